@@ -1,0 +1,2 @@
+_target_: sence_bench.LIFT
+ratio: 0.1

@@ -1,0 +1,1 @@
+"""One scikit-learn estimator per module. ``base`` states the contract that they share."""

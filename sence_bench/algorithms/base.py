@@ -1,0 +1,106 @@
+"""The contract of every estimator: checked input, finite scores, and no fit that cannot finish."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sence_bench.algorithms.parameters import Rule
+from sence_bench.errors import InputError
+from sence_bench.memory import GIB, memory_limit
+
+
+class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
+    """A subclass lists its ``_rules`` and writes ``_fit``, ``_scores`` and ``_peak_bytes``.
+
+    They receive ``X`` as a C-ordered float64 array (CSR, if the class ``_takes_sparse`` and the
+    caller's was sparse), which may be the caller's own and must not be changed, and ``Y`` as a
+    boolean array of rows by labels. ``_fit`` may leave a flat dict of numbers in
+    ``diagnostics_``; the harness stores it with the fold.
+    """
+
+    _rules: ClassVar[Mapping[str, Rule]] = {}
+    _takes_sparse: ClassVar[bool] = False
+    _threshold: ClassVar[float] = 0.0
+
+    def fit(self, X: Any, Y: Any) -> "MultiLabelEstimator":
+        """Learn from features ``X`` (rows by features) and 0/1 labels ``Y`` (rows by labels)."""
+        self._check_parameters()
+        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, order="C")
+        Y = _checked_labels(Y)
+        check_consistent_length(X, Y)
+        self._check_size(*X.shape, Y.shape[1])
+        self.n_labels_ = Y.shape[1]
+        # As in OneVsRestClassifier: this form makes scikit-learn's scorers pass all columns on.
+        self.classes_ = np.arange(self.n_labels_)
+        self.diagnostics_: dict[str, float] = {}
+        self._fit(self._in_own_format(X), Y)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Finite scores, rows by labels. Higher is more relevant."""
+        return self._scores(self._checked_queries(X))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The relevant labels as 0/1, rows by labels."""
+        return self._labels(self._checked_queries(X)).astype(np.int64)
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        raise NotImplementedError
+
+    def _scores(self, X: Any) -> np.ndarray:
+        raise NotImplementedError
+
+    def _labels(self, X: Any) -> np.ndarray:
+        return self._scores(X) > self._threshold
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        """An estimate, on the high side, of the memory that a fit of this size needs."""
+        raise NotImplementedError
+
+    def _check_parameters(self) -> None:
+        for name, rule in self._rules.items():
+            if not rule.accepts(value := getattr(self, name)):
+                raise InputError(f"{type(self).__name__}: {name} must be {rule}, not {value!r}")
+
+    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+        """Refuse a fit that cannot finish. The harness calls this before it starts any."""
+        needed, limit = self._peak_bytes(n_samples, n_features, n_labels), memory_limit()
+        if needed > limit:
+            raise InputError(
+                f"{type(self).__name__} needs about {needed / GIB:.1f} GiB for {n_samples} rows, "
+                f"{n_features} features and {n_labels} labels, but only {limit / GIB:.1f} GiB "
+                "are available; use fewer rows or a machine with more memory"
+            )
+
+    def _checked_queries(self, X: Any) -> Any:
+        check_is_fitted(self)
+        X = validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64, order="C")
+        return self._in_own_format(X)
+
+    def _in_own_format(self, X: Any) -> Any:
+        return X.toarray() if sparse.issparse(X) and not self._takes_sparse else X
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.single_output = False
+        tags.target_tags.multi_output = True
+        tags.classifier_tags.multi_class = False
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _checked_labels(Y: Any) -> np.ndarray:
+    if Y is None:
+        raise InputError("fit requires y to be passed, but the target y is None")
+    Y = check_array(Y.toarray() if sparse.issparse(Y) else Y, ensure_2d=False, input_name="Y")
+    if Y.ndim != 2:
+        raise InputError("Y must be rows by labels; for a single label pass y.reshape(-1, 1)")
+    if (others := Y[(Y != 0) & (Y != 1)]).size:
+        raise InputError(f"Y must hold only 0 and 1, not {others[0]}")
+    return np.ascontiguousarray(Y, dtype=bool)

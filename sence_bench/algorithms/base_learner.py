@@ -1,0 +1,90 @@
+"""One binary classifier per label, with every kind of base learner brought to clipped log-odds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from sence_bench.algorithms.linear_svm import LinearSVM
+from sence_bench.solvers.platt import fit_sigmoid, held_out_folds
+
+# A probability of 0 or 1 maps here, and so does a label with one class in training.
+LOG_ODDS_BOUND = 50.0
+
+_NAMED = {
+    "svm": LinearSVM(),
+    "libsvm": SVC(kernel="linear"),
+    "knn": KNeighborsClassifier(n_neighbors=10),
+    "cart": DecisionTreeClassifier(),
+    "logistic": LogisticRegression(max_iter=1000),
+}
+
+
+class BaseLearnerRule:
+    """What a ``base_learner`` parameter accepts."""
+
+    def accepts(self, value: Any) -> bool:
+        if isinstance(value, str):
+            return value in _NAMED
+        scores = hasattr(value, "predict_proba") or hasattr(value, "decision_function")
+        return scores and hasattr(value, "get_params") and not isinstance(value, type)
+
+    def __str__(self) -> str:
+        return f"one of {', '.join(_NAMED)}, or a scikit-learn classifier that gives scores"
+
+
+def fresh_learner(base_learner: Any, n_samples: int, seed: int) -> Any:
+    """An unfitted copy, seeded unless the user did so, asking for no more neighbours than exist."""
+    learner = clone(_NAMED[base_learner] if isinstance(base_learner, str) else base_learner)
+    for name, value in learner.get_params().items():
+        if name.endswith("random_state") and value is None:
+            learner.set_params(**{name: seed})
+        elif name.endswith("n_neighbors") and value is not None and value > n_samples:
+            learner.set_params(**{name: n_samples})
+    return learner
+
+
+@dataclass(frozen=True)
+class BinaryModel:
+    """A fitted learner whose margin m has log-odds ``slope * m + offset``, or else a constant."""
+
+    learner: Any = None
+    slope: float | None = None
+    offset: float = 0.0
+
+    def log_odds(self, X: Any) -> np.ndarray:
+        if self.learner is None:
+            return np.full(X.shape[0], self.offset)
+        if self.slope is not None:
+            scores = self.slope * self.learner.decision_function(X) + self.offset
+        else:
+            with np.errstate(divide="ignore"):
+                log_probability = np.log(self.learner.predict_proba(X))
+            scores = log_probability[:, 1] - log_probability[:, 0]
+        # Just inside the bound, so that a label never seen ranks strictly last.
+        return np.clip(scores, 1 - LOG_ODDS_BOUND, LOG_ODDS_BOUND - 1)
+
+
+def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryModel:
+    """Fit one boolean label. A learner without probabilities gets Platt's sigmoid."""
+    if y.all() or not y.any():
+        return BinaryModel(offset=LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
+    learner = fresh_learner(base_learner, len(y), seed).fit(X, y.astype(int))
+    if isinstance(learner, LinearSVM):
+        return BinaryModel(learner, slope=1.0)
+    if hasattr(learner, "predict_proba"):
+        return BinaryModel(learner)
+    margins = np.empty(len(y))
+    for held_out in held_out_folds(len(y), np.random.default_rng(seed)):
+        rest = y[~held_out]
+        if rest.all() or not rest.any():
+            margins[held_out] = 1.0 if rest[0] else -1.0
+        else:
+            refit = clone(learner).fit(X[~held_out], rest.astype(int))
+            margins[held_out] = refit.decision_function(X[held_out])
+    return BinaryModel(learner, *fit_sigmoid(margins, y))

@@ -1,0 +1,39 @@
+"""The ``sence-bench`` command. Each subcommand is a module with a ``main(argv) -> int``."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from sence_bench.errors import InputError
+
+_COMMANDS = {
+    "run": "cross-validate methods on data sets, and write folds.csv",
+    "report": "draw tables, tests, figures and one page from folds.csv",
+    "compare": "rank and test the methods in anybody's table of scores",
+    "datasets": "list the catalogue, or describe one data set or file",
+}
+_USAGE = "\n".join(
+    [
+        "usage: sence-bench COMMAND [ARGUMENTS]\n",
+        *(f"  {name:<10}{purpose}" for name, purpose in _COMMANDS.items()),
+        "\nStart with: sence-bench run dataset=emotions algorithm=sence output=out",
+        "Each command has its own --help.",
+    ]
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one subcommand and return the exit status."""
+    command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if command in ("-h", "--help"):
+        print(_USAGE)
+        return 0
+    try:
+        if command not in _COMMANDS:
+            raise InputError(f"no command {command!r}; choose from {', '.join(_COMMANDS)}")
+        return import_module(f"{__name__}.{command}").main(arguments)
+    except (InputError, OSError) as error:
+        print("error:", *str(error).split("\n"), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Files to data sets: one reader per format, the catalogue, and preparation."""

@@ -1,0 +1,29 @@
+"""How much memory this process may use."""
+
+from pathlib import Path
+
+import psutil
+
+GIB = 2**30
+
+
+def memory_limit() -> int:
+    """Bytes of RAM, or the lower limit that a container or a cluster job sets on them."""
+    return min([int(psutil.virtual_memory().total), *_control_group_limits()])
+
+
+def _control_group_limits() -> list[int]:
+    membership = Path("/proc/self/cgroup")
+    if not membership.exists():
+        return []
+    limits = []
+    for line in membership.read_text().splitlines():
+        _, controllers, group = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        name = "memory.limit_in_bytes" if controllers else "memory.max"  # version 1 or 2
+        for level in (Path(group), *Path(group).parents):
+            file = Path("/sys/fs/cgroup", controllers, *level.parts[1:], name)
+            if file.exists() and (text := file.read_text().strip()).isdigit():
+                limits.append(int(text))
+    return limits

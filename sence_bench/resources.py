@@ -1,0 +1,9 @@
+"""Where the configs and the published numbers lie: inside a wheel, or at the top of a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled" / "conf").is_dir() else _PACKAGE.parent
+
+CONF_DIR = _ROOT / "conf"
+PUBLISHED_DIR = _ROOT / "data" / "published"

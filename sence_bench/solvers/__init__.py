@@ -1,0 +1,1 @@
+"""Numerical routines, from arrays to arrays. They know no estimators, files or configs."""

@@ -1,0 +1,45 @@
+"""Platt scaling: from a classifier's margins to log-odds."""
+
+import numpy as np
+from scipy.special import expit
+
+_N_FOLDS = 5
+
+
+def held_out_folds(n_samples: int, rng: np.random.Generator) -> list[np.ndarray]:
+    """Masks of five random folds. They are not stratified, as LIBSVM's are not."""
+    fold = rng.permutation(n_samples) % _N_FOLDS
+    return [fold == index for index in range(min(_N_FOLDS, n_samples))]
+
+
+def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The slope and offset that make ``slope * margins + offset`` the log-odds of boolean ``y``.
+
+    Newton's method with backtracking on the cross-entropy. The targets are Platt's, drawn in from
+    0 and 1 by one pseudo-count each, which keeps the optimum finite for separable margins.
+    """
+    n_positive, n_negative = y.sum(), (~y).sum()
+    targets = np.where(y, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
+    centre = margins.mean()
+    design = np.stack([margins - centre, np.ones(len(y))])
+
+    def loss(line: np.ndarray) -> float:
+        log_odds = line @ design
+        softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
+        return softplus.sum() - targets @ log_odds
+
+    line = np.array([0.0, np.log((n_positive + 1) / (n_negative + 1))])
+    current = loss(line)
+    for _ in range(100):
+        probability = expit(line @ design)
+        gradient = design @ (probability - targets)
+        if np.abs(gradient).max() < 1e-5:
+            break
+        hessian = (design * (probability * (1 - probability))) @ design.T + 1e-12 * np.eye(2)
+        step = np.linalg.solve(hessian, gradient)
+        while (trial := loss(line - step)) > current - 1e-4 * (gradient @ step):
+            step /= 2
+            if gradient @ step < 1e-14 * current:  # what is left to gain is below rounding
+                return float(line[0]), float(line[1] - line[0] * centre)
+        line, current = line - step, trial
+    return float(line[0]), float(line[1] - line[0] * centre)
