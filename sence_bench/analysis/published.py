@@ -1,0 +1,40 @@
+"""The SENCE paper's printed values, and when one of ours may be set beside them."""
+
+import csv
+from functools import cache
+
+from sence_bench.resources import PUBLISHED_DIR
+
+COMPARABLE_STANDINGS = ("paper", "rebuilt")
+
+
+@cache
+def published_table(name: str) -> list[dict[str, str]]:
+    """The rows of ``table_2``, ``tables_3_4``, ``table_5``, ``table_6`` or ``table_7``."""
+    with (PUBLISHED_DIR / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def has_paper_parameters(algorithm: str, variant: str) -> bool:
+    """Whether a run used the paper's parameters. Its LPLC changes variant with the set's size."""
+    return not variant or (algorithm, variant) == ("lplc", "variant=by_size")
+
+
+def published_value(
+    dataset: str, algorithm: str, base_learner: str, variant: str, standing: str, metric: str
+) -> tuple[float, float] | None:
+    """The mean and standard deviation in Table III, IV, VI or VII, if the run is comparable."""
+    if standing not in COMPARABLE_STANDINGS or not has_paper_parameters(algorithm, variant):
+        return None
+    learner = "svm" if base_learner in ("", "libsvm") else base_learner
+    return _values().get((dataset, algorithm, learner, metric))
+
+
+@cache
+def _values() -> dict[tuple[str, str, str, str], tuple[float, float]]:
+    values = {}
+    for name in ("tables_3_4", "table_6", "table_7"):
+        for row in published_table(name):
+            key = (row["dataset"], row["algorithm"], row.get("base_learner", "svm"), row["metric"])
+            values[key] = (float(row["mean"]), float(row["std"]))
+    return values
