@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sence_bench.algorithms.parameters import Rule
+from sence_bench.algorithms.parameters import Rule, check_rules
 from sence_bench.errors import InputError
 from sence_bench.memory import GIB, memory_limit
 
@@ -63,9 +63,9 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def _check_parameters(self) -> None:
-        for name, rule in self._rules.items():
-            if not rule.accepts(value := getattr(self, name)):
-                raise InputError(f"{type(self).__name__}: {name} must be {rule}, not {value!r}")
+        check_rules(self, self._rules)
+        if hasattr(learner := getattr(self, "base_learner", None), "_check_parameters"):
+            learner._check_parameters()
 
     def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
         """Refuse a fit that cannot finish. The harness calls this before it starts any."""

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from sence_bench.algorithms.linear_svm import LinearSVM
-from sence_bench.solvers.platt import fit_sigmoid, held_out_folds
+from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
 LOG_ODDS_BOUND = 50.0
@@ -60,7 +60,9 @@ class BinaryModel:
     def log_odds(self, X: Any) -> np.ndarray:
         if self.learner is None:
             return np.full(X.shape[0], self.offset)
-        if self.slope is not None:
+        if type(self.learner) is LinearSVM:
+            scores = self.learner._log_odds(X)
+        elif self.slope is not None:
             scores = self.slope * self.learner.decision_function(X) + self.offset
         else:
             with np.errstate(divide="ignore"):
@@ -74,17 +76,16 @@ def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryMod
     """Fit one boolean label. A learner without probabilities gets Platt's sigmoid."""
     if y.all() or not y.any():
         return BinaryModel(offset=LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
-    learner = fresh_learner(base_learner, len(y), seed).fit(X, y.astype(int))
-    if isinstance(learner, LinearSVM):
-        return BinaryModel(learner, slope=1.0)
+    learner = fresh_learner(base_learner, len(y), seed)
+    # Checking the input again for each label would take longer than the fit of a rare one.
+    if type(learner) is LinearSVM and isinstance(X, np.ndarray):
+        return BinaryModel(learner._fit(X, y.astype(bool), seed))
+    learner.fit(X, y.astype(int))
     if hasattr(learner, "predict_proba"):
         return BinaryModel(learner)
-    margins = np.empty(len(y))
-    for held_out in held_out_folds(len(y), np.random.default_rng(seed)):
-        rest = y[~held_out]
-        if rest.all() or not rest.any():
-            margins[held_out] = 1.0 if rest[0] else -1.0
-        else:
-            refit = clone(learner).fit(X[~held_out], rest.astype(int))
-            margins[held_out] = refit.decision_function(X[held_out])
-    return BinaryModel(learner, *fit_sigmoid(margins, y))
+
+    def refit(held_out: np.ndarray) -> np.ndarray:
+        model = clone(learner).fit(X[~held_out], y[~held_out].astype(int))
+        return model.decision_function(X[held_out])
+
+    return BinaryModel(learner, *fit_sigmoid(held_out_margins(refit, y, seed), y))

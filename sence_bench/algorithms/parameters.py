@@ -1,13 +1,22 @@
 """Rules for estimators' parameters. Each can say in words what it wants."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Protocol
 
+from sence_bench.errors import InputError
+
 
 class Rule(Protocol):
     def accepts(self, value: Any) -> bool: ...
+
+
+def check_rules(estimator: Any, rules: Mapping[str, Rule]) -> None:
+    for name, rule in rules.items():
+        if not rule.accepts(value := getattr(estimator, name)):
+            raise InputError(f"{type(estimator).__name__}: {name} must be {rule}, not {value!r}")
 
 
 @dataclass(frozen=True)

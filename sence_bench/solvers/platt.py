@@ -1,15 +1,31 @@
 """Platt scaling: from a classifier's margins to log-odds."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import expit
 
 _N_FOLDS = 5
 
 
-def held_out_folds(n_samples: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Masks of five random folds. They are not stratified, as LIBSVM's are not."""
-    fold = rng.permutation(n_samples) % _N_FOLDS
-    return [fold == index for index in range(min(_N_FOLDS, n_samples))]
+def held_out_margins(
+    refit: Callable[[np.ndarray], np.ndarray], y: np.ndarray, seed: int
+) -> np.ndarray:
+    """Each row's margin under a model that has not seen it, from five random folds.
+
+    ``refit(mask)`` fits without the masked rows and returns their margins. As in LIBSVM, the
+    folds are not stratified, and where the other rows have one class the margin is ±1.
+    """
+    fold = np.random.default_rng(seed).permutation(len(y)) % _N_FOLDS
+    margins = np.empty(len(y))
+    for index in range(min(_N_FOLDS, len(y))):
+        held_out = fold == index
+        rest = y[~held_out]
+        if rest.all() or not rest.any():
+            margins[held_out] = 1.0 if rest[0] else -1.0
+        else:
+            margins[held_out] = refit(held_out)
+    return margins
 
 
 def fit_sigmoid(margins: np.ndarray, y: np.ndarray) -> tuple[float, float]:

@@ -1,0 +1,106 @@
+"""The default base learner: LIBSVM's linear machine with Platt scaling, by our own solver."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sence_bench.algorithms.parameters import POSITIVE, check_rules
+from sence_bench.errors import InputError
+from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
+from sence_bench.solvers.svm import Problem
+
+
+class LinearSVM(ClassifierMixin, BaseEstimator):
+    """A binary linear SVM (hinge loss, unpenalised bias) whose scores are log-odds.
+
+    The log-odds are Platt's sigmoid of the margin, fitted on five-fold held-out margins, as in
+    LIBSVM with ``-b 1``. Predictions follow the log-odds, not the sign of the margin.
+
+    Parameters
+    ----------
+    C : float
+        The weight of the hinge loss.
+    tol : float
+        The largest violation of the optimality conditions at which to stop; LIBSVM's ``-e``.
+    random_state : int, RandomState or None
+        Draws the five folds.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        The margin is ``X @ coef_[0] + intercept_[0]``.
+    sigmoid_ : (slope, offset)
+        The log-odds are ``slope * margin + offset``.
+    n_iter_, converged_
+        The SMO steps of the six fits, and whether all six met ``tol``.
+    """
+
+    def __init__(self, C: float = 1.0, tol: float = 1e-3, random_state: Any = None) -> None:
+        self.C = C
+        self.tol = tol
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> "LinearSVM":
+        self._check_parameters()
+        X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) != 2:
+            found = "1 class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise InputError(f"Only binary classification is supported. LinearSVM got {found}")
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        return self._fit(X.toarray() if sparse.issparse(X) else X, y == self.classes_[1], seed)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The log-odds of the second class."""
+        check_is_fitted(self)
+        return self._log_odds(validate_data(self, X, reset=False, accept_sparse="csr"))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return expit(np.outer(self.decision_function(X), [-1, 1]))
+
+    def predict(self, X: Any) -> np.ndarray:
+        second = self.decision_function(X) > 0
+        return self.classes_[second.astype(int)]
+
+    def _fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> "LinearSVM":
+        """Fit checked, dense ``X`` and boolean ``y``."""
+        problem = Problem(X, y, self.C, self.tol)
+        solutions = [whole := problem.solve()]
+
+        def refit(held_out: np.ndarray) -> np.ndarray:
+            solutions.append(problem.solve_without(held_out, whole))
+            return solutions[-1].margins[held_out]
+
+        self.sigmoid_ = fit_sigmoid(held_out_margins(refit, y, seed), y)
+        self.coef_, self.intercept_ = whole.w[None], np.array([whole.bias])
+        self.n_iter_ = sum(solution.n_steps for solution in solutions)
+        self.converged_ = all(solution.converged for solution in solutions)
+        if not self.converged_:
+            warnings.warn(
+                "the SVM did not converge; scale the features (scaling=minmax) or lower C",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+        return self
+
+    def _log_odds(self, X: Any) -> np.ndarray:
+        slope, offset = self.sigmoid_
+        return slope * (X @ self.coef_[0] + self.intercept_[0]) + offset
+
+    def _check_parameters(self) -> None:
+        check_rules(self, {"C": POSITIVE, "tol": POSITIVE})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.classifier_tags.multi_class = False
+        return tags

@@ -1,0 +1,140 @@
+"""LIBSVM's linear C-SVC: min ½‖w‖² + C Σ max(0, 1 − yᵢ(w·xᵢ + b)), with b not penalised.
+
+We solve the dual in β = y∘α: maximise y·β − ½‖Xᵀβ‖² with Σβ = 0 and each yᵢβᵢ in [0, C].
+Then w = Xᵀβ, and the gradient is g = y − Xw. At the optimum b ≥ gᵢ wherever βᵢ can rise and
+b ≤ gᵢ wherever it can fall; like LIBSVM, we stop when that holds to within ``tol``.
+
+Each round computes g exactly from w, and runs SMO in float32 on a working set of rows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sence_bench.solvers import smo
+
+_MAX_ROUNDS = 1000
+_STEPS_PER_ROW = 200
+P = dict(first=32, grow=1.5, loosen=0.1, near=2.0)
+STAT = dict(rounds=0, steps=0, work=0)
+
+
+@dataclass(frozen=True)
+class Solution:
+    w: np.ndarray
+    bias: float
+    beta: np.ndarray
+    margins: np.ndarray
+    n_steps: int
+    converged: bool
+
+
+class Problem:
+    """One data set's SVM, to be solved on all rows and then again with some held out."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, C: float, tol: float) -> None:
+        # Since Σβ = 0, centring changes only the bias. It makes float32 products safe.
+        self._centre = X.mean(axis=0, dtype=np.float64)
+        self._X = np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
+        self._products = _Products(self._X)
+        self._signs = np.where(y, 1.0, -1.0)
+        self._C, self._tol = C, tol
+
+    def solve(self) -> Solution:
+        n_samples, n_features = self._X.shape
+        nowhere = np.zeros(n_samples, bool)
+        return self._iterate(np.zeros(n_samples), np.zeros(n_features), nowhere, nowhere)
+
+    def solve_without(self, held_out: np.ndarray, start: Solution) -> Solution:
+        """The optimum for the other rows, which must have both classes, reached from ``start``."""
+        distance = np.where(held_out, np.inf, np.abs(start.margins - self._signs))
+        nearest_first = np.argsort(distance)
+        beta = np.where(held_out, 0.0, start.beta)
+        # Restore Σβ = 0 at the expense of the rows nearest their margin.
+        side = np.sign(beta.sum())
+        available = np.maximum(side * beta[nearest_first], 0)
+        still_owed = abs(beta.sum()) - (np.cumsum(available) - available)
+        beta[nearest_first] -= side * np.clip(still_owed, 0, available)
+
+        w = start.w.copy()
+        smo.add_rows(self._X, np.arange(len(beta)), beta - start.beta, w)
+        likely = beta != start.beta
+        likely[nearest_first[: int(P["near"] * np.count_nonzero(beta != start.beta))]] = True
+        return self._iterate(beta, w, held_out, likely & ~held_out)
+
+    def _iterate(
+        self, beta: np.ndarray, w: np.ndarray, held_out: np.ndarray, recent: np.ndarray
+    ) -> Solution:
+        bound = np.where(held_out, 0.0, self._C * self._signs)
+        lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
+        gradient = np.empty(len(beta))
+        n_steps, n_violators = 0, float(P["first"])
+        for n_rounds in range(_MAX_ROUNDS + 1):
+            smo.fill_gradient(self._X, self._signs, w, gradient)
+            least, greatest = smo.bias_interval(beta, lower, upper, gradient)
+            can_rise, can_fall = beta < upper, beta > lower
+            free = can_rise & can_fall
+            if least - greatest < self._tol or n_rounds == _MAX_ROUNDS:
+                break
+            chosen = free | recent
+            chosen[_largest(gradient, can_rise & ~chosen & (gradient > greatest), n_violators)] = True
+            chosen[_largest(-gradient, can_fall & ~chosen & (gradient < least), n_violators)] = True
+            rows = np.flatnonzero(chosen)
+            slots = self._products.slots(rows)
+            moved = beta[rows]
+            steps = smo.optimise_pairs(
+                self._products.matrix,
+                slots,
+                moved,
+                lower[rows],
+                upper[rows],
+                gradient[rows] - least,
+                max(0.5 * self._tol, P["loosen"] * min(least - greatest, 2)),
+                _STEPS_PER_ROW * len(rows),
+            )
+            n_steps += steps
+            STAT["rounds"] += 1; STAT["steps"] += steps; STAT["work"] += steps * len(rows)
+            change = moved - beta[rows]
+            smo.add_rows(self._X, rows, change, w)
+            beta[rows] = moved
+            recent = np.zeros(len(beta), bool)
+            recent[rows] = change != 0
+            n_violators = min(n_violators * P["grow"], 1024)
+        bias = gradient[free].mean() if free.any() else (least + greatest) / 2
+        margins = self._signs - gradient + bias
+        converged = least - greatest < self._tol
+        return Solution(w, float(bias - self._centre @ w), beta, margins, n_steps, converged)
+
+
+def _largest(values: np.ndarray, among: np.ndarray, count: float) -> np.ndarray:
+    rows = np.flatnonzero(among)
+    if len(rows) <= count:
+        return rows
+    return rows[np.argpartition(values[rows], -int(count))[-int(count) :]]
+
+
+class _Products:
+    """The inner products among all rows that have been in a working set so far."""
+
+    def __init__(self, X: np.ndarray) -> None:
+        self._X = X
+        self._slot = np.full(len(X), -1)
+        self._seen = np.empty_like(X)
+        self._size = 0
+        self.matrix = np.empty((0, 0), np.float32)
+
+    def slots(self, rows: np.ndarray) -> np.ndarray:
+        """Where ``rows`` are in ``matrix``, which grows to hold them."""
+        new = rows[self._slot[rows] < 0]
+        old, size = self._size, self._size + len(new)
+        if size > len(self.matrix):
+            capacity = min(max(2 * size, 512), len(self._X))
+            larger = np.empty((capacity, capacity), np.float32)
+            larger[:old, :old] = self.matrix[:old, :old]
+            self.matrix = larger
+        if len(new):
+            self._seen[old:size] = self._X[new]
+            np.matmul(self._seen[old:size], self._seen[:size].T, out=self.matrix[old:size, :size])
+            self.matrix[:old, old:size] = self.matrix[old:size, :old].T
+            self._slot[new], self._size = np.arange(old, size), size
+        return self._slot[rows]
