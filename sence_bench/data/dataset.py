@@ -1,0 +1,42 @@
+"""A multi-label data set, whatever file it came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from sence_bench.errors import InputError
+
+
+class DatasetUnavailable(InputError):
+    """The set cannot be downloaded, and the user has not supplied a copy."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Features and labels, with their names.
+
+    Attributes
+    ----------
+    X : float64 array or CSR matrix, rows by features
+        Unscaled, with NaN where a value is missing. It is sparse if the file is.
+    Y : integer array of 0 and 1, rows by labels
+    notes : tuple of str
+        What was left out, is missing or was overridden.
+    n_train : int or None
+        If a given split is to be used, the first ``n_train`` rows train and the rest test.
+    """
+
+    name: str
+    X: np.ndarray | sparse.csr_matrix
+    Y: np.ndarray
+    feature_names: list[str]
+    label_names: list[str]
+    notes: tuple[str, ...] = ()
+    n_train: int | None = None
+
+    def __repr__(self) -> str:
+        n_rows, n_features = self.X.shape
+        return (
+            f"<Dataset {self.name}: {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels>"
+        )

@@ -1,0 +1,32 @@
+"""A multi-label set that needs no download, from the handwritten digits that scikit-learn ships."""
+
+from itertools import cycle
+
+import numpy as np
+
+from sence_bench.data.dataset import Dataset
+
+
+def overlaid_digits(name: str) -> Dataset:
+    """One, two or three 8×8 images laid over each other, labelled with the digits present.
+
+    Every source image is used exactly once, so none can be in both a training and a test fold.
+    """
+    from sklearn.datasets import load_digits  # slow to import, and no other set needs it
+
+    images, digits = load_digits(return_X_y=True)
+    groups = image_groups(len(images))
+    X = np.array([images[group].max(axis=0) for group in groups])
+    Y = np.array([np.isin(np.arange(10), digits[group]) for group in groups], dtype=int)
+    pixels = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
+    return Dataset(name, X, Y, pixels, [f"digit_{digit}" for digit in range(10)])
+
+
+def image_groups(n_images: int) -> list[np.ndarray]:
+    """A fixed shuffle, cut into groups of one, two and three in turn."""
+    remaining, groups = np.random.RandomState(0).permutation(n_images), []
+    sizes = cycle((1, 2, 3))
+    while len(remaining):
+        group, remaining = np.split(remaining, [next(sizes)])
+        groups.append(group)
+    return groups

@@ -1,0 +1,132 @@
+"""Feature columns as numbers."""
+
+import math
+import re
+from collections.abc import Collection
+from itertools import groupby
+
+import numpy as np
+from scipy import sparse
+
+from sence_bench.data.labels import truth
+from sence_bench.data.limits import check_shape
+from sence_bench.data.table import Column, Table, look_up
+from sence_bench.data.text import listed
+from sence_bench.errors import InputError
+
+Matrix = np.ndarray | sparse.csr_matrix
+
+_IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|index|idx|row(name)?s?|unnamed: ?0)|.*[a-z]I[dD]")
+# With fewer rows, the values of a true category may all differ by chance.
+_ROWS_TO_TELL_AN_IDENTIFIER = 5
+_MOST_SINGLETON_CATEGORIES = 50
+
+
+def feature_matrix(
+    table: Table, skipped: Collection[int], nominal: str
+) -> tuple[Matrix, list[str], list[str]]:
+    """X, the features' names, and notes on what was left out or is missing."""
+    kept, notes = [], []
+    for index, column in enumerate(table.columns):
+        if index in skipped:
+            continue
+        if reason := column.unusable or _why_not_a_feature(table, index):
+            notes.append(f"left out {listed([column.name])}: {reason}")
+        else:
+            kept.append(index)
+    if not kept:
+        raise InputError("; ".join([f"{table.path}: no column is left to be a feature", *notes]))
+    X, names, n_missing = _assemble(table, kept, nominal)
+    _check_finite(table, X, names)
+    if n_missing:
+        notes.append(
+            f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
+        )
+    return X, names, notes
+
+
+def _why_not_a_feature(table: Table, index: int) -> str:
+    column, n_rows = table.columns[index], table.cells.shape[0]
+    is_named_so = _IDENTIFIER.fullmatch(column.name) is not None
+    is_category = len(column.values or ()) > 2
+    if column.fault and not is_named_so:
+        raise InputError(column.fault)
+    if not is_named_so and not is_category:
+        return ""
+    distinct, counts = np.unique(table.column(index), return_counts=True)
+    is_sure = is_named_so or n_rows >= _ROWS_TO_TELL_AN_IDENTIFIER
+    if len(distinct) == n_rows > 2 and is_sure and (is_category or not (distinct % 1).any()):
+        return "a row identifier"
+    if is_category and (counts == 1).sum() > max(n_rows / 2, _MOST_SINGLETON_CATEGORIES):
+        return "free text, with a value of its own in most rows"
+    if column.fault:
+        raise InputError(column.fault)
+    return ""
+
+
+def _assemble(table: Table, kept: list[int], nominal: str) -> tuple[Matrix, list[str], int]:
+    """Runs of columns that need no recoding are copied as blocks."""
+    is_sparse, n_rows = sparse.issparse(table.cells), table.cells.shape[0]
+    blocks, names, n_missing = [], [], 0
+    runs = groupby(
+        enumerate(kept),
+        lambda pair: (pair[1] - pair[0], table.columns[pair[1]].values in (None, ("0", "1"))),
+    )
+    for (_, is_ready), run in runs:
+        indices = [index for _, index in run]
+        if is_ready:
+            blocks.append(table.cells[:, indices[0] : indices[-1] + 1])
+            names += [table.columns[index].name for index in indices]
+            n_missing += int(np.isnan(blocks[-1].data if is_sparse else blocks[-1]).sum())
+            continue
+        for index in indices:
+            column = table.columns[index]
+            codes, values = _without_blank(table.column(index), column)
+            n_missing += int(np.isnan(codes).sum())
+            if nominal == "one_hot" and len(values) > 2:
+                names += [f"{column.name}={value}" for value in values]
+                check_shape(
+                    f"{table.path}, {column.name!r} one-hot", n_rows, len(names), not is_sparse
+                )
+                block = _one_hot(codes, len(values))
+            else:
+                names.append(column.name)
+                block = sparse.csc_matrix(look_up(_numbers(values), codes)[:, None])
+            blocks.append(block if is_sparse else block.toarray())
+    if not is_sparse:
+        return np.ascontiguousarray(np.hstack(blocks)), names, n_missing
+    X = sparse.hstack(blocks, format="csc").tocsr()
+    X.eliminate_zeros()
+    return X, names, n_missing
+
+
+def _without_blank(codes: np.ndarray, column: Column) -> tuple[np.ndarray, list[str]]:
+    """In a feature, an empty cell is a missing value and not a category."""
+    position = {value: code for code, value in enumerate(filter(None, column.values or ()))}
+    return look_up([position.get(v, math.nan) for v in column.values or ()], codes), list(position)
+
+
+def _numbers(values: list[str]) -> list[float]:
+    """Yes and no by their meaning, integer codes as they are, anything else by position."""
+    if len(values) <= 2:
+        meanings = [truth(value) for value in values]
+        if not np.isnan(meanings).any() and (len(values) < 2 or meanings.count(1) == 1):
+            return [float(meaning == 1) for meaning in meanings]
+    elif all(re.fullmatch(r"-?\d{1,15}", value) for value in values):
+        return [float(value) for value in values]
+    return list(range(len(values)))
+
+
+def _one_hot(codes: np.ndarray, n_values: int) -> sparse.csc_matrix:
+    """A missing value is missing in every column, so that it is filled with their frequencies."""
+    known, missing = np.flatnonzero(~np.isnan(codes)), np.flatnonzero(np.isnan(codes))
+    rows = np.concatenate([known, np.repeat(missing, n_values)])
+    columns = np.concatenate([codes[known].astype(int), np.tile(np.arange(n_values), len(missing))])
+    cells = np.where(np.arange(len(rows)) < len(known), 1.0, np.nan)
+    return sparse.csc_matrix((cells, (rows, columns)), shape=(len(codes), n_values))
+
+
+def _check_finite(table: Table, X: Matrix, names: list[str]) -> None:
+    if np.isinf(X if isinstance(X, np.ndarray) else X.data).any():
+        rows, columns = (abs(X) == np.inf).nonzero()
+        raise InputError(f"{table.where(int(rows[0]))}: {names[columns[0]]!r} is infinite")

@@ -1,0 +1,84 @@
+"""Label columns as 0 and 1."""
+
+import math
+import re
+
+import numpy as np
+
+from sence_bench.data.limits import check_shape
+from sence_bench.data.table import Table, look_up
+from sence_bench.data.text import listed
+from sence_bench.errors import InputError
+
+_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "t", "positive", "pos"), 1.0),
+    **dict.fromkeys(("no", "n", "false", "f", "negative", "neg"), 0.0),
+}
+_TAG_SEPARATORS = "|;,"
+
+
+def truth(value: str) -> float:
+    """1, 0 or -1 for the usual spellings of yes and no; otherwise NaN."""
+    try:
+        return number if (number := float(value)) in (1, 0, -1) else math.nan
+    except ValueError:
+        return _WORDS.get(value.strip().lower(), math.nan)
+
+
+def label_matrix(table: Table, chosen: dict[int, str]) -> tuple[np.ndarray, list[str]]:
+    """Y and the labels' names. A lone column of tags, such as ``rock|live``, gives one per tag."""
+    if len(chosen) == 1:
+        (index,) = chosen
+        text = "".join(table.columns[index].values or ())
+        if separator := next((mark for mark in _TAG_SEPARATORS if mark in text), None):
+            return _tags(table, index, separator)
+    check_shape(table.path, table.cells.shape[0], len(chosen), dense=True)
+    Y = np.empty((table.cells.shape[0], len(chosen)), dtype=int)
+    for position, index in enumerate(chosen):
+        Y[:, position] = _relevance(table, index)
+    return Y, list(chosen.values())
+
+
+def _relevance(table: Table, index: int) -> np.ndarray:
+    column, cells = table.columns[index], table.column(index)
+    values = column.values
+    _check_known(table, index, cells == values.index("") if values and "" in values else False)
+    meaning = cells if values is None else look_up([truth(value) for value in values], cells)
+    wrong = ~np.isin(meaning, (1, 0, -1))
+    if not wrong.any() and (meaning == 0).any() and (meaning == -1).any():
+        wrong = meaning == -1  # beside 0, it may well mean "unknown"
+    if wrong.any():
+        found = [f"{cell:g}" if values is None else values[int(cell)] for cell in np.unique(cells)]
+        cause = "more than two values" if len(found) > 2 else "values that are not yes or no"
+        raise InputError(
+            f"{table.where(int(wrong.argmax()))}: the label {column.name!r} has {cause} "
+            f"({listed(found)}); a label must be 0/1, -1/1, no/yes or false/true"
+        )
+    return meaning == 1
+
+
+def _check_known(table: Table, index: int, blank: np.ndarray | bool = False) -> None:
+    missing = np.isnan(table.column(index)) | blank
+    if missing.any():
+        raise InputError(
+            f"{table.where(int(missing.argmax()))}: the label {table.columns[index].name!r} is "
+            f"missing, in {missing.sum():,} of {len(missing):,} rows; every label must be known"
+        )
+
+
+def _tags(table: Table, index: int, separator: str) -> tuple[np.ndarray, list[str]]:
+    _check_known(table, index)
+    # Brackets and quotes are what a list leaves behind when pandas writes it into a cell.
+    tag_sets = [
+        {tag.strip().strip("'\"") for tag in re.sub(r"^\[(.*)\]$", r"\1", value).split(separator)}
+        - {""}
+        for value in table.columns[index].values or ()
+    ]
+    position = {tag: place for place, tag in enumerate(sorted(set().union(*tag_sets)))}
+    if not position:
+        raise InputError(f"{table.path}: the column {table.columns[index].name!r} holds no tag")
+    check_shape(table.path, table.cells.shape[0], len(position), dense=True)
+    Y = np.zeros((table.cells.shape[0], len(position)), dtype=int)
+    for row, code in enumerate(table.column(index)):
+        Y[row, [position[tag] for tag in tag_sets[int(code)]]] = 1
+    return Y, list(position)

@@ -1,0 +1,31 @@
+"""Sizes past which a file is refused before it can exhaust time or memory."""
+
+from sence_bench.errors import InputError
+from sence_bench.memory import GIB, memory_limit
+
+MAX_LINES = 20_000_000
+MAX_LINE_LENGTH = 2**26
+MAX_COLUMNS = 2_000_000
+MAX_CELLS = 1_000_000_000
+# A compressed file may always expand to FREE_EXPANSION, and beyond it to a multiple of its size.
+FREE_EXPANSION = 2**27
+MAX_EXPANSION_RATIO = 200
+MAX_EXPANSION = 4 * GIB
+
+
+def check_shape(where: object, n_rows: int, n_columns: int, dense: bool) -> None:
+    """Refuse a matrix before it is allocated."""
+    if n_rows > MAX_LINES:
+        raise InputError(f"{where}: {n_rows:,} rows are past the limit of {MAX_LINES:,}")
+    if n_columns > MAX_COLUMNS:
+        raise InputError(f"{where}: {n_columns:,} columns are past the limit of {MAX_COLUMNS:,}")
+    if dense and n_rows * n_columns > (limit := max_cells()):
+        raise InputError(
+            f"{where}: a dense matrix of {n_rows:,} by {n_columns:,} is past the limit of "
+            f"{limit:,} values"
+        )
+
+
+def max_cells() -> int:
+    """Loading holds two copies of a matrix, at 8 bytes a value."""
+    return min(MAX_CELLS, memory_limit() // 16)

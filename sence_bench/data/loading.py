@@ -1,0 +1,112 @@
+"""Load a data set by its name, its path or its config."""
+
+import hashlib
+import json
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.dataset import Dataset
+from sence_bench.data.digits import overlaid_digits
+from sence_bench.data.download import sha256
+from sence_bench.data.preparation import prepare
+from sence_bench.data.reading import read_dataset
+from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
+from sence_bench.data.sources import locate
+from sence_bench.data.text import plain_path, printable
+from sence_bench.errors import InputError
+
+# Raise this whenever the same bytes and recipe come to give other numbers: it retires stored folds.
+_READING_VERSION = 1
+
+
+def load_dataset(
+    name_or_path: str | os.PathLike[str],
+    labels: int | str | os.PathLike[str] | Sequence[str] | None = None,
+    **options: Any,
+) -> Dataset:
+    """A catalogue set, downloaded on first use, or a file: ARFF, MATLAB, CSV, TSV or LIBSVM.
+
+    Whatever was left out, is missing or was overridden while reading is also given as a warning.
+
+    Parameters
+    ----------
+    name_or_path : str or path
+        A name that ``sence-bench datasets`` lists, or a file.
+    labels : int, list of str, or path, optional
+        The label columns: 6 for the first six, -6 for the last six, their names, or a Mulan XML
+        file. By default, an XML file beside the data says, or else the file's own header.
+    **options
+        Any other key of a data set's config, such as ``test_path``, ``drop`` or ``encoding``.
+
+    Examples
+    --------
+    >>> load_dataset("digits")
+    <Dataset digits: 899 rows, 64 features, 10 labels>
+    """
+    config = config_for(name_or_path, labels=labels, **options)
+    recipe = parse_recipe(config)
+    dataset = _read(dataset_name(config), recipe)
+    for note in dataset.notes:
+        warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
+    return prepare(dataset, recipe)
+
+
+def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
+    """The config of a catalogue set or of a file, with the options that are not None."""
+    names, text = catalogue_names(), os.fspath(name_or_path)
+    is_name = isinstance(name_or_path, str) and text.replace("_", "").replace("-", "").isalnum()
+    if is_name and (text in names or (text.lower() in names and not Path(text).is_file())):
+        config = read_config(text.lower())
+    elif is_name and not Path(text).exists():
+        hint = "".join(f" (did you mean {name}?)" for name in get_close_matches(text, names, 1))
+        raise InputError(f"no data set or file {text!r}{hint}; choose from {', '.join(names)}")
+    else:
+        config = read_config("file") | {"path": text}
+    return config | {key: value for key, value in options.items() if value is not None}
+
+
+def load_from_config(config: Mapping[str, Any]) -> Dataset:
+    """Load what a conf/dataset config describes. The caller shows the data set's notes."""
+    recipe = parse_recipe(config)
+    return prepare(_read(dataset_name(config), recipe), recipe)
+
+
+def dataset_name(config: Mapping[str, Any]) -> str:
+    """The config's name, or else its file's stem."""
+    if config.get("name") is not None:
+        return str(config["name"])
+    path = parse_recipe(config).path
+    return printable(plain_path(path).stem) if path else "file"
+
+
+def fingerprint(config: Mapping[str, Any]) -> str:
+    """A hash of the files' bytes and of how they are read and prepared, but not of where they are."""
+    recipe, defaults = parse_recipe(config), asdict(Recipe())
+    # Defaults are left out, so that a new key does not change the fingerprints of old runs.
+    identity = {
+        key: value
+        for key, value in asdict(recipe).items()
+        if key not in LOCATIONS and value != defaults[key]
+    }
+    if not recipe.built_in:
+        sources = locate(recipe)
+        labels = sources.labels
+        identity["labels"] = {"xml": sha256(labels)} if isinstance(labels, Path) else labels
+        identity["bytes"] = [sha256(path) for path in sources.paths]
+        identity["given_split"] = recipe.given_split or recipe.test_path is not None
+    text = json.dumps([_READING_VERSION, identity], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _read(name: str, recipe: Recipe) -> Dataset:
+    if recipe.built_in:
+        if recipe.path or recipe.test_path or recipe.given_split or recipe.labels or recipe.drop:
+            raise InputError(f"{name} is built in, and takes no path, split, labels or drop")
+        return overlaid_digits(name)
+    return read_dataset(name, locate(recipe), recipe)

@@ -1,0 +1,90 @@
+"""The steps that bring a published file to the shape that the SENCE paper reports."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import linalg, sparse
+
+from sence_bench.data.dataset import Dataset
+from sence_bench.data.limits import check_shape
+from sence_bench.data.recipe import Recipe
+from sence_bench.data.text import listed
+from sence_bench.errors import InputError
+
+
+def prepare(dataset: Dataset, recipe: Recipe) -> Dataset:
+    """Drop labels, then rows, then project; each step only if the recipe asks for it."""
+    if recipe.drop_labels or recipe.min_positives:
+        dataset = _drop_labels(dataset, recipe.drop_labels, recipe.min_positives)
+    if recipe.drop_unlabelled and not (labelled := dataset.Y.any(axis=1)).all():
+        note = f"dropped {(~labelled).sum():,} rows with no label"
+        dataset = _keep_rows(dataset, np.flatnonzero(labelled), note)
+    if 0 < recipe.sample < (n_rows := len(dataset.Y)):
+        # RandomState's stream is frozen, so every version of NumPy draws the same rows.
+        rows = np.sort(np.random.RandomState(0).permutation(n_rows)[: recipe.sample])
+        dataset = _keep_rows(dataset, rows, f"sampled {len(rows):,} of {n_rows:,} rows")
+    if recipe.pca_variance:
+        dataset = _project(dataset, recipe.pca_variance)
+    return dataset
+
+
+def principal_components(X: np.ndarray | sparse.csr_matrix, variance: float) -> np.ndarray:
+    """Centred, unscaled PCA scores on the fewest axes that keep this share of the variance.
+
+    Each axis is signed so that its largest loading is positive. The scatter matrix is formed as
+    XᵀX − n·mmᵀ for sparse X, so that X is never made dense.
+    """
+    if isinstance(X, np.ndarray):
+        X = X - X.mean(axis=0)
+    mean, gram = np.asarray(X.mean(axis=0)).ravel(), X.T @ X
+    gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
+    spread, axes = linalg.eigh(gram - X.shape[0] * np.outer(mean, mean), driver="evd")
+    kept = np.cumsum(spread[::-1])
+    axes = axes[:, ::-1][:, : np.argmax(kept >= variance * kept[-1]) + 1]
+    # Twin features tie for the largest loading; rounding keeps noise from choosing between them.
+    largest = np.abs(axes).round(9).argmax(axis=0)
+    axes = axes * np.sign(axes[largest, np.arange(axes.shape[1])])
+    return X @ axes - mean @ axes
+
+
+def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Dataset:
+    if unknown := [name for name in names if name not in dataset.label_names]:
+        raise InputError(
+            f"{dataset.name} has no label {listed(unknown)}; it has {listed(dataset.label_names)}"
+        )
+    labels = np.array(dataset.label_names)
+    kept = ~np.isin(labels, names) & (dataset.Y.sum(axis=0) >= min_positives)
+    if not kept.any():
+        raise InputError(f"{dataset.name}: drop_labels and min_positives leave no label")
+    if kept.all():
+        return dataset
+    note = f"dropped {(~kept).sum()} of {len(kept)} labels: {listed(labels[~kept], 10)}"
+    return replace(
+        dataset,
+        Y=np.ascontiguousarray(dataset.Y[:, kept]),
+        label_names=labels[kept].tolist(),
+        notes=(*dataset.notes, note),
+    )
+
+
+def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
+    n_train = None if dataset.n_train is None else int((rows < dataset.n_train).sum())
+    if not len(rows) or n_train in (0, len(rows)):
+        raise InputError(f"{dataset.name}: {note}, which leaves none to train or test on")
+    return replace(
+        dataset, X=dataset.X[rows], Y=dataset.Y[rows], n_train=n_train, notes=(*dataset.notes, note)
+    )
+
+
+def _project(dataset: Dataset, variance: float) -> Dataset:
+    X, n_features = dataset.X, dataset.X.shape[1]
+    if np.isnan(X if isinstance(X, np.ndarray) else X.data).any():
+        raise InputError(f"{dataset.name}: pca_variance cannot be used with missing values")
+    check_shape(f"PCA of {dataset.name}", max(X.shape), n_features, dense=True)
+    scores = principal_components(X, variance)
+    note = (
+        f"reduced {n_features:,} features to {scores.shape[1]:,} by PCA of the whole set, "
+        f"keeping {variance:.0%} of the variance"
+    )
+    names = [f"pc_{index + 1}" for index in range(scores.shape[1])]
+    return replace(dataset, X=scores, feature_names=names, notes=(*dataset.notes, note))

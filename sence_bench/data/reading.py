@@ -1,0 +1,101 @@
+"""From files to a Dataset: pick the reader, join the files, part the labels from the features."""
+
+import re
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+
+from sence_bench.data.arff_reader import read_arff
+from sence_bench.data.dataset import Dataset
+from sence_bench.data.features import feature_matrix
+from sence_bench.data.label_choice import choose_labels, find_columns
+from sence_bench.data.labels import label_matrix
+from sence_bench.data.mat_reader import read_mat
+from sence_bench.data.recipe import Recipe
+from sence_bench.data.sources import Sources
+from sence_bench.data.table import Table, join
+from sence_bench.data.text import check_expansion, plain_path, printable, read_lines
+from sence_bench.errors import InputError
+
+_FORMATS = {
+    ".arff": "arff",
+    ".mat": "mat",
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
+    **dict.fromkeys((".svm", ".libsvm", ".svmlight"), "libsvm"),
+}
+_UNSUPPORTED = {
+    **dict.fromkeys(
+        (".xls", ".xlsx", ".ods", ".parquet", ".json", ".npy", ".npz"), "save it as CSV"
+    ),
+    **dict.fromkeys((".zip", ".rar", ".7z", ".tar", ".tgz"), "unpack it first"),
+    ".xml": "give the ARFF file that it describes",
+}
+_LIBSVM_ROW = re.compile(r"[-+\d,.\s]*?(?<!\S)\d+:[-+.\d][^\s:]*(\s|$)")
+
+
+def read_dataset(name: str, sources: Sources, recipe: Recipe) -> Dataset:
+    table = _read_table(sources.paths, recipe)
+    chosen, label_notes = choose_labels(table, sources.labels)
+    Y, label_names = label_matrix(table, chosen)
+    dropped = find_columns(table, recipe.drop, "drop")
+    if both := [column for index, column in dropped.items() if index in chosen]:
+        raise InputError(f"{table.path}: {both[0]!r} is a label; leave it out with drop_labels")
+    X, feature_names, feature_notes = feature_matrix(table, {*chosen, *dropped}, recipe.nominal)
+    notes = [*sources.notes, *table.notes, *label_notes, *feature_notes]
+    if any(printable(text) != text for text in (*feature_names, *label_names)):
+        notes.append(
+            "some names are not UTF-8 and show a '?'; dataset.encoding=latin-1 may mend them"
+        )
+    return Dataset(
+        name,
+        X,
+        Y,
+        [printable(text) for text in feature_names],
+        [printable(text) for text in label_names],
+        tuple(dict.fromkeys(notes)),
+        _n_train(table, recipe),
+    )
+
+
+def _read_table(paths: list[Path], recipe: Recipe) -> Table:
+    for path in paths:
+        check_expansion(path)
+    formats = [_format(path, recipe.encoding) for path in paths]
+    tables = [_read_file(*pair, recipe) for pair in zip(paths, formats, strict=True)]
+    for table in tables:
+        if not table.cells.shape[0]:
+            raise InputError(f"{table.path}: there are no rows of data")
+    return reduce(join, tables)
+
+
+def _read_file(path: Path, kind: str, recipe: Recipe) -> Table:
+    if kind == "mat":
+        return read_mat(path)
+    return read_arff(path, recipe.encoding)
+
+
+def _format(path: Path, encoding: str) -> str:
+    """By the suffix; but ``.txt`` and ``.dat`` serve for every format, so then by the first lines."""
+    suffix = plain_path(path).suffix.lower()
+    if suffix in _UNSUPPORTED:
+        raise InputError(f"{path}: {suffix} files cannot be read as data; {_UNSUPPORTED[suffix]}")
+    if suffix in _FORMATS:
+        return _FORMATS[suffix]
+    lines = (line for line in read_lines(path, encoding) if line.strip()[:1] not in "%#")
+    for line in islice(lines, 100):
+        if line.lstrip().lower().startswith(("@relation", "@attribute")):
+            return "arff"
+        if _LIBSVM_ROW.match(line[:10_000]):
+            return "libsvm"
+    return "csv"
+
+
+def _n_train(table: Table, recipe: Recipe) -> int | None:
+    if not recipe.test_path and not recipe.given_split:
+        return None
+    if len(table.parts) != 2:
+        raise InputError(
+            f"{table.path}: a given split needs one training and one test part, but there "
+            + ("is no test part; give dataset.test_path" if len(table.parts) < 2 else "are more")
+        )
+    return len(table.parts[0].positions)

@@ -1,0 +1,118 @@
+"""What every reader returns: a file's columns, before some are chosen as labels."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from sence_bench.data.text import listed
+from sence_bench.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    name: str
+    values: tuple[str, ...] | None = None  # None if numeric; otherwise the cells index these
+    unusable: str = ""  # why it is left out of the features
+    fault: str = ""  # why the file is refused if this column is to be a feature
+
+
+@dataclass(frozen=True)
+class Part:
+    """The rows that came from one file, or from one of a file's matrices."""
+
+    path: Path
+    positions: Sequence[int]
+    unit: str = "line"
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[Column]
+    cells: np.ndarray | sparse.csc_matrix  # float64, with NaN for a missing value
+    parts: list[Part]
+    declared_labels: list[int] | None = None  # the columns that the file itself calls labels
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def path(self) -> Path:
+        return self.parts[0].path
+
+    def column(self, index: int) -> np.ndarray:
+        cells = self.cells[:, index]
+        return cells.toarray().ravel() if sparse.issparse(cells) else cells  # type: ignore[union-attr]
+
+    def where(self, row: int) -> str:
+        """The file and line of a row."""
+        for part in self.parts:
+            if row < len(part.positions):
+                break
+            row -= len(part.positions)
+        return f"{part.path}, {part.unit} {part.positions[row]}"
+
+
+def counted_labels(count: int, n_columns: int, where: object) -> list[int]:
+    """MEKA's convention: 6 means the first six columns, and -6 the last six."""
+    if not 0 < abs(count) < n_columns:
+        raise InputError(
+            f"{where}: the number of labels must be from 1 to {n_columns - 1}, as there are "
+            f"{n_columns} columns, but is given as {count}"
+        )
+    return list(range(count) if count > 0 else range(n_columns + count, n_columns))
+
+
+def check_names(columns: Sequence[Column], where: object) -> None:
+    counts = Counter(column.name for column in columns)
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise InputError(f"{where}: more than one column is named {listed(repeated)}")
+
+
+def join(first: Table, second: Table) -> Table:
+    """The rows of both, with columns matched by name and nominal values by their text."""
+    names = [column.name for column in first.columns]
+    position = {column.name: index for index, column in enumerate(second.columns)}
+    if unshared := sorted(set(names) ^ set(position)):
+        raise InputError(
+            f"{first.path} and {second.path} must have the same columns, "
+            f"but only one has {listed(unshared)}"
+        )
+    order = [position[name] for name in names]
+    columns, recoded = [], {}
+    for index, (ours, place) in enumerate(zip(first.columns, order, strict=True)):
+        theirs = second.columns[place]
+        if (ours.values is None) != (theirs.values is None):
+            raise InputError(
+                ours.fault
+                or theirs.fault
+                or f"{ours.name!r} is numeric in only one of {first.path} and {second.path}"
+            )
+        if ours.values is not None and theirs.values is not None and ours != theirs:
+            codes = {v: code for code, v in enumerate(dict.fromkeys(ours.values + theirs.values))}
+            recoded[index] = look_up([codes[v] for v in theirs.values], second.column(place))
+            ours = replace(ours, values=tuple(codes), fault=ours.fault or theirs.fault)
+        columns.append(ours)
+    cells = _stack(first.cells, second.cells[:, order], recoded)
+    parts, notes = first.parts + second.parts, first.notes + second.notes
+    return Table(columns, cells, parts, first.declared_labels, notes)
+
+
+def look_up(meanings: Sequence[float], codes: np.ndarray) -> np.ndarray:
+    """Each code's meaning; a missing code stays missing."""
+    return np.append(meanings, np.nan)[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def _stack(
+    top: np.ndarray | sparse.csc_matrix,
+    bottom: np.ndarray | sparse.csc_matrix,
+    recoded: dict[int, np.ndarray],
+) -> np.ndarray | sparse.csc_matrix:
+    if recoded:
+        bottom = bottom if isinstance(bottom, np.ndarray) else bottom.tolil()
+        for index, codes in recoded.items():
+            bottom[:, [index]] = codes[:, None]
+    if sparse.issparse(top) or sparse.issparse(bottom):
+        return sparse.vstack([sparse.csc_matrix(top), sparse.csc_matrix(bottom)], format="csc")
+    return np.vstack([top, bottom])
