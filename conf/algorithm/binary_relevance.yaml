@@ -1,0 +1,3 @@
+_target_: sence_bench.ScikitMultilearn
+method: BinaryRelevance
+options: null

@@ -1,0 +1,3 @@
+_target_: sence_bench.ScikitMultilearn
+method: ClassifierChain
+options: null  # such as {order: [2, 0, 1]}; otherwise the order of the columns

@@ -1,0 +1,5 @@
+_target_: sence_bench.ScikitMultilearn
+method: LabelPowerset
+options: null
+# One multinomial model, where the SVM would need a model for each label set.
+default_base_learner: logistic

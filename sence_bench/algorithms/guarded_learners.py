@@ -1,0 +1,75 @@
+"""Base learners as scikit-multilearn needs them: with probabilities, whatever the classes."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_expit, softmax
+from sklearn.base import BaseEstimator
+from sklearn.utils import get_tags
+
+from sence_bench.algorithms.base_learner import fit_binary, fresh_learner
+from sence_bench.algorithms.learner_memory import learner_bytes
+
+
+class _Guarded(BaseEstimator):
+    def __init__(self, base_learner: Any, seed: int = 0) -> None:
+        self.base_learner = base_learner
+        self.seed = seed
+
+
+class BinaryLearner(_Guarded):
+    """For one 0/1 label. It gives two columns of probabilities even if it saw one class."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "BinaryLearner":
+        self.model_ = fit_binary(self.base_learner, X, y.astype(bool), self.seed)
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return expit(np.outer(self.model_.log_odds(X), [-1, 1]))
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return (self.model_.log_odds(X) > 0).astype(int)
+
+
+class PatternLearner(_Guarded):
+    """For classes 0, 1, … that stand for label sets, however many or few.
+
+    A learner that is binary or gives no probabilities is fitted to each class against the rest,
+    and the calibrated probabilities are scaled to sum to 1.
+    """
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "PatternLearner":
+        self.joint_, self.models_ = None, []
+        if y.any() and self._takes_all_classes():
+            with warnings.catch_warnings():
+                # Label sets are often nearly as many as rows, and are classes all the same.
+                warnings.filterwarnings("ignore", "The number of unique classes")
+                self.joint_ = fresh_learner(self.base_learner, len(y), self.seed).fit(X, y)
+        else:
+            self.models_ = [
+                fit_binary(self.base_learner, X, y == pattern, self.seed)
+                for pattern in range(y.max() + 1)
+            ]
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        if self.joint_ is not None:
+            return self.joint_.predict_proba(X)
+        log_odds = np.column_stack([model.log_odds(X) for model in self.models_])
+        return softmax(log_expit(log_odds), axis=1)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.predict_proba(X).argmax(axis=1)
+
+    def peak_bytes(self, n_samples: int, n_features: int, n_classes: int) -> int:
+        if not self._takes_all_classes():
+            return learner_bytes(self.base_learner, n_samples, n_features, n_models=n_classes)
+        # L-BFGS keeps some 35 copies of the weights, and a tree up to 2n rows of class counts.
+        per_class = 8 * (40 * n_features + 4 * n_samples)
+        return n_classes * per_class + learner_bytes(self.base_learner, n_samples, n_features, 1)
+
+    def _takes_all_classes(self) -> bool:
+        learner = fresh_learner(self.base_learner, 1, self.seed)
+        tags = get_tags(learner).classifier_tags
+        return hasattr(learner, "predict_proba") and (tags is None or tags.multi_class)

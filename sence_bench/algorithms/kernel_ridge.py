@@ -1,0 +1,89 @@
+"""Kernel ridge regression of the labels: a plain, strong control that uses no label structure."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.linalg import eigh
+from sklearn.metrics.pairwise import euclidean_distances
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.parameters import POSITIVE
+
+_QUERY_BLOCK = 1024
+
+
+class _Penalties:
+    def accepts(self, value: Any) -> bool:
+        listed = isinstance(value, Sequence) or np.ndim(value) == 1
+        return listed and len(value) > 0 and all(map(POSITIVE.accepts, value))
+
+    def __str__(self) -> str:
+        return "a list of numbers above 0"
+
+
+class KernelRidge(MultiLabelEstimator):
+    """Ridge regression of the centred 0/1 labels with the kernel exp(−‖x − x′‖ / width).
+
+    The width is the mean distance between training rows. One penalty serves all labels, chosen by
+    the squared leave-one-out error on the training rows. A label is predicted above 0.5.
+
+    Parameters
+    ----------
+    alphas : sequence of float
+        The ridge penalties λ to choose from.
+
+    Attributes
+    ----------
+    alpha_, width_ : float
+        The chosen penalty, and the kernel's width.
+    loo_errors_ : array
+        The mean squared leave-one-out error of each of ``alphas``.
+    dual_coef_, intercept_
+        The scores are ``kernel @ dual_coef_ + intercept_``.
+    """
+
+    _threshold = 0.5
+    _rules: ClassVar = {"alphas": _Penalties()}
+
+    def __init__(self, alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)) -> None:
+        self.alphas = alphas
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        # Distances come from inner products, which lose their digits far from the origin.
+        self.centre_ = X.mean(axis=0)
+        self.X_ = X - self.centre_
+        distances = euclidean_distances(self.X_)
+        total = float(distances.sum())
+        self.width_ = total / (len(X) * (len(X) - 1)) if total > 0 else 1.0
+        self.intercept_ = Y.mean(axis=0)
+        targets = Y - self.intercept_
+        # The transpose is the same matrix in the order that LAPACK can overwrite.
+        values, vectors = eigh(self._kernel(distances).T, driver="evd", overwrite_a=True)
+        inverses = 1 / (np.maximum(values, 0)[:, np.newaxis] + np.array(list(self.alphas)))
+        rotated = vectors.T @ targets
+
+        def coefficients(choice: int) -> np.ndarray:
+            return vectors @ (inverses[:, [choice]] * rotated)
+
+        # With A = (K + λI)⁻¹, leaving out row i makes its residual (AY)ᵢ / Aᵢᵢ.
+        diagonals = vectors**2 @ inverses
+        self.loo_errors_ = np.array(
+            [np.mean((coefficients(i) / diagonals[:, [i]]) ** 2) for i in range(len(self.alphas))]
+        )
+        best = int(self.loo_errors_.argmin())
+        self.alpha_, self.dual_coef_ = float(self.alphas[best]), coefficients(best)
+        self.diagnostics_ = {"alpha": self.alpha_}
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        blocks = np.split(X - self.centre_, range(_QUERY_BLOCK, len(X), _QUERY_BLOCK))
+        kernels = (self._kernel(euclidean_distances(block, self.X_)) for block in blocks)
+        return np.vstack([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
+
+    def _kernel(self, distances: np.ndarray) -> np.ndarray:
+        """Overwrites ``distances``."""
+        distances /= -self.width_
+        return np.exp(distances, out=distances)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        return n_samples * (28 * n_samples + 24 * n_features + 56 * n_labels + 1024)

@@ -1,0 +1,67 @@
+"""ML-kNN: Bayes' rule on the number of neighbours that have a label."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.parameters import COUNT, POSITIVE
+from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
+
+
+class MLkNN(MultiLabelEstimator):
+    """Multi-label k nearest neighbours (Zhang and Zhou, Pattern Recognition 2007).
+
+    Learns, for each label, how many of a row's k nearest other rows have it when the row does and
+    when it does not. The score is the posterior probability given that number, and a label is
+    predicted above 0.5.
+
+    Parameters
+    ----------
+    n_neighbors : int
+        k. With too few training rows, all the others are used.
+    smoothing : float
+        s, the pseudo-count added to every frequency. 1 is Laplace smoothing.
+
+    Attributes
+    ----------
+    n_neighbors_ : int
+        The k that was used.
+    posterior_ : array, k + 1 by labels
+        The probability of each label, given how many neighbours have it.
+    """
+
+    _threshold = 0.5
+    _rules: ClassVar = {"n_neighbors": COUNT, "smoothing": POSITIVE}
+
+    def __init__(self, n_neighbors: int = 10, smoothing: float = 1.0) -> None:
+        self.n_neighbors = n_neighbors
+        self.smoothing = smoothing
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        self.X_, self.Y_ = X.copy(), Y.copy()
+        self.n_neighbors_ = k = min(self.n_neighbors, len(X) - 1)
+        frequency = np.zeros((2, k + 1, self.n_labels_))
+        np.add.at(frequency, (Y.astype(np.intp), self._votes(None), self.classes_), 1)
+        total = frequency.sum(axis=1, keepdims=True)
+        prior = (self.smoothing + total) / (2 * self.smoothing + len(X))
+        likelihood = (self.smoothing + frequency) / ((k + 1) * self.smoothing + total)
+        absent, present = prior * likelihood
+        self.posterior_ = present / (absent + present)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self.posterior_[self._votes(X), self.classes_]
+
+    def _votes(self, queries: np.ndarray | None) -> np.ndarray:
+        """How many neighbours have each label, for ``queries`` or for the training rows."""
+        n_rows = len(self.X_ if queries is None else queries)
+        votes = np.zeros((n_rows, self.n_labels_), dtype=np.intp)
+        if self.n_neighbors_:
+            for neighbour in nearest_neighbours(self.X_, self.n_neighbors_, queries).T:
+                votes += self.Y_[neighbour]
+        return votes
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        k = min(self.n_neighbors, n_samples)
+        cells = n_samples * (3 * n_features + 4 * n_labels) + 8 * (k + 1) * n_labels
+        return 8 * cells + search_bytes(n_samples, k)

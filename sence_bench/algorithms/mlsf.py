@@ -1,0 +1,190 @@
+"""MLSF: classifier chains over groups of labels, each group with features of its own."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.spatial.distance import pdist, squareform
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+from sklearn.utils import check_random_state
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.learner_memory import learner_bytes
+from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
+from sence_bench.solvers.gram import gram_bytes
+from sence_bench.solvers.sparse_regression import admm_lasso
+
+_KMEANS_ITERATIONS = 20
+_ADMM_ITERATIONS = 100
+
+
+class MLSF(MultiLabelEstimator):
+    """Meta-label-specific features (Sun, Kudo and Kimura, ICPR 2016).
+
+    Groups the labels by spectral clustering, codes each group's label patterns as one number,
+    selects the group's features by a lasso on that number, and fits a classifier chain to each
+    group in random order. The scores are log-odds.
+
+    Parameters
+    ----------
+    epsilon : float
+        ε. Affinities between labels below this count as 0.
+    alpha : float
+        α, the weight of two labels' Jaccard overlap in their affinity. The nearness of their mean
+        rows gets 1 − α.
+    gamma : float
+        γ, the lasso's penalty.
+    group_size : int
+        There are ⌈labels / group_size⌉ groups. With one, ``epsilon`` and ``alpha`` have no effect.
+    rho : float
+        ρ, the step of the ADMM that solves the lasso.
+    base_learner : str or classifier
+        "svm", "libsvm", "knn", "cart", "logistic", or a scikit-learn classifier.
+    random_state : int, RandomState or None
+        Seeds the grouping, the order of the chains and the base learner.
+
+    Attributes
+    ----------
+    chains_ : list
+        For each group its ``labels`` in the chain's order, its ``features`` and its ``models``.
+
+    Notes
+    -----
+    The authors' code gives only 0/1 predictions, from the sign of the SVM's margin. Here both the
+    predictions and the labels passed down a chain follow the log-odds. A group for which the lasso
+    keeps no feature uses them all.
+    """
+
+    _rules: ClassVar = {
+        "epsilon": NON_NEGATIVE,
+        "alpha": Number(0, 1),
+        "gamma": NON_NEGATIVE,
+        "group_size": COUNT,
+        "rho": POSITIVE,
+        "base_learner": BaseLearnerRule(),
+    }
+
+    def __init__(
+        self,
+        epsilon: float = 0.01,
+        alpha: float = 0.8,
+        gamma: float = 0.01,
+        group_size: int = 10,
+        rho: float = 1.0,
+        base_learner: Any = "svm",
+        random_state: Any = None,
+    ) -> None:
+        self.epsilon = epsilon
+        self.alpha = alpha
+        self.gamma = gamma
+        self.group_size = group_size
+        self.rho = rho
+        self.base_learner = base_learner
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        rng = check_random_state(self.random_state)
+        groups = self._groups(X, Y, rng)
+        codes = np.column_stack([pattern_ranks(Y[:, group]) for group in groups])
+        lasso = admm_lasso(X, codes, sparsity=self.gamma, rho=self.rho, max_iter=_ADMM_ITERATIONS)
+        kept = lasso.weights.T != 0
+        kept[~kept.any(axis=1)] = True
+        self.chains_ = [
+            self._fit_chain(X, Y, rng.permutation(group), np.flatnonzero(features), rng)
+            for group, features in zip(groups, kept, strict=True)
+        ]
+        self.diagnostics_ = {"n_groups": len(groups), "features_kept": float(kept.mean())}
+
+    def _groups(self, X: np.ndarray, Y: np.ndarray, rng: np.random.RandomState) -> list[np.ndarray]:
+        n_groups = math.ceil(self.n_labels_ / self.group_size)
+        if n_groups == 1:
+            return [np.arange(self.n_labels_)]
+        points = spectral_points(label_affinity(X, Y, self.alpha, self.epsilon), n_groups)
+        kmeans = KMeans(n_groups, n_init=1, max_iter=_KMEANS_ITERATIONS, random_state=rng)
+        with warnings.catch_warnings():
+            # Labels that cannot be told apart just make fewer groups.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            membership = kmeans.fit_predict(points)
+        return [np.flatnonzero(membership == group) for group in np.unique(membership)]
+
+    def _fit_chain(
+        self,
+        X: np.ndarray,
+        Y: np.ndarray,
+        labels: np.ndarray,
+        features: np.ndarray,
+        rng: np.random.RandomState,
+    ) -> "_Chain":
+        inputs = np.hstack([X.take(features, axis=1), Y.take(labels, axis=1)])
+        models = [
+            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], rng.randint(2**31 - 1))
+            for width, label in enumerate(labels, start=len(features))
+        ]
+        return _Chain(labels, features, models)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        scores = np.empty((len(X), self.n_labels_))
+        for chain in self.chains_:
+            scores[:, chain.labels] = chain.log_odds(X)
+        return scores
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        # Spectral groups are uneven, so one chain may hold nearly all the labels.
+        width = n_features + n_labels
+        own = 8 * (4 * n_samples * width + 8 * n_labels * width)
+        learners = learner_bytes(self.base_learner, n_samples, width, n_models=n_labels)
+        return own + max(gram_bytes(n_samples, n_features), learners)
+
+
+@dataclass(frozen=True)
+class _Chain:
+    labels: np.ndarray
+    features: np.ndarray
+    models: list[BinaryModel]
+
+    def log_odds(self, X: np.ndarray) -> np.ndarray:
+        scores = np.zeros((len(X), len(self.labels)))
+        inputs = np.hstack([X.take(self.features, axis=1), scores])
+        for link, model in enumerate(self.models):
+            width = len(self.features) + link
+            scores[:, link] = model.log_odds(inputs[:, :width])
+            inputs[:, width] = scores[:, link] > 0
+        return scores
+
+
+def label_affinity(X: np.ndarray, Y: np.ndarray, alpha: float, epsilon: float) -> np.ndarray:
+    """α·Jaccard(y_j, y_l) + (1 − α)·exp(−‖μ_j − μ_l‖), with μ_j the mean of label j's rows."""
+    Y = Y.astype(float)
+    counts, together = Y.sum(axis=0), Y.T @ Y
+    jaccard = together / np.maximum(np.add.outer(counts, counts) - together, 1)
+    means = Y.T @ X / np.maximum(counts, 1)[:, np.newaxis]
+    affinity = alpha * jaccard + (1 - alpha) * np.exp(-squareform(pdist(means)))
+    affinity[(affinity < epsilon) | (np.outer(counts, counts) == 0)] = 0
+    np.fill_diagonal(affinity, 0)
+    return affinity
+
+
+def spectral_points(affinity: np.ndarray, n_groups: int) -> np.ndarray:
+    """A point of unit length for each label, or the origin for one tied to no other.
+
+    The coordinates are the eigenvectors of D^(−½)·A·D^(−½) with the largest absolute eigenvalues.
+    """
+    degree = affinity.sum(axis=1)
+    scale = 1 / np.sqrt(np.where(degree > 0, degree, 1))
+    values, vectors = np.linalg.eigh(affinity * np.outer(scale, scale))
+    points = vectors[:, np.argsort(-np.abs(values), kind="stable")[:n_groups]]
+    # What should be a zero row holds rounding noise, which scaling would blow up.
+    points[np.linalg.norm(points, axis=1) < 1e-10] = 0
+    return normalize(points)
+
+
+def pattern_ranks(Y: np.ndarray) -> np.ndarray:
+    """Each row's rank in [0, 1] among the distinct rows, read as binary numbers, lowest bit first."""
+    # Sorting the bits themselves cannot overflow, however many labels there are.
+    ranks = np.unique(Y[:, ::-1], axis=0, return_inverse=True)[1].ravel()
+    return ranks / max(ranks.max(), 1)

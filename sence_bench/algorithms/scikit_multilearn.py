@@ -1,0 +1,168 @@
+"""scikit-multilearn's estimators behind this package's contract."""
+
+import inspect
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+from skmultilearn.problem_transform import LabelPowerset
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import BaseLearnerRule
+from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
+from sence_bench.algorithms.learner_memory import learner_bytes
+from sence_bench.algorithms.parameters import OneOf
+from sence_bench.errors import InputError
+
+_HOMES = {
+    "BinaryRelevance": "problem_transform",
+    "ClassifierChain": "problem_transform",
+    "LabelPowerset": "problem_transform",
+    "RakelD": "ensemble",
+    "RakelO": "ensemble",
+    "LabelSpacePartitioningClassifier": "ensemble",
+    "MajorityVotingClassifier": "ensemble",
+    "MLARAM": "adapt",
+    "MLTSVM": "adapt",
+}
+_BROKEN = ("MLkNN", "BRkNNaClassifier", "BRkNNbClassifier")
+_PER_LABEL = ("BinaryRelevance", "ClassifierChain")
+_WITHOUT_SCORES = ("RakelO", "MajorityVotingClassifier", "MLTSVM")
+
+
+class ScikitMultilearn(MultiLabelEstimator):
+    """An estimator of scikit-multilearn, given any base learner and a seed.
+
+    Unlike the bare library, it takes labels that are constant in training and learners without
+    probabilities, and returns dense arrays. The scores are the library's probabilities or, for a
+    method that has none, its 0/1 predictions.
+
+    Parameters
+    ----------
+    method : str
+        The name of the library's class, such as "BinaryRelevance", "ClassifierChain",
+        "LabelPowerset" or "RakelD".
+    options : dict or None
+        Further arguments of that class, such as ``{"labelset_size": 4}``.
+    base_learner : str or classifier
+        "svm", "libsvm", "knn", "cart", "logistic", or a scikit-learn classifier. Where the classes
+        are label sets, a learner that is binary or has no probabilities (both SVMs) is fitted to
+        each set against the rest.
+    random_state : int, RandomState or None
+        Seeds the base learner and the library's own draws.
+
+    Attributes
+    ----------
+    estimator_
+        The library's fitted estimator.
+    """
+
+    _rules: ClassVar = {"method": OneOf(*_HOMES), "base_learner": BaseLearnerRule()}
+
+    def __init__(
+        self,
+        method: str = "BinaryRelevance",
+        options: Mapping[str, Any] | None = None,
+        base_learner: Any = "svm",
+        random_state: Any = None,
+    ) -> None:
+        self.method = method
+        self.options = options
+        self.base_learner = base_learner
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        self.estimator_ = self._unfitted(seed)
+        if self.method == "RakelD":
+            # The library fails on label sets of unequal size, so empty labels fill the gaps.
+            Y = np.pad(Y, [(0, 0), (0, -Y.shape[1] % self.estimator_.labelset_size)])
+        with _seeded_draws(seed):
+            self.estimator_.fit(X.copy(), Y.astype(int))
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        if self.method in _WITHOUT_SCORES:
+            return self._labels(X).astype(float)
+        if self.method == "LabelPowerset":
+            return self._powerset_marginals(X)
+        return self._in_label_order(self.estimator_.predict_proba(X.copy()))
+
+    def _labels(self, X: np.ndarray) -> np.ndarray:
+        return self._in_label_order(self.estimator_.predict(X.copy())) > 0
+
+    def _powerset_marginals(self, X: np.ndarray) -> np.ndarray:
+        """The library's ``predict_proba``, whose loop over rows and sets is one matrix product."""
+        n_sets = len(self.estimator_.reverse_combinations_)
+        sets = self.estimator_.inverse_transform(np.arange(n_sets)).tocsr()
+        return self.estimator_.classifier.predict_proba(X) @ sets
+
+    def _in_label_order(self, output: Any) -> np.ndarray:
+        output = np.asarray(output.toarray() if sparse.issparse(output) else output, dtype=float)
+        # A chain returns its columns in its own order.
+        if (order := getattr(self.estimator_, "order", None)) is not None:
+            return output[:, np.argsort(list(order))]
+        return output[:, : self.n_labels_]
+
+    def _unfitted(self, seed: int) -> Any:
+        library_class = self._library_class()
+        learner = (BinaryLearner if self.method in _PER_LABEL else PatternLearner)(
+            self.base_learner, seed
+        )
+        if "clusterer" in (names := inspect.signature(library_class).parameters):
+            learner = LabelPowerset(learner)
+        injected = {name: learner for name in ("classifier", "base_classifier") if name in names}
+        return library_class(**injected | deepcopy(dict(self.options or {})))
+
+    def _library_class(self) -> Any:
+        return getattr(import_module(f"skmultilearn.{_HOMES[self.method]}"), self.method)
+
+    def _check_parameters(self) -> None:
+        if self.method in _BROKEN:
+            raise InputError(
+                f"scikit-multilearn's {self.method} does not run with today's scikit-learn; use "
+                "algorithm=mlknn, or algorithm=binary_relevance base_learner=knn"
+            )
+        super()._check_parameters()
+        if not isinstance(self.options, Mapping | None):
+            raise InputError(f"{self.method}: options must be a mapping, not {self.options!r}")
+        options = self.options or {}
+        names = inspect.signature(self._library_class()).parameters
+        if unknown := [name for name in options if name not in names]:
+            raise InputError(f"{self.method} has no option {unknown[0]}; it has {', '.join(names)}")
+        for name in ("clusterer", "model_count"):
+            if name in names and options.get(name) is None:
+                raise InputError(f"{self.method} needs the option {name}")
+
+    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+        order = (self.options or {}).get("order")
+        if order is not None and sorted(order) != list(range(n_labels)):
+            raise InputError(
+                f"{self.method}: order must list each label from 0 to {n_labels - 1} once"
+            )
+        super()._check_size(n_samples, n_features, n_labels)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        width = n_features + n_labels
+        # The library goes back and forth between dense and sparse copies.
+        copies = 80 * n_samples * width
+        if self.method == "LabelPowerset":
+            n_sets = min(n_samples, 2**n_labels)
+            return copies + PatternLearner(self.base_learner).peak_bytes(n_samples, width, n_sets)
+        return copies + learner_bytes(self.base_learner, n_samples, width, n_models=n_labels)
+
+
+@contextmanager
+def _seeded_draws(seed: int) -> Iterator[None]:
+    """The library draws from Python's global generator, which is put back afterwards."""
+    state = random.getstate()
+    random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(state)
