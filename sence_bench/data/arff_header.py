@@ -17,6 +17,7 @@ from sence_bench.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s,}}])%.*")
+_QUOTED_OR_SPACE = re.compile(rf"({_QUOTED})|\s+")
 _DECLARATION = re.compile(r"@(\w+)\s*(.*)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?", re.IGNORECASE)
@@ -26,6 +27,13 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 
 def without_comment(line: str) -> str:
     return (_QUOTED_OR_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
+
+
+def with_commas(line: str) -> str:
+    """A dense row as commas separate it. Weka also allows spaces or tabs, and a comma at the end."""
+    if "," in line and ("\t" not in line or "," in _QUOTED_OR_SPACE.sub("", line)):
+        return line.removesuffix(",")
+    return _QUOTED_OR_SPACE.sub(lambda match: match[1] or ",", line)
 
 
 def split_values(text: str) -> list[str | None] | dict[int, str | None]:

@@ -1,6 +1,7 @@
 """ARFF files, dense or sparse."""
 
 import math
+import re
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -10,13 +11,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sence_bench.data.arff_header import read_header, split_values, without_comment
+from sence_bench.data.arff_header import read_header, split_values, with_commas, without_comment
 from sence_bench.data.limits import max_cells
 from sence_bench.data.table import Column, Part, Table, counted_labels
 from sence_bench.data.text import listed, read_lines
 from sence_bench.errors import InputError
 
 _MISSING = (None, "?", "", "<null>")
+_WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 
 
 def read_arff(path: Path, encoding: str) -> Table:
@@ -33,13 +35,12 @@ def read_arff(path: Path, encoding: str) -> Table:
         numbers.append(number)
         if len(rows.values) > limit:
             raise InputError(f"{path}, line {number}: past the limit of {limit:,} values")
-    if isinstance(labels, int):
+    notes = []
+    if isinstance(labels, int) and not 0 < abs(labels) < len(columns):
         # A count that cannot be right is no fault if the labels are named elsewhere.
-        fits = 0 < abs(labels) < len(columns)
-        notes = [] if fits else [f"ignored -C {labels}, as there are {len(columns)} columns"]
-        labels = counted_labels(labels, len(columns), path) if fits else None
-    else:
-        notes = []
+        labels, notes = None, [f"ignored -C {labels}, as there are {len(columns)} columns"]
+    elif isinstance(labels, int):
+        labels = counted_labels(labels, len(columns), path)
     return Table(rows.final_columns(), rows.matrix(), [Part(path, numbers)], labels, notes)
 
 
@@ -64,19 +65,15 @@ class _Rows:
 
     def add(self, line: str) -> None:
         width = len(self.columns)
-        if (
-            line.endswith("}")
-            and line.rfind("{") > 0
-            and line[: line.rfind("{")].rstrip()[-1] == ","
-        ):
+        if line.endswith("}") and _WEIGHT.search(line):
             raise ValueError("the row ends in an instance weight, and weights are not supported")
         if line.startswith("{") and not line.endswith("}"):
             raise ValueError("the sparse row is cut short: expected '}', found the end of the line")
-        row = split_values(line)
+        row = split_values(line if line.startswith("{") else with_commas(line))
         if isinstance(row, dict):
             self._add_sparse(row, line)
         elif len(row) != width:
-            raise ValueError(f"expected {width} values separated by commas, found {len(row)}")
+            raise ValueError(f"expected {width} values, found {len(row)}")
         else:
             self._convert(range(width), row)
             if self.is_sparse:

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import pooch
+import requests
 from filelock import FileLock
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
@@ -15,9 +16,13 @@ from sence_bench.errors import InputError
 _TIMEOUTS = (5, 30)  # seconds to connect, and to wait for the next bytes
 
 
-def data_directory() -> Path:
+def own_directory() -> Path | None:
     own = os.environ.get("SENCE_BENCH_DATA")
-    return Path(own).expanduser() if own else pooch.os_cache("sence-bench")
+    return Path(own).expanduser() if own else None
+
+
+def data_directory() -> Path:
+    return own_directory() or pooch.os_cache("sence-bench")
 
 
 def sha256(path: Path) -> str:
@@ -32,7 +37,7 @@ def fetch(base_url: str, file: str, checksum: str) -> Path:
     """The local path of a file. The user's own directory is never written to."""
     path = data_directory() / file
     url = f"{base_url.rstrip('/')}/{path.name}"
-    if os.environ.get("SENCE_BENCH_DATA"):
+    if own_directory():
         if not path.is_file():
             raise InputError(
                 f"{path} is missing; save {url} there, or unset SENCE_BENCH_DATA to download it"
@@ -71,8 +76,6 @@ def _download(url: str, path: Path, checksum: str) -> None:
 
 
 def _cause(error: Exception) -> str:
-    import requests
-
     if isinstance(error, requests.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, requests.exceptions.ChunkedEncodingError):

@@ -6,10 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from sence_bench.data.arff_reader import read_arff
+from sence_bench.data.csv_reader import read_csv
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.features import feature_matrix
 from sence_bench.data.label_choice import choose_labels, find_columns
 from sence_bench.data.labels import label_matrix
+from sence_bench.data.libsvm_reader import read_libsvm
 from sence_bench.data.mat_reader import read_mat
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.sources import Sources
@@ -61,6 +63,8 @@ def _read_table(paths: list[Path], recipe: Recipe) -> Table:
     for path in paths:
         check_expansion(path)
     formats = [_format(path, recipe.encoding) for path in paths]
+    if set(formats) == {"libsvm"}:
+        return read_libsvm(paths, recipe.encoding)
     tables = [_read_file(*pair, recipe) for pair in zip(paths, formats, strict=True)]
     for table in tables:
         if not table.cells.shape[0]:
@@ -71,7 +75,11 @@ def _read_table(paths: list[Path], recipe: Recipe) -> Table:
 def _read_file(path: Path, kind: str, recipe: Recipe) -> Table:
     if kind == "mat":
         return read_mat(path)
-    return read_arff(path, recipe.encoding)
+    if kind == "arff":
+        return read_arff(path, recipe.encoding)
+    if kind == "libsvm":
+        return read_libsvm([path], recipe.encoding)
+    return read_csv(path, recipe.encoding, recipe.header, recipe.decimal)
 
 
 def _format(path: Path, encoding: str) -> str:

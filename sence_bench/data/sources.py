@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sence_bench.data.dataset import DatasetUnavailable
-from sence_bench.data.download import data_directory, fetch, sha256
+from sence_bench.data.download import data_directory, fetch, own_directory, sha256
 from sence_bench.data.label_choice import LabelChoice, xml_beside
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.text import plain_path
@@ -60,3 +60,15 @@ def own_copies(recipe: Recipe) -> list[Path]:
     """The ARFF files that the user has supplied for a set which cannot be downloaded."""
     found = sorted((data_directory() / recipe.own_copy).glob("*"))
     return [path for path in found if plain_path(path).suffix.lower() == ".arff"]
+
+
+def availability(recipe: Recipe) -> str:
+    """A few words on whether a catalogue set's files are at hand. Nothing is downloaded."""
+    if recipe.built_in:
+        return "built in"
+    if recipe.own_copy:
+        return "your copy" if own_copies(recipe) else "needs your copy"
+    is_present = all((data_directory() / entry["file"]).is_file() for entry in recipe.files)
+    if own_directory():
+        return "present" if is_present else "missing"
+    return "cached" if is_present else "downloads on first use"

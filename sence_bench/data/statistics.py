@@ -1,8 +1,11 @@
 """The statistics of the SENCE paper's Table II."""
 
+import csv
+
 import numpy as np
 
 from sence_bench.data.dataset import Dataset
+from sence_bench.resources import PUBLISHED_DIR
 
 
 def table_2(dataset: Dataset) -> dict[str, float]:
@@ -19,3 +22,9 @@ def table_2(dataset: Dataset) -> dict[str, float]:
         "label_sets": n_label_sets,
         "label_set_share": n_label_sets / n_rows,
     }
+
+
+def published_table_2() -> dict[str, dict[str, str]]:
+    """Each data set's row of Table II, exactly as printed."""
+    with (PUBLISHED_DIR / "table_2.csv").open(encoding="utf-8", newline="") as file:
+        return {row["dataset"]: row for row in csv.DictReader(file)}
