@@ -1,0 +1,3 @@
+_target_: sence_bench.CLR
+voting: hard
+default_base_learner: logistic

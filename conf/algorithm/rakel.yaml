@@ -1,0 +1,4 @@
+_target_: sence_bench.RAkEL
+subset_size: 3  # k
+n_subsets: null  # m; null is twice the number of labels
+default_base_learner: logistic

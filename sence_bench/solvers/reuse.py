@@ -1,0 +1,40 @@
+"""Share the costly steps of a fit among the points of a grid that do not affect them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar
+
+import joblib
+
+T = TypeVar("T")
+
+_results: ContextVar[dict[Any, Any] | None] = ContextVar("results", default=None)
+
+
+@contextmanager
+def reusing() -> Iterator[None]:
+    """Within this block, a ``reusable`` function runs once for equal arguments.
+
+    Outside it nothing is kept, so a fit's recorded time never depends on the fits before it.
+    """
+    token = _results.set({})
+    try:
+        yield
+    finally:
+        _results.reset(token)
+
+
+def reusable(function: Callable[..., T]) -> Callable[..., T]:
+    """Mark a pure function whose result is small and is not changed by its callers."""
+
+    @wraps(function)
+    def recalled(*arguments: Any) -> T:
+        if (results := _results.get()) is None:
+            return function(*arguments)
+        if (key := (function, joblib.hash(arguments))) not in results:
+            results[key] = function(*arguments)
+        return results[key]
+
+    return recalled
