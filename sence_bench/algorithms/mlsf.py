@@ -1,14 +1,11 @@
 """MLSF: classifier chains over groups of labels, each group with features of its own."""
 
 import math
-import warnings
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
@@ -16,10 +13,11 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.learner_memory import learner_bytes
 from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
+from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.gram import gram_bytes
+from sence_bench.solvers.kmeans import kmeans
 from sence_bench.solvers.sparse_regression import admm_lasso
 
-_KMEANS_ITERATIONS = 20
 _ADMM_ITERATIONS = 100
 
 
@@ -88,7 +86,7 @@ class MLSF(MultiLabelEstimator):
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
-        rng = check_random_state(self.random_state)
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         groups = self._groups(X, Y, rng)
         codes = np.column_stack([pattern_ranks(Y[:, group]) for group in groups])
         lasso = admm_lasso(X, codes, sparsity=self.gamma, rho=self.rho, max_iter=_ADMM_ITERATIONS)
@@ -100,16 +98,13 @@ class MLSF(MultiLabelEstimator):
         ]
         self.diagnostics_ = {"n_groups": len(groups), "features_kept": float(kept.mean())}
 
-    def _groups(self, X: np.ndarray, Y: np.ndarray, rng: np.random.RandomState) -> list[np.ndarray]:
+    def _groups(self, X: np.ndarray, Y: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
         n_groups = math.ceil(self.n_labels_ / self.group_size)
         if n_groups == 1:
             return [np.arange(self.n_labels_)]
         points = spectral_points(label_affinity(X, Y, self.alpha, self.epsilon), n_groups)
-        kmeans = KMeans(n_groups, n_init=1, max_iter=_KMEANS_ITERATIONS, random_state=rng)
-        with warnings.catch_warnings():
-            # Labels that cannot be told apart just make fewer groups.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            membership = kmeans.fit_predict(points)
+        squared = Anchors(points).squared_distances()
+        (membership,) = kmeans(Points(squared, np.arange(len(points))), n_groups, rng)
         return [np.flatnonzero(membership == group) for group in np.unique(membership)]
 
     def _fit_chain(
@@ -118,11 +113,12 @@ class MLSF(MultiLabelEstimator):
         Y: np.ndarray,
         labels: np.ndarray,
         features: np.ndarray,
-        rng: np.random.RandomState,
+        rng: np.random.Generator,
     ) -> "_Chain":
         inputs = np.hstack([X.take(features, axis=1), Y.take(labels, axis=1)])
+        seed = int(rng.integers(2**31 - 1))
         models = [
-            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], rng.randint(2**31 - 1))
+            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], seed)
             for width, label in enumerate(labels, start=len(features))
         ]
         return _Chain(labels, features, models)
@@ -184,7 +180,7 @@ def spectral_points(affinity: np.ndarray, n_groups: int) -> np.ndarray:
 
 
 def pattern_ranks(Y: np.ndarray) -> np.ndarray:
-    """Each row's rank in [0, 1] among the distinct rows, read as binary numbers, lowest bit first."""
+    """Ranks in [0, 1] among the distinct rows, read as binary numbers with the lowest bit first."""
     # Sorting the bits themselves cannot overflow, however many labels there are.
     ranks = np.unique(Y[:, ::-1], axis=0, return_inverse=True)[1].ravel()
     return ranks / max(ranks.max(), 1)

@@ -1,6 +1,7 @@
 """scikit-multilearn's estimators behind this package's contract."""
 
 import inspect
+import math
 import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule
 from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
 from sence_bench.algorithms.learner_memory import learner_bytes
-from sence_bench.algorithms.parameters import OneOf
+from sence_bench.algorithms.parameters import COUNT, OneOf
 from sence_bench.errors import InputError
 
 _HOMES = {
@@ -28,12 +29,12 @@ _HOMES = {
     "RakelO": "ensemble",
     "LabelSpacePartitioningClassifier": "ensemble",
     "MajorityVotingClassifier": "ensemble",
-    "MLARAM": "adapt",
-    "MLTSVM": "adapt",
 }
-_BROKEN = ("MLkNN", "BRkNNaClassifier", "BRkNNbClassifier")
+_BROKEN = ("MLkNN", "BRkNNaClassifier", "BRkNNbClassifier", "MLARAM", "MLTSVM")
 _PER_LABEL = ("BinaryRelevance", "ClassifierChain")
-_WITHOUT_SCORES = ("RakelO", "MajorityVotingClassifier", "MLTSVM")
+_WITHOUT_SCORES = ("RakelO", "MajorityVotingClassifier")
+# The chance that a draw covers all labels falls exponentially with this number.
+_MOST_UNCOVERED = 5
 
 
 class ScikitMultilearn(MultiLabelEstimator):
@@ -46,8 +47,8 @@ class ScikitMultilearn(MultiLabelEstimator):
     Parameters
     ----------
     method : str
-        The name of the library's class, such as "BinaryRelevance", "ClassifierChain",
-        "LabelPowerset" or "RakelD".
+        The name of the library's class: "BinaryRelevance", "ClassifierChain", "LabelPowerset",
+        "RakelD", "RakelO", "LabelSpacePartitioningClassifier" or "MajorityVotingClassifier".
     options : dict or None
         Further arguments of that class, such as ``{"labelset_size": 4}``.
     base_learner : str or classifier
@@ -125,8 +126,8 @@ class ScikitMultilearn(MultiLabelEstimator):
     def _check_parameters(self) -> None:
         if self.method in _BROKEN:
             raise InputError(
-                f"scikit-multilearn's {self.method} does not run with today's scikit-learn; use "
-                "algorithm=mlknn, or algorithm=binary_relevance base_learner=knn"
+                f"scikit-multilearn's {self.method} does not run with today's scikit-learn and "
+                "SciPy; for a nearest-neighbour method use algorithm=mlknn"
             )
         super()._check_parameters()
         if not isinstance(self.options, Mapping | None):
@@ -138,12 +139,20 @@ class ScikitMultilearn(MultiLabelEstimator):
         for name in ("clusterer", "model_count"):
             if name in names and options.get(name) is None:
                 raise InputError(f"{self.method} needs the option {name}")
+        for name in ("labelset_size", "model_count"):
+            if not COUNT.accepts(value := options.get(name, 1)):
+                raise InputError(f"{self.method}: {name} must be {COUNT}, not {value!r}")
 
     def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
         order = (self.options or {}).get("order")
-        if order is not None and sorted(order) != list(range(n_labels)):
+        if order is not None and sorted(np.ravel(order)) != list(range(n_labels)):
             raise InputError(
                 f"{self.method}: order must list each label from 0 to {n_labels - 1} once"
+            )
+        if self.method == "RakelO" and not _can_draw_label_sets(self._unfitted(0), n_labels):
+            raise InputError(
+                f"RakelO would search for ever for distinct label sets that cover {n_labels} "
+                "labels; change model_count or labelset_size, or use algorithm=rakel"
             )
         super()._check_size(n_samples, n_features, n_labels)
 
@@ -155,6 +164,15 @@ class ScikitMultilearn(MultiLabelEstimator):
             n_sets = min(n_samples, 2**n_labels)
             return copies + PatternLearner(self.base_learner).peak_bytes(n_samples, width, n_sets)
         return copies + learner_bytes(self.base_learner, n_samples, width, n_models=n_labels)
+
+
+def _can_draw_label_sets(rakel: Any, n_labels: int) -> bool:
+    """The library draws model_count + 1 distinct ordered sets, anew until they cover all labels."""
+    n_sets, size = rakel.model_count + 1, rakel.labelset_size
+    if n_sets > math.perm(n_labels, size) or n_sets * size < n_labels:
+        return False
+    expected_uncovered = n_labels * (1 - size / n_labels) ** n_sets
+    return expected_uncovered < _MOST_UNCOVERED
 
 
 @contextmanager
