@@ -6,6 +6,11 @@ from functools import cache
 from sence_bench.resources import PUBLISHED_DIR
 
 COMPARABLE_STANDINGS = ("paper", "rebuilt")
+PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
+PAPER_METRICS = (
+    *("hamming_loss", "ranking_loss", "one_error"),
+    *("coverage", "average_precision", "macro_auc"),
+)
 
 
 @cache
@@ -13,6 +18,11 @@ def published_table(name: str) -> list[dict[str, str]]:
     """The rows of ``table_2``, ``tables_3_4``, ``table_5``, ``table_6`` or ``table_7``."""
     with (PUBLISHED_DIR / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def published_datasets(name: str) -> list[str]:
+    """The data sets of a table, in its order."""
+    return list(dict.fromkeys(row["dataset"] for row in published_table(name)))
 
 
 def has_paper_parameters(algorithm: str, variant: str) -> bool:

@@ -1,0 +1,130 @@
+"""The tests of Demšar (JMLR 7, 2006) across data sets, and t-tests across the folds of one.
+
+Throughout, k is the number of methods and N the number of data sets. All tests are two-sided.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from scipy import special, stats
+
+_EXACT_WILCOXON_LIMIT = 100
+
+
+@dataclass(frozen=True)
+class Friedman:
+    chi_square: float
+    f: float
+    critical_f: float
+    p: float
+
+
+def rank_rows(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
+    """Ranks within each row of an N × k table. The best is 1, and ties share their average."""
+    scores = np.array([_without_noise(row, row) for row in scores])
+    return stats.rankdata(-scores if higher_is_better else scores, axis=1)
+
+
+def friedman(ranks: np.ndarray, alpha: float) -> Friedman:
+    """Friedman's χ² and Iman and Davenport's F_F = (N − 1) χ² / (N (k − 1) − χ²).
+
+    As in the papers, χ² has no correction for ties, which errs towards finding no difference.
+    Where all data sets give the same strict order F_F is infinite, and p is the exact chance of
+    that, (k!)^(1 − N), rather than the 0 that the F distribution would give.
+    """
+    n, k = ranks.shape
+    # Rank sums are multiples of a half, so both sums of squares are exact.
+    spread = float(((ranks.sum(axis=0) - n * (k + 1) / 2) ** 2).sum())
+    largest_spread = n**2 * k * (k**2 - 1) / 12
+    chi_square = 12 * spread / (n * k * (k + 1))
+    freedom = (k - 1, (k - 1) * (n - 1))
+    critical = float(stats.f.isf(alpha, *freedom))
+    if spread == largest_spread:
+        return Friedman(chi_square, math.inf, critical, math.exp((1 - n) * math.lgamma(k + 1)))
+    f = (n - 1) * spread / (largest_spread - spread)
+    return Friedman(chi_square, f, critical, float(stats.f.sf(f, *freedom)))
+
+
+def bonferroni_dunn_cd(k: int, n: int, alpha: float) -> float:
+    """The gap in average rank at which a method differs from the control."""
+    return float(-special.ndtri(alpha / (2 * (k - 1)))) * _rank_error(k, n)
+
+
+def bonferroni_dunn_p(gap: float, k: int, n: int) -> float:
+    return min(1.0, 2 * (k - 1) * float(special.ndtr(-abs(gap) / _rank_error(k, n))))
+
+
+@cache
+def nemenyi_cd(k: int, n: int, alpha: float) -> float:
+    """The gap in average rank at which any two methods differ."""
+    quantile = float(stats.studentized_range.ppf(1 - alpha, k, np.inf))
+    return quantile / math.sqrt(2) * _rank_error(k, n)
+
+
+@cache
+def nemenyi_p(gap: float, k: int, n: int) -> float:
+    return float(stats.studentized_range.sf(abs(gap) * math.sqrt(2) / _rank_error(k, n), k, np.inf))
+
+
+def groups_within(sorted_ranks: list[float], cd: float) -> list[tuple[int, int]]:
+    """The first and last index of each longest run of two or more ranks less than ``cd`` apart."""
+    groups: list[tuple[int, int]] = []
+    for first, rank in enumerate(sorted_ranks):
+        last = max(i for i, other in enumerate(sorted_ranks) if other - rank < cd)
+        if last > first and (not groups or last > groups[-1][1]):
+            groups.append((first, last))
+    return groups
+
+
+def wilcoxon(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
+    """The signed-rank test: W⁺ − W⁻, positive if ``a`` tends to be larger, and p.
+
+    Equal pairs are dropped. Up to 100 pairs p is exact, with tied differences too.
+    """
+    differences = _without_noise(a - b, np.append(a, b))
+    differences = differences[differences != 0]
+    if not differences.size:
+        return 0.0, 1.0
+    ranks = stats.rankdata(np.abs(differences))
+    balance = float(ranks @ np.sign(differences))
+    if len(ranks) > _EXACT_WILCOXON_LIMIT:
+        return balance, 2 * float(special.ndtr(-abs(balance) / np.linalg.norm(ranks)))
+    # The distribution of 2·W⁺, an integer, over the equally likely signs, one rank at a time.
+    chances = np.zeros(round(2 * ranks.sum()) + 1)
+    chances[0] = 1
+    for rank in ranks:
+        chances = (chances + np.roll(chances, round(2 * rank))) / 2
+    return balance, min(1.0, 2 * float(chances[: round(ranks.sum() - abs(balance)) + 1].sum()))
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Holm's step-down adjustment: the i-th smallest of m is multiplied by m − i + 1."""
+    order = np.argsort(p_values)
+    stepped = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return np.minimum(np.maximum.accumulate(stepped), 1)[np.argsort(order)].tolist()
+
+
+def paired_t_test(a: np.ndarray, b: np.ndarray, test_to_train: float = 0.0) -> tuple[float, float]:
+    """The mean of ``a − b`` over J folds, and p.
+
+    With ``test_to_train`` = n_test / n_train this is the corrected resampled t-test of Nadeau and
+    Bengio (2003), whose variance s² (1/J + n_test/n_train) allows for overlapping training sets.
+    """
+    differences = _without_noise(a - b, np.append(a, b))
+    mean = float(differences.mean())
+    if np.ptp(differences) == 0:
+        return mean, float(mean == 0)
+    error = math.sqrt(differences.var(ddof=1) * (1 / len(a) + test_to_train))
+    return mean, 2 * float(special.stdtr(len(a) - 1, -abs(mean) / error))
+
+
+def _rank_error(k: int, n: int) -> float:
+    return math.sqrt(k * (k + 1) / (6 * n))
+
+
+def _without_noise(values: np.ndarray, sized_like: np.ndarray) -> np.ndarray:
+    """Keep 12 digits, so that the order of a summation neither makes nor breaks a tie."""
+    size = float(np.abs(sized_like).max()) or 1.0
+    return np.round(values, min(300, 12 - math.ceil(math.log10(size))))

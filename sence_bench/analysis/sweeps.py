@@ -1,0 +1,47 @@
+"""Find the entries that differ only in one or two parameters."""
+
+from dataclasses import dataclass
+
+from sence_bench.analysis.entries import (
+    Entry,
+    algorithm_title,
+    as_typed,
+    learner_title,
+    value_order,
+    varying_parameters,
+)
+from sence_bench.analysis.runs import grouped
+
+
+@dataclass(frozen=True)
+class Sweep:
+    title: str
+    axes: dict[str, list[str]]  # each parameter's values, in order
+    methods: dict[tuple[str, ...], str]  # the entry's name at each point that was run
+
+
+def find_sweeps(entries: list[Entry]) -> list[Sweep]:
+    sweeps = []
+    families = grouped(entries, lambda entry: (entry.algorithm, entry.base_learner, entry.protocol))
+    for (algorithm, learner, protocol), family in families.items():
+        # A tuning grid is a list of candidates, not a point on an axis.
+        keys = varying_parameters(family)
+        if len(keys) not in (1, 2) or any(key.startswith("tuning") for key in keys):
+            continue
+        axes = {key: _axis(family, key) for key in keys}
+        keys.sort(key=lambda key: (len(axes[key]), key), reverse=True)
+        methods = {tuple(_position(entry, key) for key in keys): entry.name for entry in family}
+        title = algorithm_title(algorithm)
+        if sum(other == algorithm for other, *_ in families) > 1:
+            title += f" ({', '.join(filter(None, [learner_title(learner), *protocol]))})"
+        sweeps.append(Sweep(title, {key: axes[key] for key in keys}, methods))
+    return sweeps
+
+
+def _axis(family: list[Entry], key: str) -> list[str]:
+    ordered = sorted(family, key=lambda entry: value_order(entry.params.get(key)))
+    return list(dict.fromkeys(_position(entry, key) for entry in ordered))
+
+
+def _position(entry: Entry, key: str) -> str:
+    return as_typed(entry.params.get(key, "default"))

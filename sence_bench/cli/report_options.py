@@ -1,0 +1,27 @@
+"""What the argument parsers of ``report`` and ``compare`` share."""
+
+import argparse
+from typing import NoReturn
+
+from sence_bench.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a bad argument as every other bad input is reported: in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+    def add_alpha(self) -> None:
+        self.add_argument(
+            "--alpha", type=_level, default=0.05, help="the significance level (default: 0.05)"
+        )
+
+
+def _level(text: str) -> float:
+    try:
+        if 1e-6 <= (alpha := float(text)) <= 0.5:
+            return alpha
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"must be a number from 0.000001 to 0.5, not {text!r}")

@@ -1,0 +1,175 @@
+"""Who is best, and is it significant: the words that a report opens with."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.ranking import Difference, Ranking
+from sence_bench.analysis.t_tests import win_tie_loss
+from sence_bench.analysis.wording import counted, in_sentence, listed, p_clause, with_arrow
+from sence_bench.report.score_tables import mean_and_std
+from sence_bench.report.table import Cell, Table, row, untitled
+
+
+@dataclass(frozen=True)
+class Answer:
+    headline: str
+    significance: str
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    """``beaten`` are significantly behind the leader, and None if no test applies."""
+
+    ranking: Ranking
+    beaten: list[str] | None
+    text: str
+
+
+def answer(comparison: Comparison) -> Answer:
+    scores = comparison.scores
+    if not scores.cells:
+        return Answer("No run has finished yet.", "There is nothing to compare.")
+    if len(finished := {method for _, _, method in scores.cells}) == 1:
+        return Answer(f"Only {listed(finished)} has results.", "No test applies to one method.")
+    rankings = [r for r in comparison.rankings if r.datasets and len(r.methods) > 1]
+    if not rankings:
+        return Answer("No data set has a score for every method.", "Nothing can be ranked yet.")
+    verdicts = [_verdict(comparison, ranking) for ranking in rankings]
+    rows = [
+        row(
+            with_arrow(verdict.ranking.metric),
+            Cell(listed(verdict.ranking.leaders, 3), bold=True),
+            _value(comparison, verdict.ranking),
+            verdict.text,
+        )
+        for verdict in verdicts
+    ]
+    header = ["Metric", "Best", "With", "Is it significant?"]
+    caption = f"The best method on each metric. Tests are two-sided, at {comparison.alpha:g}."
+    table = Table("answer", caption, header, untitled(rows), [], len(header))
+    return Answer(_headline(rankings), _significance(verdicts), table)
+
+
+def _headline(rankings: list[Ranking]) -> str:
+    datasets = {name for ranking in rankings for name in ranking.datasets}
+    where = f"On {listed(datasets)}" if len(datasets) == 1 else f"Over {len(datasets)} data sets"
+    wins = Counter(r.leaders[0] for r in rankings if len(r.leaders) == 1).most_common()
+    if not wins:
+        tied = {tuple(ranking.leaders) for ranking in rankings}
+        who = listed(tied.pop(), 3) if len(tied) == 1 else "several methods"
+        return f"{where}, {who} tie for first place."
+    (first, n), *others = wins
+    verb = "is best" if len(datasets) == 1 else "has the best average rank"
+    if n == len(rankings):
+        return f"{where}, {first} {verb}{f' on all {n} metrics' * (n > 1)}."
+    rest = [f"{method} on {count}" for method, count in others] if len(others) < 3 else []
+    return f"{where}, {listed([f'{first} {verb} on {n} of {len(rankings)} metrics', *rest])}."
+
+
+def _significance(verdicts: list[_Verdict]) -> str:
+    tested = [verdict for verdict in verdicts if verdict.beaten is not None]
+    if not tested:
+        return "No significance test applies to these results."
+    clear = [v for v in tested if len(v.beaten or []) == len(v.ranking.methods) - 1]
+    partial = [v for v in tested if v.beaten and not any(v is other for other in clear)]
+    if not clear and not partial:
+        return "No lead is statistically significant."
+    sentences = []
+    for leader in dict.fromkeys(verdict.ranking.leaders[0] for verdict in clear):
+        metrics = [v.ranking.metric for v in clear if v.ranking.leaders[0] == leader]
+        on = f" on {listed(map(in_sentence, metrics))}" * (len(verdicts) > 1)
+        sentences.append(f"The lead of {leader} is significant{on}.")
+    if partial:
+        on = f"On {counted(len(partial), 'other metric' if clear else 'metric')} the leader"
+        sentences.append(
+            f"{on if len(verdicts) > 1 else 'The leader'} is significantly ahead of some methods, "
+            "but not of all."
+        )
+    return " ".join(sentences)
+
+
+def _value(comparison: Comparison, ranking: Ranking) -> str:
+    scores, leader = comparison.scores, ranking.leaders[0]
+    if len(ranking.datasets) > 1:
+        return f"rank {ranking.average[leader]:.2f}"
+    return mean_and_std(
+        scores.cells[ranking.metric.name, ranking.datasets[0], leader], scores.decimals
+    )
+
+
+def _verdict(comparison: Comparison, ranking: Ranking) -> _Verdict:
+    if len(ranking.datasets) == 1:
+        return _over_folds(comparison, ranking)
+    if len(ranking.methods) == 2:
+        return _of_two(comparison, ranking)
+    return _over_ranks(comparison, ranking)
+
+
+def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
+    (leader, *others), (dataset,) = ranking.average, ranking.datasets
+    tests = {
+        other: test
+        for other in others
+        if (test := comparison.between(ranking.metric, dataset, leader, other))
+    }
+    if not tests:
+        reason = "on one data set a test needs results on the same two or more folds"
+        return _Verdict(ranking, None, f"No test applies: {reason}.")
+    beaten = [other for other, test in tests.items() if test.sign > 0]
+    if len(others) == 1:
+        return _Verdict(ranking, beaten, _yes_or_no(tests[others[0]], comparison.t_test_name))
+    text = _ahead_of(beaten, list(tests), f"{comparison.t_test_name}s, unadjusted")
+    if unpaired := [other for other in others if other not in tests]:
+        text += f" Not paired with {listed(unpaired, 3)}."
+    return _Verdict(ranking, beaten, text)
+
+
+def _of_two(comparison: Comparison, ranking: Ranking) -> _Verdict:
+    ((pair, test),) = ranking.wilcoxon.items()
+    (leader, other), n = ranking.average, len(ranking.datasets)
+    sign = test.sign if leader == pair[0] else -test.sign
+    text = _yes_or_no(Difference(sign, test.p), "Wilcoxon's signed-rank test")
+    if sign < 0:
+        text += f" By the size of the differences, {other} is significantly better."
+    if 2.0 ** (1 - n) >= ranking.alpha:
+        text += f" {n} data sets are too few for it to show any difference."
+    tests = [comparison.between(ranking.metric, d, leader, other) for d in ranking.datasets]
+    if any(tests):
+        wins, ties, losses = win_tie_loss(tests)
+        text += f" By {comparison.t_test_name}s {leader} wins {wins}, ties {ties}, loses {losses}."
+    return _Verdict(ranking, [other] * (sign > 0), text)
+
+
+def _over_ranks(comparison: Comparison, ranking: Ranking) -> _Verdict:
+    if ranking.friedman and not ranking.rejects:
+        text = f"No: Friedman's test does not reject equal ranks ({p_clause(ranking.friedman.p)})."
+        return _Verdict(ranking, [], text)
+    control = comparison.control if comparison.control in ranking.methods else None
+    leader = control if control and control in ranking.leaders else ranking.leaders[0]
+    others = [method for method in ranking.average if method != leader]
+    # Bonferroni–Dunn's narrower margin is owed only to a method that was chosen in advance.
+    name, cd = ("Nemenyi", ranking.nemenyi_cd)
+    if leader == control:
+        name, cd = ("Bonferroni–Dunn", ranking.control_cd)
+    beaten = [other for other in others if ranking.beyond(leader, other, cd) > 0]
+    text = _ahead_of(beaten, others, name)
+    if control and leader != control:
+        ahead = [m for m in ranking.average if ranking.beyond(m, control, ranking.control_cd) > 0]
+        whom = listed(ahead, 4) or "no method"
+        text += f" The control, {control}, is significantly behind {whom} (Bonferroni–Dunn)."
+    return _Verdict(ranking, beaten, text)
+
+
+def _yes_or_no(test: Difference, name: str) -> str:
+    return f"{'Yes' if test.sign > 0 else 'No'} ({name}, {p_clause(test.p)})."
+
+
+def _ahead_of(beaten: list[str], others: list[str], test_name: str) -> str:
+    if not beaten:
+        return f"No: not significantly ahead of any method ({test_name})."
+    if len(beaten) == len(others):
+        return f"Yes: ahead of {listed(beaten, 6)} ({test_name})."
+    close = [other for other in others if other not in beaten]
+    return f"Ahead of {listed(beaten, 5)}, but not of {listed(close, 5)} ({test_name})."

@@ -1,0 +1,105 @@
+"""What all figures share: one style, text that stays text, and files that repeat byte for byte."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+import matplotlib.style
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from PIL import Image
+
+INK, GREY, PALE, ACCENT, TINT = "#1c2330", "#69727f", "#d9dde3", "#174ea6", "#dce7f8"
+FONT_SIZE = 9
+LINE_HEIGHT = FONT_SIZE * 1.25 / 72  # inches
+DPI = 150
+_STYLE = {
+    "font.size": FONT_SIZE,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.titlesize": FONT_SIZE,
+    "axes.titleweight": "bold",
+    "axes.edgecolor": GREY,
+    "axes.linewidth": 0.7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "figure.labelsize": FONT_SIZE,
+    "grid.color": PALE,
+    "grid.linewidth": 0.6,
+    "legend.frameon": False,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    caption: str
+    pdf: bytes
+    png: bytes
+    inches: float
+
+
+@contextmanager
+def style() -> Iterator[None]:
+    """Draw the same figure whatever the user's matplotlibrc says."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        yield
+
+
+def picture(figure: Figure, name: str, caption: str) -> Picture:
+    """Must be called within ``style()``. A palette makes the PNG a third of its size."""
+    figure.set_dpi(DPI)
+    canvas = FigureCanvasAgg(figure)
+    pixels, size = canvas.print_to_buffer()
+    image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    png, pdf = io.BytesIO(), io.BytesIO()
+    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(png, "png", dpi=(DPI, DPI))
+    figure.set_layout_engine("none")
+    figure.savefig(
+        pdf, format="pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
+    )
+    return Picture(name, caption, pdf.getvalue(), png.getvalue(), figure.get_figwidth())
+
+
+def wrapped(text: str, width: int = 30) -> str:
+    return textwrap.fill(text, width, break_on_hyphens=False)
+
+
+def height_of(text: str) -> float:
+    return (text.count("\n") + 1) * LINE_HEIGHT
+
+
+@cache
+def width_of(text: str) -> float:
+    """In inches, when set in bold, which is the widest that we use."""
+    font = FontProperties(family="DejaVu Sans", size=FONT_SIZE, weight="bold")
+    lines = text.split("\n")
+    return max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines) / 72
+
+
+def grid_shape(n_panels: int, most_columns: int) -> tuple[int, int]:
+    n_rows = math.ceil(n_panels / most_columns)
+    return n_rows, math.ceil(n_panels / n_rows)
+
+
+def panels(
+    n_panels: int, most_columns: int, size: tuple[float, float], margin: float = 0.3
+) -> tuple[Figure, list[Axes]]:
+    """A grid of panels of the given size in inches, with a margin for the labels on the left."""
+    n_rows, n_columns = grid_shape(n_panels, most_columns)
+    figure = Figure((n_columns * size[0] + margin, n_rows * size[1] + 0.4), layout="constrained")
+    grid = figure.add_gridspec(n_rows, n_columns)
+    return figure, [figure.add_subplot(grid[i]) for i in range(n_panels)]

@@ -1,0 +1,98 @@
+"""Write a report: the page, and each table and figure as files of its own."""
+
+import base64
+from pathlib import Path
+
+import jinja2
+
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.results import Results
+from sence_bench.analysis.wording import counted
+from sence_bench.errors import InputError
+from sence_bench.report import latex
+from sence_bench.report.answer import Answer, answer
+from sence_bench.report.contents import Section, sections
+from sence_bench.report.drawing import Picture
+from sence_bench.report.plain_text import to_csv, to_markdown
+from sence_bench.report.score_tables import scores_csv
+from sence_bench.report.table import Table
+
+_LIST = "files.txt"
+
+
+def write_report(
+    directory: Path, title: str, comparison: Comparison, results: Results | None = None
+) -> Answer:
+    if (directory / "index.html").exists() and not (directory / _LIST).exists():
+        raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
+    lead, parts = answer(comparison), sections(comparison, results)
+    tables = [table for part in parts for table in part.tables + part.folded]
+    files = {"index.html": _page(title, comparison, lead, parts).encode()}
+    for table in tables:
+        files |= {f"tables/{name}": content for name, content in table_files(table).items()}
+    for picture in (picture for part in parts for picture in part.pictures + part.linked):
+        files |= {f"figures/{name}": content for name, content in picture_files(picture).items()}
+    files["tables/all.tex"] = latex.document([t.name for t in tables if not t.is_prose]).encode()
+    files["tables/means.csv"] = scores_csv(comparison.scores).encode()
+    _remove_earlier(directory)
+    write_files(
+        directory, {_LIST: "".join(f"{name}\n" for name in sorted(files)).encode(), **files}
+    )
+    return lead
+
+
+def table_files(table: Table) -> dict[str, bytes]:
+    files = {
+        f"{table.name}.md": to_markdown(table).encode(),
+        # Without the byte-order mark, Excel garbles ± and the arrows.
+        f"{table.name}.csv": to_csv(table).encode("utf-8-sig"),
+    }
+    return (
+        files if table.is_prose else {f"{table.name}.tex": latex.to_latex(table).encode(), **files}
+    )
+
+
+def picture_files(picture: Picture) -> dict[str, bytes]:
+    return {f"{picture.name}.pdf": picture.pdf, f"{picture.name}.png": picture.png}
+
+
+def write_files(directory: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_bytes(content)
+
+
+def _remove_earlier(directory: Path) -> None:
+    """A table that the results no longer allow must not outlive them. Others' files stay."""
+    if not (directory / _LIST).exists():
+        return
+    ours = (directory / _LIST).read_text(encoding="utf-8").splitlines()
+    for file in [*directory.glob("tables/*"), *directory.glob("figures/*")]:
+        if file.relative_to(directory).as_posix() in ours:
+            file.unlink()
+
+
+def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sence_bench.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    scores = comparison.scores
+    sizes = {
+        "method": len(scores.methods),
+        "data set": len({dataset for _, dataset, _ in scores.cells}),
+        "metric": len(scores.metrics),
+    }
+    names = " ".join([*scores.methods, *map(scores.marked, scores.datasets)])
+    return environment.get_template("page.html").render(
+        title=title,
+        sizes=[counted(number, noun) for noun, number in sizes.items()],
+        answer=lead,
+        notes=comparison.notes + scores.mark_notes(names),
+        sections=parts,
+    )

@@ -1,0 +1,55 @@
+"""Tables as Markdown and CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from sence_bench.folds_format import as_text_cell
+from sence_bench.report.table import Cell, Table
+
+_SIGNED_NUMBER = re.compile(r"[-+]\d+\.\d+(e[-+]\d+)?(±[\d.]+)?")
+
+
+def escape_markdown(text: str) -> str:
+    # An underscore inside a word is plain text to Markdown, and config names are full of them.
+    special = r"[\\`*|<\[\]$&~]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(special, r"\\\g<0>", " ".join(text.split()))
+
+
+def to_markdown(table: Table) -> str:
+    header = [escape_markdown(title) for title in table.header]
+    n_text = table.n_text_columns
+    rule = [":--"] * n_text + ["--:"] * (len(header) - n_text)
+    parts = [escape_markdown(table.caption)]
+    for block in table.blocks:
+        if block.title:
+            parts.append(f"**{escape_markdown(block.title)}**")
+        rows = [header, rule, *([_markdown_cell(cell) for cell in row.cells] for row in block.rows)]
+        parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in rows))
+    return "\n\n".join([*parts, *map(escape_markdown, table.notes)]) + "\n"
+
+
+def to_csv(table: Table) -> str:
+    titled = any(block.title for block in table.blocks)
+    rows = [
+        [block.title] * titled + [cell.text + (cell.mark or "") for cell in row.cells]
+        for block in table.blocks
+        for row in block.rows
+    ]
+    return csv_text([["Metric"] * titled + table.header, *rows])
+
+
+def csv_text(rows: Iterable[list[str]]) -> str:
+    """Whatever a spreadsheet would take for a formula is marked as text; numbers stay numbers."""
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [cell if _SIGNED_NUMBER.fullmatch(cell) else as_text_cell(cell) for cell in row]
+        for row in rows
+    )
+    return stream.getvalue()
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = escape_markdown(cell.text)
+    return (f"**{text}**" if cell.bold else text) + (cell.mark or "")

@@ -1,0 +1,188 @@
+"""The scores themselves, laid out as in the SENCE paper's Tables III, IV, VI and VII."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.entries import Entry, learner_title
+from sence_bench.analysis.ranking import Difference, Ranking
+from sence_bench.analysis.runs import grouped
+from sence_bench.analysis.scores import Score, Scores
+from sence_bench.analysis.t_tests import win_tie_loss
+from sence_bench.analysis.wording import with_arrow
+from sence_bench.metric_table import Metric
+from sence_bench.report.plain_text import csv_text
+from sence_bench.report.table import Block, Cell, Row, Table, row, untitled
+
+_DATASETS_PER_TABLE = 9
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """Each control with its rivals, and the cells that name each of them."""
+
+    header: list[str]
+    groups: list[list[str]]
+    labels: dict[str, list[str]]
+
+
+def score_tables(comparison: Comparison, entries: Sequence[Entry] = ()) -> list[Table]:
+    """Methods by data sets, a block for each metric; on one data set, methods by metrics."""
+    datasets, layout = comparison.scores.datasets, _layout(comparison, entries)
+    if len(datasets) == 1:
+        return [_by_metric(comparison, layout)]
+    n_tables = math.ceil(len(datasets) / _DATASETS_PER_TABLE)
+    size = math.ceil(len(datasets) / n_tables)
+    return [
+        _by_dataset(comparison, layout, datasets[i * size : (i + 1) * size], i + 1, n_tables)
+        for i in range(n_tables)
+    ]
+
+
+def scores_csv(scores: Scores) -> str:
+    """Every mean and deviation in full, one a row, as `sence-bench compare` reads them."""
+    rows = [["dataset", "method", "metric", "mean", "std"]]
+    for metric in scores.metrics:
+        for dataset in scores.datasets:
+            for method in scores.methods:
+                if score := scores.get(metric, dataset, method):
+                    numbers = ("" if x is None else f"{x:#.10g}" for x in (score.mean, score.std))
+                    rows.append([scores.marked(dataset), method, metric.name, *numbers])
+    return csv_text(rows)
+
+
+def mean_and_std(score: Score, decimals: int = 3) -> str:
+    return "±".join(f"{x:.{decimals}f}" for x in (score.mean, score.std) if x is not None)
+
+
+def mark_of(difference: Difference | None) -> str:
+    return {1: "•", -1: "∘", 0: ""}[difference.sign if difference else 0]
+
+
+def record(tests: Sequence[Difference | None]) -> str:
+    return "/".join(map(str, win_tie_loss(tests))) if any(tests) else "not paired"
+
+
+def _layout(comparison: Comparison, entries: Sequence[Entry]) -> _Layout:
+    controls, methods = comparison.t_test_controls, comparison.scores.methods
+    by_control = grouped(methods, lambda method: controls.get(method, method) if controls else "")
+    groups = [
+        sorted(by_control[control], key=lambda method: method != control)
+        for control in ["", *methods]
+        if control in by_control
+    ]
+    by_name = {entry.name: entry for entry in entries}
+    if len({by_name[group[0]].base_learner for group in groups if entries}) < 2:
+        return _Layout(["Method"], groups, {method: [method] for method in methods})
+    labels = {}
+    for group in groups:
+        above = None
+        for entry in map(by_name.__getitem__, group):
+            learner = learner_title(entry.base_learner) or "none"
+            labels[entry.name] = [learner if learner != above else "", entry.name_without_learner]
+            above = learner
+    return _Layout(["Base learner", "Method"], groups, labels)
+
+
+def _by_metric(comparison: Comparison, layout: _Layout) -> Table:
+    scores, (dataset,) = comparison.scores, comparison.scores.datasets
+    rows = []
+    for group in layout.groups:
+        columns = [_column(comparison, metric, dataset, group) for metric in scores.metrics]
+        rows += _rows(layout, group, columns)
+    header = [*layout.header, *map(with_arrow, scores.metrics)]
+    caption = f"Results on {scores.marked(dataset)}{_spread(comparison)}."
+    notes = _legend(comparison, layout)
+    return Table("scores", caption, header, untitled(rows), notes, len(layout.header))
+
+
+def _by_dataset(
+    comparison: Comparison, layout: _Layout, datasets: list[str], number: int, n_tables: int
+) -> Table:
+    scores = comparison.scores
+    is_last = number == n_tables
+    ranked = is_last and len(scores.methods) > 1
+    tested = is_last and bool(comparison.t_test_controls)
+    blocks = []
+    for ranking in comparison.rankings:
+        rows = []
+        for group in layout.groups:
+            columns = [_column(comparison, ranking.metric, dataset, group) for dataset in datasets]
+            columns += [_rank_column(ranking, group)] if ranked else []
+            columns += [_record_column(comparison, ranking.metric, group)] if tested else []
+            rows += _rows(layout, group, columns)
+        blocks.append(Block(with_arrow(ranking.metric), rows))
+    header = [*layout.header, *map(scores.marked, datasets)]
+    header += ["Avg. rank"] * ranked + ["Win/tie/loss"] * tested
+    notes = _legend(comparison, layout)
+    if ranked:
+        notes.append("Average ranks are over all methods and complete data sets, before rounding.")
+    if tested:
+        notes.append("Win/tie/loss counts are the control's, over all data sets.")
+    name, part = (f"scores_{number}", f", part {number} of {n_tables}")
+    if n_tables == 1:
+        name, part = "scores", ""
+    caption = f"Results{_spread(comparison)}{part}."
+    return Table(name, caption, header, blocks, notes, len(layout.header))
+
+
+def _rows(layout: _Layout, group: list[str], columns: list[list[Cell]]) -> list[Row]:
+    return [
+        row(*layout.labels[method], *cells, rule_above=method == group[0])
+        for method, *cells in zip(group, *columns, strict=True)
+    ]
+
+
+def _column(comparison: Comparison, metric: Metric, dataset: str, group: list[str]) -> list[Cell]:
+    scores = comparison.scores
+    found = {method: score for method in group if (score := scores.get(metric, dataset, method))}
+    printed = {method: float(f"{s.mean:.{scores.decimals}f}") for method, s in found.items()}
+    best = (max if metric.higher_is_better else min)(printed.values(), default=None)
+    return [
+        Cell(
+            mean_and_std(found[method], scores.decimals),
+            bold=len(found) > 1 and printed[method] == best,
+            mark=mark_of(comparison.against_control(metric, dataset, method)),
+        )
+        if method in found
+        else Cell(scores.gaps.get((dataset, method), "missing"), mark="")
+        for method in group
+    ]
+
+
+def _rank_column(ranking: Ranking, group: list[str]) -> list[Cell]:
+    leaders = ranking.leaders
+    return [
+        Cell(f"{ranking.average[m]:.2f}", m in leaders) if m in ranking.average else Cell("–")
+        for m in group
+    ]
+
+
+def _record_column(comparison: Comparison, metric: Metric, group: list[str]) -> list[Cell]:
+    datasets = comparison.scores.datasets
+    return [
+        Cell(record([comparison.against_control(metric, dataset, method) for dataset in datasets]))
+        if method in comparison.t_test_controls
+        else Cell("control")
+        for method in group
+    ]
+
+
+def _spread(comparison: Comparison) -> str:
+    has_spread = any(score.std is not None for score in comparison.scores.cells.values())
+    return " (mean±std)" * has_spread
+
+
+def _legend(comparison: Comparison, layout: _Layout) -> list[str]:
+    several = len(layout.groups) > 1
+    notes = ["↓: the smaller the better; ↑: the larger the better."]
+    if len(comparison.scores.methods) > 1:
+        notes.append(f"The best value{' of each group' * several}, as printed, is in bold.")
+    if comparison.t_test_controls:
+        control = "the group's first method" if several else comparison.control
+        notes.append(
+            f"•/∘: the control, {control}, is significantly better/worse "
+            f"({comparison.t_test_name} over the same folds, at {comparison.alpha:g})."
+        )
+    return notes

@@ -1,0 +1,146 @@
+"""Tables of ranks and tests. The first is the SENCE paper's Table V."""
+
+import math
+from collections.abc import Callable
+from itertools import combinations
+
+from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
+from sence_bench.analysis.ranking import Difference, Ranking
+from sence_bench.analysis.wording import p_value, with_arrow
+from sence_bench.report.score_tables import mark_of, record
+from sence_bench.report.table import Cell, Table, row, untitled
+
+_GUARD = "Where Friedman's test does not reject, no difference is marked."
+
+
+def friedman_table(comparison: Comparison, published: dict[str, str] | None = None) -> Table | None:
+    rankings = comparison.rankings
+    if not any(ranking.friedman for ranking in rankings):
+        return None
+    header = ["Metric", "Methods", "Data sets", "F_F", "Critical value", "p", "Equal ranks"]
+    rows, notes = [], ["F_F is Iman and Davenport's statistic."]
+    for ranking in rankings:
+        cells = ["–", "–", "–", "does not apply"]
+        if test := ranking.friedman:
+            f = "∞" if math.isinf(test.f) else f"{test.f:.4f}"
+            verdict = "rejected" if ranking.rejects else "not rejected"
+            cells = [f, f"{test.critical_f:.4f}", p_value(test.p), verdict]
+        cells += [published.get(ranking.metric.name, "–")] if published else []
+        rows.append(row(ranking.metric.title, *map(str, ranking.size), *cells))
+    if any(ranking.friedman and math.isinf(ranking.friedman.f) for ranking in rankings):
+        notes.append("∞: all data sets give the same order, and p is the exact chance of that.")
+    if published:
+        header.append("Published F_F")
+        notes.append("The published values are for the paper's 18 data sets.")
+    caption = f"Friedman's test at the {comparison.alpha:g} significance level."
+    return Table("friedman", caption, header, untitled(rows), notes)
+
+
+def rank_table(comparison: Comparison) -> Table | None:
+    rankings = [ranking for ranking in comparison.rankings if min(ranking.size) > 1]
+    if not rankings:
+        return None
+    control = comparison.control
+    tested = [r for r in rankings if r.friedman and control in r.methods]
+
+    def cell(ranking: Ranking, method: str) -> Cell:
+        if method not in ranking.average:
+            return Cell("–", mark="")
+        applies = control is not None and ranking.friedman and control in ranking.methods
+        test = ranking.bonferroni_dunn(str(control), method) if applies else None
+        return Cell(f"{ranking.average[method]:.2f}", method in ranking.leaders, mark_of(test))
+
+    def cd_cell(ranking: Ranking, cd: Callable[[Ranking], float]) -> Cell:
+        return Cell(f"{cd(ranking):.4f}" if ranking.friedman else "–", mark="")
+
+    rows = [row(m, *(cell(r, m) for r in rankings)) for m in comparison.scores.methods]
+    notes = []
+    if any(ranking.friedman for ranking in rankings):
+        cds = (cd_cell(ranking, lambda r: r.nemenyi_cd) for ranking in rankings)
+        rows.append(row("CD, Nemenyi", *cds, rule_above=True))
+    if tested:
+        rows.append(
+            row("CD, Bonferroni–Dunn", *(cd_cell(r, lambda r: r.control_cd) for r in rankings))
+        )
+        notes = [
+            f"•/∘: {control} is significantly better/worse (Bonferroni–Dunn, at "
+            f"{comparison.alpha:g}). CD is the critical difference. {_GUARD}"
+        ]
+    header = ["Method", *(ranking.metric.title for ranking in rankings)]
+    return Table("ranks", "Average ranks; 1 is the best.", header, untitled(rows), notes)
+
+
+def pairwise_tables(comparison: Comparison) -> list[Table]:
+    if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
+        return []
+    tables = [
+        _pairs(
+            comparison,
+            "nemenyi",
+            "Nemenyi's test: p-values.",
+            [ranking for ranking in comparison.rankings if ranking.friedman],
+            lambda ranking, pair: ranking.nemenyi(*pair),
+        ),
+        _pairs(
+            comparison,
+            "wilcoxon",
+            "Wilcoxon's signed-rank test: p-values, adjusted by Holm's method over all pairs.",
+            [ranking for ranking in comparison.rankings if min(ranking.size) > 1],
+            lambda ranking, pair: ranking.wilcoxon[pair],
+        ),
+    ]
+    return [table for table in tables if table]
+
+
+def win_tie_loss_table(comparison: Comparison) -> Table | None:
+    scores = comparison.scores
+    rows, any_paired = [], False
+    for method, control in comparison.t_test_controls.items():
+        plain, corrected = (
+            [
+                [comparison.against_control(metric, d, method, correct) for d in scores.datasets]
+                for metric in scores.metrics
+            ]
+            for correct in (False, True)
+        )
+        totals = [[test for tests in kind for test in tests] for kind in (plain, corrected)]
+        any_paired |= any(totals[0])
+        by_metric = corrected if comparison.corrected else plain
+        rows.append(row(control, method, *map(record, [*by_metric, *totals])))
+    if not any_paired:
+        return None
+    header = ["Control", "Against", *(m.title for m in scores.metrics), "All", "All, corrected"]
+    caption = (
+        f"The control's wins/ties/losses over the data sets ({comparison.t_test_name}, at "
+        f"{comparison.alpha:g})."
+    )
+    notes = [
+        "'All' counts plain paired t-tests, as papers in this field do. Training sets overlap, so "
+        "these overstate significance; 'All, corrected' allows for that (Nadeau and Bengio). Only "
+        "runs on the same folds are paired."
+    ]
+    return Table("win_tie_loss", caption, header, untitled(rows), notes, n_text_columns=2)
+
+
+def _pairs(
+    comparison: Comparison,
+    name: str,
+    caption: str,
+    rankings: list[Ranking],
+    test: Callable[[Ranking, tuple[str, str]], Difference],
+) -> Table | None:
+    if not rankings:
+        return None
+
+    def cell(ranking: Ranking, pair: tuple[str, str]) -> Cell:
+        if not set(pair) <= set(ranking.methods):
+            return Cell("–", mark="")
+        difference = test(ranking, pair)
+        return Cell(p_value(difference.p), bool(difference.sign), mark_of(difference))
+
+    methods = [m for m in comparison.scores.methods if any(m in r.methods for r in rankings)]
+    rows = [row(*pair, *(cell(r, pair) for r in rankings)) for pair in combinations(methods, 2)]
+    notes = [f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."]
+    notes += [_GUARD] * (len(methods) > 2)
+    header = ["Method", "Against", *(with_arrow(ranking.metric) for ranking in rankings)]
+    return Table(name, caption, header, untitled(rows), notes, n_text_columns=2)
