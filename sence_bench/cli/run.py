@@ -1,0 +1,65 @@
+"""``sence-bench run``: the arguments. The work is imported after them, to keep --help quick."""
+
+import argparse
+import textwrap
+from pathlib import Path
+from typing import NoReturn
+
+from sence_bench.errors import InputError
+from sence_bench.resources import CONF_DIR
+
+_EXAMPLES = """\
+examples:
+  sence-bench run dataset=emotions algorithm=sence output=out
+  sence-bench run -m dataset=emotions,yeast algorithm.ratio=0.1,0.4 output=out
+  sence-bench run experiment=sence_paper output=out
+  sence-bench run dataset=file dataset.path=my.arff algorithm=lift output=out
+  sence-bench run --config-dir my_conf algorithm=my_method dataset=scene output=out
+  sence-bench run experiment=sence_paper hydra/launcher=submitit_slurm output=out
+"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see sence-bench run --help")
+
+    def format_help(self) -> str:
+        groups = []
+        for group in ("dataset", "algorithm", "base_learner", "experiment"):
+            names = " ".join(sorted(path.stem for path in (CONF_DIR / group).glob("*.yaml")))
+            groups.append(textwrap.fill(f"{group}: {names}", 80, subsequent_indent="  "))
+        keys = (CONF_DIR / "config.yaml").read_text("utf-8").partition("- _self_\n\n")[2]
+        keys = f"other keys, with their defaults:\n{textwrap.indent(keys, '  ')}"
+        return "\n".join([super().format_help(), *groups, "", keys, _EXAMPLES])
+
+
+def main(argv: list[str]) -> int:
+    parser = _Parser(
+        prog="sence-bench run",
+        description="Cross-validate methods on data sets, and write OUTPUT/folds.csv. "
+        "Finished folds are kept, so the same command resumes a run.",
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="run every combination of key=a,b,c"
+    )
+    parser.add_argument(
+        "-cd",
+        "--config-dir",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="your own algorithm/, base_learner/, dataset/ and experiment/ files",
+    )
+    parser.add_argument("-c", "--cfg", choices=["job"], help="print the resolved configs and stop")
+    try:
+        arguments = parser.parse_intermixed_args(argv)
+    except SystemExit:  # --help
+        return 0
+
+    from sence_bench.cli.run_steps import run_command
+
+    return run_command(
+        arguments.overrides, arguments.multirun, arguments.config_dir, bool(arguments.cfg)
+    )

@@ -1,0 +1,160 @@
+"""A run's state: which folds are finished, which failed, and what folds.csv has been told."""
+
+import re
+import time
+from collections import defaultdict
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
+
+from sence_bench.errors import InputError
+from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.files import write_atomically
+from sence_bench.experiment.folds_file import configuration_of, read_rows, update_folds_file
+from sence_bench.experiment.job import Task
+from sence_bench.experiment.plan import peak_bytes, work
+from sence_bench.experiment.pool import Outcome, Pool
+from sence_bench.experiment.rows import Row, cell, describe, row_of
+from sence_bench.experiment.store import DamagedRecord, Store
+from sence_bench.experiment.worker import Failure
+
+_PUBLISH_SECONDS = 5.0
+
+
+class Observer(Protocol):
+    def say(self, kind: str, message: str) -> None: ...
+
+    def advance(self, task: Task, seconds: float | None) -> None: ...
+
+    def tick(self) -> None: ...
+
+
+class Run:
+    def __init__(self, jobs: list[list[Task]], output: Path, store: Store, observer: Observer):
+        self.jobs, self.output, self.store, self.observer = jobs, output, store, observer
+        self.folds_path = output / "folds.csv"
+        self.failures: dict[str, str] = {}  # by key
+        self._rows: dict[int, Row] = {}  # by the task's id: two names may share a record
+        self._tasks: dict[str, list[Task]] = defaultdict(list)
+        self._said: set[str] = set()
+        self._published_at, self._n_published = time.monotonic(), 0
+        for tasks in jobs:
+            for task in tasks:
+                self._tasks[task.key].append(task)
+        read_rows(self.folds_path)  # refuse a foreign file before any fit
+
+    def rows(self, tasks: list[Task]) -> list[Row]:
+        return [self._rows[id(task)] for task in tasks if id(task) in self._rows]
+
+    def take_stock(self, read_only: bool = False) -> None:
+        """Read the records that are there already."""
+        for key in self._tasks:
+            self._collect(key, read_only)
+
+    def remaining(self, datasets: Datasets, check_sizes: bool = True) -> list[Task]:
+        """The folds to fit, largest first. Those that cannot fit are failed here and now."""
+        remaining: dict[str, Task] = {}
+        for tasks in self.jobs:
+            if not (unfinished := [task for task in tasks if id(task) not in self._rows]):
+                continue
+            planned = tasks[0].planned
+            try:
+                peak = peak_bytes(planned) if check_sizes else 0
+            except InputError as refusal:
+                if len(self.jobs) == 1:
+                    raise InputError(f"{planned.job.title}: {refusal}") from refusal
+                self.observer.say("refused", f"{planned.job.title}: {refusal}")
+                self.failures.update({task.key: str(refusal) for task in unfinished})
+                continue
+            if planned.job.split.stratified:
+                datasets.test_rows(planned.job, planned.data.fingerprint)
+            remaining.update({task.key: replace(task, peak_bytes=peak) for task in unfinished})
+        # Within a data set every method gets its turn early, which shows failures and costs soon.
+        return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
+
+    def fit(self, tasks: list[Task], n_workers: int, datasets: Datasets) -> None:
+        with closing(Pool(tasks, n_workers, self.store, datasets).run()) as events:  # type: ignore[type-var]
+            for event in events:
+                if isinstance(event, str):
+                    self._say_once("note", event, event)
+                elif isinstance(event, Outcome) and event.failure:
+                    self._write_failure(event.task, event.failure)
+                    self._fail(event.task, event.failure.message)
+                elif isinstance(event, Outcome) and not self._finish(event.task):
+                    self._fail(event.task, "its record could not be read back; check the disk")
+                self._keep_up()
+
+    def follow(self, tasks: list[Task]) -> None:
+        """Take note of what other processes have done with these tasks since the last call."""
+        for task in tasks:
+            if task.key in self.failures or self.rows(self._tasks[task.key]) or self._finish(task):
+                continue
+            with suppress(FileNotFoundError):
+                self._fail(task, self.failure_path(task).read_text("utf-8").splitlines()[1])
+        self._keep_up()
+
+    def publish(self) -> None:
+        if (n_rows := len(self._rows)) > self._n_published:
+            update_folds_file(self.folds_path, list(self._rows.values()))
+            self._n_published = n_rows
+        self._published_at = time.monotonic()
+
+    def superseded(self) -> list[str]:
+        """The unfinished jobs for which folds.csv still shows the results of other code or data."""
+        unfinished = [tasks[0] for tasks in self.jobs if len(self.rows(tasks)) < len(tasks)]
+        rows = read_rows(self.folds_path) if unfinished else []
+        held = {configuration_of(row): (row["data_hash"], row["code_hash"]) for row in rows}
+        titles = []
+        for task in unfinished:
+            row = {name: cell(value) for name, value in describe(task).items()}
+            if held.get(configuration_of(row)) not in (None, (row["data_hash"], row["code_hash"])):
+                titles.append(task.job.title)
+        return titles
+
+    def failure_path(self, task: Task) -> Path:
+        return self.output / "failures" / f"{task.key}.txt"
+
+    def _keep_up(self) -> None:
+        self.observer.tick()
+        if time.monotonic() - self._published_at > _PUBLISH_SECONDS:
+            self.publish()
+
+    def _collect(self, key: str, read_only: bool = False) -> bool:
+        try:
+            record = self.store.read(key)
+        except DamagedRecord as path:
+            self.observer.say("warning", f"the record {path} is damaged; its fold will be refitted")
+            if not read_only:
+                self.store.path(key).unlink(missing_ok=True)
+            return False
+        if record is None:
+            return False
+        for task in self._tasks[key]:
+            self._rows[id(task)] = row_of(task, record)
+        for text in record.meta["warnings"]:
+            kind = task.job.method.algorithm + re.sub(r"[\d.e+-]*\d", "", text)
+            self._say_once("warning", f"{task.job.title}: {text}", kind)
+        return True
+
+    def _finish(self, task: Task) -> bool:
+        if not self._collect(task.key):
+            return False
+        self.failure_path(task).unlink(missing_ok=True)
+        row = self.rows(self._tasks[task.key])[0]
+        self.observer.advance(task, float(row["fit_seconds"]) + float(row["predict_seconds"]))
+        return True
+
+    def _write_failure(self, task: Task, failure: Failure) -> None:
+        text = f"{task.title}\n{failure.message}\n\n{failure.details}"
+        write_atomically(self.failure_path(task), text.encode(errors="replace"))
+
+    def _fail(self, task: Task, message: str) -> None:
+        self.failures[task.key] = message
+        self._say_once("failed", f"{task.title}: {message}", task.job.title + message)
+        self.observer.advance(task, None)
+
+    def _say_once(self, kind: str, message: str, topic: str) -> None:
+        if topic not in self._said:
+            self._said.add(topic)
+            self.observer.say(kind, message)

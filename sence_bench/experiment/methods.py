@@ -1,0 +1,160 @@
+"""From an algorithm's config, a base learner's and the user's values to a checked ``Method``."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sence_bench.algorithms.parameters import Number
+from sence_bench.errors import InputError
+from sence_bench.experiment.building import Config, build, locate, parameter_names, with_values
+from sence_bench.experiment.code_identity import targets_in
+from sence_bench.experiment.hashing import canonical_json
+from sence_bench.experiment.job import Method
+from sence_bench.experiment.settings import REMOVED, Values, as_mapping, unknown
+from sence_bench.experiment.tuning import grid_points
+from sence_bench.metric_table import METRICS
+
+_RESERVED = ("_target_", "tuning", "default_base_learner")
+_TUNING_DEFAULTS = {"metric": "average_precision", "folds": 5}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A file of conf/algorithm or conf/base_learner."""
+
+    name: str
+    config: Config
+    packaged: Config  # differs from ``config`` if the user's file hides one of ours
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.config.get("_target_"), str):
+            raise InputError(f"{self.name}.yaml needs a line '_target_: module.Class'")
+        _check_targets(self.name, self.config)
+
+    @property
+    def parameters(self) -> list[str]:
+        names = [*parameter_names(self.config["_target_"]), *self.config]
+        return [name for name in dict.fromkeys(names) if name != "_target_"]
+
+    @property
+    def takes_base_learner(self) -> bool:
+        return "base_learner" in self.parameters and "base_learner" not in self.config
+
+    def accepts(self, path: str) -> bool:
+        signature = inspect.signature(locate(self.config["_target_"])).parameters.values()
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
+        return takes_any or path.partition(".")[0] in self.parameters
+
+
+def resolve_method(
+    algorithm: Choice, values: Values, learner: Choice | None, learner_values: Values
+) -> Method:
+    """``values`` and ``learner_values`` are changes to the two configs, by dotted path."""
+    config = _changed(algorithm.config, values)
+    fixed = {*values, *(f"base_learner.{name}" for name in learner_values)}
+    tuning = _tuning(algorithm.name, config.get("tuning"), fixed)
+    params = _parameters(config, tuning)
+    unlisted = {"_target_": config["_target_"]}
+    config = {**unlisted, **_parameters(config, None)}
+    if learner:
+        unlisted["base_learner"] = learner.packaged
+        config["base_learner"] = _changed(learner.config, learner_values)
+        if changes := dict(_differences(config["base_learner"], learner.packaged)):
+            params["base_learner"] = changes
+    packaged_tuning = _tuning(algorithm.name, algorithm.packaged.get("tuning"), set())
+    differences = _differences(params, _parameters(algorithm.packaged, packaged_tuning))
+    variant = ", ".join(f"{path}={_as_typed(value)}" for path, value in differences)
+    for point in grid_points(tuning["grid"] if tuning else {}):
+        _check_estimator(algorithm.name, with_values(config, point))
+    learner_name = learner.name if learner else ""
+    return Method(algorithm.name, learner_name, config, tuning, params, variant, unlisted)
+
+
+def _changed(config: Config, values: Values) -> Config:
+    return _tidied(with_values(config, values), config)
+
+
+def _tidied(value: Any, default: Any) -> Any:
+    """Without what the user removed, and with 1 as 1.0 where the default is a float."""
+    if isinstance(value, dict):
+        defaults = default if isinstance(default, dict) else {}
+        return {k: _tidied(v, defaults.get(k)) for k, v in value.items() if v is not REMOVED}
+    return float(value) if type(value) is int and type(default) is float else value
+
+
+def _parameters(config: Config, tuning: Config | None) -> Config:
+    parameters = {name: value for name, value in config.items() if name not in _RESERVED}
+    return {**parameters, "tuning": tuning} if tuning else parameters
+
+
+def _differences(config: Config, defaults: Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name in sorted({*config, *defaults}, key=str):
+        value, default = config.get(name), defaults.get(name)
+        if isinstance(value, dict) and value and isinstance(default, dict | None):
+            yield from _differences(value, default or {}, f"{prefix}{name}.")
+        elif value != default or (name in config) != (name in defaults):
+            yield f"{prefix}{name}", value
+
+
+def _as_typed(value: Any) -> str:
+    return value if isinstance(value, str) else canonical_json(value).replace(", ", ",")
+
+
+def _tuning(algorithm: str, section: Any, fixed: set[str]) -> Config | None:
+    """The search with its defaults filled in. A parameter that was set by hand is not searched."""
+    tuning = {**_TUNING_DEFAULTS, **as_mapping(section, f"{algorithm}: tuning")}
+    for key in tuning:
+        if key not in (valid := ("grid", *_TUNING_DEFAULTS)):
+            raise InputError(f"{algorithm}: tuning has {unknown('key', key, valid)}")
+    if str(tuning["metric"]) not in METRICS:
+        raise InputError(f"{algorithm}: tuning has {unknown('metric', tuning['metric'], METRICS)}")
+    if not (rule := Number(2, whole=True)).accepts(tuning["folds"]):
+        raise InputError(f"{algorithm}: tuning.folds must be {rule}, not {tuning['folds']!r}")
+    grid = dict(_axes(algorithm, as_mapping(tuning.get("grid"), f"{algorithm}: tuning.grid")))
+    grid = {path: values for path, values in grid.items() if path not in fixed}
+    return {**tuning, "grid": grid} if grid else None
+
+
+def _axes(algorithm: str, grid: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    for name, values in grid.items():
+        path = prefix + str(name).replace("__", ".")
+        if isinstance(values, dict):
+            yield from _axes(algorithm, values, f"{path}.")
+        elif isinstance(values, list) and values:
+            yield path, values
+        else:
+            raise InputError(f"{algorithm}: tuning.grid.{path} must be a list, not {values!r}")
+
+
+def _check_targets(name: str, config: Config) -> None:
+    for target in targets_in(config):
+        try:
+            inspect.signature(locate(target))
+        except Exception as error:  # importing runs the user's code, which may raise anything
+            raise InputError(
+                f"{name}: cannot import {target} ({type(error).__name__}: {error}); its module "
+                "must be installed, or lie in the working directory or the --config-dir"
+            ) from error
+
+
+def _check_estimator(name: str, config: Config) -> None:
+    _check_targets(name, config)
+    try:
+        estimator = build(config, seed=0)
+        for part in (estimator, getattr(estimator, "base_learner", None)):
+            if hasattr(part, "_check_parameters"):
+                part._check_parameters()
+            elif hasattr(part, "_parameter_constraints"):  # scikit-learn's own estimators
+                part._validate_params()
+    except InputError:
+        raise
+    except Exception as error:
+        valid = ", ".join(parameter_names(config["_target_"]))
+        hint = f"; its parameters are {valid}" if "unexpected keyword" in str(error) else ""
+        raise InputError(f"{name}: {error}{hint}") from error
+    scores = hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
+    if not scores or not hasattr(estimator, "fit"):
+        raise InputError(
+            f"{name}: {config['_target_']} needs fit, and decision_function or predict_proba"
+        )

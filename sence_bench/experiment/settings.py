@@ -1,0 +1,72 @@
+"""The keys that a command line, a study or a data set's config may set, and their valid values."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from sence_bench.algorithms.parameters import COUNT, FLAG, Number, OneOf, Rule
+from sence_bench.errors import InputError
+from sence_bench.experiment.preparation import SCALINGS
+from sence_bench.metric_table import TIE_RULES
+
+Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
+
+GROUPS = ("dataset", "algorithm", "base_learner")
+RUN_KEYS = ("output", "store", "n_jobs", "dry_run")
+REMOVED = ...  # the value of a key that the user took out with ~key
+
+_LARGEST_SEED = 2**31 - 1
+_RULES: dict[str, Rule] = {
+    "seed": Number(0, _LARGEST_SEED, whole=True),
+    "scaling": OneOf(*SCALINGS),
+    "cv.folds": Number(2, whole=True),
+    "cv.repeats": Number(1, 1000, whole=True),
+    "cv.shuffle": FLAG,
+    "cv.stratified": FLAG,
+    "cv.seed": Number(0, _LARGEST_SEED, whole=True, optional=True),
+    "metrics.ties": OneOf(*TIE_RULES),
+    "dry_run": FLAG,
+}
+
+
+def flatten(mapping: Any, where: str) -> Values:
+    """Dotted keys from a mapping that may also be written as ``cv: {shuffle: false}``."""
+    values: Values = {}
+    for key, value in as_mapping(mapping, where).items():
+        if key in (*GROUPS, "cv", "metrics") and isinstance(value, Mapping):
+            values.update({f"{key}.{name}": part for name, part in value.items()})
+        else:
+            values[str(key)] = value
+    for key in values:
+        if key not in (*_RULES, *RUN_KEYS) and key.partition(".")[0] not in GROUPS:
+            valid = dict.fromkeys([*GROUPS, "experiment", *_RULES, *RUN_KEYS])
+            raise InputError(f"{where}: {unknown('key', key, valid)}")
+    return values
+
+
+def as_mapping(value: Any, where: str) -> Mapping[str, Any]:
+    if value is not None and not isinstance(value, Mapping):
+        raise InputError(f"{where} must hold 'key: value' pairs, not {value!r}")
+    return value or {}
+
+
+def check_values(values: Values) -> None:
+    for key, rule in _RULES.items():
+        if key in values and not rule.accepts(values[key]):
+            raise InputError(f"{key} must be {rule}, not {values[key]!r}")
+    if (n_jobs := values.get("n_jobs")) not in (None, -1) and not COUNT.accepts(n_jobs):
+        raise InputError(f"n_jobs must be {COUNT}, or -1 for all cores, not {n_jobs!r}")
+
+
+def below(group: str, values: Values) -> Values:
+    """The values under ``group.``, by the rest of their keys."""
+    prefix = f"{group}."
+    return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
+
+
+def unknown(kind: str, name: Any, valid: Iterable[str]) -> str:
+    """The complaint about a name that does not exist, with those that do."""
+    valid = list(valid)
+    close = get_close_matches(str(name).lower(), valid, n=1)
+    guess = f" (did you mean {close[0]}?)" if close else ""
+    return f"no {kind} {name!r}{guess}; choose from {', '.join(valid) or 'none'}"
