@@ -1,0 +1,114 @@
+"""What LIFT, LIFTACE and SENCE share: everything but the clustering.
+
+Equation numbers are the SENCE paper's. For each label, the positive and the negative rows (1) are
+each cut into m clusters (17). A row's features for that label are its distances to the 2m centres
+(2), and a binary classifier learns the label from them (3, 4).
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils import check_random_state, gen_batches
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.parameters import Number
+from sence_bench.solvers.distances import Anchors, Centres, Points
+
+_QUERY_BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class Side:
+    """The positive or the negative rows of one label, to be cut into ``n_clusters``."""
+
+    label: int
+    rows: np.ndarray
+    points: Points
+    n_clusters: int
+    rng: np.random.Generator
+
+
+Clusterer = Callable[[Side], np.ndarray]
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    anchors: Anchors
+    squared: np.ndarray
+    Y: np.ndarray
+    ratio: float
+    seed: int
+
+    def is_constant(self, label: int) -> bool:
+        return bool(self.Y[:, label].all() or not self.Y[:, label].any())
+
+    def partition(self, label: int, cluster: Clusterer) -> np.ndarray:
+        """Every row's cluster, numbered from 0 with no gaps, the positive side's first."""
+        clusters = np.zeros(len(self.Y), np.int64)
+        n_before = 0
+        for side in self._sides(label):
+            if side.n_clusters > 1:
+                clusters[side.rows] = np.unique(cluster(side), return_inverse=True)[1]
+            clusters[side.rows] += n_before
+            n_before = clusters[side.rows].max() + 1
+        return clusters
+
+    def _sides(self, label: int) -> Iterator[Side]:
+        both = np.flatnonzero(self.Y[:, label]), np.flatnonzero(~self.Y[:, label])
+        # Rounded first, or 0.1 × 30 = 3.0000000000000004 would give four clusters.
+        n_clusters = math.ceil(round(self.ratio * min(map(len, both)), 9))
+        for index, rows in enumerate(both):
+            rng = np.random.default_rng([self.seed, label, index])
+            yield Side(label, rows, Points.select(self.squared, rows), n_clusters, rng)
+
+
+class LabelSpecificEstimator(MultiLabelEstimator):
+    """A subclass writes ``_clusterer``.
+
+    Attributes
+    ----------
+    partitions_ : array, labels by training rows
+        Each row's cluster, with the positive side's clusters first. All 0 for a constant label.
+    """
+
+    _rules: ClassVar = {"ratio": Number(0, 1, strict=True), "base_learner": BaseLearnerRule()}
+    _takes_sparse = True
+    ratio: float
+    base_learner: Any
+    random_state: Any
+
+    def _clusterer(self, training: TrainingSet) -> Clusterer:
+        raise NotImplementedError
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        self._anchors = Anchors(X)
+        seed = int(check_random_state(self.random_state).randint(2**30))
+        training = TrainingSet(self._anchors, self._anchors.squared_distances(), Y, self.ratio, seed)
+        cluster = self._clusterer(training)
+        self.partitions_ = np.zeros(Y.T.shape, np.int32)
+        self._models: list[tuple[Centres | None, BinaryModel]] = []
+        for label, y in enumerate(Y.T):
+            centres, features = None, X
+            if not training.is_constant(label):
+                self.partitions_[label] = training.partition(label, cluster)
+                centres, features = Centres.fit_transform(training.squared, self.partitions_[label])
+            self._models.append((centres, fit_binary(self.base_learner, features, y, seed + label)))
+
+    def _scores(self, X: Any) -> np.ndarray:
+        scores = np.empty((X.shape[0], self.n_labels_))
+        for block in gen_batches(X.shape[0], _QUERY_BLOCK):
+            squared = self._anchors.squared_distances_to(X[block])
+            for label, (centres, model) in enumerate(self._models):
+                features = squared.T if centres is None else centres.transform(squared)
+                scores[block, label] = model.log_odds(features)
+        return scores
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        # The distances and a side's copy of them; then a balanced label's features in float64
+        # and twice in float32, and the SVM's kernel.
+        per_pair = 4 + 3 + 16 * self.ratio + 4
+        return int(per_pair * n_samples**2 + n_samples * (16 * n_features + 12 * _QUERY_BLOCK))

@@ -1,0 +1,44 @@
+"""LIFT (Zhang and Wu, TPAMI 2015)."""
+
+from typing import Any
+
+import numpy as np
+
+from sence_bench.algorithms.label_specific import (
+    Clusterer,
+    LabelSpecificEstimator,
+    Side,
+    TrainingSet,
+)
+from sence_bench.solvers.kmeans import kmeans
+
+
+class LIFT(LabelSpecificEstimator):
+    """Label-specific features from one k-means run on each side of each label.
+
+    Scores are log-odds, and a label is predicted where they are positive.
+
+    Parameters
+    ----------
+    ratio : float in (0, 1]
+        Each side gets ⌈ratio × the smaller side's size⌉ clusters.
+    base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    partitions_ : array, labels by training rows
+        Each row's cluster, with the positive side's clusters first.
+    """
+
+    def __init__(self, ratio: float = 0.1, *, base_learner: Any = "svm", random_state: Any = None):
+        self.ratio = ratio
+        self.base_learner = base_learner
+        self.random_state = random_state
+
+    def _clusterer(self, training: TrainingSet) -> Clusterer:
+        return one_kmeans_run
+
+
+def one_kmeans_run(side: Side) -> np.ndarray:
+    return kmeans(side.points, side.n_clusters, side.rng)[0]

@@ -1,0 +1,127 @@
+"""LIFTACE's consensus matrices and their leading singular vectors, without forming one per label.
+
+For label j, A_ab = Σₗ w_jl [zₗ(a) = zₗ(b)], where zₗ is label l's partition and w_jl ∝ exp(−γδ_jl).
+With nₗ positives of n rows, and n_jl in common, δ_jl = 2(n_j + nₗ − 2n_jl)/n. So for labels that
+never occur with j, w_jl is a factor of j times a factor of l, and one matrix serves them all.
+"""
+
+import warnings
+
+import numpy as np
+from scipy import linalg
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.preprocessing import normalize
+
+from sence_bench.solvers.jit import kernel
+
+_TOL = 1e-3  # on an eigenvector's residual, relative to its eigenvalue
+_NULL = 1e-12  # an eigenvalue this far below the largest is rounding error
+_MAX_SWEEPS = 300
+
+
+class Coassociation:
+    """``partitions`` is labels by rows and ``Y`` is boolean, rows by labels."""
+
+    def __init__(self, partitions: np.ndarray, Y: np.ndarray, gamma: float) -> None:
+        self._partitions = partitions.astype(np.int32)
+        self._together = Y.T.astype(float) @ Y
+        counts, rate = self._together.diagonal(), 2 * gamma / len(Y)
+        self.weights = np.exp(-rate * (counts[:, None] + counts - 2 * self._together))
+        totals = self.weights.sum(axis=1)
+        self.weights /= totals[:, None]
+        self._rarity = np.exp(-rate * counts)
+        self._scales = self._rarity / totals
+        self._shared = _weighted_agreement(self._partitions, self._rarity.astype(np.float32))
+
+        sizes = partitions.max(axis=1) + 1
+        self._owners = np.repeat(np.arange(len(sizes)), sizes)
+        self._clusters = np.ascontiguousarray(partitions.T + (sizes.cumsum() - sizes), np.uint32)
+
+    def embed(self, label: int, rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Unit rows of the ``count`` leading left singular vectors of A with unit columns.
+
+        A is taken on ``rows`` only. There are fewer vectors if its rank is lower.
+        """
+        clusters, weights = self._clusters[rows], self.weights[label, self._owners]
+        squared_norms = self._squared_column_norms(label, rows)[:, None]
+        width = min(count + max(8, count // 2), len(rows))
+        images = rng.standard_normal((len(rows), width))
+        # Subspace iteration: unlike Lanczos's method, it finds every copy of a repeated value.
+        for _ in range(_MAX_SWEEPS):
+            basis = np.ascontiguousarray(linalg.qr(images, mode="economic", check_finite=False)[0])
+            images = _times(clusters, weights, _times(clusters, weights, basis) / squared_norms)
+            values, rotation = np.linalg.eigh(basis.T @ images)
+            wanted = np.flatnonzero(values > _NULL * values[-1])[-count:]
+            values, rotation = values[wanted], rotation[:, wanted]
+            vectors = basis @ rotation
+            if (np.linalg.norm(images @ rotation - vectors * values, axis=0) < _TOL * values).all():
+                break
+        else:
+            warnings.warn("the spectral embedding did not converge", ConvergenceWarning, stacklevel=2)
+        return normalize(vectors)
+
+    def _squared_column_norms(self, label: int, rows: np.ndarray) -> np.ndarray:
+        related = np.flatnonzero(self._together[label])
+        extra = self.weights[label, related] - self._scales[label] * self._rarity[related]
+        inside = np.zeros(len(self._shared), np.float32)
+        inside[rows] = 1
+        scale, partitions = np.float32(self._scales[label]), self._partitions[related]
+        return _row_norms(self._shared, scale, partitions, extra.astype(np.float32), rows, inside)
+
+
+@kernel
+def _add_agreement(partitions: np.ndarray, weights: np.ndarray, row: int, total: np.ndarray) -> None:
+    for label in range(len(partitions)):
+        clusters, own, weight = partitions[label], partitions[label, row], weights[label]
+        for column in range(len(total)):
+            total[column] += weight if clusters[column] == own else np.float32(0)
+
+
+@kernel
+def _weighted_agreement(partitions: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    agreement = np.zeros((partitions.shape[1], partitions.shape[1]), np.float32)
+    for row in range(len(agreement)):
+        _add_agreement(partitions, weights, row, agreement[row])
+    return agreement
+
+
+@kernel
+def _row_norms(
+    shared: np.ndarray,
+    scale: np.float32,
+    partitions: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    inside: np.ndarray,
+) -> np.ndarray:
+    norms, entries = np.empty(len(rows)), np.empty(len(shared), np.float32)
+    for position in range(len(rows)):
+        source, total = shared[rows[position]], np.float32(0)
+        for column in range(len(entries)):
+            entries[column] = scale * source[column]
+        _add_agreement(partitions, weights, rows[position], entries)
+        for column in range(len(entries)):
+            total += inside[column] * entries[column] * entries[column]
+        norms[position] = total
+    return norms
+
+
+@kernel
+def _times(clusters: np.ndarray, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """A @ vectors: sum the vectors over each cluster, weigh the sums, and hand them back."""
+    width = vectors.shape[1]
+    sums, result = np.zeros((len(weights), width)), np.zeros(vectors.shape)
+    for row in range(len(clusters)):
+        for label in range(clusters.shape[1]):
+            cluster = clusters[row, label]
+            for column in range(width):
+                sums[cluster, column] += vectors[row, column]
+    for cluster in range(len(weights)):
+        for column in range(width):
+            sums[cluster, column] *= weights[cluster]
+    for row in range(len(clusters)):
+        for label in range(clusters.shape[1]):
+            cluster = clusters[row, label]
+            for column in range(width):
+                result[row, column] += sums[cluster, column]
+    return result

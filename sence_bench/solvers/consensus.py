@@ -1,0 +1,155 @@
+"""One partition from several: average linkage on the share of them that separate two points."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from sence_bench.solvers.distances import Points
+from sence_bench.solvers.jit import kernel
+
+# The weight of the squared distance, as a share of the largest: enough to break ties, no more.
+TIE_WEIGHT = 1e-9
+
+
+def consensus(points: Points, partitions: np.ndarray, n_clusters: int) -> np.ndarray:
+    """Cut the linkage of ``partitions`` (runs by points) at ``n_clusters`` clusters.
+
+    Points that no partition separates would be merged first, so they start as one group.
+    """
+    order = np.lexsort(partitions)
+    opens_group = np.append(True, np.diff(partitions[:, order]).any(axis=0))
+    groups = np.empty(len(points), np.int64)
+    groups[order] = np.cumsum(opens_group) - 1
+    n_groups = int(opens_group.sum())
+    if n_groups <= n_clusters:
+        return groups
+
+    # No two points are more than twice as far apart as the first is from its farthest.
+    largest = 4 * float(points.squared[points.rows[0], points.rows].max())
+    kept, absorbed, heights = _link(
+        points.squared,
+        points.rows[order],
+        np.append(np.flatnonzero(opens_group), len(points)),
+        np.ascontiguousarray(partitions[:, order[opens_group]], np.int32),
+        TIE_WEIGHT / largest,
+        np.empty((n_groups, n_groups)),
+    )
+    lowest = np.argsort(heights, kind="stable")[: n_groups - n_clusters]
+    links = (np.ones(len(lowest)), (kept[lowest], absorbed[lowest]))
+    _, merged = connected_components(sparse.csr_matrix(links, (n_groups, n_groups)), directed=False)
+    return merged[groups].astype(np.int64)
+
+
+@kernel
+def _link(
+    squared: np.ndarray,
+    members: np.ndarray,
+    bounds: np.ndarray,
+    signatures: np.ndarray,
+    tie_weight: float,
+    pool: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """All merges, by the nearest-neighbour chain.
+
+    A cluster's row of dissimilarities is made when the chain first meets it, and catches up with
+    later merges only when it is read. That avoids the column updates, and rows are reused, so most
+    of ``pool`` is never touched.
+    """
+    n_groups = len(pool)
+    sizes, groups = np.empty(n_groups), np.empty(len(members), np.uint32)
+    for group in range(n_groups):
+        sizes[group] = bounds[group + 1] - bounds[group]
+        for position in range(bounds[group], bounds[group + 1]):
+            groups[position] = group
+    shares = 1 / sizes
+    kept, absorbed = np.empty(n_groups - 1, np.uint32), np.empty(n_groups - 1, np.uint32)
+    heights, weights = np.empty(n_groups - 1), np.empty(n_groups - 1)
+    slots, seen = np.full(n_groups, -1), np.zeros(n_groups, np.int64)
+    spare, n_used = np.arange(n_groups), 0
+    chain, length = np.zeros(n_groups + 1, np.int64), 1
+
+    n_merges = 0
+    while n_merges < n_groups - 1:
+        tip = chain[length - 1]
+        if slots[tip] < 0:
+            slots[tip], n_used = spare[n_used], n_used + 1
+            own = members[bounds[tip] : bounds[tip + 1]]
+            _fill_distances(squared, own, members, groups, pool[slots[tip]])
+            _add_separation(signatures, tip, shares, tie_weight / len(own), pool[slots[tip]])
+        row = pool[slots[tip]]
+        _catch_up(row, kept, absorbed, weights, seen[tip], n_merges)
+        seen[tip] = n_merges
+        nearest = _argmin(row)
+        previous = chain[length - 2] if length > 1 else -1
+        # The margin keeps rounding from sending the chain round in a circle.
+        if previous < 0 or row[nearest] < row[previous] * (1 - 1e-14):
+            chain[length], length = nearest, length + 1
+            continue
+
+        other = pool[slots[previous]]
+        _catch_up(other, kept, absorbed, weights, seen[previous], n_merges)
+        weight = sizes[tip] / (sizes[tip] + sizes[previous])
+        kept[n_merges], absorbed[n_merges] = previous, tip
+        heights[n_merges], weights[n_merges] = row[previous], weight
+        for group in range(n_groups):
+            other[group] += weight * (row[group] - other[group])
+        other[previous] = other[tip] = _NEVER
+        sizes[previous] += sizes[tip]
+        n_merges, n_used = n_merges + 1, n_used - 1
+        seen[previous], spare[n_used] = n_merges, slots[tip]
+        length = max(length - 2, 1)  # an emptied chain starts again from the merged cluster
+    return kept, absorbed, heights
+
+
+_NEVER = 1e30
+
+
+@kernel
+def _fill_distances(
+    squared: np.ndarray, own: np.ndarray, members: np.ndarray, groups: np.ndarray, row: np.ndarray
+) -> None:
+    """The summed squared distance from the rows ``own`` to each group."""
+    totals = np.zeros(len(squared), np.float32)
+    for member in own:
+        source = squared[member]
+        for column in range(len(source)):
+            totals[column] += source[column]
+    for group in range(len(row)):
+        row[group] = 0
+    for position in range(len(members)):
+        row[groups[position]] += totals[np.uint32(members[position])]
+
+
+@kernel
+def _add_separation(
+    signatures: np.ndarray, own: int, shares: np.ndarray, tie_weight: float, row: np.ndarray
+) -> None:
+    for group in range(len(row)):
+        row[group] *= tie_weight * shares[group]
+    each = 1 / len(signatures)
+    for run in range(len(signatures)):
+        clusters, mine = signatures[run], signatures[run, own]
+        for group in range(len(row)):
+            row[group] += each if clusters[group] != mine else 0.0
+    row[own] = _NEVER
+
+
+@kernel
+def _catch_up(
+    row: np.ndarray, kept: np.ndarray, absorbed: np.ndarray, weights: np.ndarray, start: int, stop: int
+) -> None:
+    for merge in range(start, stop):
+        row[kept[merge]] += weights[merge] * (row[absorbed[merge]] - row[kept[merge]])
+        row[absorbed[merge]] = _NEVER
+
+
+@kernel
+def _argmin(row: np.ndarray) -> int:
+    """Non-negative floats sort as their bits do, and a minimum of integers vectorises."""
+    bits = row.view(np.int64)
+    least, where = bits[0], len(bits)
+    for index in range(len(bits)):
+        least = min(least, bits[index])
+    for index in range(len(bits)):
+        where = min(where, index if bits[index] == least else len(bits))
+    return where

@@ -1,0 +1,237 @@
+"""One full-covariance Gaussian fitted to weighted points, in whichever form is the smaller.
+
+With members xₐ and weights wₐ (Σ wₐ = 1), the mean is μ = Σ wₐxₐ and the covariance is
+Σ = λI + AᵀA, where A has the s rows √wₐ(xₐ − μ). With M = I + AAᵀ/λ = LLᵀ, which is s × s,
+Woodbury's identity and the determinant lemma give, for z = x − μ,
+
+    zᵀΣ⁻¹z = ‖z‖²/λ − ‖L⁻¹Az/λ‖²        log|Σ/λ| = 2 Σ log Lₐₐ
+
+and Az needs only distances: (xₐ − μ)·z = ½(‖xₐ − μ‖² + ‖z‖² − ‖xₐ − x‖²). So the d × d matrix
+Σ/λ = LLᵀ is formed only when s > d, and the cost stops growing with d.
+"""
+
+import numpy as np
+from scipy.linalg import blas
+
+from sence_bench.solvers.cholesky import inverse_factor
+from sence_bench.solvers.distances import Points
+from sence_bench.solvers.jit import kernel
+
+
+class Gaussian:
+    """``shares`` has every point's responsibility. ``features`` are centred and float32."""
+
+    def __init__(self, shares: np.ndarray, ridge: float) -> None:
+        self.shares, self.total, self.members = shares, float(shares.sum()), shares.nonzero()[0]
+        self._ridge = ridge
+
+    def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
+        """zᵀΣ⁻¹z at some points, or at all."""
+        raise NotImplementedError
+
+    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Σ⁻¹z for some points, by rows, and μ."""
+        raise NotImplementedError
+
+    def summed_mahalanobis(self) -> float:
+        """Σ γₐ zₐᵀΣ⁻¹zₐ over the members, which is Σγ · tr(I − (LLᵀ)⁻¹) in both forms."""
+        diagonal = np.einsum("ij,ij->j", self._inverse, self._inverse)
+        return self.total * (self.width - diagonal.sum(dtype=np.float64))
+
+    def _factorise(self, matrix: np.ndarray) -> None:
+        self.width, self._inverse = len(matrix), inverse_factor(matrix)
+        self.log_determinant = -2 * float(np.log(self._inverse.diagonal()).sum(dtype=np.float64))
+
+
+class ByMembers(Gaussian):
+    """The s × s form."""
+
+    def __init__(self, points: Points, shares: np.ndarray, ridge: float) -> None:
+        super().__init__(shares, ridge)
+        self._points, self._rows = points, points.rows[self.members]
+        self._weights = shares[self.members] / self.total
+        self._to_mean, self._scales, inner = _fit(points.squared, self._rows, self._weights, ridge)
+        self._factorise(inner.T)
+
+    def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
+        squared, rows = self._points.squared, self._points.rows
+        if queries is None:
+            projections = _project_all(squared, self._rows, self._to_mean, self._scales)
+            return (self._to_mean / self._ridge - self._explained(projections))[rows]
+        projections = _project(squared, self._rows, self._to_mean, self._scales, rows[queries])
+        return self._to_mean[rows[queries]] / self._ridge - self._explained(projections)
+
+    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        own, columns = features[self.members], self._points.rows[queries]
+        mean = self._weights.astype(np.float32) @ own
+        projections = _project(self._points.squared, self._rows, self._to_mean, self._scales, columns)
+        mixing = (self._inverse @ projections).T @ self._inverse * (2 * self._scales)
+        explained = mixing @ own - mixing.sum(axis=1, keepdims=True) * mean
+        return (features[queries] - mean) / np.float32(self._ridge) - explained, mean
+
+    def _explained(self, projections: np.ndarray) -> np.ndarray:
+        white = blas.strmm(1, self._inverse, projections.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+        return np.einsum("ij,ij->i", white, white)
+
+
+class ByFeatures(Gaussian):
+    """The d × d form. It takes over the sums of an ``earlier`` fit if few shares have changed."""
+
+    def __init__(
+        self, features: np.ndarray, shares: np.ndarray, ridge: float, earlier: Gaussian | None
+    ) -> None:
+        super().__init__(shares, ridge)
+        self._features, n_features = features, features.shape[1]
+        self._sum: np.ndarray
+        self._scatter: np.ndarray
+        if isinstance(earlier, ByFeatures) and (shares != earlier.shares).sum() < len(self.members):
+            change, self._sum, self._scatter = shares - earlier.shares, earlier._sum, earlier._scatter
+        else:
+            change, self._sum = shares, np.zeros(n_features)
+            self._scatter = np.zeros((n_features, n_features), np.float32, order="F")
+        for sign in (1, -1):
+            if (rows := np.flatnonzero(sign * change > 0)).size:
+                weighted = _weighted_rows(features, rows, change, self._sum)
+                blas.ssyrk(sign, weighted.T, beta=1, c=self._scatter, lower=1, overwrite_c=1)
+        self._mean = (self._sum / self.total).astype(np.float32)
+        covariance = self._scatter * np.float32(1 / (self.total * ridge))
+        blas.ssyr(-1 / ridge, self._mean, a=covariance, lower=1, overwrite_a=1)
+        covariance[np.diag_indices(n_features)] += 1
+        self._factorise(covariance)
+
+    def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
+        white = self._whiten(np.arange(len(self.shares)) if queries is None else queries)
+        return np.einsum("ij,ij->j", white, white)
+
+    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self._whiten(queries).T @ self._inverse * np.float32(self._ridge**-0.5), self._mean
+
+    def _whiten(self, queries: np.ndarray) -> np.ndarray:
+        centred = _centred_rows(self._features, queries, self._mean)
+        return blas.strmm(self._ridge**-0.5, self._inverse, centred.T, lower=1, overwrite_b=1)
+
+
+@kernel
+def _centred_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
+    centred = np.empty((len(rows), len(mean)), np.float32)
+    for position in range(len(rows)):
+        source, target = features[rows[position]], centred[position]
+        for column in range(len(mean)):
+            target[column] = source[column] - mean[column]
+    return centred
+
+
+@kernel
+def _weighted_rows(features: np.ndarray, rows: np.ndarray, change: np.ndarray, total: np.ndarray) -> np.ndarray:
+    """The rows times √|change|; adds the rows times change to ``total``."""
+    weighted = np.empty((len(rows), len(total)), np.float32)
+    for position in range(len(rows)):
+        source, target, weight = features[rows[position]], weighted[position], change[rows[position]]
+        root = np.float32(np.sqrt(abs(weight)))
+        for column in range(len(total)):
+            target[column] = root * source[column]
+            total[column] += weight * source[column]
+    return weighted
+
+
+@kernel
+def _fit(
+    squared: np.ndarray, rows: np.ndarray, weights: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """‖z‖² for every column of ``squared``, √w/2λ, and the upper triangle of M."""
+    size = len(rows)
+    sums, inner = np.zeros(len(squared)), np.empty((size, size), np.float32)
+    for a in range(size):
+        source, weight, target = squared[rows[a]], weights[a], inner[a]
+        for column in range(len(sums)):
+            sums[column] += weight * source[column]
+        for b in range(a, size):
+            target[np.uint32(b)] = source[np.uint32(rows[np.uint32(b)])]
+    spread = 0.0
+    for a in range(size):
+        spread += 0.5 * weights[a] * sums[rows[a]]
+    to_mean = np.empty(len(sums), np.float32)
+    for column in range(len(sums)):
+        to_mean[column] = sums[column] - spread
+    own, roots, scales = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
+    for a in range(size):
+        own[a], roots[a] = to_mean[rows[a]], np.sqrt(weights[a])
+        scales[a] = 0.5 * roots[a] / ridge
+    for a in range(size):
+        target, later_own, later_roots, mine, scale = inner[a, a:], own[a:], roots[a:], own[a], scales[a]
+        for b in range(len(target)):
+            target[b] = scale * later_roots[b] * (mine + later_own[b] - target[b])
+        target[0] += 1
+    return to_mean, scales, inner
+
+
+@kernel
+def _project(
+    squared: np.ndarray, rows: np.ndarray, to_mean: np.ndarray, scales: np.ndarray, columns: np.ndarray
+) -> np.ndarray:
+    """Az/λ, with one column for each of ``columns``."""
+    projections = np.empty((len(rows), len(columns)), np.float32)
+    for a in range(len(rows)):
+        source, target, scale, own = squared[rows[a]], projections[a], scales[a], to_mean[rows[a]]
+        for position in range(len(columns)):
+            column = np.uint32(columns[position])
+            target[position] = scale * (own + to_mean[column] - source[column])
+    return projections
+
+
+@kernel
+def _project_all(
+    squared: np.ndarray, rows: np.ndarray, to_mean: np.ndarray, scales: np.ndarray
+) -> np.ndarray:
+    projections = np.empty((len(rows), len(squared)), np.float32)
+    for a in range(len(rows)):
+        source, target, scale, own = squared[rows[a]], projections[a], scales[a], to_mean[rows[a]]
+        for column in range(len(source)):
+            target[column] = scale * (own + to_mean[column] - source[column])
+    return projections
+
+
+@kernel
+def fill_small(
+    squared: np.ndarray,
+    rows: np.ndarray,
+    components: np.ndarray,
+    bounds: np.ndarray,
+    members: np.ndarray,
+    shares: np.ndarray,
+    ridge: float,
+    log_densities: np.ndarray,
+) -> None:
+    """The s × s form for many small components at once, where calling LAPACK would dominate.
+
+    Cholesky's factor Lᵀ and the forward substitution advance together, a row at a time.
+    """
+    for component in components:
+        first, size = bounds[component], bounds[component + 1] - bounds[component]
+        own, weights = np.empty(size, np.int64), np.empty(size)
+        total = shares[first : first + size].sum()
+        for a in range(size):
+            own[a], weights[a] = rows[members[first + a]], shares[first + a] / total
+        result, scales, factor = _fit(squared, own, weights, ridge)
+        white = _project_all(squared, own, result, scales)
+        for column in range(len(result)):
+            result[column] *= np.float32(1 / ridge)
+        log_determinant = np.float32(0)
+        for a in range(size):
+            target = white[a]
+            for b in range(a):
+                source, entry = white[b], factor[b, a]
+                for c in range(a, size):
+                    factor[a, c] -= entry * factor[b, c]
+                for column in range(len(target)):
+                    target[column] -= entry * source[column]
+            log_determinant += np.log(factor[a, a])
+            scale = np.float32(1 / np.sqrt(factor[a, a]))
+            for c in range(a, size):
+                factor[a, c] *= scale
+            for column in range(len(target)):
+                target[column] *= scale
+                result[column] -= target[column] * target[column]
+        densities = log_densities[component]
+        for point in range(len(rows)):
+            densities[point] = np.float32(-0.5) * (result[np.uint32(rows[point])] + log_determinant)

@@ -1,0 +1,181 @@
+"""EM for SENCE's mixture (equations 11 to 15): a Gaussian for the features of each component,
+times one multinomial for each base clustering."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sence_bench.solvers.densities import Densities
+from sence_bench.solvers.distances import Points
+from sence_bench.solvers.jit import kernel
+
+# A smaller responsibility counts as 0, and so does a smaller change in one.
+NEGLIGIBLE = 1e-6
+# How far below a point's best a log posterior can matter, with a margin for rounding in a bound.
+_REACH = 1 - np.log(NEGLIGIBLE)
+# λ is at least this share of any squared distance from the centre, or rounding would outweigh it.
+_LEAST_RIDGE = 2e-6
+
+
+class Responsibilities(NamedTuple):
+    """Component j has the points ``members[bounds[j]:bounds[j + 1]]``, each by its share."""
+
+    bounds: np.ndarray
+    members: np.ndarray
+    shares: np.ndarray
+
+
+@dataclass(frozen=True)
+class MixtureFit:
+    clusters: np.ndarray
+    responsibilities: Responsibilities
+    log_likelihood: float
+    n_iter: int
+    converged: bool
+
+
+def fit_mixture(
+    points: Points,
+    features: np.ndarray | None,
+    n_features: int,
+    start: np.ndarray,
+    partitions: np.ndarray,
+    reg: float,
+    max_iter: int,
+    tol: float,
+) -> MixtureFit:
+    """Alternate M- and E-steps from the hard partition ``start``.
+
+    ``partitions`` holds the base clusterings, runs by points, and may have no runs. ``features``
+    holds the points' coordinates; leave it out unless there are more points than features.
+    """
+    n_points, n_components = len(start), int(start.max()) + 1
+    total_variance, farthest = points.scatter()
+    ridge = max(reg * total_variance / n_features, _LEAST_RIDGE * farthest)
+    if features is not None:
+        features = np.subtract(features, features.mean(axis=0), np.empty(features.shape, np.float32))
+    densities, base = Densities(points, features, ridge, n_components), _index(partitions)
+    joint = np.empty_like(densities.values)
+
+    clusters, changed = start, np.arange(n_components)
+    gamma = Responsibilities(
+        np.append(0, np.bincount(start).cumsum()), np.argsort(start, kind="stable"), np.ones(n_points)
+    )
+    log_likelihood, n_iter, converged = -np.inf, 0, False
+    while n_iter < max_iter and not converged:
+        densities.refit(changed, *gamma)
+        _fill_joint(densities.values, *gamma, *base, joint)
+        excess = densities.tighten(joint, _REACH)
+        clusters, total, *posterior = _posterior(joint)
+        changed, gamma = _changed(*gamma, *posterior), Responsibilities(*posterior)
+        previous, log_likelihood = log_likelihood, (total - excess) / n_points
+        n_iter, converged = n_iter + 1, bool(abs(log_likelihood - previous) < tol)
+    log_likelihood -= 0.5 * n_features * np.log(2 * np.pi * ridge)
+    return MixtureFit(clusters, gamma, log_likelihood, n_iter, converged)
+
+
+def _index(partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The partitions; for each, its points in order of cluster, and where each cluster starts."""
+    n_clusters = partitions.max(initial=0) + 1
+    starts = np.zeros((len(partitions), n_clusters + 1), np.int64)
+    for run, clusters in enumerate(partitions):
+        starts[run, 1:] = np.bincount(clusters, minlength=n_clusters).cumsum()
+    return partitions, np.argsort(partitions, axis=1, kind="stable"), starts
+
+
+@kernel
+def _fill_joint(
+    log_densities: np.ndarray,
+    bounds: np.ndarray,
+    members: np.ndarray,
+    shares: np.ndarray,
+    partitions: np.ndarray,
+    by_cluster: np.ndarray,
+    cluster_bounds: np.ndarray,
+    joint: np.ndarray,
+) -> None:
+    """The logarithm of equation 11's numerator, with α from equation 14 and v from 15.
+
+    With a pseudo-count of 1/m, v(l) = (1 + m·count(l)) / (m·(total + 1)). So every point gets the
+    denominator, and only the base clusters that a component meets add anything to it.
+    """
+    n_points, n_clusters = joint.shape[1], cluster_bounds.shape[1] - 1
+    counts = np.zeros(n_clusters)
+    for component in range(len(joint)):
+        first, last, row = bounds[component], bounds[component + 1], joint[component]
+        if first == last:
+            row[:] = -np.inf
+            continue
+        total = shares[first:last].sum()
+        common = np.log(total / n_points) - len(partitions) * np.log(n_clusters * (total + 1))
+        source = log_densities[component]
+        for point in range(n_points):
+            row[point] = source[point] + np.float32(common)
+        for run in range(len(partitions)):
+            for entry in range(first, last):
+                counts[partitions[run, members[entry]]] += shares[entry]
+            for entry in range(first, last):
+                cluster = partitions[run, members[entry]]
+                if counts[cluster] > 0:
+                    gain = np.float32(np.log1p(n_clusters * counts[cluster]))
+                    for at in range(cluster_bounds[run, cluster], cluster_bounds[run, cluster + 1]):
+                        row[np.uint32(by_cluster[run, at])] += gain
+                    counts[cluster] = 0
+
+
+@kernel
+def _posterior(joint: np.ndarray) -> tuple[np.ndarray, float, np.ndarray, np.ndarray, np.ndarray]:
+    """Equations 16 and 11: hard clusters, the log-likelihood, and the responsibilities."""
+    n_components, n_points = joint.shape
+    clusters, best = np.zeros(n_points, np.int32), np.full(n_points, -np.inf, np.float32)
+    for component in range(n_components):
+        row = joint[component]
+        for point in range(n_points):
+            clusters[point] = np.int32(component) if row[point] > best[point] else clusters[point]
+            best[point] = max(best[point], row[point])
+
+    cut = np.float32(np.log(NEGLIGIBLE))
+    bounds = np.zeros(n_components + 1, np.int64)
+    for component in range(n_components):
+        row, count = joint[component], 0
+        for point in range(n_points):
+            count += row[point] - best[point] > cut
+        bounds[component + 1] = bounds[component] + count
+    members, shares, totals = np.empty(bounds[-1], np.int64), np.empty(bounds[-1]), np.zeros(n_points)
+    for component in range(n_components):
+        row, entry = joint[component], bounds[component]
+        for point in range(n_points):
+            if row[point] - best[point] > cut:
+                members[entry], shares[entry] = point, np.exp(np.float64(row[point] - best[point]))
+                totals[point] += shares[entry]
+                entry += 1
+    for entry in range(len(members)):
+        shares[entry] /= totals[members[entry]]
+    log_likelihood = 0.0
+    for point in range(n_points):
+        log_likelihood += best[point] + np.log(totals[point])
+    return clusters, log_likelihood, bounds, members, shares
+
+
+@kernel
+def _changed(
+    old_bounds: np.ndarray,
+    old_members: np.ndarray,
+    old_shares: np.ndarray,
+    bounds: np.ndarray,
+    members: np.ndarray,
+    shares: np.ndarray,
+) -> np.ndarray:
+    """The components whose Gaussian must be fitted again."""
+    changed = np.zeros(len(bounds) - 1, np.bool_)
+    for component in range(len(changed)):
+        first, size = bounds[component], bounds[component + 1] - bounds[component]
+        old_first = old_bounds[component]
+        if size != old_bounds[component + 1] - old_first:
+            changed[component] = size > 0
+            continue
+        for offset in range(size):
+            moved = abs(shares[first + offset] - old_shares[old_first + offset]) > NEGLIGIBLE
+            changed[component] |= moved or members[first + offset] != old_members[old_first + offset]
+    return np.flatnonzero(changed)
