@@ -1,0 +1,221 @@
+"""What every config in conf/algorithm must do. A new file there is tested without an edit here."""
+
+import pickle
+from copy import deepcopy
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+import sence_bench
+from sence_bench.errors import InputError
+from sence_bench.metric_table import METRICS
+from tests.algorithms import configs
+from tests.algorithms.configs import build, config, constructor
+from tests.algorithms.toy import toy_problem
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+every_method = pytest.mark.parametrize("name", configs.METHODS)
+every_pairing = pytest.mark.parametrize(
+    ("name", "base_learner"),
+    [
+        (name, learner)
+        for name in configs.METHODS
+        for learner in (configs.BASE_LEARNERS if "base_learner" in constructor(name) else [None])
+    ],
+)
+
+_X, _Y = toy_problem(80, 8, 4)
+_X[_X < 0.3] = 0
+X, Y, QUERIES = _X[:60], _Y[:60], _X[60:]
+
+
+@cache
+def fitted(name):
+    return build(name).fit(X, Y)
+
+
+def assert_same_outputs(model, queries, name, rows=slice(None), atol=0.0):
+    expected = fitted(name).decision_function(QUERIES)[rows]
+    assert_allclose(model.decision_function(queries), expected, rtol=0, atol=atol)
+    assert_array_equal(model.predict(queries), fitted(name).predict(QUERIES)[rows])
+
+
+def assert_well_formed(model, queries, n_labels):
+    scores, labels = model.decision_function(queries), model.predict(queries)
+    assert type(scores) is type(labels) is np.ndarray
+    assert scores.shape == labels.shape == (len(queries), n_labels)
+    assert (scores.dtype.kind, labels.dtype.kind) == ("f", "i")
+    assert np.isfinite(scores).all()
+    assert np.isin(labels, [0, 1]).all()
+
+
+@pytest.mark.parametrize("name", configs.NAMES)
+def test_the_config_lists_the_defaults_of_a_public_class(name):
+    listed = configs.arguments(name)
+    assert listed.pop("_target_").removeprefix("sence_bench.") in sence_bench.__all__
+    defaults = {
+        key: list(parameter.default) if isinstance(parameter.default, tuple) else parameter.default
+        for key, parameter in constructor(name).items()
+        if key not in ("random_state", "base_learner")
+    }
+    if config(name)["_target_"] == "sence_bench.ScikitMultilearn":
+        defaults["method"] = listed["method"]
+    assert listed == defaults
+    assert config(name).get("default_base_learner", "svm") in configs.BASE_LEARNERS
+
+
+@pytest.mark.parametrize("name", configs.TUNED)
+def test_a_grid_holds_valid_parameters_of_a_tested_method(name):
+    tuning, estimator = config(name)["tuning"], build(name)
+    assert configs.arguments(name) in map(configs.arguments, configs.METHODS)
+    assert tuning["metric"] in METRICS
+    assert tuning["folds"] >= 2
+    assert tuning["grid"]
+    for parameter, values in tuning["grid"].items():
+        assert len(set(values)) == len(values) > 1
+        for value in values:
+            clone(estimator).set_params(**{parameter: value})._check_parameters()
+
+
+@every_pairing
+def test_a_clone_with_the_same_seed_repeats_exactly(name, base_learner):
+    first = build(name, base_learner).fit(X[:30], Y[:30])
+    second = clone(first).fit(X[:30], Y[:30])
+    assert_array_equal(first.decision_function(QUERIES), second.decision_function(QUERIES))
+
+
+@every_method
+def test_a_second_fit_forgets_the_first(name):
+    model = build(name).fit(*toy_problem(20, 3, 3))
+    assert_same_outputs(model.fit(X, Y), QUERIES, name)
+
+
+@every_method
+def test_survives_pickling(name):
+    assert_same_outputs(pickle.loads(pickle.dumps(fitted(name))), QUERIES, name, atol=1e-12)
+
+
+@every_method
+@pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.coo_array, pd.DataFrame])
+def test_the_container_does_not_matter(name, container):
+    model = build(name).fit(container(X), container(Y))
+    # Sparse products round differently, which the SVM's tolerance can magnify.
+    atol = 0.02 if model._takes_sparse and container is not pd.DataFrame else 1e-12
+    assert_same_outputs(model, container(QUERIES), name, atol=atol)
+    assert_same_outputs(model, QUERIES, name, atol=atol)
+    assert_same_outputs(fitted(name), container(QUERIES), name, atol=atol)
+
+
+@every_method
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+def test_input_is_neither_changed_nor_relied_on_after_the_fit(name, container):
+    given = container(X), Y.astype(bool), container(QUERIES)
+    before = pickle.dumps(deepcopy(given))
+    features, labels, queries = given
+    model = build(name).fit(features, labels)
+    scores, _ = model.decision_function(queries), model.predict(queries)
+    assert pickle.dumps(deepcopy(given)) == before
+    features *= 0
+    labels[:] = False
+    assert_array_equal(model.decision_function(queries), scores)
+
+
+@every_method
+@pytest.mark.parametrize("rows", [[7], [3, 3, 0], list(range(19, -1, -1))])
+def test_a_row_is_scored_alike_in_any_batch(name, rows):
+    assert_same_outputs(fitted(name), QUERIES[rows], name, rows, atol=1e-6)
+
+
+def rare_labels():
+    index = np.arange(24)
+    extremes = [index < 0, index == 3, index != 5, index >= 0]
+    return X[:24], np.column_stack([Y[:24, 0], *extremes])
+
+
+def degenerate_features():
+    features, labels = np.vstack([X[:8]] * 3), Y[:24, :3]  # duplicates, with other labels too
+    features[:, 2], features[5] = 0.5, 0
+    return np.column_stack([features, np.zeros(24)]), labels
+
+
+HARD_CASES = {
+    "no, one, all but one and all positives": rare_labels(),
+    "duplicate rows, a constant feature, a zero row": degenerate_features(),
+    "one label": (X[:24], Y[:24, :1]),
+    "one feature": (X[:24, :1], Y[:24, :2]),
+    "more features than rows": toy_problem(14, 50, 3),
+    "no positive at all": (X[:14], 0 * Y[:14]),
+    "all rows equal": (0 * X[:14], Y[:14, :3]),
+}
+
+
+@every_pairing
+@pytest.mark.parametrize("case", HARD_CASES)
+def test_hard_training_sets_give_finite_scores(name, base_learner, case):
+    features, labels = HARD_CASES[case]
+    queries = np.vstack([features[:3], 0 * features[:1], features[:1] + 2])
+    assert_well_formed(build(name, base_learner).fit(features, labels), queries, labels.shape[1])
+
+
+@every_method
+def test_learns_real_labels_and_nothing_from_shuffled_ones(name):
+    features, labels = toy_problem(1120, 8, 4)
+
+    def held_out_auc(labels):
+        model = build(name).fit(features[:120], labels[:120])
+        return roc_auc_score(labels[120:], model.decision_function(features[120:]))
+
+    assert held_out_auc(labels) > 0.8
+    # On 1,000 rows the AUC of noise has a standard deviation below 0.02.
+    shuffled = np.random.default_rng(0).permutation(labels)
+    assert held_out_auc(shuffled) == pytest.approx(0.5, abs=0.06)
+
+
+@every_method
+def test_works_in_a_pipeline_and_a_grid_search(name):
+    pipeline = Pipeline([("scale", MinMaxScaler()), ("model", build(name))])
+    parameter, value = next(iter(pipeline["model"].get_params(deep=False).items()))
+    train, test = split = next(KFold(2).split(X))
+    search = GridSearchCV(
+        pipeline,
+        {f"model__{parameter}": [value]},
+        scoring=["roc_auc", "f1_micro"],
+        refit=False,
+        cv=[split],
+        error_score="raise",
+    )
+    results = search.fit(X, Y).cv_results_
+    pipeline.fit(X[train], Y[train])
+    scores, labels = pipeline.decision_function(X[test]), pipeline.predict(X[test])
+    assert results["mean_test_roc_auc"] == [roc_auc_score(Y[test], scores)]
+    assert results["mean_test_f1_micro"] == [f1_score(Y[test], labels, average="micro")]
+
+
+@every_method
+def test_misuse_is_refused(name):
+    with pytest.raises(NotFittedError):
+        build(name).predict(X)
+    with pytest.raises(ValueError, match="7 features"):
+        fitted(name).decision_function(X[:, :7])
+    with pytest.raises(InputError, match="only 0 and 1"):
+        build(name).fit(X, 2 * Y - 1)
+    with pytest.raises(InputError):
+        build(name)._check_size(10**8, 10**5, 10**4)
+    for parameter in constructor(name).keys() - {"random_state"}:
+        with pytest.raises(InputError, match=parameter):
+            build(name).set_params(**{parameter: "nonsense"}).fit(X, Y)
+
+
+@every_method
+def test_diagnostics_are_plain_numbers(name):
+    assert all(type(value) in (int, float, bool) for value in fitted(name).diagnostics_.values())
