@@ -10,6 +10,8 @@ from sklearn.utils import get_tags
 
 from sence_bench.algorithms.base_learner import fit_binary, fresh_learner
 from sence_bench.algorithms.learner_memory import learner_bytes
+from sence_bench.errors import InputError
+from sence_bench.memory import GIB, memory_limit
 
 
 class _Guarded(BaseEstimator):
@@ -40,8 +42,14 @@ class PatternLearner(_Guarded):
     """
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "PatternLearner":
+        n_sets = int(y.max()) + 1
+        if (needed := self.peak_bytes(len(y), X.shape[1], n_sets)) > memory_limit():
+            raise InputError(
+                f"{n_sets} distinct label sets need about {needed / GIB:.1f} GiB, which is more "
+                "than is available; use algorithm=rakel or fewer rows"
+            )
         self.joint_, self.models_ = None, []
-        if y.any() and self._takes_all_classes():
+        if n_sets > 1 and self._takes_all_classes():
             with warnings.catch_warnings():
                 # Label sets are often nearly as many as rows, and are classes all the same.
                 warnings.filterwarnings("ignore", "The number of unique classes")
@@ -49,7 +57,7 @@ class PatternLearner(_Guarded):
         else:
             self.models_ = [
                 fit_binary(self.base_learner, X, y == pattern, self.seed)
-                for pattern in range(y.max() + 1)
+                for pattern in range(n_sets)
             ]
         return self
 

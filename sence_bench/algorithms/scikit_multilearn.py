@@ -35,6 +35,8 @@ _PER_LABEL = ("BinaryRelevance", "ClassifierChain")
 _WITHOUT_SCORES = ("RakelO", "MajorityVotingClassifier")
 # The chance that a draw covers all labels falls exponentially with this number.
 _MOST_UNCOVERED = 5
+# More label sets than the catalogue's data have. The learner checks the true number in the fit.
+_SETS_PER_LABEL = 100
 
 
 class ScikitMultilearn(MultiLabelEstimator):
@@ -161,7 +163,7 @@ class ScikitMultilearn(MultiLabelEstimator):
         # The library goes back and forth between dense and sparse copies.
         copies = 80 * n_samples * width
         if self.method == "LabelPowerset":
-            n_sets = min(n_samples, 2**n_labels)
+            n_sets = min(n_samples, 2**n_labels, _SETS_PER_LABEL * n_labels)
             return copies + PatternLearner(self.base_learner).peak_bytes(n_samples, width, n_sets)
         return copies + learner_bytes(self.base_learner, n_samples, width, n_models=n_labels)
 

@@ -11,6 +11,7 @@ from skmultilearn.cluster import FixedLabelSpaceClusterer
 from skmultilearn.problem_transform import LabelPowerset
 
 from sence_bench import ScikitMultilearn
+from sence_bench.algorithms import guarded_learners
 from sence_bench.errors import InputError
 from tests.algorithms.toy import toy_problem
 
@@ -92,3 +93,10 @@ def test_the_other_estimators_learn_and_repeat_despite_constant_labels(method, o
 def test_what_the_library_cannot_do_is_refused(method, options, message):
     with pytest.raises(InputError, match=message):
         ScikitMultilearn(method, options).fit(*toy_problem())
+
+
+def test_more_label_sets_than_fit_in_memory_are_refused(monkeypatch):
+    monkeypatch.setattr(guarded_learners, "memory_limit", lambda: 10_000)
+    X, Y = toy_problem()
+    with pytest.raises(InputError, match=f"{len(np.unique(Y, axis=0))} distinct label sets"):
+        ScikitMultilearn("LabelPowerset", base_learner="logistic").fit(X, Y)
