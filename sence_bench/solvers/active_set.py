@@ -15,6 +15,7 @@ _SHORTLIST = 64
 _MAX_LOOKS = 1000
 # A row with less than this share of its squared norm outside the active rows' span is in it.
 _DEPENDENT = 1e-11
+_NEGLIGIBLE = 1e-12
 
 
 @kernel
@@ -32,6 +33,7 @@ def lasso_row(
     square scratch space, larger than the rank, for the upper Cholesky factor of G_AA.
     """
     active, weights = np.empty(len(factor), np.int64), np.empty(len(factor))
+    signs = np.empty(len(factor))  # of the correlations: a weight may pass through exactly 0
     cross = np.empty((len(factor), _SHORTLIST))  # G between the active rows and the shortlist
     size = 0
     for _ in range(_MAX_LOOKS):
@@ -47,12 +49,12 @@ def lasso_row(
             waiting[pick] = False
             entering = shortlist[pick]
             size, weight = _make_room(
-                factor, cross, active, weights, size, pick, gram[entering, entering],
+                factor, cross, active, weights, signs, size, pick, gram[entering, entering],
                 abs(correlation) - penalty, np.sign(correlation),
             )  # fmt: skip
             if weight == 0:
                 return active[:size], weights[:size], False
-            active[size], weights[size] = entering, weight
+            active[size], weights[size], signs[size] = entering, weight, np.sign(correlation)
             _gather(gram[entering], shortlist, cross[size])
             size += 1
         if waiting.all():
@@ -112,6 +114,7 @@ def _make_room(
     cross: np.ndarray,
     active: np.ndarray,
     weights: np.ndarray,
+    signs: np.ndarray,
     size: int,
     pick: int,
     squared_norm: float,
@@ -134,9 +137,9 @@ def _make_room(
         step, leaving = excess / outside if independent else np.inf, -1
         direction = _solve(factor, column[:size])
         for slot in range(size):
-            rate = sign * direction[slot]
-            if rate * weights[slot] > 0 and abs(weights[slot]) < step * abs(rate):
-                step, leaving = weights[slot] / rate, slot
+            rate, room = sign * signs[slot] * direction[slot], max(signs[slot] * weights[slot], 0)
+            if rate > _NEGLIGIBLE and room < step * rate:
+                step, leaving = room / rate, slot
         if step == np.inf:
             return size, 0.0
         for slot in range(size):
@@ -152,6 +155,7 @@ def _make_room(
         size -= 1
         for slot in range(leaving, size):
             active[slot], weights[slot] = active[slot + 1], weights[slot + 1]
+            signs[slot] = signs[slot + 1]
             _copy(cross[slot + 1], cross[slot])
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sence_bench.solvers.momentum import accelerated
+from sence_bench.solvers.jit import kernel
 
-_MAX_STEPS = 5000
+_MAX_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -23,38 +23,101 @@ def enrich(
 ) -> Enrichment:
     """Minimise ‖U − WU‖² subject to ``low`` ≤ ``signs`` ∘ U ≤ ``high``, from U = ``low``·``signs``.
 
-    The authors of MLFE and ML2 call a QP solver for each label. We take projected gradient steps
-    for all labels together, until none moves an entry by more than ``tol``·``low``. A row that
+    The authors of MLFE and ML2 call a QP solver for each label. We run FISTA with gradient restarts
+    for all labels side by side, and stop a label once no entry moves by ``tol``·``low``. A row that
     helps to rebuild many others has a large diagonal entry in M = (I − W)ᵀ(I − W), so each row's
     step is divided by that entry: one such hub then does not slow down all the rest.
     """
     error = sparse.csr_array(sparse.eye_array(len(signs)) - weights)
-    error_transposed = error.T.tocsr()
+    error.sum_duplicates()  # now, since SciPy would later reorder the entries in place
+    factors = [
+        (matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32), matrix.data)
+        for matrix in (error, error.T.tocsr())
+    ]
 
     def curvature(values: np.ndarray) -> np.ndarray:
-        return error_transposed @ (error @ values)
+        return _product(*factors[1], _product(*factors[0], values))
 
-    lengths = _step_lengths(curvature, error.power(2).sum(axis=0))[:, np.newaxis]
-    lower, upper = np.where(signs > 0, low, -high), np.where(signs > 0, high, -low)
-
-    def step(targets: np.ndarray) -> np.ndarray:
-        return np.clip(targets - lengths * curvature(targets), lower, upper)
-
-    for n_iter, (targets, move) in enumerate(accelerated(step, low * signs), start=1):
-        converged = bool(np.abs(move).max() < tol * low)
-        if converged or n_iter == _MAX_STEPS:
-            return Enrichment(targets, n_iter, converged)
-    raise AssertionError("the steps have no end")
+    lengths = _step_lengths(curvature, error.power(2).sum(axis=0))
+    targets, signs = low * signs, np.ascontiguousarray(signs)
+    labels, paces = np.arange(signs.shape[1]), np.ones(signs.shape[1])
+    point, ahead = targets.copy(), targets.copy()
+    n_iter = 0
+    while len(labels) and n_iter < _MAX_STEPS:
+        n_iter += 1
+        moves = _step(point, ahead, paces, curvature(ahead), lengths, signs, low, high)
+        if not (going := moves >= tol * low).all():
+            targets[:, labels] = point
+            labels, paces = labels[going], paces[going]
+            point, ahead, signs = (each.compress(going, axis=1) for each in (point, ahead, signs))
+    targets[:, labels] = point
+    return Enrichment(targets, n_iter, converged=not len(labels))
 
 
 def _step_lengths(
     curvature: Callable[[np.ndarray], np.ndarray], diagonal: np.ndarray
 ) -> np.ndarray:
     """1/(L·diagonal), with L the top eigenvalue of M scaled to a unit diagonal."""
-    scale = 1 / np.sqrt(diagonal)
-    vector, eigenvalue = np.random.default_rng(0).standard_normal(len(diagonal)), 1.0
+    scale = 1 / np.sqrt(diagonal)[:, np.newaxis]
+    vector, eigenvalue = np.random.default_rng(0).standard_normal(scale.shape), 1.0
     for _ in range(50):
         vector = scale * curvature(scale * vector / np.linalg.norm(vector))
         eigenvalue = float(np.linalg.norm(vector))
     # Power iteration comes from below. The steps are stable up to 4/3 of the true length.
     return 1 / (1.05 * eigenvalue * diagonal)
+
+
+@kernel
+def _step(
+    point: np.ndarray,
+    ahead: np.ndarray,
+    paces: np.ndarray,
+    gradient: np.ndarray,
+    lengths: np.ndarray,
+    signs: np.ndarray,
+    low: float,
+    high: float,
+) -> np.ndarray:
+    """Advance the first three arguments. Returns each label's largest move from ``ahead``."""
+    n_samples, n_labels = point.shape
+    moves, agreement = np.zeros(n_labels), np.zeros(n_labels)
+    for i in range(n_samples):
+        for j in range(n_labels):
+            magnitude = signs[i, j] * (ahead[i, j] - lengths[i] * gradient[i, j])
+            new = signs[i, j] * min(max(magnitude, low), high)
+            move, progress = new - ahead[i, j], new - point[i, j]
+            moves[j] = max(moves[j], abs(move))
+            agreement[j] += move * progress / lengths[i]
+            point[i, j], ahead[i, j] = new, progress
+    momentum = np.empty(n_labels)
+    for j in range(n_labels):
+        pace = paces[j] if agreement[j] >= 0 else 1.0
+        paces[j] = (1 + np.sqrt(1 + 4 * pace * pace)) / 2
+        momentum[j] = (pace - 1) / paces[j]
+    for i in range(n_samples):
+        for j in range(n_labels):
+            ahead[i, j] = point[i, j] + momentum[j] * ahead[i, j]
+    return moves
+
+
+@kernel
+def _product(
+    starts: np.ndarray, columns: np.ndarray, entries: np.ndarray, values: np.ndarray
+) -> np.ndarray:
+    """A square CSR matrix times ``values``. Four entries at a time makes it faster than SciPy's."""
+    result = np.zeros(values.shape)
+    for i in range(len(values)):
+        at, end = starts[i], starts[i + 1]
+        while at + 4 <= end:
+            a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
+            p, q, r, s = entries[at], entries[at + 1], entries[at + 2], entries[at + 3]
+            for j in range(values.shape[1]):
+                result[i, j] += (
+                    p * values[a, j] + q * values[b, j] + r * values[c, j] + s * values[d, j]
+                )
+            at += 4
+        for rest in range(at, end):
+            a, p = columns[rest], entries[rest]
+            for j in range(values.shape[1]):
+                result[i, j] += p * values[a, j]
+    return result

@@ -10,13 +10,13 @@ and h in [0, C₃], and let G = g∘Y − h1ᵀ. What is left is kernel ridge re
 and we climb the dual in (g, h) until the duality gap is small.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
 
 from sence_bench.errors import InputError
-from sence_bench.solvers.momentum import accelerated
 
 _MAX_STEPS = 5000
 _STEPS_PER_CHECK = 10
@@ -51,7 +51,7 @@ def fit_msvr(
         return np.clip(multipliers + C1 * violations(outputs), 0, bounds)
 
     multipliers = np.zeros((len(targets), n_labels + 1))
-    steps, n_iter = accelerated(step, multipliers), 0
+    steps, n_iter = _accelerated(step, multipliers), 0
     while True:
         coefficients, bias, outputs = ridge.fit(targets + ridge.penalty * forces(multipliers))
         violation = violations(outputs)
@@ -62,8 +62,21 @@ def fit_msvr(
         if converged or n_iter >= _MAX_STEPS:
             return Regression(coefficients, bias, n_iter, converged)
         for _ in range(_STEPS_PER_CHECK):
-            multipliers, _ = next(steps)
+            multipliers = next(steps)
         n_iter += _STEPS_PER_CHECK
+
+
+def _accelerated(
+    step: Callable[[np.ndarray], np.ndarray], start: np.ndarray
+) -> Iterator[np.ndarray]:
+    """The points of FISTA, whose momentum restarts whenever it works against ``step``."""
+    point, ahead, pace = start, start, 1.0
+    while True:
+        yield (new := step(ahead))
+        if np.vdot(new - ahead, new - point) < 0:
+            pace = 1.0
+        next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
+        point, ahead, pace = new, new + (pace - 1) / next_pace * (new - point), next_pace
 
 
 class _Ridge:
