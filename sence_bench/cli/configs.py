@@ -4,7 +4,8 @@ Hydra's public entry points put the application's directory first, which would s
 user's file of the same name, so the search path is built here.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.config_repository import CachingConfigRepository
+from hydra._internal.defaults_list import create_defaults_list
 from hydra._internal.utils import create_config_search_path
 from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import HydraException
@@ -20,11 +23,18 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config
+from sence_bench.experiment.building import Config, with_values
 from sence_bench.experiment.settings import GROUPS, Values, as_mapping, flatten, unknown
 from sence_bench.resources import CONF_DIR
 
-_FAULTS = (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError)
+_FAULTS = (
+    HydraException,
+    OmegaConfBaseException,
+    yaml.YAMLError,
+    ValueError,
+    RecursionError,
+    OSError,
+)
 
 
 class Configs:
@@ -46,58 +56,72 @@ class Configs:
         folders = [directory / group for directory in (*self._own, CONF_DIR)]
         return sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
 
-    def load(self, group: str, name: str) -> Config:
-        """One file of a group, merged with the files that it names under ``defaults``."""
+    def load(self, group: str, name: str, context: Values | None = None) -> Config:
+        """One file of a group, merged with the files that it names under ``defaults``.
+
+        ``context`` has the values for interpolations such as ``${seed}``.
+        """
+        where = f"{group}/{name}.yaml"
         if (group, name) not in self._loaded:
             if name not in (names := self.names(group)):
-                hint = (
-                    f" (a file of yours must be {self._own[0] / group / name}.yaml)"
-                    if self._own
-                    else ""
-                )
-                raise InputError(unknown(group, name, names) + hint)
-            where = f"{group}/{name}.yaml"
-            composed = self.compose(where)
-            if group not in composed and len(composed) > 1:
+                hint = f"; a file of yours must be {where} in the --config-dir"
+                raise InputError(unknown(group, name, names) + (hint if self._own else ""))
+            content, _ = self._compose_alone(where)
+            if set(content) - {group}:
                 raise InputError(f"{where}: remove its '# @package' line")
-            self._loaded[group, name] = dict(as_mapping(_plain(composed, where).get(group), where))
-        return self._loaded[group, name]
+            self._loaded[group, name] = dict(as_mapping(content.get(group), where))
+        config = self._loaded[group, name]
+        if "${" not in repr(config):
+            return config
+        settings = {k: v for k, v in (context or {}).items() if k.partition(".")[0] not in GROUPS}
+        return _interpolated(with_values({group: config}, settings), where)[group]
 
-    def load_packaged(self, group: str, name: str) -> Config:
+    def load_packaged(self, group: str, name: str, context: Values | None = None) -> Config:
         """Our own file of this name, if there is one, even where the user's hides it."""
-        file = Path(group, f"{name}.yaml")
-        own_has_group = any((directory / group).is_dir() for directory in self._own)
-        hidden = own_has_group and (CONF_DIR / file).exists()
-        return (self._packaged if hidden else self).load(group, name)
+        is_ours = self._own and (CONF_DIR / group / f"{name}.yaml").exists()
+        return (self._packaged if is_ours else self).load(group, name, context)
 
     def defaults(self) -> Values:
         """The values of config.yaml; a user's config.yaml need hold only those that differ."""
-        has_own = any((directory / "config.yaml").exists() for directory in self._own)
-        composed = self.compose("config.yaml")
-        choices = composed.hydra.runtime.choices
-        values = {k: v for k, v in _plain(composed, "config.yaml").items() if k not in choices}
-        values.update(
-            {group: choices[group] for group in (*GROUPS, "experiment") if group in choices}
-        )
+        content, choices = self._compose_alone("config.yaml")
+        own = {key: value for key, value in content.items() if key not in (*choices, "hydra")}
+        values = _interpolated(own, "config.yaml")
+        values.update({key: choices[key] for key in (*GROUPS, "experiment") if key in choices})
         study = {"experiment": values.pop("experiment")} if "experiment" in values else {}
-        inherited = self._packaged.defaults() if has_own else {}
+        inherited = self._packaged.defaults() if self.has_own_defaults else {}
         return {**inherited, **flatten(values, "config.yaml"), **study}
 
-    def compose(self, file: str, overrides: Sequence[str] = ()) -> DictConfig:
-        try:
-            return self.loader.load_configuration(file, list(overrides), RunMode.RUN)
-        except (*_FAULTS, OSError) as error:
-            raise InputError(f"{file}: {_one_line(error)}") from error
+    @property
+    def has_own_defaults(self) -> bool:
+        return any((directory / "config.yaml").exists() for directory in self._own)
+
+    def with_hydra_settings(self, overrides: list[str]) -> DictConfig:
+        """config.yaml with Hydra's own section, as a launcher needs it."""
+        with _explained("hydra"):
+            return self.loader.load_configuration("config.yaml", overrides, RunMode.RUN)
+
+    def _compose_alone(self, file: str) -> tuple[Any, dict[str, Any]]:
+        """A file's content and its choices. Hydra's own section would take ten times as long."""
+        with _explained(file):
+            repository = CachingConfigRepository(self.loader.repository)
+            listed = create_defaults_list(repository, file, [], False, False)
+            composed = self.loader._compose_config_from_defaults_list(listed.defaults, repository)
+            return OmegaConf.to_container(composed), listed.overrides.known_choices
 
     @cached_property
     def _packaged(self) -> "Configs":
         return Configs()
 
 
-def _plain(composed: DictConfig, where: str) -> dict[str, Any]:
-    keys = [str(key) for key in composed if key != "hydra"]
+def _interpolated(content: Config, where: str) -> Any:
+    with _explained(where):
+        return OmegaConf.to_container(OmegaConf.create(content), resolve=True)
+
+
+@contextmanager
+def _explained(where: str) -> Iterator[None]:
     try:
-        return OmegaConf.to_container(OmegaConf.masked_copy(composed, keys), resolve=True)  # type: ignore[return-value]
+        yield
     except _FAULTS as error:
         raise InputError(f"{where}: {_one_line(error)}") from error
 

@@ -28,6 +28,7 @@ from sence_bench.experiment.store import Store
 
 _CLUSTER_JOBS = 32
 _FOLLOW_SECONDS = 2.0
+_NO_TIMEOUT = 365 * 24 * 60  # submitit would end a local job after an hour
 
 
 class Launcher:
@@ -42,7 +43,7 @@ class Launcher:
             "hydra/job_logging=none",
         ]
         self._loader = configs.loader
-        self._config = configs.compose("config.yaml", [*quiet, *overrides])
+        self._config = configs.with_hydra_settings([*quiet, *overrides])
         self.name = self._config.hydra.runtime.choices["hydra/launcher"]
         target = self._config.hydra.launcher._target_
         self.is_basic = target.endswith(".BasicLauncher")
@@ -50,6 +51,8 @@ class Launcher:
         self.workers_per_job = self._config.hydra.launcher.get("cpus_per_task") or 1
         if self.is_local:
             self.workers_per_job = min(self.workers_per_job, granted_cores())
+        if target.endswith(".LocalLauncher") and not any("timeout_min" in o for o in overrides):
+            self._config.hydra.launcher.timeout_min = _NO_TIMEOUT
 
     def count_jobs(self, tasks: list[Task], n_jobs: int | None) -> int:
         """On this machine, no more than the cores and the memory can serve at once."""
@@ -81,10 +84,11 @@ class Launcher:
             ended.set()
             follower.join()
             run.follow(tasks)
+        others = "" if self.is_local else "; jobs that are still queued or running will go on"
+        message = f"a job ended early ({trouble}); see {self._config.hydra.sweep.dir}{others}"
         for task in tasks:
             if not run.store.path(task.key).exists():
-                logs = self._config.hydra.sweep.dir
-                run.failures.setdefault(task.key, f"its job ended early ({trouble}); see {logs}")
+                run.failures.setdefault(task.key, message)
 
     def _run_jobs(self, shards: "_Shards") -> str:
         """Returns what went wrong, if anything did."""

@@ -31,6 +31,8 @@ def parse_overrides(words: list[str], multirun: bool, configs: Configs) -> Overr
     for word in words:
         name, equals, text = word.partition("=")
         key = name.lstrip("+~")
+        if key.startswith(("hydra.sweeper", "hydra/sweeper")):
+            raise InputError(f"{key}: sweepers are not supported; use -m key=a,b or a study")
         if key.startswith(("hydra.", "hydra/")):
             overrides.hydra.append(word if _parse(word) else f"{name}={quoted(text)}")
         elif name.startswith("~") and key.partition(".")[0] in GROUPS and "." in key:
@@ -50,7 +52,7 @@ def quoted(text: str) -> str:
 
 
 def _add(overrides: Overrides, key: str, values: list[Any], multirun: bool) -> None:
-    if len(values) > 1 and key in RUN_KEYS:
+    if len(values) > 1 and key in (*RUN_KEYS, "metrics.ties"):
         raise InputError(f"{key} takes one value for the whole run")
     if len(values) > 1 and not multirun and key not in GROUPS:
         raise InputError(f"{key} has several values: add -m to run each, or write a list as [a,b]")

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -64,6 +64,10 @@ def run_command(words: list[str], multirun: bool, config_dirs: list[Path], only_
         elsewhere = "" if launcher.is_local else " Submitted jobs go on unless you cancel them."
         display.say("interrupted", f"finished folds are kept; the same command resumes.{elsewhere}")
         raise
+    except (OSError, InputError):
+        with suppress(OSError, InputError):
+            run.publish()
+        raise
     run.publish()
     return _conclude(run, display)
 
@@ -110,7 +114,9 @@ def _fit(
         return
     cores = granted_cores()
     if launcher.is_local and n_jobs and n_jobs > cores:
-        display.say("note", f"n_jobs={n_jobs}, but only {cores} cores are granted")
+        display.say(
+            "note", f"n_jobs={n_jobs}, but this process is granted only {_count(cores, 'core')}"
+        )
     if launcher.is_basic:
         n_workers = min(n_jobs or cores, cores, len(tasks))
         where = _count(n_workers, "worker")
@@ -133,8 +139,12 @@ def _conclude(run: Run, display: Display) -> int:
         print(f"Every fold is in {run.folds_path}")
         print(f"For tables, tests and figures: sence-bench report {shlex.quote(str(run.output))}")
     sys.stdout.flush()
-    for title in run.superseded():
-        display.say("warning", f"{run.folds_path} still has {title} from earlier code or data")
+    if outdated := run.outdated():
+        display.say(
+            "warning",
+            f"{run.folds_path} still has results of earlier code or data, which a finished run "
+            f"of each will replace: {', '.join(outdated)}",
+        )
     if not run.failures:
         return 0
     lines = [f"{_count(len(run.failures), 'fold')} did not finish:", *failure_list(run)]

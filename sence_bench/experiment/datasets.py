@@ -13,7 +13,6 @@ from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.hashing import digest, digest_arrays
 from sence_bench.experiment.job import DataSummary, Job
-from sence_bench.experiment.preparation import count_missing
 from sence_bench.experiment.splits import Split, held_out_rows
 from sence_bench.experiment.store import Store
 
@@ -61,7 +60,7 @@ class Datasets:
 
     @cached_property
     def _reading_code(self) -> str:
-        return CodeIndex().of_modules([load_from_config.__module__, table_2.__module__]).hash
+        return CodeIndex().of_modules([fingerprint.__module__, table_2.__module__]).hash
 
 
 def _summarise(files: str, dataset: Dataset) -> DataSummary:
@@ -72,7 +71,6 @@ def _summarise(files: str, dataset: Dataset) -> DataSummary:
         content=digest_arrays(*parts, dataset.Y),
         statistics={name: np.asarray(value).item() for name, value in table_2(dataset).items()},
         n_train=dataset.n_train,
-        n_missing=count_missing(X),
         n_bytes=sum(part.nbytes for part in parts),
         notes=list(dataset.notes),
     )

@@ -11,11 +11,11 @@ from typing import Protocol
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.files import write_atomically
-from sence_bench.experiment.folds_file import configuration_of, read_rows, update_folds_file
+from sence_bench.experiment.folds_file import read_rows, update_folds_file
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import peak_bytes, work
 from sence_bench.experiment.pool import Outcome, Pool
-from sence_bench.experiment.rows import Row, cell, describe, row_of
+from sence_bench.experiment.rows import Row, cell, row_of
 from sence_bench.experiment.store import DamagedRecord, Store
 from sence_bench.experiment.worker import Failure
 
@@ -74,7 +74,7 @@ class Run:
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
 
     def fit(self, tasks: list[Task], n_workers: int, datasets: Datasets) -> None:
-        with closing(Pool(tasks, n_workers, self.store, datasets).run()) as events:  # type: ignore[type-var]
+        with closing(Pool(tasks, n_workers, self.store, datasets).run()) as events:
             for event in events:
                 if isinstance(event, str):
                     self._say_once("note", event, event)
@@ -100,17 +100,22 @@ class Run:
             self._n_published = n_rows
         self._published_at = time.monotonic()
 
-    def superseded(self) -> list[str]:
-        """The unfinished jobs for which folds.csv still shows the results of other code or data."""
-        unfinished = [tasks[0] for tasks in self.jobs if len(self.rows(tasks)) < len(tasks)]
-        rows = read_rows(self.folds_path) if unfinished else []
-        held = {configuration_of(row): (row["data_hash"], row["code_hash"]) for row in rows}
+    def outdated(self) -> list[str]:
+        """What folds.csv still holds from other editions of this run's data sets and methods."""
+        planned = [tasks[0].planned for tasks in self.jobs]
+        data = {cell(p.job.dataset): p.data.fingerprint for p in planned}
+        code = defaultdict(set)
+        for p in planned:
+            method = p.job.method
+            names = cell(method.algorithm), cell(method.base_learner)
+            code[(*names, bool(method.tuning))].add(p.code_hash)
         titles = []
-        for task in unfinished:
-            row = {name: cell(value) for name, value in describe(task).items()}
-            if held.get(configuration_of(row)) not in (None, (row["data_hash"], row["code_hash"])):
-                titles.append(task.job.title)
-        return titles
+        for row in read_rows(self.folds_path):
+            current = code.get((row["algorithm"], row["base_learner"], bool(row["tuned"])))
+            other_data = data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
+            if other_data or (current and row["code_hash"] not in current):
+                titles.append(f"{row['algorithm']} on {row['dataset']}")
+        return list(dict.fromkeys(titles))
 
     def failure_path(self, task: Task) -> Path:
         return self.output / "failures" / f"{task.key}.txt"

@@ -5,7 +5,6 @@ from typing import Protocol
 from sence_bench.data.loading import dataset_name
 from sence_bench.errors import InputError
 from sence_bench.experiment.building import Config, with_values
-from sence_bench.experiment.hashing import digest
 from sence_bench.experiment.job import Job, Method
 from sence_bench.experiment.methods import Choice, resolve_method
 from sence_bench.experiment.settings import REMOVED, Values, below, check_values, unknown
@@ -18,14 +17,14 @@ class ConfigSource(Protocol):
 
     def names(self, group: str) -> list[str]: ...
 
-    def load(self, group: str, name: str) -> Config: ...
+    def load(self, group: str, name: str, context: Values) -> Config: ...
 
-    def load_packaged(self, group: str, name: str) -> Config: ...
+    def load_packaged(self, group: str, name: str, context: Values) -> Config: ...
 
 
 def expand(study: Study, overrides: Sweep, defaults: Values, source: ConfigSource) -> list[Job]:
     """The distinct jobs. A value is the user's, else the study's, the data set's or the default."""
-    _check_method_names(study, source)
+    _check_settings_apply(study, source)
     resolver = _Resolver(study, defaults, source)
     jobs = [resolver.job(values) for values in study.combinations(overrides)]
     # A study's parameters need not suit a method that the user put in the place of its own.
@@ -39,15 +38,14 @@ def expand(study: Study, overrides: Sweep, defaults: Values, source: ConfigSourc
 class _Resolver:
     def __init__(self, study: Study, defaults: Values, source: ConfigSource) -> None:
         self._study, self._defaults, self._source = study, defaults, source
-        self._choices: dict[tuple[str, str], Choice] = {}
         self._methods: dict[str, Method] = {}
         self.used: set[str] = set()
         self.refused: dict[str, str] = {}
 
     def job(self, chosen: Values) -> Job:
         general = {**self._defaults, **self._study.scope.settings, **chosen}
-        algorithm = self._choice("algorithm", str(general["algorithm"]))
-        packaged = self._source.load("dataset", str(general["dataset"]))
+        algorithm = self._choice("algorithm", str(general["algorithm"]), general)
+        packaged = self._source.load("dataset", str(general["dataset"]), general)
         config = _dataset_config(packaged, general)
         name = dataset_name(config)
         # Settings for llsf also hold for llsf_tuned, and for any other config of that class.
@@ -76,17 +74,13 @@ class _Resolver:
         )
 
     def _method(self, algorithm: Choice, values: Values) -> Method:
-        default = algorithm.config.get("default_base_learner", "svm")
-        learner: Choice | None = self._choice(
-            "base_learner", str(values["base_learner"] or default)
-        )
+        name = values["base_learner"] or algorithm.config.get("default_base_learner", "svm")
+        learner = self._choice("base_learner", str(name), values)
         own = self._accepted("algorithm", algorithm, values)
-        learners = self._accepted("base_learner", learner, values)  # type: ignore[arg-type]
-        if not algorithm.takes_base_learner:
-            learner, learners = None, {}
-        key = digest(algorithm.name, repr(own), learner and learner.name, repr(learners))
-        if key not in self._methods:
-            self._methods[key] = resolve_method(algorithm, own, learner, learners)
+        learners = self._accepted("base_learner", learner, values)
+        parts = (learner, learners) if algorithm.takes_base_learner else (None, {})
+        if (key := repr((algorithm, own, parts))) not in self._methods:
+            self._methods[key] = resolve_method(algorithm, own, *parts)
         return self._methods[key]
 
     def _accepted(self, group: str, choice: Choice, values: Values) -> Values:
@@ -102,11 +96,9 @@ class _Resolver:
                 self.refused[key] = f"{choice.name} has {unknown('parameter', path, valid)}"
         return accepted
 
-    def _choice(self, group: str, name: str) -> Choice:
-        if (group, name) not in self._choices:
-            configs = self._source.load(group, name), self._source.load_packaged(group, name)
-            self._choices[group, name] = Choice(name, *configs)
-        return self._choices[group, name]
+    def _choice(self, group: str, name: str, context: Values) -> Choice:
+        config = self._source.load(group, name, context)
+        return Choice(name, config, self._source.load_packaged(group, name, context))
 
 
 def _dataset_config(config: Config, values: Values) -> Config:
@@ -114,8 +106,16 @@ def _dataset_config(config: Config, values: Values) -> Config:
     return with_values(config, {k: None if v is REMOVED else v for k, v in changes.items()})
 
 
-def _check_method_names(study: Study, source: ConfigSource) -> None:
+def _check_settings_apply(study: Study, source: ConfigSource) -> None:
+    """Settings under a mistyped name would silently hold for nothing."""
     for scope in (study.scope, *study.by_dataset.values()):
         for name in scope.by_method:
             if name not in (valid := source.names("algorithm")):
                 raise InputError(f"method_settings: {unknown('algorithm', name, valid)}")
+    valid = source.names("dataset")
+    for block in study.blocks:
+        valid += [str(name) for name in block.get("dataset.name", ())]
+        valid += [dataset_name({"path": path}) for path in block.get("dataset.path", ())]
+    for name in study.by_dataset:
+        if name not in valid:
+            raise InputError(f"dataset_settings: {unknown('dataset', name, valid)}")

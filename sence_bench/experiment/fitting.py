@@ -51,10 +51,9 @@ def fit_and_predict(config: Config, seed: int, data: FoldData) -> Prediction:
 
 def _fit_and_predict(model: Any, seed: int, data: FoldData) -> Prediction:
     X_train, Y_train, X_test = data.X_train, data.Y_train.astype(np.int64), data.X_test
-    if not is_ours(model):
-        # It may draw from the global generators, or write to arrays that a grid search reuses.
-        random.seed(seed)
-        np.random.seed(seed)  # noqa: NPY002
+    random.seed(seed)  # for a method or a base learner that draws from the global generators
+    np.random.seed(seed)  # noqa: NPY002
+    if not is_ours(model):  # it may write to arrays that a grid search goes on to use
         X_train, X_test = X_train.copy(), X_test.copy()
         if not _takes_sparse(model):
             X_train, X_test = dense(X_train), dense(X_test)

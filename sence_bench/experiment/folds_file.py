@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.files import write_atomically
+from sence_bench.experiment.files import write_atomically, writing
 from sence_bench.experiment.rows import Row
 from sence_bench.folds_format import COLUMNS, FORMAT_VERSION
 
@@ -47,8 +47,7 @@ def read_rows(path: Path) -> list[Row]:
 
 def update_folds_file(path: Path, new_rows: Iterable[Row]) -> None:
     """Add rows, in the place of those that they supersede."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")):
+    with writing(path), FileLock(path.with_name(f".{path.name}.lock")):
         old_rows = read_rows(path)
         table = _by_configuration(old_rows)
         for name, folds in _by_configuration(new_rows).items():
@@ -62,7 +61,7 @@ def update_folds_file(path: Path, new_rows: Iterable[Row]) -> None:
             write_atomically(path, text.getvalue().encode())
 
 
-def configuration_of(row: Row) -> tuple[str, ...]:
+def _configuration_of(row: Row) -> tuple[str, ...]:
     # A spreadsheet writes True back as TRUE.
     flags = {name: row[name].capitalize() for name in ("shuffle", "stratified")}
     return tuple(flags.get(name, row[name]) for name in _CONFIGURATION)
@@ -71,13 +70,13 @@ def configuration_of(row: Row) -> tuple[str, ...]:
 def _by_configuration(rows: Iterable[Row]) -> dict[tuple[str, ...], Folds]:
     table: dict[tuple[str, ...], Folds] = defaultdict(dict)
     for row in rows:
-        table[configuration_of(row)][int(row["repeat"]), int(row["fold"])] = row
+        table[_configuration_of(row)][int(row["repeat"]), int(row["fold"])] = row
     return table
 
 
 def _merged(old: Folds, new: Folds) -> Folds:
     """Rows of other code, data or tie rule give way all at once, when the new ones are complete."""
-    sample = next(iter(new.values()))
+    sample = max(new.values(), key=lambda row: int(row["n_repeats"]))
     if any(row[name] != sample[name] for row in old.values() for name in _EDITION):
         complete = len(new) == int(sample["n_folds"]) * int(sample["n_repeats"])
         return new if complete or new.keys() >= old.keys() else old

@@ -46,7 +46,6 @@ class DataSummary:
     content: str  # of the arrays that came of them
     statistics: dict[str, float]
     n_train: int | None
-    n_missing: int
     n_bytes: int
     notes: list[str]
 

@@ -12,14 +12,14 @@ def scores_of(model: Any, X: Any, n_labels: int) -> np.ndarray:
     """Finite scores from ``decision_function`` or, failing that, ``predict_proba``."""
     method = "decision_function" if hasattr(model, "decision_function") else "predict_proba"
     output, n_samples = getattr(model, method)(X), X.shape[0]
-    classes = getattr(model, "classes_", None)
     if _is_one_array_per_label(output, n_labels):
-        known = isinstance(classes, list | tuple) and len(classes) == n_labels
-        per_label = zip(output, classes if known else [None] * n_labels, strict=True)  # type: ignore[arg-type]
-        output = np.column_stack([_positive_column(*pair) for pair in per_label])
+        classes: Any = getattr(model, "classes_", None)
+        if not isinstance(classes, list | tuple) or len(classes) != n_labels:
+            classes = [None] * n_labels
+        output = np.column_stack(list(map(_positive_column, output, classes)))
     output = dense(output).astype(np.float64)
-    if n_labels == 1 and output.shape in ((n_samples, 1), (n_samples, 2)):
-        output = _positive_column(output, None if method == "decision_function" else classes)
+    if n_labels == 1 and output.shape == (n_samples, 2):  # it was taken for a binary problem
+        output = output[:, 1]
     scores = _rows_by_labels(output, (n_samples, n_labels), method)
     if n_bad := np.count_nonzero(~np.isfinite(scores)):
         raise InputError(

@@ -118,8 +118,6 @@ def _tasks(planned: PlannedJob) -> list[Task]:
 
 def _notes(data: DataSummary) -> list[str]:
     notes = list(data.notes)
-    if data.n_missing:
-        notes.append(f"each fold fills the {data.n_missing} missing values with its training means")
     if data.n_train is not None:
         tested = data.shape[0] - data.n_train
         notes.append(

@@ -1,7 +1,7 @@
 """Fitting folds on as many workers as the cores and the memory allow."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
@@ -48,7 +48,7 @@ class Pool:
         self._running: dict[Future[Record | Failure], _Running] = {}
         self._alone: set[str] = set()  # keys of folds whose worker was killed once
 
-    def run(self) -> Iterator[Outcome | str | None]:
+    def run(self) -> Generator[Outcome | str | None, None, None]:
         """Yields each fold's outcome, remarks for the user, and None now and then while waiting."""
         with ThreadPoolExecutor(self._n_workers) as threads:
             try:

@@ -26,16 +26,12 @@ def prepare(X: Any, Y: np.ndarray, test_rows: np.ndarray, scaling: str) -> FoldD
     """Cut out one fold, fill its gaps with the training means, and scale it."""
     train_rows = training_rows(len(Y), test_rows)
     train, test = X[train_rows], X[test_rows]
-    if count_missing(X):
+    if np.isnan(X.data if sparse.issparse(X) else X).any():
         imputer = SimpleImputer(keep_empty_features=True).fit(train)
         train, test = imputer.transform(train), imputer.transform(test)
     if scaling != "none":
         train, test = _scaled(train, test, scaling)
     return FoldData(train, Y[train_rows], test)
-
-
-def count_missing(X: Any) -> int:
-    return int(np.isnan(X.data if sparse.issparse(X) else X).sum())
 
 
 def dense(values: Any) -> np.ndarray:

@@ -24,7 +24,7 @@ def row_of(task: Task, record: Record) -> Row:
     stored, ties = record.meta["metrics"], task.job.ties
     diagnostics, n_test = dict(record.meta["diagnostics"]), len(record.test_rows)
     values = {
-        **describe(task),
+        **_planned_columns(task),
         **(stored[ties] if stored["code"] == _metrics_code() else _evaluate(record, ties)),
         "fit_seconds": round(record.meta["fit_seconds"], 6),
         "predict_seconds": round(record.meta["predict_seconds"], 6),
@@ -40,8 +40,7 @@ def row_of(task: Task, record: Record) -> Row:
     return {column: cell(values[column]) for column in COLUMNS}
 
 
-def describe(task: Task) -> dict[str, Any]:
-    """The columns that are known before the fit."""
+def _planned_columns(task: Task) -> dict[str, Any]:
     job, planned = task.job, task.planned
     credits = ("standing", "domain", "source", "credit")
     return {

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
-from sence_bench.experiment.files import write_atomically
+from sence_bench.experiment.files import write_atomically, writing
+from sence_bench.experiment.hashing import digest
 from sence_bench.experiment.job import DataSummary
 from sence_bench.folds_format import FORMAT_VERSION
 
@@ -62,18 +63,21 @@ class Store:
 
     def read_summary(self, key: str) -> DataSummary | None:
         try:
-            return DataSummary(**json.loads(self._summary_path(key).read_bytes()))
+            checksum, fields = json.loads(self._summary_path(key).read_bytes())
+            return DataSummary(**fields) if checksum == digest(fields) else None
         except (OSError, ValueError, TypeError):  # it is only a cache
             return None
 
     def write_summary(self, key: str, summary: DataSummary) -> None:
-        write_atomically(self._summary_path(key), json.dumps(asdict(summary)).encode())
+        fields = asdict(summary)
+        write_atomically(self._summary_path(key), json.dumps([digest(fields), fields]).encode())
 
     def claim(self, key: str) -> BaseFileLock | None:
         """Reserve a fold until ``release`` or this process's end; None if another run has it."""
-        (claims := self.directory / "claims").mkdir(parents=True, exist_ok=True)
+        path = self.directory / "claims" / key
         try:
-            return FileLock(claims / key).acquire(blocking=False).lock
+            with writing(path):
+                return FileLock(path).acquire(blocking=False).lock
         except Timeout:
             return None
 

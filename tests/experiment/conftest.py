@@ -1,0 +1,1 @@
+from tests.experiment.workspace import real_workspace, workspace  # noqa: F401

@@ -1,0 +1,199 @@
+"""No fault loses a finished fold or puts a wrong number in folds.csv, and each says what to do."""
+
+import errno
+import os
+import random
+import signal
+import time
+
+import psutil
+import pytest
+
+from sence_bench.cli import run_steps
+from sence_bench.experiment import capacity, files, pool
+from sence_bench.experiment.capacity import granted_cores
+
+N_KILLS = int(os.environ.get("SENCE_BENCH_TEST_KILLS", "1"))
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_failed_jobs_are_listed_the_rest_finish_and_a_rerun_tries_only_those(workspace):
+    faults = "algorithm.fault=null,'1/0','raise SystemExit(3)','X[:] = np.nan'"
+    result = workspace.run("-m", faults)
+    assert (result.status, len(workspace.rows())) == (1, 3)
+    at_once, at_the_end = result.err.split("error: 9 folds did not finish")
+    for cause in ("ZeroDivisionError: division by zero", "SystemExit: 3", "returned NaN"):
+        assert at_once.count(cause) == at_the_end.count(cause) == 1
+    assert "Traceback" not in result.err
+    details = [path.read_text() for path in (workspace.path / "out/failures").iterdir()]
+    assert sum("toy_method.py" in text for text in details) == 6
+    workspace.write("mended", "")
+    rerun = workspace.run("-m", faults)
+    assert (rerun.status, rerun.fits, len(workspace.rows())) == (0, 9, 12)
+    assert not list((workspace.path / "out/failures").iterdir())
+
+
+def test_a_warning_reaches_the_user_once_and_every_record(workspace):
+    warn = "algorithm.fault='import warnings; warnings.warn(f\"stopped at {X.sum()}\")'"
+    for result in (workspace.run(warn), workspace.run(warn)):  # fitted, then from the records
+        assert result.err.count("UserWarning: stopped at") == 1
+    store = run_steps.Store(workspace.path / "out/records")
+    assert all(store.read(path.stem).meta["warnings"] for path in workspace.records())
+
+
+@pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped"])
+def test_a_damaged_record_is_refitted(workspace, damage):
+    workspace.run()
+    expected, (path, other, _) = workspace.results(), workspace.records()
+    content = path.read_bytes()
+    flipped = content[:200] + bytes([content[200] ^ 1]) + content[201:]
+    damaged = {
+        "empty": b"",
+        "cut": content[:-40],
+        "flipped": flipped,
+        "swapped": other.read_bytes(),
+    }
+    path.write_bytes(damaged[damage])
+    result = workspace.run()
+    assert (result.status, result.fits) == (0, 1)
+    assert f"{path.name} is damaged" in result.err
+    assert workspace.results() == expected
+
+
+def test_a_damaged_summary_of_the_data_is_not_believed(workspace):
+    workspace.run()
+    (summary,) = (workspace.path / "out/records/data").iterdir()
+    workspace.edit(summary, '"rows": 45', '"rows": 46')
+    assert workspace.run().fits == 0
+    assert {row["rows"] for row in workspace.rows()} == {"45"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("dataset,", "name,"), (",1\n", "\n"), (",1\n", ",2\n"), (",1\n", ",1,x\n")]
+)
+def test_a_foreign_or_damaged_folds_file_is_left_alone(workspace, old, new):
+    workspace.run()
+    workspace.edit("out/folds.csv", old, new)
+    before = (workspace.path / "out/folds.csv").read_bytes()
+    result = workspace.run("seed=1")
+    assert (result.status, result.fits) == (2, 0)
+    assert "folds.csv, line" in result.err
+    assert (workspace.path / "out/folds.csv").read_bytes() == before
+
+
+def test_a_full_disk(workspace, monkeypatch):
+    def fill_up(descriptor):
+        if len(workspace.records()) >= 5:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    workspace.run()
+    before = workspace.rows()
+    with monkeypatch.context() as patch:
+        patch.setattr(files.os, "fsync", fill_up)
+        result = workspace.run("seed=1")
+    assert result.status == 2
+    assert "No space left on device. Finished folds are kept: free some space" in result.err
+    assert workspace.rows() == before
+    assert not list(workspace.path.rglob("*.tmp"))
+    assert workspace.run("seed=1").fits == 1
+
+
+def test_what_cannot_fit_in_memory_is_refused_before_any_fit(workspace, monkeypatch):
+    monkeypatch.setattr("sence_bench.algorithms.base.memory_limit", lambda: 100)
+    alone = workspace.run("algorithm=mlknn")
+    assert (alone.status, alone.err.count("\n")) == (2, 1)
+    assert "needs about" in alone.err
+    in_a_sweep = workspace.run("algorithm=mlknn,toy")
+    assert (in_a_sweep.status, in_a_sweep.fits) == (1, 3)
+    assert in_a_sweep.err.startswith("refused: mlknn on toy")
+
+
+@pytest.mark.parametrize(("room_for", "at_once"), [(0.5, 1), (2.5, 2), (9, 3)])
+def test_no_more_folds_run_at_once_than_memory_holds(workspace, monkeypatch, room_for, at_once):
+    counts, start = [], pool.Pool._request
+
+    def counting(self, *arguments):
+        counts.append(len(self._running) + 1)
+        return start(self, *arguments)
+
+    monkeypatch.setattr(pool.Pool, "_request", counting)
+    monkeypatch.setattr(pool, "memory_budget", lambda: room_for * capacity.WORKER_BYTES)
+    monkeypatch.setattr(run_steps, "granted_cores", lambda: 3)
+    result = workspace.run()
+    assert (max(counts), len(workspace.rows())) == (at_once, 3)
+    assert ("to stay within memory" in result.err) == (at_once < 3)
+
+
+def test_workers_never_outnumber_the_granted_cores(workspace):
+    assert granted_cores() == 1  # the fixture's SLURM job
+    result = workspace.run("n_jobs=64")
+    assert "on 1 worker" in result.out
+    assert "granted only 1 core" in result.err
+
+
+def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace):
+    always = "algorithm.fault='print(1); len(X) == 22 and os.kill(os.getpid(), 9)'"
+    result = real_workspace.run(always, "cv.folds=2", "n_jobs=1")
+    assert (result.status, result.fits, len(real_workspace.rows())) == (1, 3, 1)
+    assert "1 of 2 folds: its worker was killed, most likely for lack of memory" in result.err
+
+
+def test_ctrl_c_keeps_and_publishes_the_finished_folds(real_workspace):
+    space = real_workspace
+    hang = "algorithm.fault='len(open(\"fits.log\").readlines()) > 2 and time.sleep(600)'"
+    process = space.start(hang, "n_jobs=1", start_new_session=True)
+    wait_for(lambda: len(space.fit_pids()) == 3)
+    os.killpg(process.pid, signal.SIGINT)
+    _, err = process.communicate(timeout=60)
+    assert (process.returncode, len(space.rows())) == (130, 2)
+    assert err == "interrupted: finished folds are kept; the same command resumes.\n"
+    assert is_gone(space.fit_pids()[-1])
+
+
+def test_a_worker_ends_with_its_killed_parent_even_in_a_fit(real_workspace):
+    process = real_workspace.start("algorithm.pause=600", "n_jobs=1")
+    wait_for(real_workspace.fit_pids)
+    process.kill()
+    process.communicate(timeout=60)
+    wait_for(lambda: is_gone(real_workspace.fit_pids()[0]), seconds=30)
+
+
+def test_a_study_killed_again_and_again_gives_the_same_bits(workspace):
+    study = ["-m", "algorithm.pause=0.02", "cv.stratified=true", f"cv.repeats={4 * N_KILLS}"]
+    workspace.run(*study, "output=calm")
+    moments = random.Random(0)
+    for _ in range(N_KILLS):
+        kept, n_fits = workspace.records(), len(workspace.fit_pids())
+        process = workspace.start(*study, "n_jobs=1")
+        wait_for(lambda n_fits=n_fits: len(workspace.fit_pids()) > n_fits)
+        time.sleep(moments.uniform(0, 0.2))
+        process.kill()
+        process.communicate(timeout=60)
+        assert process.returncode == -signal.SIGKILL
+        assert set(kept) <= set(workspace.records())
+    remaining = 12 * N_KILLS - len(workspace.records())
+    assert workspace.run(*study).fits == remaining
+    assert workspace.results() == workspace.results("calm")
+
+
+def test_two_runs_on_one_directory_share_the_work(workspace):
+    study = ["-m", "algorithm.pause=0.1", "cv.repeats=4"]
+    other = workspace.start(*study, "algorithm.alpha=1,2", "n_jobs=1")
+    wait_for(workspace.fit_pids)
+    assert workspace.run(*study, "algorithm.alpha=1,3").status == 0
+    other.communicate(timeout=120)
+    assert other.returncode == 0
+    assert len(workspace.rows()) == len(workspace.fit_pids()) == 3 * 12
