@@ -83,7 +83,7 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
     counts = dataset.Y.sum(axis=0)
     rarest = counts.argsort(kind="stable")[:_N_RAREST]
     lines = {
-        "Rarest labels": ", ".join(f"{dataset.label_names[j]} ({counts[j]})" for j in rarest),
+        "Rarest labels": ", ".join(f"{dataset.label_names[j]!r} ({counts[j]})" for j in rarest),
         "Rows with no label": str((~dataset.Y.any(axis=1)).sum()),
         "Given split": dataset.n_train
         and f"{dataset.n_train} rows train, {len(dataset.Y) - dataset.n_train} test",

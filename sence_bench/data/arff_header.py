@@ -30,7 +30,7 @@ def without_comment(line: str) -> str:
 
 
 def with_commas(line: str) -> str:
-    """A dense row as commas separate it. Weka also allows spaces or tabs, and a comma at the end."""
+    """A dense row with plain commas. Weka also allows spaces or tabs, and a comma at the end."""
     if "," in line and ("\t" not in line or "," in _QUOTED_OR_SPACE.sub("", line)):
         return line.removesuffix(",")
     return _QUOTED_OR_SPACE.sub(lambda match: match[1] or ",", line)

@@ -13,12 +13,11 @@ from sence_bench.errors import InputError
 
 Record = tuple[int, list[str]]  # a line number and its cells
 
-MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null", "-", "."))
-# Commas come late, because they also occur in numbers and in lists of tags.
-_SEPARATORS = "\t;,| "
+MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
+MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
 _SAMPLE_LINES = 1000
 _SAMPLE_CHARACTERS = 2**20
-_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -74,32 +73,48 @@ def _sample(path: Path, encoding: str) -> list[str]:
 
 
 def _split(sample: list[str], path: Path) -> tuple[str, list[Record]]:
-    """The separator that gives the most rows the same number of cells."""
-    best: tuple[int, str, list[Record]] = (0, "", [])
-    failure = None
-    for separator in _SEPARATORS:
+    """Of the separators that give most rows one width, the one that yields the most numbers.
+
+    Bars and spaces abound in tags and names, so they are tried only if the usual three do badly.
+    """
+    splits, failures = {}, []
+    for separator in "\t;,| ":
+        if separator in "| " and any(2 * _n_regular(rows) > len(rows) for rows in splits.values()):
+            break
         try:
-            rows = list(islice(records(sample, separator, path, strict=False), _SAMPLE_LINES))
+            rows = islice(records(sample, separator, path, strict=False), _SAMPLE_LINES)
+            splits[separator] = [(line, [cell.strip() for cell in cells]) for line, cells in rows]
         except InputError as error:  # with the wrong separator, a wide row is one oversized cell
-            failure = failure or error
-            continue
-        rows = [(line, [cell.strip() for cell in cells]) for line, cells in rows]
-        widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-        # A later separator must do clearly better: one damaged row should not hand it the file.
-        score = max(widths.values(), default=0)
-        if score > best[0] * (1.25 if separator in ",|" else 2):
-            best = (score, separator, rows)
-    if not best[0]:
-        raise failure or InputError(
-            f"{path}: expected columns separated by commas, semicolons or tabs, but found "
-            + ("only one column" if any(map(str.strip, sample)) else "an empty file")
+            failures.append(error)
+    most = max(map(_n_regular, splits.values()), default=0)
+    if most:
+        return max(
+            ((mark, rows) for mark, rows in splits.items() if _n_regular(rows) >= most / 2),
+            key=lambda split: (_n_numbers(split[1]), _n_regular(split[1])),
         )
-    return best[1:]
+    if failures:
+        raise failures[0]
+    found = "only one column" if any(splits.values()) else "an empty file"
+    raise InputError(
+        f"{path}: expected columns separated by commas, semicolons or tabs, but found {found}"
+    )
+
+
+def _widths(rows: list[Record]) -> Counter[int]:
+    return Counter(len(cells) for _, cells in rows if len(cells) > 1)
+
+
+def _n_regular(rows: list[Record]) -> int:
+    return max(_widths(rows).values(), default=0)
+
+
+def _n_numbers(rows: list[Record]) -> int:
+    return sum(_NUMBER.fullmatch(cell) is not None for _, cells in rows for cell in cells)
 
 
 def _count_titles(rows: list[Record]) -> int:
     """Leading lines of text that fill few of the table's cells, and stand above a fuller line."""
-    width = Counter(len(cells) for _, cells in rows if len(cells) > 1).most_common(1)[0][0]
+    width = _widths(rows).most_common(1)[0][0]
     for count, (_, cells) in enumerate(rows[:-1]):
         filled = [cell for cell in cells if cell]
         is_short = len(filled) == 1 or (len(filled) == 2 and width > 3 and len(cells) != width - 1)
@@ -115,7 +130,9 @@ def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
         cell for cell, column in zip(first, columns, strict=True) if _is_numeric(column)
     ]
     numbers = [cell for cell in above_numbers if _NUMBER.fullmatch(cell)]
-    words = [c for c in above_numbers if not _NUMBER.fullmatch(c) and c.lower() not in MISSING]
+    words = [
+        c for c in above_numbers if not _NUMBER.fullmatch(c) and c.lower() not in MISSING_NUMBER
+    ]
     if len(numbers) > 2 and numbers == [str(index) for index in range(len(numbers))]:
         return True  # pandas numbers the columns that have no name
     if len(words) == 1 and len(numbers) > 1:
@@ -129,7 +146,7 @@ def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
 
 
 def _is_numeric(cells: list[str]) -> bool:
-    known = [cell for cell in cells if cell.lower() not in MISSING]
+    known = [cell for cell in cells if cell.lower() not in MISSING_NUMBER]
     return 2 * sum(_NUMBER.fullmatch(cell) is not None for cell in known) > len(known)
 
 

@@ -6,12 +6,11 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from sence_bench.data.csv_layout import MISSING, Layout, find_layout, records
+from sence_bench.data.csv_layout import MISSING, MISSING_NUMBER, Layout, find_layout, records
 from sence_bench.data.limits import check_shape, max_cells
 from sence_bench.data.table import Column, Part, Table, check_names, look_up
 from sence_bench.data.text import listed, read_lines
@@ -126,23 +125,24 @@ def _interpret(column: Column, cells: np.ndarray, words: _Words, part: Part) -> 
 
     An empty cell stays a value of its own, because among tags it means "none", not "unknown".
     """
-    real = [text for text in words.texts if text.lower() not in MISSING]
-    if not real:
+    if all(text.lower() in MISSING_NUMBER for text in words.texts):
         return column
+    real = [text for text in words.texts if text.lower() not in MISSING]
     rows, codes, is_number = np.asarray(words.rows), np.asarray(words.codes), ~np.isnan(cells)
     numbers, number_codes = np.unique(cells[is_number], return_inverse=True)
-    # Sorted, so that the order of the rows cannot change the features.
-    values = sorted(real, key=str.casefold) + [""] * ("" in words.texts)
+    values = real + [""] * ("" in words.texts)
     position = {text: code + len(numbers) for code, text in enumerate(values)}
     cells[is_number] = number_codes
     cells[rows] = look_up([position.get(text, math.nan) for text in words.texts], codes)
-    column = replace(column, values=(*(f"{number:.15g}" for number in numbers), *values))
+    column = replace(
+        column, values=(*(f"{number:.15g}" for number in numbers), *values), is_typed=True
+    )
     if not len(numbers) and all(_DATE_OR_TIME.fullmatch(text) for text in real):
         return replace(column, unusable="a date or time")
-    dressed = list(islice(filter(_DRESSED_NUMBER.fullmatch, real), 1))
+    dressed = next(filter(_DRESSED_NUMBER.fullmatch, real), None)
     if not len(numbers) and not dressed:
         return column
-    text = (dressed or real)[0]
+    text = dressed or next(text for text in real if text.lower() not in MISSING_NUMBER)
     line = part.positions[rows[np.argmax(codes == words.texts[text])]]
     return replace(
         column,

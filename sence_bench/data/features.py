@@ -11,7 +11,7 @@ from scipy import sparse
 from sence_bench.data.labels import truth
 from sence_bench.data.limits import check_shape
 from sence_bench.data.table import Column, Table, look_up
-from sence_bench.data.text import listed
+from sence_bench.data.text import listed, respelling_notes, usual_spellings
 from sence_bench.errors import InputError
 
 Matrix = np.ndarray | sparse.csr_matrix
@@ -36,13 +36,9 @@ def feature_matrix(
             kept.append(index)
     if not kept:
         raise InputError("; ".join([f"{table.path}: no column is left to be a feature", *notes]))
-    X, names, n_missing = _assemble(table, kept, nominal)
+    X, names, coding_notes = _assemble(table, kept, nominal)
     _check_finite(table, X, names)
-    if n_missing:
-        notes.append(
-            f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
-        )
-    return X, names, notes
+    return X, names, notes + coding_notes
 
 
 def _why_not_a_feature(table: Table, index: int) -> str:
@@ -64,46 +60,66 @@ def _why_not_a_feature(table: Table, index: int) -> str:
     return ""
 
 
-def _assemble(table: Table, kept: list[int], nominal: str) -> tuple[Matrix, list[str], int]:
-    """Runs of columns that need no recoding are copied as blocks."""
+def _assemble(table: Table, kept: list[int], nominal: str) -> tuple[Matrix, list[str], list[str]]:
+    """Runs of neighbouring columns that need no recoding are copied as blocks."""
     is_sparse, n_rows = sparse.issparse(table.cells), table.cells.shape[0]
-    blocks, names, n_missing = [], [], 0
-    runs = groupby(
-        enumerate(kept),
-        lambda pair: (pair[1] - pair[0], table.columns[pair[1]].values in (None, ("0", "1"))),
-    )
+    blocks, names, notes, n_missing = [], [], [], 0
+    runs = groupby(enumerate(kept), lambda at: (at[1] - at[0], _is_ready(table.columns[at[1]])))
     for (_, is_ready), run in runs:
         indices = [index for _, index in run]
         if is_ready:
             blocks.append(table.cells[:, indices[0] : indices[-1] + 1])
             names += [table.columns[index].name for index in indices]
-            n_missing += int(np.isnan(blocks[-1].data if is_sparse else blocks[-1]).sum())
+            n_missing += np.isnan(blocks[-1].data if is_sparse else blocks[-1]).sum()
             continue
         for index in indices:
-            column = table.columns[index]
-            codes, values = _without_blank(table.column(index), column)
-            n_missing += int(np.isnan(codes).sum())
+            name = table.columns[index].name
+            codes, values, respellings = _categories(table, index)
+            notes += respellings
+            n_missing += np.isnan(codes).sum()
             if nominal == "one_hot" and len(values) > 2:
-                names += [f"{column.name}={value}" for value in values]
-                check_shape(
-                    f"{table.path}, {column.name!r} one-hot", n_rows, len(names), not is_sparse
-                )
+                names += [f"{name}={value}" for value in values]
+                check_shape(f"{table.path}, {name!r} one-hot", n_rows, len(names), not is_sparse)
                 block = _one_hot(codes, len(values))
             else:
-                names.append(column.name)
+                names.append(name)
                 block = sparse.csc_matrix(look_up(_numbers(values), codes)[:, None])
             blocks.append(block if is_sparse else block.toarray())
-    if not is_sparse:
-        return np.ascontiguousarray(np.hstack(blocks)), names, n_missing
+    if n_missing:
+        notes.append(
+            f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
+        )
+    return _side_by_side(blocks), names, notes
+
+
+def _side_by_side(blocks: list[Matrix]) -> Matrix:
+    if not sparse.issparse(blocks[0]):
+        return np.ascontiguousarray(np.hstack(blocks))
     X = sparse.hstack(blocks, format="csc").tocsr()
     X.eliminate_zeros()
-    return X, names, n_missing
+    return X
 
 
-def _without_blank(codes: np.ndarray, column: Column) -> tuple[np.ndarray, list[str]]:
-    """In a feature, an empty cell is a missing value and not a category."""
-    position = {value: code for code, value in enumerate(filter(None, column.values or ()))}
-    return look_up([position.get(v, math.nan) for v in column.values or ()], codes), list(position)
+def _is_ready(column: Column) -> bool:
+    """Whether the cells are the feature already, as those of ``{0,1}`` and ``{no,yes}`` are."""
+    if column.values is None:
+        return True
+    return not column.is_typed and all(column.values) and _numbers(list(column.values)) == [0, 1]
+
+
+def _categories(table: Table, index: int) -> tuple[np.ndarray, list[str], list[str]]:
+    """A nominal column's codes and values, and a note. An empty cell is missing, not a category."""
+    column = table.columns[index]
+    spellings = {value: value for value in column.values or () if value}
+    values = list(spellings)
+    if column.is_typed:
+        counts = table.value_counts(index)
+        spellings = usual_spellings({value: counts[value] for value in values})
+        # Sorted, so that the order of the rows cannot change the features.
+        values = sorted(set(spellings.values()), key=lambda value: (value.casefold(), value))
+    position = {value: code for code, value in enumerate(values)}
+    meanings = [position[spellings[value]] if value else math.nan for value in column.values or ()]
+    return look_up(meanings, table.column(index)), values, respelling_notes(spellings, column.name)
 
 
 def _numbers(values: list[str]) -> list[float]:

@@ -1,4 +1,4 @@
-"""Which columns are the labels: the user's word, else an XML file beside the data, else the file's."""
+"""Which columns are labels: as the user says, else an XML file beside the data, else the file."""
 
 import re
 from collections import defaultdict

@@ -2,12 +2,13 @@
 
 import math
 import re
+from collections import Counter
 
 import numpy as np
 
 from sence_bench.data.limits import check_shape
 from sence_bench.data.table import Table, look_up
-from sence_bench.data.text import listed
+from sence_bench.data.text import listed, respelling_notes, usual_spellings
 from sence_bench.errors import InputError
 
 _WORDS = {
@@ -25,8 +26,8 @@ def truth(value: str) -> float:
         return _WORDS.get(value.strip().lower(), math.nan)
 
 
-def label_matrix(table: Table, chosen: dict[int, str]) -> tuple[np.ndarray, list[str]]:
-    """Y and the labels' names. A lone column of tags, such as ``rock|live``, gives one per tag."""
+def label_matrix(table: Table, chosen: dict[int, str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """Y, the labels' names, and notes. A lone column such as ``rock|live`` gives a label a tag."""
     if len(chosen) == 1:
         (index,) = chosen
         text = "".join(table.columns[index].values or ())
@@ -36,7 +37,7 @@ def label_matrix(table: Table, chosen: dict[int, str]) -> tuple[np.ndarray, list
     Y = np.empty((table.cells.shape[0], len(chosen)), dtype=int)
     for position, index in enumerate(chosen):
         Y[:, position] = _relevance(table, index)
-    return Y, list(chosen.values())
+    return Y, list(chosen.values()), []
 
 
 def _relevance(table: Table, index: int) -> np.ndarray:
@@ -66,19 +67,23 @@ def _check_known(table: Table, index: int, blank: np.ndarray | bool = False) -> 
         )
 
 
-def _tags(table: Table, index: int, separator: str) -> tuple[np.ndarray, list[str]]:
+def _tags(table: Table, index: int, separator: str) -> tuple[np.ndarray, list[str], list[str]]:
     _check_known(table, index)
-    # Brackets and quotes are what a list leaves behind when pandas writes it into a cell.
-    tag_sets = [
-        {tag.strip().strip("'\"") for tag in re.sub(r"^\[(.*)\]$", r"\1", value).split(separator)}
-        - {""}
-        for value in table.columns[index].values or ()
-    ]
-    position = {tag: place for place, tag in enumerate(sorted(set().union(*tag_sets)))}
+    name, values = table.columns[index].name, table.columns[index].values or ()
+    tag_lists = [_split_tags(value, separator) for value in values]
+    codes = table.column(index).astype(int).tolist()
+    spellings = usual_spellings(Counter(tag for code in codes for tag in tag_lists[code]))
+    position = {tag: place for place, tag in enumerate(sorted(set(spellings.values())))}
     if not position:
-        raise InputError(f"{table.path}: the column {table.columns[index].name!r} holds no tag")
-    check_shape(table.path, table.cells.shape[0], len(position), dense=True)
-    Y = np.zeros((table.cells.shape[0], len(position)), dtype=int)
-    for row, code in enumerate(table.column(index)):
-        Y[row, [position[tag] for tag in tag_sets[int(code)]]] = 1
-    return Y, list(position)
+        raise InputError(f"{table.path}: the column {name!r} holds no tag")
+    check_shape(table.path, len(codes), len(position), dense=True)
+    Y = np.zeros((len(codes), len(position)), dtype=int)
+    for row, code in enumerate(codes):
+        Y[row, [position[spellings[tag]] for tag in tag_lists[code]]] = 1
+    return Y, list(position), respelling_notes(spellings, name)
+
+
+def _split_tags(cell: str, separator: str) -> list[str]:
+    """Brackets and quotes are what a list leaves behind when pandas writes it into a cell."""
+    tags = re.sub(r"^\[(.*)\]$", r"\1", cell).split(separator)
+    return [tag for tag in (tag.strip().strip("'\"") for tag in tags) if tag]

@@ -86,7 +86,7 @@ def dataset_name(config: Mapping[str, Any]) -> str:
 
 
 def fingerprint(config: Mapping[str, Any]) -> str:
-    """A hash of the files' bytes and of how they are read and prepared, but not of where they are."""
+    """A hash of the files' bytes and of how they are read and prepared, wherever they lie."""
     recipe, defaults = parse_recipe(config), asdict(Recipe())
     # Defaults are left out, so that a new key does not change the fingerprints of old runs.
     identity = {

@@ -91,7 +91,9 @@ def _orientation(shapes: list[Any], names: list[str], path: Path) -> tuple[int, 
             if all(data[data_axis] == target[axis] for data, target in shapes)
             and len({(data[1 - data_axis], target[1 - axis]) for data, target in shapes}) == 1
         ]
-        if len(fitting) == 1:
+        # Two like shapes, wider than they are tall, may be few examples or both lie transposed.
+        is_doubtful = all(data == target and data[0] < data[1] for data, target in shapes)
+        if len(fitting) == 1 and not (is_doubtful and len(shapes) == 1):
             return data_axis, fitting[0]
         if fitting:
             raise InputError(

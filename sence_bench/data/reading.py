@@ -37,13 +37,13 @@ _LIBSVM_ROW = re.compile(r"[-+\d,.\s]*?(?<!\S)\d+:[-+.\d][^\s:]*(\s|$)")
 
 def read_dataset(name: str, sources: Sources, recipe: Recipe) -> Dataset:
     table = _read_table(sources.paths, recipe)
-    chosen, label_notes = choose_labels(table, sources.labels)
-    Y, label_names = label_matrix(table, chosen)
+    chosen, choice_notes = choose_labels(table, sources.labels)
+    Y, label_names, label_notes = label_matrix(table, chosen)
     dropped = find_columns(table, recipe.drop, "drop")
     if both := [column for index, column in dropped.items() if index in chosen]:
         raise InputError(f"{table.path}: {both[0]!r} is a label; leave it out with drop_labels")
     X, feature_names, feature_notes = feature_matrix(table, {*chosen, *dropped}, recipe.nominal)
-    notes = [*sources.notes, *table.notes, *label_notes, *feature_notes]
+    notes = [*sources.notes, *table.notes, *choice_notes, *label_notes, *feature_notes]
     if any(printable(text) != text for text in (*feature_names, *label_names)):
         notes.append(
             "some names are not UTF-8 and show a '?'; dataset.encoding=latin-1 may mend them"
@@ -83,7 +83,7 @@ def _read_file(path: Path, kind: str, recipe: Recipe) -> Table:
 
 
 def _format(path: Path, encoding: str) -> str:
-    """By the suffix; but ``.txt`` and ``.dat`` serve for every format, so then by the first lines."""
+    """By the suffix, or by the first lines where the suffix could be anything, as ``.dat`` can."""
     suffix = plain_path(path).suffix.lower()
     if suffix in _UNSUPPORTED:
         raise InputError(f"{path}: {suffix} files cannot be read as data; {_UNSUPPORTED[suffix]}")

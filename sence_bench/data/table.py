@@ -16,6 +16,7 @@ from sence_bench.errors import InputError
 class Column:
     name: str
     values: tuple[str, ...] | None = None  # None if numeric; otherwise the cells index these
+    is_typed: bool = False  # no header declares the values, so their spelling may waver
     unusable: str = ""  # why it is left out of the features
     fault: str = ""  # why the file is refused if this column is to be a feature
 
@@ -44,6 +45,12 @@ class Table:
     def column(self, index: int) -> np.ndarray:
         cells = self.cells[:, index]
         return cells.toarray().ravel() if sparse.issparse(cells) else cells  # type: ignore[union-attr]
+
+    def value_counts(self, index: int) -> dict[str, int]:
+        """How many rows have each value of a nominal column."""
+        values, codes = self.columns[index].values or (), self.column(index)
+        counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(values))
+        return dict(zip(values, counts.tolist(), strict=True))
 
     def where(self, row: int) -> str:
         """The file and line of a row."""

@@ -3,8 +3,10 @@
 import bz2
 import gzip
 import lzma
+import unicodedata
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -78,6 +80,26 @@ def check_expansion(path: Path) -> None:
 def printable(name: str) -> str:
     """The name with a question mark for each byte that could not be decoded."""
     return name.encode(errors="replace").decode()
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Each text's commonest spelling, where letter case and a full stop make no difference.
+
+    Single letters keep their case, because they are often codes.
+    """
+    usual: dict[str, str] = {}
+    spellings = {}
+    for text, _ in Counter(dict(sorted(counts.items()))).most_common():
+        key = " ".join(unicodedata.normalize("NFKC", text).split())
+        key = key.casefold().removesuffix(".") if len(key) > 1 else key
+        spellings[text] = usual.setdefault(key, text)
+    return spellings
+
+
+def respelling_notes(spellings: Mapping[str, str], column: str) -> list[str]:
+    changed = [text for text, usual in spellings.items() if text != usual]
+    usual = listed(spellings[text] for text in changed)
+    return [f"in {listed([column])}, read {listed(changed)} as {usual}"] if changed else []
 
 
 def listed(values: Any, most: int = 6) -> str:

@@ -1,0 +1,131 @@
+"""Downloads, against a server of our own on the loopback interface."""
+
+import hashlib
+import io
+import subprocess
+import sys
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from rich.console import Console
+
+from sence_bench.data import download
+from sence_bench.data.loading import load_from_config
+from sence_bench.errors import InputError
+
+CONTENT = b"@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n1,2.5\n"
+CHECKSUM = hashlib.sha256(CONTENT).hexdigest()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        behaviour = self.server.behaviour
+        if behaviour == "absent":
+            self.send_error(404)
+            return
+        if behaviour == "slow":
+            time.sleep(0.5)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(CONTENT)))
+        self.end_headers()
+        self.wfile.write({"cut": CONTENT[:20], "wrong": CONTENT[::-1]}.get(behaviour, CONTENT))
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.delenv("SENCE_BENCH_DATA", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.requests, server.behaviour = [], "good"
+        server.url = f"http://127.0.0.1:{server.server_port}/pinned"
+        server.target = tmp_path / "sence-bench" / "toy" / "toy.arff"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def load(server):
+    files = [{"file": "toy/toy.arff", "sha256": CHECKSUM}]
+    return load_from_config({"name": "toy", "url": server.url, "files": files})
+
+
+def test_a_file_is_downloaded_once_and_again_if_damaged(server):
+    assert load(server).X.tolist() == load(server).X.tolist() == [[2.5]]
+    assert server.requests == ["/pinned/toy.arff"]
+    server.target.write_bytes(CONTENT[:-2])
+    assert load(server).X.tolist() == [[2.5]]
+    assert len(server.requests) == 2
+
+
+def test_a_terminal_shows_a_progress_bar(server, monkeypatch):
+    screen = io.StringIO()
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(download, "Console", lambda **_: Console(file=screen, force_terminal=True))
+    load(server)
+    assert "Downloading toy.arff" in screen.getvalue()
+    assert f"{len(CONTENT)}/{len(CONTENT)} bytes" in screen.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "cause"), [("cut", "cut off"), ("wrong", "wrong checksum"), ("absent", "404")]
+)
+def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, behaviour, cause):
+    server.behaviour = behaviour
+    with pytest.raises(InputError, match=cause):
+        load(server)
+    assert [path for path in server.target.parent.iterdir() if path.suffix != ".lock"] == []
+    server.behaviour = "good"
+    assert load(server).X.tolist() == [[2.5]]
+
+
+def test_offline_the_error_says_which_file_to_put_where(server):
+    server.shutdown()
+    server.server_close()
+    with pytest.raises(InputError, match="offline") as error:
+        load(server)
+    assert f"save {server.url}/toy.arff as {server.target}" in str(error.value)
+    server.target.write_bytes(CONTENT)
+    assert load(server).X.tolist() == [[2.5]]
+
+
+def test_a_silent_host_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(download, "_TIMEOUTS", 0.05)
+    server.behaviour = "slow"
+    with pytest.raises(InputError, match="cannot be reached"):
+        load(server)
+
+
+def test_two_processes_asking_at_once_download_once(server, tmp_path):
+    server.behaviour = "slow"
+    script = (
+        "import pathlib, sys, pooch; from sence_bench.data.download import fetch\n"
+        "pooch.os_cache = lambda name: pathlib.Path(sys.argv[1], name)\n"
+        "print(flush=True); input(); print(len(fetch(*sys.argv[2:]).read_bytes()))"
+    )
+    command = [sys.executable, "-c", script, tmp_path, server.url, "toy/toy.arff", CHECKSUM]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(command, **pipes) as first, subprocess.Popen(command, **pipes) as second:
+        for process in (first, second):
+            process.stdout.readline()
+        for process in (first, second):
+            process.stdin.write("\n")
+        assert int(first.stdout.read()) == int(second.stdout.read()) == len(CONTENT)
+    assert len(server.requests) == 1
+
+
+def test_the_user_s_own_directory_is_only_read(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("SENCE_BENCH_DATA", str(own := tmp_path / "own"))
+    with pytest.raises(InputError, match=r"own/toy/toy\.arff is missing; save http"):
+        load(server)
+    assert not own.exists()
+    (own / "toy").mkdir(parents=True)
+    (own / "toy" / "toy.arff").write_bytes(CONTENT + b"0,1\n")
+    assert "is not the published file" in load(server).notes[0]
+    assert server.requests == []

@@ -1,0 +1,109 @@
+"""The published files themselves."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+
+from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.loading import config_for, load_from_config
+from sence_bench.data.statistics import published_table_2, table_2
+from sence_bench.errors import InputError
+
+pytestmark = pytest.mark.usefixtures("real_data")
+
+PAPER = ["arts", "cal500", "emotions", "enron", "flags", "image", "medical", "scene", "yeast"]
+REBUILT = {"corel5k": 374, "llog": 74, "slashdot": 14}
+OTHER_SHAPES = {
+    "bibtex": (7395, 1836, 159),
+    "birds": (645, 271, 19),  # 260 attributes, of which one has 12 values
+    "business": (5000, 438, 30),
+    "computers": (5000, 681, 33),
+    "corel5k_raw": (5000, 499, 374),
+    "education": (5000, 550, 33),
+    "entertainment": (5000, 640, 21),
+    "genbase": (662, 1185, 27),  # without the row identifier
+    "health": (5000, 612, 32),
+    "llog_raw": (1460, 1004, 75),
+    "recreation": (5000, 606, 22),
+    "reference": (5000, 793, 33),
+    "science": (5000, 743, 40),
+    "slashdot_raw": (3782, 1079, 22),
+    "social": (5000, 1047, 39),
+    "society": (5000, 636, 27),
+}
+
+
+def load(name_or_path, **options):
+    data = load_from_config(config_for(name_or_path, **options))
+    assert not any("checksum" in note for note in data.notes)
+    return data
+
+
+def shape(data):
+    return (*data.X.shape, data.Y.shape[1])
+
+
+def test_every_set_is_checked_here_and_has_its_standing():
+    standing = {name: read_config(name)["standing"] for name in catalogue_names()}
+    assert set(standing) == {*PAPER, *REBUILT, *OTHER_SHAPES, "digits", "nus_wide_c"}
+    assert [name for name in standing if standing[name] == "paper"] == PAPER
+    assert [name for name in standing if standing[name] == "rebuilt"] == list(REBUILT)
+    assert {name for name in standing if standing[name] != "other"} == set(published_table_2())
+
+
+@pytest.mark.parametrize("name", PAPER)
+def test_table_2_equals_the_published_one(name):
+    ours, published = table_2(load(name)), published_table_2()[name]
+    if name == "scene":
+        published["labels"] = "6"  # printed as 5, though its density is the cardinality over 6
+    assert {key: round(ours[key], 3) for key in ours} == {
+        key: float(published[key]) for key in ours
+    }
+
+
+@pytest.mark.parametrize("name", REBUILT)
+def test_rebuilt_sets_have_the_published_rows_and_features(name):
+    published = published_table_2()[name]
+    assert shape(load(name)) == (int(published["rows"]), int(published["features"]), REBUILT[name])
+
+
+@pytest.mark.parametrize("name", OTHER_SHAPES)
+def test_other_sets_have_their_shapes(name):
+    assert shape(load(name)) == OTHER_SHAPES[name]
+
+
+@pytest.mark.parametrize(("name", "n_train"), [("scene", 1211), ("arts", 2000)])
+def test_a_published_split_can_be_used(name, n_train):
+    assert load(name, given_split=True).n_train == n_train
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [("Music.arff", (592, 71, 6)), ("hierarchical-train.arff", (800, 82, 364))],
+)
+def test_other_dialects(real_data, file, expected):
+    assert shape(load(real_data / "_formats" / file, nominal="codes")) == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ("Music_missing_classes.arff", "the label 'amazed-suprised' is missing"),
+        ("solar_flare.arff", "the label 'c-class' has more than two values"),
+        ("thyroid-L7.arff", "has more than two values"),
+    ],
+)
+def test_files_that_are_not_multi_label_are_refused(real_data, file, cause):
+    with pytest.raises(InputError, match=cause):
+        load(real_data / "_formats" / file)
+
+
+@pytest.mark.parametrize("name", ["yeast", "enron"])
+def test_meka_and_mulan_give_the_same_data(real_data, name):
+    def sorted_rows(data):
+        rows = np.hstack([data.X.toarray() if sparse.issparse(data.X) else data.X, data.Y])
+        return rows[np.lexsort(rows.T)]
+
+    meka = load(real_data / "_formats" / f"{name.capitalize()}.arff.bz2")
+    assert_array_equal(sorted_rows(meka), sorted_rows(load(name)))
