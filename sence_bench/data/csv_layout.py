@@ -77,7 +77,8 @@ def _split(sample: list[str], path: Path) -> tuple[str, list[Record]]:
 
     Bars and spaces abound in tags and names, so they are tried only if the usual three do badly.
     """
-    splits, failures = {}, []
+    splits: dict[str, list[Record]] = {}
+    failures = []
     for separator in "\t;,| ":
         if separator in "| " and any(2 * _n_regular(rows) > len(rows) for rows in splits.values()):
             break

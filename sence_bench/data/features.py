@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection
 from itertools import groupby
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +15,7 @@ from sence_bench.data.table import Column, Table, look_up
 from sence_bench.data.text import listed, respelling_notes, usual_spellings
 from sence_bench.errors import InputError
 
-Matrix = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id|index|idx|row(name)?s?|unnamed: ?0)|.*[a-z]I[dD]")
 # With fewer rows, the values of a true category may all differ by chance.
