@@ -27,5 +27,5 @@ def check_shape(where: object, n_rows: int, n_columns: int, dense: bool) -> None
 
 
 def max_cells() -> int:
-    """Loading holds two copies of a matrix, at 8 bytes a value."""
-    return min(MAX_CELLS, memory_limit() // 16)
+    """Loading holds up to three copies of a matrix, at 8 bytes a value."""
+    return min(MAX_CELLS, memory_limit() // 24)
