@@ -33,7 +33,7 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, order="C")
         Y = _checked_labels(Y)
         check_consistent_length(X, Y)
-        self._check_size(*X.shape, Y.shape[1])
+        self._check_size(X.shape[0], X.shape[1], Y.shape[1])
         self.n_labels_ = Y.shape[1]
         # As in OneVsRestClassifier: this form makes scikit-learn's scorers pass all columns on.
         self.classes_ = np.arange(self.n_labels_)
@@ -64,7 +64,8 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
 
     def _check_parameters(self) -> None:
         check_rules(self, self._rules)
-        if hasattr(learner := getattr(self, "base_learner", None), "_check_parameters"):
+        learner: Any = getattr(self, "base_learner", None)
+        if hasattr(learner, "_check_parameters"):
             learner._check_parameters()
 
     def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:

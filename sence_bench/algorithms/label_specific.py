@@ -8,10 +8,12 @@ each cut into m clusters (17). A row's features for that label are its distances
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.utils import check_random_state, gen_batches
+from threadpoolctl import threadpool_limits
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
@@ -27,9 +29,13 @@ class Side:
 
     label: int
     rows: np.ndarray
-    points: Points
     n_clusters: int
     rng: np.random.Generator
+    _squared: np.ndarray
+
+    @cached_property
+    def points(self) -> Points:
+        return Points.select(self._squared, self.rows)
 
 
 Clusterer = Callable[[Side], np.ndarray]
@@ -60,10 +66,10 @@ class TrainingSet:
     def _sides(self, label: int) -> Iterator[Side]:
         both = np.flatnonzero(self.Y[:, label]), np.flatnonzero(~self.Y[:, label])
         # Rounded first, or 0.1 × 30 = 3.0000000000000004 would give four clusters.
-        n_clusters = math.ceil(round(self.ratio * min(map(len, both)), 9))
+        n_clusters = max(math.ceil(round(self.ratio * min(map(len, both)), 9)), 1)
         for index, rows in enumerate(both):
             rng = np.random.default_rng([self.seed, label, index])
-            yield Side(label, rows, Points.select(self.squared, rows), n_clusters, rng)
+            yield Side(label, rows, n_clusters, rng, self.squared)
 
 
 class LabelSpecificEstimator(MultiLabelEstimator):
@@ -87,16 +93,24 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         self._anchors = Anchors(X)
         seed = int(check_random_state(self.random_state).randint(2**30))
-        training = TrainingSet(self._anchors, self._anchors.squared_distances(), Y, self.ratio, seed)
-        cluster = self._clusterer(training)
+        training = TrainingSet(
+            self._anchors, self._anchors.squared_distances(), Y, self.ratio, seed
+        )
         self.partitions_ = np.zeros(Y.T.shape, np.int32)
-        self._models: list[tuple[Centres | None, BinaryModel]] = []
-        for label, y in enumerate(Y.T):
-            centres, features = None, X
-            if not training.is_constant(label):
-                self.partitions_[label] = training.partition(label, cluster)
-                centres, features = Centres.fit_transform(training.squared, self.partitions_[label])
-            self._models.append((centres, fit_binary(self.base_learner, features, y, seed + label)))
+        # The products from here on are small: BLAS threads would only wait for one another.
+        with threadpool_limits(1):
+            cluster = self._clusterer(training)
+            self._models = [self._fit_label(training, k, cluster) for k in range(self.n_labels_)]
+
+    def _fit_label(
+        self, training: TrainingSet, label: int, cluster: Clusterer
+    ) -> tuple[Centres | None, BinaryModel]:
+        centres, features = None, training.squared  # a constant label looks at no features
+        if not training.is_constant(label):
+            self.partitions_[label] = training.partition(label, cluster)
+            centres, features = Centres.fit_transform(training.squared, self.partitions_[label])
+        y, seed = training.Y[:, label], training.seed + label
+        return centres, fit_binary(self.base_learner, features, y, seed)
 
     def _scores(self, X: Any) -> np.ndarray:
         scores = np.empty((X.shape[0], self.n_labels_))

@@ -31,7 +31,9 @@ class LIFT(LabelSpecificEstimator):
         Each row's cluster, with the positive side's clusters first.
     """
 
-    def __init__(self, ratio: float = 0.1, *, base_learner: Any = "svm", random_state: Any = None):
+    def __init__(
+        self, ratio: float = 0.1, *, base_learner: Any = "svm", random_state: Any = None
+    ) -> None:
         self.ratio = ratio
         self.base_learner = base_learner
         self.random_state = random_state

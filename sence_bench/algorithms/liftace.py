@@ -51,7 +51,7 @@ class LIFTACE(LabelSpecificEstimator):
         *,
         base_learner: Any = "svm",
         random_state: Any = None,
-    ):
+    ) -> None:
         self.ratio = ratio
         self.gamma = gamma
         self.base_learner = base_learner
@@ -79,4 +79,6 @@ def _first_stage(training: TrainingSet, label: int) -> np.ndarray:
     if not training.is_constant(label):
         return training.partition(label, one_kmeans_run)
     everything = Points(training.squared, np.arange(len(training.Y)))
-    return kmeans(everything, _CONSTANT_LABEL_CLUSTERS, np.random.default_rng([training.seed, label]))[0]
+    return kmeans(
+        everything, _CONSTANT_LABEL_CLUSTERS, np.random.default_rng([training.seed, label])
+    )[0]

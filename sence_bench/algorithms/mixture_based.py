@@ -45,7 +45,14 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
             if X.shape[1] < len(side.rows):
                 features = X[side.rows].toarray() if sparse.issparse(X) else X[side.rows]
             fit = fit_mixture(
-                side.points, features, X.shape[1], start, partitions, self.reg, self.max_iter, self.tol
+                side.points,
+                features,
+                X.shape[1],
+                start,
+                partitions,
+                self.reg,
+                self.max_iter,
+                self.tol,
             )
             self._account.append((fit.n_iter, fit.converged, (fit.clusters != start).mean()))
             return fit.clusters
@@ -65,3 +72,7 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
         if not self.converged_:
             message = f"EM stopped at max_iter={self.max_iter} before it converged, on some labels"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        covariances = 16 * n_samples * min(n_samples, n_features)
+        return super()._peak_bytes(n_samples, n_features, n_labels) + covariances

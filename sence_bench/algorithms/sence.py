@@ -67,7 +67,7 @@ class SENCE(MixtureBasedEstimator):
         tol: float = 1e-3,
         base_learner: Any = "svm",
         random_state: Any = None,
-    ):
+    ) -> None:
         self.ratio = ratio
         self.n_clusterings = n_clusterings
         self.init = init

@@ -32,7 +32,7 @@ class SENCEK(LabelSpecificEstimator):
         *,
         base_learner: Any = "svm",
         random_state: Any = None,
-    ):
+    ) -> None:
         self.ratio = ratio
         self.n_clusterings = n_clusterings
         self.base_learner = base_learner
@@ -61,7 +61,7 @@ class SENCEG(MixtureBasedEstimator):
         tol: float = 1e-3,
         base_learner: Any = "svm",
         random_state: Any = None,
-    ):
+    ) -> None:
         self.ratio = ratio
         self.reg = reg
         self.max_iter = max_iter
@@ -71,4 +71,4 @@ class SENCEG(MixtureBasedEstimator):
 
     def _start(self, side: Side) -> tuple[np.ndarray, np.ndarray]:
         one_run = kmeans(side.points, side.n_clusters, side.rng)
-        return one_run[0], one_run[:0]
+        return one_run[0], np.empty((0, len(side.rows)), np.int64)

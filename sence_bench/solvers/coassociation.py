@@ -6,9 +6,11 @@ never occur with j, w_jl is a factor of j times a factor of l, and one matrix se
 """
 
 import warnings
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
@@ -33,23 +35,31 @@ class Coassociation:
         self._scales = self._rarity / totals
         self._shared = _weighted_agreement(self._partitions, self._rarity.astype(np.float32))
 
+        # Each label's largest cluster is left out and found by subtraction: it is most of the rows.
         sizes = partitions.max(axis=1) + 1
+        largest = np.array([np.bincount(clusters).argmax() for clusters in partitions])
+        labels, rows = np.nonzero(partitions != largest[:, None])
+        columns = partitions[labels, rows] + (sizes.cumsum() - sizes)[labels]
+        shape = len(Y), sizes.sum()
+        self._indicators = sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape)
         self._owners = np.repeat(np.arange(len(sizes)), sizes)
-        self._clusters = np.ascontiguousarray(partitions.T + (sizes.cumsum() - sizes), np.uint32)
+        self._first_clusters = sizes.cumsum() - sizes
 
-    def embed(self, label: int, rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    def embed(
+        self, label: int, rows: np.ndarray, count: int, rng: np.random.Generator
+    ) -> np.ndarray:
         """Unit rows of the ``count`` leading left singular vectors of A with unit columns.
 
         A is taken on ``rows`` only. There are fewer vectors if its rank is lower.
         """
-        clusters, weights = self._clusters[rows], self.weights[label, self._owners]
+        times = partial(self._times, self._indicators[rows], self.weights[label, :, None])
         squared_norms = self._squared_column_norms(label, rows)[:, None]
         width = min(count + max(8, count // 2), len(rows))
         images = rng.standard_normal((len(rows), width))
         # Subspace iteration: unlike Lanczos's method, it finds every copy of a repeated value.
         for _ in range(_MAX_SWEEPS):
             basis = np.ascontiguousarray(linalg.qr(images, mode="economic", check_finite=False)[0])
-            images = _times(clusters, weights, _times(clusters, weights, basis) / squared_norms)
+            images = times(times(basis) / squared_norms)
             values, rotation = np.linalg.eigh(basis.T @ images)
             wanted = np.flatnonzero(values > _NULL * values[-1])[-count:]
             values, rotation = values[wanted], rotation[:, wanted]
@@ -57,8 +67,17 @@ class Coassociation:
             if (np.linalg.norm(images @ rotation - vectors * values, axis=0) < _TOL * values).all():
                 break
         else:
-            warnings.warn("the spectral embedding did not converge", ConvergenceWarning, stacklevel=2)
+            warnings.warn(
+                "the spectral embedding did not converge", ConvergenceWarning, stacklevel=2
+            )
         return normalize(vectors)
+
+    def _times(self, indicators: Any, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """A @ vectors: sum the vectors over each cluster, weigh the sums, and hand them back."""
+        sums = indicators.T @ vectors
+        of_largest = weights * (vectors.sum(axis=0) - np.add.reduceat(sums, self._first_clusters))
+        differences = weights[self._owners] * sums - of_largest[self._owners]
+        return indicators @ differences + of_largest.sum(axis=0)
 
     def _squared_column_norms(self, label: int, rows: np.ndarray) -> np.ndarray:
         related = np.flatnonzero(self._together[label])
@@ -70,7 +89,9 @@ class Coassociation:
 
 
 @kernel
-def _add_agreement(partitions: np.ndarray, weights: np.ndarray, row: int, total: np.ndarray) -> None:
+def _add_agreement(
+    partitions: np.ndarray, weights: np.ndarray, row: int, total: np.ndarray
+) -> None:
     for label in range(len(partitions)):
         clusters, own, weight = partitions[label], partitions[label, row], weights[label]
         for column in range(len(total)):
@@ -104,24 +125,3 @@ def _row_norms(
             total += inside[column] * entries[column] * entries[column]
         norms[position] = total
     return norms
-
-
-@kernel
-def _times(clusters: np.ndarray, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """A @ vectors: sum the vectors over each cluster, weigh the sums, and hand them back."""
-    width = vectors.shape[1]
-    sums, result = np.zeros((len(weights), width)), np.zeros(vectors.shape)
-    for row in range(len(clusters)):
-        for label in range(clusters.shape[1]):
-            cluster = clusters[row, label]
-            for column in range(width):
-                sums[cluster, column] += vectors[row, column]
-    for cluster in range(len(weights)):
-        for column in range(width):
-            sums[cluster, column] *= weights[cluster]
-    for row in range(len(clusters)):
-        for label in range(clusters.shape[1]):
-            cluster = clusters[row, label]
-            for column in range(width):
-                result[row, column] += sums[cluster, column]
-    return result

@@ -136,7 +136,12 @@ def _add_separation(
 
 @kernel
 def _catch_up(
-    row: np.ndarray, kept: np.ndarray, absorbed: np.ndarray, weights: np.ndarray, start: int, stop: int
+    row: np.ndarray,
+    kept: np.ndarray,
+    absorbed: np.ndarray,
+    weights: np.ndarray,
+    start: int,
+    stop: int,
 ) -> None:
     for merge in range(start, stop):
         row[kept[merge]] += weights[merge] * (row[absorbed[merge]] - row[kept[merge]])

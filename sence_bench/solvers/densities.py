@@ -25,7 +25,6 @@ from sence_bench.solvers.jit import kernel
 _FEW_MEMBERS = 24
 _SMALL_CHANGES = 0.01  # their part of ε₊ + ε₋; more loosens the bounds, less costs more
 _OVERHEAD = 2e7  # the fixed cost of a component's bounds, in multiplications
-STAT = dict(full=0, bounded=0, k=0, extra=0)
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class _Step:
 
 
 class Densities:
-    """log N(xᵢ | μⱼ, Σⱼ) + ½ d log 2πλ is at most ``values[j, i]``, and at least that less the slack.
+    """log N(xᵢ | μⱼ, Σⱼ) + ½ d log 2πλ lies between ``values - slack`` and ``values``, at [j, i].
 
     ``features`` holds the points' centred coordinates in float32. With no more points than
     features it should be None: then no step depends on d.
@@ -59,10 +58,12 @@ class Densities:
     def refit(
         self, components: np.ndarray, bounds: np.ndarray, members: np.ndarray, shares: np.ndarray
     ) -> None:
-        """Equations 12 and 13 for ``components``, from responsibilities laid out as in a CSR matrix."""
+        """Equations 12 and 13 for ``components``, from responsibilities in CSR form."""
         few = np.diff(bounds)[components] <= _FEW_MEMBERS
         squared, rows = self._points.squared, self._points.rows
-        fill_small(squared, rows, components[few], bounds, members, shares, self._ridge, self.values)
+        fill_small(
+            squared, rows, components[few], bounds, members, shares, self._ridge, self.values
+        )
         for component in self._bounded.intersection(components[few].tolist()):
             self._mark_exact(component)
         for component in self._large.keys() & components[few].tolist():
@@ -82,7 +83,7 @@ class Densities:
             self._carry_bounds(steps)
 
     def tighten(self, joint: np.ndarray, reach: float) -> float:
-        """Make ``joint`` (the values plus other terms) exact wherever a responsibility depends on it.
+        """Make ``joint`` (the values plus other terms) exact where a responsibility needs it.
 
         A pair further than ``reach`` below its point's best does not matter. Nor does the value
         at a point with one owner, except to the likelihood: the sum by which those values are too
@@ -93,10 +94,10 @@ class Densities:
         floor, n_claims = _claims(joint, self.slack, reach)
         excess = 0.0
         for component in sorted(self._bounded):
-            gaussian, values, slack = self._large[component], self.values[component], self.slack[component]
+            gaussian = self._large[component]
+            values, slack = self.values[component], self.slack[component]
             queries = _contested(joint[component], slack, gaussian.shares, floor, n_claims)
             if len(queries):
-                STAT["extra"] += len(queries)
                 exact = -0.5 * (gaussian.mahalanobis(queries) + gaussian.log_determinant)
                 joint[component, queries] += exact - values[queries]
                 values[queries], slack[queries] = exact, 0
@@ -111,7 +112,6 @@ class Densities:
         return ByMembers(self._points, shares, self._ridge)
 
     def _evaluate_everywhere(self, component: int) -> None:
-        STAT["full"] += 1
         gaussian = self._large[component]
         self.values[component] = -0.5 * (gaussian.mahalanobis() + gaussian.log_determinant)
         self._mark_exact(component)
@@ -134,7 +134,10 @@ class Densities:
         n_small = np.searchsorted(np.cumsum(np.abs(effects[order])), _SMALL_CHANGES)
         small, large = effects[order[:n_small]], order[n_small:]
         growth = new.total / old.total
-        if 2 * n_points * len(large) * (self._features.shape[1] + len(large)) > saving or growth < 0.5:
+        if (
+            2 * n_points * len(large) * (self._features.shape[1] + len(large)) > saving
+            or growth < 0.5
+        ):
             return None
         least = 1 / (max(growth, 1) + small[small > 0].sum())
         most = 1 / (min(growth, 1) + small[small < 0].sum())
@@ -154,7 +157,6 @@ class Densities:
             if np.abs(middle).max(initial=0) > 50:  # rounding could then undo the bounds
                 self._evaluate_everywhere(step.component)
                 continue
-            STAT["bounded"] += 1; STAT["k"] += len(v)
             _move_bounds(
                 self.values[step.component],
                 self.slack[step.component],
@@ -200,7 +202,11 @@ def _claims(joint: np.ndarray, slack: np.ndarray, reach: float) -> tuple[np.ndar
 
 @kernel
 def _contested(
-    joint: np.ndarray, slack: np.ndarray, shares: np.ndarray, floor: np.ndarray, n_claims: np.ndarray
+    joint: np.ndarray,
+    slack: np.ndarray,
+    shares: np.ndarray,
+    floor: np.ndarray,
+    n_claims: np.ndarray,
 ) -> np.ndarray:
     """The points that a component has or may get, less those that were and stay wholly its own."""
     queries, count = np.empty(len(joint), np.int64), 0

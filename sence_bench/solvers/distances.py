@@ -73,11 +73,10 @@ class Points:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def scatter(self) -> tuple[float, float]:
-        """The mean and the largest squared distance of the points from their centre."""
+    def to_centre(self) -> np.ndarray:
+        """Each point's squared distance from the mean of all."""
         to_all = _cluster_sums(self.squared, self.rows, np.zeros_like(self.rows), 1)[0, self.rows]
-        mean = to_all.mean() / len(self) / 2
-        return float(mean), float(to_all.max() / len(self) - mean)
+        return (to_all - to_all.mean() / 2) / len(self)
 
 
 def with_one_hot(points: Points, partitions: np.ndarray) -> Points:
@@ -157,7 +156,9 @@ def _add_disagreement(squared: np.ndarray, partitions: np.ndarray) -> None:
 
 
 @kernel
-def _cluster_sums(squared: np.ndarray, rows: np.ndarray, clusters: np.ndarray, n_clusters: int) -> np.ndarray:
+def _cluster_sums(
+    squared: np.ndarray, rows: np.ndarray, clusters: np.ndarray, n_clusters: int
+) -> np.ndarray:
     # In float64: a rare label's SVM looks for small differences between sums of thousands.
     sums = np.zeros((n_clusters, squared.shape[1]))
     for anchor in range(len(clusters)):

@@ -17,6 +17,8 @@ from sence_bench.solvers.cholesky import inverse_factor
 from sence_bench.solvers.distances import Points
 from sence_bench.solvers.jit import kernel
 
+_BLOCK = 768  # points at a time, so that their whitened coordinates stay in cache
+
 
 class Gaussian:
     """``shares`` has every point's responsibility. ``features`` are centred and float32."""
@@ -35,8 +37,7 @@ class Gaussian:
 
     def summed_mahalanobis(self) -> float:
         """Σ γₐ zₐᵀΣ⁻¹zₐ over the members, which is Σγ · tr(I − (LLᵀ)⁻¹) in both forms."""
-        diagonal = np.einsum("ij,ij->j", self._inverse, self._inverse)
-        return self.total * (self.width - diagonal.sum(dtype=np.float64))
+        return self.total * (self.width - _squared_norms(self._inverse.T).sum(dtype=np.float64))
 
     def _factorise(self, matrix: np.ndarray) -> None:
         self.width, self._inverse = len(matrix), inverse_factor(matrix)
@@ -64,13 +65,17 @@ class ByMembers(Gaussian):
     def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         own, columns = features[self.members], self._points.rows[queries]
         mean = self._weights.astype(np.float32) @ own
-        projections = _project(self._points.squared, self._rows, self._to_mean, self._scales, columns)
+        projections = _project(
+            self._points.squared, self._rows, self._to_mean, self._scales, columns
+        )
         mixing = (self._inverse @ projections).T @ self._inverse * (2 * self._scales)
         explained = mixing @ own - mixing.sum(axis=1, keepdims=True) * mean
         return (features[queries] - mean) / np.float32(self._ridge) - explained, mean
 
     def _explained(self, projections: np.ndarray) -> np.ndarray:
-        white = blas.strmm(1, self._inverse, projections.T, side=1, lower=1, trans_a=1, overwrite_b=1)
+        white = blas.strmm(
+            1, self._inverse, projections.T, side=1, lower=1, trans_a=1, overwrite_b=1
+        )
         return np.einsum("ij,ij->i", white, white)
 
 
@@ -85,7 +90,11 @@ class ByFeatures(Gaussian):
         self._sum: np.ndarray
         self._scatter: np.ndarray
         if isinstance(earlier, ByFeatures) and (shares != earlier.shares).sum() < len(self.members):
-            change, self._sum, self._scatter = shares - earlier.shares, earlier._sum, earlier._scatter
+            change, self._sum, self._scatter = (
+                shares - earlier.shares,
+                earlier._sum,
+                earlier._scatter,
+            )
         else:
             change, self._sum = shares, np.zeros(n_features)
             self._scatter = np.zeros((n_features, n_features), np.float32, order="F")
@@ -100,8 +109,9 @@ class ByFeatures(Gaussian):
         self._factorise(covariance)
 
     def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
-        white = self._whiten(np.arange(len(self.shares)) if queries is None else queries)
-        return np.einsum("ij,ij->j", white, white)
+        queries = np.arange(len(self.shares)) if queries is None else queries
+        blocks = (queries[start : start + _BLOCK] for start in range(0, len(queries), _BLOCK))
+        return np.concatenate([_squared_norms(self._whiten(block).T) for block in blocks])
 
     def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self._whiten(queries).T @ self._inverse * np.float32(self._ridge**-0.5), self._mean
@@ -109,6 +119,17 @@ class ByFeatures(Gaussian):
     def _whiten(self, queries: np.ndarray) -> np.ndarray:
         centred = _centred_rows(self._features, queries, self._mean)
         return blas.strmm(self._ridge**-0.5, self._inverse, centred.T, lower=1, overwrite_b=1)
+
+
+@kernel
+def _squared_norms(matrix: np.ndarray) -> np.ndarray:
+    norms = np.empty(len(matrix), np.float32)
+    for row in range(len(matrix)):
+        entries, total = matrix[row], np.float32(0)
+        for column in range(len(entries)):
+            total += entries[column] * entries[column]
+        norms[row] = total
+    return norms
 
 
 @kernel
@@ -122,11 +143,17 @@ def _centred_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> n
 
 
 @kernel
-def _weighted_rows(features: np.ndarray, rows: np.ndarray, change: np.ndarray, total: np.ndarray) -> np.ndarray:
+def _weighted_rows(
+    features: np.ndarray, rows: np.ndarray, change: np.ndarray, total: np.ndarray
+) -> np.ndarray:
     """The rows times √|change|; adds the rows times change to ``total``."""
     weighted = np.empty((len(rows), len(total)), np.float32)
     for position in range(len(rows)):
-        source, target, weight = features[rows[position]], weighted[position], change[rows[position]]
+        source, target, weight = (
+            features[rows[position]],
+            weighted[position],
+            change[rows[position]],
+        )
         root = np.float32(np.sqrt(abs(weight)))
         for column in range(len(total)):
             target[column] = root * source[column]
@@ -153,12 +180,22 @@ def _fit(
     to_mean = np.empty(len(sums), np.float32)
     for column in range(len(sums)):
         to_mean[column] = sums[column] - spread
-    own, roots, scales = np.empty(size, np.float32), np.empty(size, np.float32), np.empty(size, np.float32)
+    own, roots, scales = (
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
+    )
     for a in range(size):
         own[a], roots[a] = to_mean[rows[a]], np.sqrt(weights[a])
         scales[a] = 0.5 * roots[a] / ridge
     for a in range(size):
-        target, later_own, later_roots, mine, scale = inner[a, a:], own[a:], roots[a:], own[a], scales[a]
+        target, later_own, later_roots, mine, scale = (
+            inner[a, a:],
+            own[a:],
+            roots[a:],
+            own[a],
+            scales[a],
+        )
         for b in range(len(target)):
             target[b] = scale * later_roots[b] * (mine + later_own[b] - target[b])
         target[0] += 1
@@ -167,7 +204,11 @@ def _fit(
 
 @kernel
 def _project(
-    squared: np.ndarray, rows: np.ndarray, to_mean: np.ndarray, scales: np.ndarray, columns: np.ndarray
+    squared: np.ndarray,
+    rows: np.ndarray,
+    to_mean: np.ndarray,
+    scales: np.ndarray,
+    columns: np.ndarray,
 ) -> np.ndarray:
     """Az/λ, with one column for each of ``columns``."""
     projections = np.empty((len(rows), len(columns)), np.float32)

@@ -12,7 +12,9 @@ from sence_bench.solvers.jit import kernel
 MAX_STEPS = 100  # as in MATLAB's kmeans, which the papers use
 
 
-def kmeans(points: Points, n_clusters: int, rng: np.random.Generator, n_runs: int = 1) -> np.ndarray:
+def kmeans(
+    points: Points, n_clusters: int, rng: np.random.Generator, n_runs: int = 1
+) -> np.ndarray:
     """Independent partitions from k-means++ seeds, runs by points.
 
     There are fewer than ``n_clusters`` clusters only if there are fewer distinct points.

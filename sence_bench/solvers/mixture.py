@@ -51,16 +51,22 @@ def fit_mixture(
     holds the points' coordinates; leave it out unless there are more points than features.
     """
     n_points, n_components = len(start), int(start.max()) + 1
-    total_variance, farthest = points.scatter()
-    ridge = max(reg * total_variance / n_features, _LEAST_RIDGE * farthest)
-    if features is not None:
-        features = np.subtract(features, features.mean(axis=0), np.empty(features.shape, np.float32))
+    if features is None:
+        to_centre = points.to_centre()
+    else:
+        features = np.subtract(
+            features, features.mean(axis=0), np.empty(features.shape, np.float32)
+        )
+        to_centre = np.einsum("ij,ij->i", features, features).astype(float)
+    ridge = float(max(reg * to_centre.mean() / n_features, _LEAST_RIDGE * to_centre.max()))
     densities, base = Densities(points, features, ridge, n_components), _index(partitions)
     joint = np.empty_like(densities.values)
 
     clusters, changed = start, np.arange(n_components)
     gamma = Responsibilities(
-        np.append(0, np.bincount(start).cumsum()), np.argsort(start, kind="stable"), np.ones(n_points)
+        np.append(0, np.bincount(start).cumsum()),
+        np.argsort(start, kind="stable"),
+        np.ones(n_points),
     )
     log_likelihood, n_iter, converged = -np.inf, 0, False
     while n_iter < max_iter and not converged:
@@ -142,7 +148,11 @@ def _posterior(joint: np.ndarray) -> tuple[np.ndarray, float, np.ndarray, np.nda
         for point in range(n_points):
             count += row[point] - best[point] > cut
         bounds[component + 1] = bounds[component] + count
-    members, shares, totals = np.empty(bounds[-1], np.int64), np.empty(bounds[-1]), np.zeros(n_points)
+    members, shares, totals = (
+        np.empty(bounds[-1], np.int64),
+        np.empty(bounds[-1]),
+        np.zeros(n_points),
+    )
     for component in range(n_components):
         row, entry = joint[component], bounds[component]
         for point in range(n_points):
@@ -177,5 +187,7 @@ def _changed(
             continue
         for offset in range(size):
             moved = abs(shares[first + offset] - old_shares[old_first + offset]) > NEGLIGIBLE
-            changed[component] |= moved or members[first + offset] != old_members[old_first + offset]
+            changed[component] |= (
+                moved or members[first + offset] != old_members[old_first + offset]
+            )
     return np.flatnonzero(changed)

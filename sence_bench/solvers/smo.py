@@ -44,6 +44,53 @@ def bias_interval(
 
 
 @kernel
+def working_set(
+    beta: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    gradient: np.ndarray,
+    least: float,
+    greatest: float,
+    recent: np.ndarray,
+    n_violators: int,
+) -> np.ndarray:
+    """The free rows, the ``recent`` ones, and the worst other violators in each direction."""
+    rows, size = np.empty(len(beta), np.int64), 0
+    violators, counts = np.empty((2, len(beta)), np.int64), np.zeros(2, np.int64)
+    for row in range(len(beta)):
+        can_rise, can_fall = beta[row] < upper[row], beta[row] > lower[row]
+        if recent[row] or (can_rise and can_fall):
+            rows[size], size = row, size + 1
+        elif (can_rise and gradient[row] > greatest) or (can_fall and gradient[row] < least):
+            direction = int(can_fall)
+            violators[direction, counts[direction]] = row
+            counts[direction] += 1
+    for direction in range(2):
+        candidates = violators[direction, : counts[direction]]
+        _lowest_first(candidates, gradient, 2.0 * direction - 1, n_violators)
+        for row in candidates[:n_violators]:
+            rows[size], size = row, size + 1
+    return rows[:size]
+
+
+@kernel
+def _lowest_first(rows: np.ndarray, values: np.ndarray, sign: float, count: int) -> None:
+    """Quickselect. numba's own ``partition`` takes longer to compile than all else here."""
+    low, high = 0, len(rows) - 1
+    while low < count <= high:
+        pivot, left, right = sign * values[rows[(low + high) // 2]], low, high
+        while left <= right:
+            while sign * values[rows[left]] < pivot:
+                left += 1
+            while sign * values[rows[right]] > pivot:
+                right -= 1
+            if left <= right:
+                rows[left], rows[right] = rows[right], rows[left]
+                left, right = left + 1, right - 1
+        low, high = (low, right) if count < left else (left, high)
+
+
+@kernel
 def _tagged(value: np.float32, index: int, mask: np.int32) -> np.int32:
     """A non-negative float's bits with an index in the lowest: an arg-max that vectorises."""
     return np.int32((np.float32(value).view(np.int32) & ~mask) | np.int32(index))
@@ -93,7 +140,7 @@ def optimise_pairs(
             widest = max(widest, np.float32(slope).view(np.int32))
         if np.int32(widest).view(np.float32) < tol:
             return n_steps
-        j = best & mask
+        j = int(best & mask)
         _gather(products, slots, j, K, gathered)
 
         curvature = max(K_ii + diagonal[j] - (K[i, j] + K[i, j]), _MIN_CURVATURE)
@@ -112,7 +159,7 @@ def optimise_pairs(
         for t in range(padded):
             g[t] = (g[t] - origin) - short_step * (K[i, t] - K[j, t])
             best = max(best, _tagged(max(g[t] - no_rise[t], _ZERO), t, mask))
-        i = best & mask if best > mask else j
+        i = int(best & mask) if best > mask else j
     return max_steps
 
 

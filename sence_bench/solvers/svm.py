@@ -12,11 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from sence_bench.solvers import smo
+from sence_bench.solvers.svm_newton import optimise_free
 
 _MAX_ROUNDS = 1000
-_STEPS_PER_ROW = 200
-P = dict(first=32, grow=1.5, loosen=0.1, near=2.0)
-STAT = dict(rounds=0, steps=0, work=0)
+_FIRST_VIOLATORS, _MOST_VIOLATORS = 32, 1024
+_ROUND_PROGRESS = 0.03  # a round ends at this share of the violation that it began with
 
 
 @dataclass(frozen=True)
@@ -59,58 +59,61 @@ class Problem:
         w = start.w.copy()
         smo.add_rows(self._X, np.arange(len(beta)), beta - start.beta, w)
         likely = beta != start.beta
-        likely[nearest_first[: int(P["near"] * np.count_nonzero(beta != start.beta))]] = True
+        likely[nearest_first[: 2 * np.count_nonzero(likely)]] = True
         return self._iterate(beta, w, held_out, likely & ~held_out)
 
     def _iterate(
         self, beta: np.ndarray, w: np.ndarray, held_out: np.ndarray, recent: np.ndarray
     ) -> Solution:
+        """Improve ``beta`` and ``w`` in place. The first working set includes ``recent``."""
         bound = np.where(held_out, 0.0, self._C * self._signs)
         lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
         gradient = np.empty(len(beta))
-        n_steps, n_violators = 0, float(P["first"])
+        n_steps, n_violators = 0, _FIRST_VIOLATORS
         for n_rounds in range(_MAX_ROUNDS + 1):
             smo.fill_gradient(self._X, self._signs, w, gradient)
             least, greatest = smo.bias_interval(beta, lower, upper, gradient)
-            can_rise, can_fall = beta < upper, beta > lower
-            free = can_rise & can_fall
-            if least - greatest < self._tol or n_rounds == _MAX_ROUNDS:
+            if (converged := least - greatest < self._tol) or n_rounds == _MAX_ROUNDS:
                 break
-            chosen = free | recent
-            chosen[_largest(gradient, can_rise & ~chosen & (gradient > greatest), n_violators)] = True
-            chosen[_largest(-gradient, can_fall & ~chosen & (gradient < least), n_violators)] = True
-            rows = np.flatnonzero(chosen)
-            slots = self._products.slots(rows)
-            moved = beta[rows]
-            steps = smo.optimise_pairs(
-                self._products.matrix,
-                slots,
-                moved,
-                lower[rows],
-                upper[rows],
-                gradient[rows] - least,
-                max(0.5 * self._tol, P["loosen"] * min(least - greatest, 2)),
-                _STEPS_PER_ROW * len(rows),
+            # Violators from both directions and the rows that just moved, or the rounds can stall.
+            rows = smo.working_set(
+                beta, lower, upper, gradient, least, greatest, recent, n_violators
             )
-            n_steps += steps
-            STAT["rounds"] += 1; STAT["steps"] += steps; STAT["work"] += steps * len(rows)
-            change = moved - beta[rows]
-            smo.add_rows(self._X, rows, change, w)
-            beta[rows] = moved
+            before, moved, box = beta[rows], beta[rows], (lower[rows], upper[rows])
+            tol = max(0.5 * self._tol, _ROUND_PROGRESS * min(least - greatest, 2))
+            n_steps += self._optimise(rows, moved, *box, gradient[rows] - least, w, tol)
             recent = np.zeros(len(beta), bool)
-            recent[rows] = change != 0
-            n_violators = min(n_violators * P["grow"], 1024)
+            beta[rows], recent[rows] = moved, moved != before
+            n_violators = min(n_violators * 3 // 2, _MOST_VIOLATORS)
+        free = (beta > lower) & (beta < upper)
         bias = gradient[free].mean() if free.any() else (least + greatest) / 2
         margins = self._signs - gradient + bias
-        converged = least - greatest < self._tol
         return Solution(w, float(bias - self._centre @ w), beta, margins, n_steps, converged)
 
-
-def _largest(values: np.ndarray, among: np.ndarray, count: float) -> np.ndarray:
-    rows = np.flatnonzero(among)
-    if len(rows) <= count:
-        return rows
-    return rows[np.argpartition(values[rows], -int(count))[-int(count) :]]
+    def _optimise(
+        self,
+        rows: np.ndarray,
+        beta: np.ndarray,
+        lower: np.ndarray,
+        upper: np.ndarray,
+        gradient: np.ndarray,
+        w: np.ndarray,
+        tol: float,
+    ) -> int:
+        """One round on ``rows``: SMO, and a Newton step once SMO has used up what that costs."""
+        slots, before = self._products.slots(rows), beta.copy()
+        n_free = np.count_nonzero((beta > lower) & (beta < upper))
+        budget = 500 + 3 * len(rows) + int(n_free) ** 3 // 20_000
+        n_steps = smo.optimise_pairs(
+            self._products.matrix, slots, beta, lower, upper, gradient, tol, budget
+        )
+        smo.add_rows(self._X, rows, beta - before, w)
+        if n_steps == budget and (free := (beta > lower) & (beta < upper)).sum() > 2:
+            X, signs = self._X[rows[free]].astype(np.float64), self._signs[rows[free]]
+            moved = optimise_free(X, beta[free], lower[free], upper[free], signs - X @ w)
+            w += (moved - beta[free]) @ X
+            beta[free] = moved
+        return n_steps
 
 
 class _Products:

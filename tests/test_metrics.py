@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from sence_bench import evaluate
+from sence_bench.errors import InputError
+from sence_bench.metric_table import METRICS
+from tests.reference import metrics as reference
+
+
+@pytest.mark.parametrize("ties", ["strict", "matlab"])
+@pytest.mark.parametrize("seed", range(40))
+def test_equals_loops_over_the_formulas_with_ties(seed, ties):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 12), rng.integers(1, 7)
+    Y, labels = (rng.random((2, *shape)) < rng.random()).astype(int)
+    scores = rng.integers(-1, 3, shape)
+    expected = reference.evaluate(Y.tolist(), scores.tolist(), labels.tolist(), ties)
+    assert evaluate(Y, scores, labels, ties) == pytest.approx(expected, nan_ok=True)
+
+
+def test_equals_scikit_learn_where_the_definitions_coincide():
+    rng = np.random.default_rng(0)
+    Y, labels = rng.integers(0, 2, (2, 60, 6))
+    mixed = Y.any(axis=1) & ~Y.all(axis=1)
+    Y, labels, scores = Y[mixed], labels[mixed], rng.integers(0, 5, (mixed.sum(), 6))
+    ours = evaluate(Y, scores, labels)
+    assert list(ours) == list(METRICS)
+    assert ours["ranking_loss"] == pytest.approx(sk.label_ranking_loss(Y, scores))
+    assert ours["coverage"] == pytest.approx((sk.coverage_error(Y, scores) - 1) / 6)
+    precision = sk.label_ranking_average_precision_score(Y, scores)
+    assert ours["average_precision"] == pytest.approx(precision)
+    assert ours["macro_auc"] == pytest.approx(sk.roc_auc_score(Y, scores))
+    assert ours["macro_f1"] == pytest.approx(sk.f1_score(Y, labels, average="macro"))
+
+
+@pytest.mark.parametrize(
+    ("ties", "one_error", "coverage", "precision"),
+    [("strict", 1 / 2, 3 / 4, 1 / 2), ("matlab", 0, 2 / 4, (1 + 2 / 3) / 2)],
+)
+def test_one_row_worked_by_hand(ties, one_error, coverage, precision):
+    result = evaluate([[0, 1, 0, 1]], [[0.9, 0.9, 0.2, 0.2]], [[1, 1, 0, 0]], ties)
+    assert result["ranking_loss"] == 3 / 4
+    assert (result["one_error"], result["coverage"]) == (one_error, coverage)
+    assert result["average_precision"] == pytest.approx(precision)
+    assert np.isnan(result["macro_auc"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([[0, 1]], [[np.nan, 1]], [[0, 1]]), "finite"),
+        (([[-1, 1]], [[0, 1]], [[0, 1]]), "Y must hold only 0 and 1"),
+        (([[0, 1]], [[0, 1]], [[0.2, 0.8]]), "labels must hold only 0 and 1"),
+        (([[0, 1]], [[0, 1, 2]], [[0, 1]]), "one shape"),
+        (([[0, 1]], [[0, 1]], [[0, 1]], "loose"), "strict, matlab"),
+    ],
+)
+def test_bad_input_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(*arguments)
