@@ -101,7 +101,7 @@ class Configs:
             return self.loader.load_configuration("config.yaml", overrides, RunMode.RUN)
 
     def _compose_alone(self, file: str) -> tuple[Any, dict[str, Any]]:
-        """A file's content and its choices. Hydra's own section would take ten times as long."""
+        """A file's content and its choices. Hydra's own section is slow and not needed here."""
         with _explained(file):
             repository = CachingConfigRepository(self.loader.repository)
             listed = create_defaults_list(repository, file, [], False, False)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override, Quote, QuotedString, Transformer
+from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString, Transformer
 from hydra.errors import HydraException
 
 from sence_bench.cli.configs import Configs
@@ -80,7 +80,7 @@ def _values(key: str, text: str, configs: Configs, multirun: bool) -> list[Any]:
         return list(text.split(",")) if sweeps else [text]
     if not override.is_sweep_override():
         return [override.value()]
-    if hasattr(glob := override.value(), "filter"):
+    if isinstance(glob := override.value(), Glob):
         values = glob.filter(configs.names(key))
     elif override.is_discrete_sweep():
         values = list(islice(override.sweep_iterator(Transformer.encode), MAX_CONFIGURATIONS + 1))

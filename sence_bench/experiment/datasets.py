@@ -1,6 +1,7 @@
 """The data sets of a run, each loaded at most once, and only if the store cannot describe it."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -64,7 +65,7 @@ class Datasets:
 
 
 def _summarise(files: str, dataset: Dataset) -> DataSummary:
-    X = dataset.X
+    X: Any = dataset.X
     parts = [X.data, X.indices, X.indptr, np.array(X.shape)] if sparse.issparse(X) else [X]
     return DataSummary(
         fingerprint=files,

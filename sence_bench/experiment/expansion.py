@@ -59,10 +59,8 @@ class _Resolver:
             **chosen,
         }
         check_values(values)
-        split = Split(
-            *(values[f"cv.{key}"] for key in ("folds", "repeats", "shuffle", "stratified")),
-            seed=values["seed"] if values["cv.seed"] is None else values["cv.seed"],
-        )
+        cv = below("cv", values)
+        split = Split(**{**cv, "seed": values["seed"] if cv["seed"] is None else cv["seed"]})
         return Job(
             dataset=name,
             dataset_config=_dataset_config(packaged, values),

@@ -1,0 +1,54 @@
+"""The manual's examples, run as they are printed."""
+
+import re
+import shlex
+from pathlib import Path
+
+from sence_bench.folds_format import COLUMNS
+from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
+
+# ruff: noqa: F811
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def examples(name, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.S | re.M)
+
+
+def test_own_method(workspace):
+    files = r"`([\w/]+\.(?:py|yaml))`[\w ]*:\n\n```\w+\n(.*?)```"
+    for name, text in re.findall(files, page("own-method.md"), re.S):
+        workspace.write(name, text)
+    for command in examples("own-method.md", "sh"):
+        assert workspace.run(*shlex.split(command)[2:], "cv.folds=2", defaults=()).status == 0
+    rows = workspace.rows()
+    assert [(row["algorithm"], row["base_learner"], row["variant"]) for row in rows[::2]] == [
+        ("bayes", "", ""),
+        ("binary_relevance", "lda", ""),
+        ("mlknn", "", ""),
+        ("nearest_mean", "", "power=1"),
+        ("nearest_mean", "", ""),
+    ]
+    assert min(float(row["macro_auc"]) for row in rows) > 0.65
+
+
+def test_own_study_and_grid(workspace):
+    study, grid = examples("running.md", "yaml")
+    workspace.write("conf/experiment/mine.yaml", study)
+    workspace.write("conf/algorithm/lift_tuned.yaml", grid)
+    shown = workspace.run("-cd", "conf", "experiment=mine", "--cfg", "job", defaults=()).out
+    assert (shown.count("folds: 5"), shown.count("shuffle: false")) == (6, 2)
+    workspace.run("algorithm=lift_tuned", "cv.folds=2", "algorithm.tuning.folds=2")
+    assert all("base_learner.C" in row["tuned"] for row in workspace.rows())
+
+
+def test_the_format_page_has_every_column_and_reads_the_records(workspace, capsys):
+    assert all(f"`{column}`" in page("results-format.md") for column in COLUMNS)
+    workspace.run()
+    exec(examples("results-format.md", "python")[0], {})
+    assert capsys.readouterr().out.count("toy toy") == 3
