@@ -30,12 +30,15 @@ class Comparison:
         return "corrected resampled t-test" if self.corrected else "paired t-test"
 
     @property
+    def caveats(self) -> list[str]:
+        """What must go with the scores and their ranks, wherever they are shown."""
+        ranked = len(self.scores.methods) > 1
+        return self.scores.notes + (left_out_notes(self.scores, self.rankings) if ranked else [])
+
+    @property
     def notes(self) -> list[str]:
-        scores = self.scores
-        notes = list(scores.notes)
-        if len(scores.methods) > 1:
-            notes += left_out_notes(scores, self.rankings)
-        if len(scores.methods) > MOST_METHODS_DRAWN:
+        notes = self.caveats
+        if len(self.scores.methods) > MOST_METHODS_DRAWN:
             notes.append(
                 f"With over {MOST_METHODS_DRAWN} methods, diagrams and tables that show every "
                 "method or every pair are left out."

@@ -90,10 +90,8 @@ def value_order(value: Any) -> tuple[int, float, str]:
 
 
 def algorithm_title(algorithm: str) -> str:
-    stem = algorithm.removesuffix("_tuned")
-    if stem not in TITLES:
-        return algorithm
-    return TITLES[stem] + ("" if stem == algorithm else " tuned")
+    stem, tuned, rest = algorithm.partition("_tuned")
+    return TITLES[stem] + (tuned + rest).replace("_", " ") if stem in TITLES else algorithm
 
 
 def learner_title(base_learner: str) -> str:
@@ -133,7 +131,7 @@ def _order(entry: Entry) -> tuple[Any, ...]:
         return list(known).index(name) if name in known else len(known)
 
     return (
-        (position(entry.algorithm.removesuffix("_tuned"), TITLES), entry.algorithm),
+        (position(entry.algorithm.partition("_tuned")[0], TITLES), entry.algorithm),
         (position(entry.base_learner, _LEARNER_TITLES), entry.base_learner),
         [(key, value_order(value)) for key, value in entry.params.items()],
         [(len(setting), setting) for setting in entry.protocol],

@@ -135,7 +135,7 @@ def left_out_notes(scores: Scores, rankings: list[Ranking]) -> list[str]:
     metrics_of: dict[str, list[str]] = {}
     for ranking in rankings:
         reasons = {
-            "for want of a score for every method": [
+            "as not every method has a score there": [
                 scores.marked(name) for name in scores.datasets if name not in ranking.datasets
             ],
             "having scores on too few data sets": [

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from sence_bench.analysis.entries import (
     Entry,
-    algorithm_title,
     as_typed,
     learner_title,
     value_order,
@@ -15,13 +14,16 @@ from sence_bench.analysis.runs import grouped
 
 @dataclass(frozen=True)
 class Sweep:
-    title: str
     axes: dict[str, list[str]]  # each parameter's values, in order
-    methods: dict[tuple[str, ...], str]  # the entry's name at each point that was run
+    series: dict[str, dict[tuple[str, ...], str]]  # by title, the entry's name at each point
+
+
+MOST_LINES = 4
 
 
 def find_sweeps(entries: list[Entry]) -> list[Sweep]:
-    sweeps = []
+    """Methods swept over the same values of one parameter share a sweep, up to four of them."""
+    sweeps: list[Sweep] = []
     families = grouped(entries, lambda entry: (entry.algorithm, entry.base_learner, entry.protocol))
     for (algorithm, learner, protocol), family in families.items():
         # A tuning grid is a list of candidates, not a point on an axis.
@@ -31,10 +33,14 @@ def find_sweeps(entries: list[Entry]) -> list[Sweep]:
         axes = {key: _axis(family, key) for key in keys}
         keys.sort(key=lambda key: (len(axes[key]), key), reverse=True)
         methods = {tuple(_position(entry, key) for key in keys): entry.name for entry in family}
-        title = algorithm_title(algorithm)
+        title = family[0].title
         if sum(other == algorithm for other, *_ in families) > 1:
             title += f" ({', '.join(filter(None, [learner_title(learner), *protocol]))})"
-        sweeps.append(Sweep(title, {key: axes[key] for key in keys}, methods))
+        shared = [s for s in sweeps if s.axes == axes and len(s.series) < MOST_LINES]
+        if shared and len(keys) == 1:
+            shared[0].series[title] = methods
+        else:
+            sweeps.append(Sweep({key: axes[key] for key in keys}, {title: methods}))
     return sweeps
 
 

@@ -61,7 +61,7 @@ def _headline(rankings: list[Ranking]) -> str:
         who = listed(tied.pop(), 3) if len(tied) == 1 else "several methods"
         return f"{where}, {who} tie for first place."
     (first, n), *others = wins
-    verb = "is best" if len(datasets) == 1 else "has the best average rank"
+    verb = "has the best mean" if len(datasets) == 1 else "has the best average rank"
     if n == len(rankings):
         return f"{where}, {first} {verb}{f' on all {n} metrics' * (n > 1)}."
     rest = [f"{method} on {count}" for method, count in others] if len(others) < 3 else []
@@ -87,6 +87,9 @@ def _significance(verdicts: list[_Verdict]) -> str:
             f"{on if len(verdicts) > 1 else 'The leader'} is significantly ahead of some methods, "
             "but not of all."
         )
+        behind = {method for verdict in tested for method in verdict.beaten or []}
+        if level := [method for method in partial[0].ranking.methods if method not in behind]:
+            sentences.append(f"Never significantly behind a leader: {listed(level, 6)}.")
     return " ".join(sentences)
 
 

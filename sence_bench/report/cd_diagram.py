@@ -79,7 +79,7 @@ class _Diagram:
         return self.half * (2 * (rank - 1) / (self.k - 1) - 1)
 
     def draw(self, axes: Axes) -> None:
-        axes.text(0, 0.17, self.title, ha="center", va="center", weight="bold", size=10)
+        axes.text(0, 0.17, self.title, ha="center", va="center", weight="bold", size=11.5)
         self._draw_scale(axes)
         self._draw_axis(axes)
         for side, methods in self.sides.items():
@@ -92,7 +92,7 @@ class _Diagram:
             y = _AXIS_Y + 0.1 + _LEVEL * level
             # A group's bar overhangs so that tied methods get one; an interval ends exactly.
             exact = self.control is not None and self.ranking.rejects
-            ends = [start, end] if exact else [start - 0.03, end + 0.03]
+            ends = [start, end] if exact else [start - 0.02, end + 0.02]
             colour = ACCENT if self.ranking.rejects else GREY
             axes.plot(ends, [y, y], color=colour, linewidth=3.2, solid_capstyle="butt")
 
@@ -100,20 +100,20 @@ class _Diagram:
         ranking, y = self.ranking, 0.45
         if ranking.friedman and not ranking.rejects:
             text = f"No significant difference (Friedman, {p_clause(ranking.friedman.p)})"
-            axes.text(0, y, text, ha="center", va="center", size=8)
+            axes.text(0, y, text, ha="center", va="center", size=9.5)
         elif self.cd > self.k - 1:
             text = f"CD = {self.cd:.2f}, wider than the axis"
-            axes.text(0, y, text, ha="center", va="center", size=8)
+            axes.text(0, y, text, ha="center", va="center", size=9.5)
         else:
             ends = [self.x(1), self.x(1 + self.cd)]
             axes.plot(ends, [y, y], color=INK, linewidth=1, marker="|", markersize=5)
-            axes.text(ends[0] - 0.07, y, f"CD = {self.cd:.2f}", ha="right", va="center", size=8)
+            axes.text(ends[0] - 0.07, y, f"CD = {self.cd:.2f}", ha="right", va="center", size=9.5)
 
     def _draw_axis(self, axes: Axes) -> None:
         ticks = [self.x(rank) for rank in range(1, self.k + 1)]
         axes.plot(ticks, [_AXIS_Y] * self.k, color=INK, linewidth=1, marker=2, markersize=4)
-        for rank in range(1, self.k + 1, 1 if self.k <= 20 else 2):
-            axes.text(self.x(rank), _AXIS_Y - 0.09, str(rank), ha="center", size=8)
+        for rank in range(1, self.k + 1, 1 if self.k <= 22 else 2):
+            axes.text(self.x(rank), _AXIS_Y - 0.09, str(rank), ha="center", size=9.5)
 
     def _draw_method(self, axes: Axes, method: str, side: int, y: float) -> None:
         rank, edge = self.ranking.average[method], side * (self.half + _ELBOW - 0.05)
@@ -125,8 +125,14 @@ class _Diagram:
             linewidth=1.3 if is_control else 0.7,
         )
         inwards, outwards = ("left", "right") if side < 0 else ("right", "left")
-        axes.text(edge, y - 0.03, f"{rank:.2f}", ha=inwards, size=7, color=GREY)
+        axes.text(edge, y - 0.03, f"{rank:.2f}", ha=inwards, size=8.5, color=GREY)
         weight = "bold" if is_control else "normal"
         axes.text(
-            edge + side * 0.05, y, self.labels[method], ha=outwards, va="center", weight=weight
+            edge + side * 0.05,
+            y,
+            self.labels[method],
+            ha=outwards,
+            va="center",
+            weight=weight,
+            linespacing=0.95,
         )

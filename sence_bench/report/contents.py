@@ -13,6 +13,7 @@ from sence_bench.report import plots, significance_tables, study_tables
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.score_tables import score_tables
+from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.table import Table
 
 _MOST_SWEEPS = 6
@@ -121,7 +122,9 @@ def _diagrams(comparison: Comparison) -> list[Section]:
             for r in drawn
         ]
         together = (
-            [picture(cd_figure(drawn, centre), name, "All in one figure")] if drawn[1:] else []
+            [picture(cd_figure(drawn, centre), name, "All in one figure")]
+            if centre and drawn[1:]
+            else []
         )
         text = f"Average ranks; 1, on the left, is the best. {legend}"
         found += [Section(title, [text], pictures, linked=together)] * bool(drawn)
@@ -144,9 +147,9 @@ def _sweeps(results: Results) -> list[Section]:
         # On one data set the metrics share a figure; otherwise each has its own.
         parts = {f"{name}_{metric.name}": [metric] for metric in scores.metrics}
         pictures = [
-            picture(figure, file, f"{sweep.title}: {listed(map(in_sentence, metrics), 3)}")
+            picture(figure, file, f"{listed(sweep.series)}: {listed(map(in_sentence, metrics), 3)}")
             for file, metrics in (parts if scores.datasets[1:] else {name: scores.metrics}).items()
-            if (figure := plots.sweep_figure(scores, sweep, metrics))
+            if (figure := sweep_figure(scores, sweep, metrics))
         ]
         text = "Means over the folds, with one standard deviation. Values are evenly spaced."
         if len(sweep.axes) == 2:
@@ -156,7 +159,7 @@ def _sweeps(results: Results) -> list[Section]:
             )
         if len(sweeps) > _MOST_SWEEPS == number:
             text += f" There are {len(sweeps)} sweeps; the later ones are only in the tables."
-        title = f"{sweep.title} over {listed(sweep.axes)}"
+        title = f"{listed(sweep.series)} over {listed(sweep.axes)}"
         found += [Section(title, [text], pictures)] * bool(pictures)
     return found
 
@@ -171,10 +174,10 @@ def _fidelity(results: Results) -> list[Section]:
         "The paper's folds are unknown, so exact agreement is not to be expected."
     )
     distances = f"Each result's distance from the published; triangles lie beyond {plots.FARTHEST}"
-    pictures = [
-        picture(plots.distance_figure(matches), "published_distance", distances),
-        picture(plots.published_figure(matches), "published", "Our means against the published"),
-    ]
+    pictures = [picture(plots.distance_figure(matches), "published_distance", distances)]
+    if len({match.dataset for match in matches}) > 1:
+        caption = "Our means against the published"
+        pictures.append(picture(plots.published_figure(matches), "published", caption))
     summary, cells = study_tables.fidelity_summary(matches), study_tables.fidelity_table(matches)
     return [Section("Against the paper", [text], pictures, [summary], [cells])]
 

@@ -18,10 +18,12 @@ from matplotlib.textpath import text_to_path
 from PIL import Image
 
 INK, GREY, PALE, ACCENT, TINT = "#1c2330", "#69727f", "#d9dde3", "#174ea6", "#dce7f8"
-FONT_SIZE = 9
-LINE_HEIGHT = FONT_SIZE * 1.25 / 72  # inches
+# A Times, like the papers' text. It ships with matplotlib, and embeds faster than its default font.
+FONT, FONT_SIZE = "STIXGeneral", 10.5
+LINE_HEIGHT = FONT_SIZE * 1.15 / 72  # inches
 DPI = 150
 _STYLE = {
+    "font.family": [FONT, "DejaVu Sans"],
     "font.size": FONT_SIZE,
     "text.parse_math": False,
     "text.color": INK,
@@ -33,11 +35,13 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "figure.labelsize": FONT_SIZE,
+    "figure.constrained_layout.h_pad": 0.06,
+    "figure.constrained_layout.w_pad": 0.06,
     "grid.color": PALE,
     "grid.linewidth": 0.6,
     "legend.frameon": False,
-    "xtick.labelsize": 8,
-    "ytick.labelsize": 8,
+    "xtick.labelsize": 9.5,
+    "ytick.labelsize": 9.5,
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 
@@ -66,7 +70,9 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     pixels, size = canvas.print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     png, pdf = io.BytesIO(), io.BytesIO()
-    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(png, "png", dpi=(DPI, DPI))
+    has_colour_map = any(axes.get_label() == "<colorbar>" for axes in figure.axes)
+    image = image.quantize(128 if has_colour_map else 16, Image.Quantize.MAXCOVERAGE)
+    image.save(png, "png", dpi=(DPI, DPI))
     figure.set_layout_engine("none")
     figure.savefig(
         pdf, format="pdf", metadata=dict.fromkeys(["CreationDate", "Creator", "Producer"])
@@ -85,7 +91,7 @@ def height_of(text: str) -> float:
 @cache
 def width_of(text: str) -> float:
     """In inches, when set in bold, which is the widest that we use."""
-    font = FontProperties(family="DejaVu Sans", size=FONT_SIZE, weight="bold")
+    font = FontProperties(family=[FONT, "DejaVu Sans"], size=FONT_SIZE, weight="bold")
     lines = text.split("\n")
     return max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines) / 72
 

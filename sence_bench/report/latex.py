@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sence_bench.report.table import Block, Cell, Table
 
-_LINES_PER_FLOAT = 46
+_LINES_PER_FLOAT = 45
 _WIDE_CHARACTERS = 70
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
@@ -70,11 +70,13 @@ def _character(character: str) -> str:
 
 
 def _pages(table: Table) -> Iterator[list[Block]]:
+    # A very wide table is scaled down, which leaves room for more lines.
+    most = _LINES_PER_FLOAT + 10 * (_width(table) > 125)
     page: list[Block] = []
     for block in table.blocks:
-        for start in range(0, len(block.rows), _LINES_PER_FLOAT):
-            part = Block(block.title, block.rows[start : start + _LINES_PER_FLOAT])
-            if page and sum(len(b.rows) + 2 for b in [*page, part]) > _LINES_PER_FLOAT:
+        for start in range(0, len(block.rows), most):
+            part = Block(block.title, block.rows[start : start + most])
+            if page and sum(len(b.rows) + 2 for b in [*page, part]) > most:
                 yield page
                 page = []
             page.append(part)
@@ -84,7 +86,7 @@ def _pages(table: Table) -> Iterator[list[Block]]:
 def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
     n_columns, n_text = len(table.header), table.n_text_columns
     environment = "table*" if _width(table) > _WIDE_CHARACTERS else "table"
-    caption = " ".join([table.caption, *table.notes]) if is_first else "(continued)"
+    caption = table.caption if is_first else "(continued)"
     lines = [
         rf"\begin{{{environment}}}[tp]",
         *([] if is_first else [r"\addtocounter{table}{-1}"]),
@@ -104,7 +106,11 @@ def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
         for i, row in enumerate(block.rows):
             lines += [r"\addlinespace"] * (row.rule_above and i > 0)
             lines.append(_line([_cell(cell) for cell in row.cells]))
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", rf"\end{{{environment}}}", ""])
+    lines += [r"\bottomrule", r"\end{tabular}}"]
+    if table.notes:
+        notes = escape(" ".join(table.notes))
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}")
+    return "\n".join([*lines, rf"\end{{{environment}}}", ""])
 
 
 def _width(table: Table) -> int:

@@ -93,7 +93,7 @@ def _by_metric(comparison: Comparison, layout: _Layout) -> Table:
         rows += _rows(layout, group, columns)
     header = [*layout.header, *map(with_arrow, scores.metrics)]
     caption = f"Results on {scores.marked(dataset)}{_spread(comparison)}."
-    notes = _legend(comparison, layout)
+    notes = _legend(comparison, layout) + comparison.scores.notes
     return Table("scores", caption, header, untitled(rows), notes, len(layout.header))
 
 
@@ -120,6 +120,7 @@ def _by_dataset(
         notes.append("Average ranks are over all methods and complete data sets, before rounding.")
     if tested:
         notes.append("Win/tie/loss counts are the control's, over all data sets.")
+    notes += comparison.caveats if is_last else []
     name, part = (f"scores_{number}", f", part {number} of {n_tables}")
     if n_tables == 1:
         name, part = "scores", ""

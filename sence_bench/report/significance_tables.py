@@ -115,8 +115,8 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
         f"{comparison.alpha:g})."
     )
     notes = [
-        "'All' counts plain paired t-tests, as papers in this field do. Training sets overlap, so "
-        "these overstate significance; 'All, corrected' allows for that (Nadeau and Bengio). Only "
+        "“All” counts plain paired t-tests, as papers in this field do. Training sets overlap, so "
+        "these overstate significance; “All, corrected” allows for that (Nadeau and Bengio). Only "
         "runs on the same folds are paired."
     ]
     return Table("win_tie_loss", caption, header, untitled(rows), notes, n_text_columns=2)

@@ -123,7 +123,7 @@ def fidelity_summary(matches: list[Match]) -> Table:
             rows.append(_summary_row("All but reconstructions", described))
     header = ["Method", "Cells", "Within 1 std", "Share", "Ours better", "Ours worse"]
     caption = "How close our results are to those published in the SENCE paper."
-    notes = [_DISTANCE, "'Ours better' and 'Ours worse' count the cells beyond one deviation."]
+    notes = [_DISTANCE, "“Ours better” and “Ours worse” count the cells beyond one deviation."]
     return Table("fidelity", caption, [*header, "Median distance"], untitled(rows), notes)
 
 

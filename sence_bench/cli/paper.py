@@ -1,0 +1,33 @@
+"""The command line of the scripts that write the SENCE paper's tables and figures."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sence_bench.errors import InputError
+
+
+def write_items(purpose: str | None, items: Sequence[str]) -> int:
+    """Write the items named on the command line, or all. One that fails stops no other."""
+    parser = argparse.ArgumentParser(description=purpose)
+    parser.add_argument("items", nargs="*", help=f"any of {', '.join(items)} (default: all)")
+    parser.add_argument("--results", type=Path, default=Path("results"), help="holds the studies")
+    parser.add_argument("--output", type=Path, help="default: paper/ among the studies")
+    options = parser.parse_args()
+    if unknown := [item for item in options.items if item not in items]:
+        parser.error(f"no item {unknown[0]!r}; choose from {', '.join(items)}")
+
+    from sence_bench.report.files import write_files
+    from sence_bench.report.paper import paper_files
+
+    output, status = options.output or options.results / "paper", 0
+    for item in options.items or items:
+        try:
+            files = paper_files(options.results, item)
+            write_files(output, files)
+            print(*(output / name for name in files))
+        except (InputError, OSError) as error:
+            print(f"error: {error}", file=sys.stderr)
+            status = 2
+    return status

@@ -1,0 +1,91 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+import scikit_posthocs
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+from sence_bench.analysis import statistics
+from sence_bench.analysis.published import PAPER_METRICS, published_value
+from sence_bench.analysis.ranking import Ranking, rank
+from sence_bench.analysis.score_file import read_scores
+from sence_bench.metric_table import METRICS
+from sence_bench.resources import PUBLISHED_DIR
+
+
+def ranking_of(means, metric="macro_auc"):
+    n, k = np.shape(means)
+    names = [str(i) for i in range(max(n, k))]
+    return Ranking(METRICS[metric], 0.05, names[:n], names[:k], np.array(means, dtype=float))
+
+
+def test_the_published_means_give_the_papers_statistics():
+    scores = read_scores(PUBLISHED_DIR / "tables_3_4.csv")
+    rankings = [rank(scores, METRICS[name], 0.05) for name in PAPER_METRICS]
+    expected = [9.1685, 26.1879, 5.9176, 24.4859, 9.6708, 14.1343]
+    assert [r.friedman.f for r in rankings] == pytest.approx(expected, abs=5e-5)
+    assert rankings[0].friedman.critical_f == pytest.approx(2.1888, abs=5e-5)
+    assert rankings[0].control_cd == pytest.approx(1.8996, abs=5e-4)
+    assert statistics.bonferroni_dunn_cd(7, 13, 0.05) == pytest.approx(2.235, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_post_hoc_tests_agree_with_other_libraries(seed):
+    k = 3 + seed
+    means = np.random.default_rng(seed).normal(size=(10 + seed, k)) + np.arange(k) / 2
+    ranking = ranking_of(means)
+    assert ranking.friedman.chi_square == pytest.approx(stats.friedmanchisquare(*means.T)[0])
+    nemenyi = scikit_posthocs.posthoc_nemenyi_friedman(pd.DataFrame(means))
+    dunn = scikit_posthocs.posthoc_siegel_friedman(pd.DataFrame(means))
+    raw = [stats.wilcoxon(means[:, int(a)], means[:, int(b)]).pvalue for a, b in ranking.wilcoxon]
+    holm = multipletests(raw, method="holm")[1]
+    assert [test.p for test in ranking.wilcoxon.values()] == pytest.approx(holm)
+    for a, b in ranking.wilcoxon:
+        at = (int(a), int(b))
+        assert ranking.nemenyi(a, b).p == pytest.approx(nemenyi.iloc[at], abs=1e-9)
+        assert ranking.bonferroni_dunn(a, b).p == pytest.approx(min(1, (k - 1) * dunn.iloc[at]))
+        for test in (ranking.nemenyi(a, b), ranking.bonferroni_dunn(a, b)):
+            assert bool(test.sign) == (ranking.rejects and test.p < 0.05)
+
+
+def test_wilcoxon_is_exact_with_ties_and_zeros():
+    differences = np.array([1.0, 1, -1, 2, 2, 3, 0, 4])
+    expected = stats.wilcoxon(differences[differences != 0], method=stats.PermutationMethod())
+    assert statistics.wilcoxon(differences, 0 * differences)[1] == pytest.approx(expected.pvalue)
+
+
+def test_t_tests():
+    a, b = np.random.default_rng(0).normal(size=(2, 10))
+    plain = stats.ttest_rel(a, b)
+    assert statistics.paired_t_test(a, b)[1] == pytest.approx(plain.pvalue)
+    corrected = 2 * stats.t.sf(abs(plain.statistic) / math.sqrt(1 + 10 / 9), 9)
+    assert statistics.paired_t_test(a, b, 1 / 9)[1] == pytest.approx(corrected)
+    assert statistics.paired_t_test(a, a) == (0, 1)
+
+
+def test_rank_one_is_the_best_and_rounding_noise_is_a_tie():
+    row = [[0.1 + 0.2, 0.3, 0.9]]
+    assert ranking_of(row, "macro_auc").ranks.tolist() == [[2.5, 2.5, 1]]
+    assert ranking_of(row, "coverage").ranks.tolist() == [[1.5, 1.5, 3]]
+
+
+def test_perfect_agreement_has_its_exact_chance():
+    ranking = ranking_of([[1, 2, 3]] * 2)
+    assert (ranking.friedman.f, ranking.friedman.p) == (math.inf, pytest.approx(1 / 6))
+    assert ranking.nemenyi_groups == [(0, 2)]
+
+
+def test_no_group_where_every_pair_differs():
+    assert ranking_of([[1, 2, 3]] * 30).nemenyi_groups == []
+    assert statistics.groups_within([1, 2, 3, 3.5, 6], 1.6) == [(0, 1), (1, 3)]
+
+
+def test_only_comparable_runs_have_a_published_value():
+    assert published_value("flags", "sence", "libsvm", "", "paper", "hamming_loss") == (
+        0.271,
+        0.042,
+    )
+    assert published_value("flags", "sence", "svm", "ratio=0.1", "paper", "hamming_loss") is None
+    assert published_value("health", "sence", "svm", "", "stand_in", "hamming_loss") is None
