@@ -119,7 +119,7 @@ def _setting(run: Run, column: str) -> str:
 
 
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in sorted(params.items()):
         nested = isinstance(value, dict)
         flat |= _flat(value, f"{prefix}{key}.") if nested else {prefix + key: value}

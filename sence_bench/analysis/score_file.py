@@ -44,8 +44,9 @@ def read_scores(path: Path, lower_is_better: bool = False) -> Scores:
     roles = [_role(name) for name in header.cells]
     if "formatversion" in map(_squashed, header.cells):
         raise InputError(f"{path} is a folds.csv; use `sence-bench report {path}`")
+    notes: list[str] = []
     if "dataset" in roles and "method" in roles:
-        records, notes = _long(header, rows, roles), []
+        records = _long(header, rows, roles)
     else:
         records, notes = _wide(header, rows, roles)
     datasets = list(dict.fromkeys(record.dataset for record in records))
@@ -129,7 +130,8 @@ def _wide(header: Line, rows: list[Line], roles: list[str]) -> tuple[list[_Recor
         for i, name in enumerate(header.cells)
         if i not in (key, metric, *folds) and (name or i > key)
     ]
-    records, summaries = [], {}
+    records = []
+    summaries: dict[str, None] = {}
     for row in rows:
         for i in columns:
             names = (row.cells[key], header.cells[i])

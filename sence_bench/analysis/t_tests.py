@@ -66,7 +66,7 @@ def choose_controls(entries: list[Entry], wanted: str | None) -> tuple[str, dict
         return name, {entry.name: name for entry in entries if entry.name != name}
     main = min(family, key=lambda entry: bool(entry.variant))
     swept = set(varying_parameters(family))
-    controls = {}
+    controls: dict[str, str] = {}
     for algorithm, rivals in by_algorithm.items():
         if algorithm != main.algorithm:
             shared = swept & set(varying_parameters(rivals))

@@ -78,7 +78,7 @@ def _tests(comparison: Comparison, results: Results | None) -> Section:
             f"diagrams that follow it: {next(iter(reasons))}."
         )
     friedman = significance_tables.friedman_table(
-        comparison, results and published_friedman(results)
+        comparison, published_friedman(results) if results else None
     )
     long = [
         significance_tables.rank_table(comparison),

@@ -62,7 +62,7 @@ def document(names: list[str]) -> str:
 def _character(character: str) -> str:
     if character in _REPLACEMENTS:
         return _REPLACEMENTS[character]
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     accented = ord(character) < 0x180 and set(accents) <= _ACCENTS
     if character in _LETTERS or (" " <= base <= "~" and accented):
         return character

@@ -54,7 +54,8 @@ def sweep_figure(scores: Scores, sweep: Sweep, metrics: list[Metric]) -> Figure 
     if len(sweep.series) > 1:
         titles = [wrapped(title, 24) for title in sweep.series]
         n_columns = min(len(found), len(titles))
-        figure.legend(all_axes[0].containers, titles, loc="outside lower center", ncols=n_columns)
+        lines = [bars[0] for bars in all_axes[0].containers]
+        figure.legend(lines, titles, loc="outside lower center", ncols=n_columns)
     return figure
 
 

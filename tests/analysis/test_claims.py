@@ -1,0 +1,62 @@
+import pytest
+
+from sence_bench.analysis.claims import FAILS, HOLDS, UNTESTABLE, judge
+from sence_bench.analysis.paper_claims import (
+    COMPARABLE,
+    LLRD_ALGORITHMS,
+    LLRD_CLAIMS,
+    LLRD_DATASETS,
+    SENCE_CLAIMS,
+)
+from sence_bench.report.claims import claims_page
+from tests.synthetic_folds import STAND_INS, run, sweep_runs, write_folds
+
+BEST_FIRST = ["sence", "lift", "liftace", "llsf", "mlsf", "wrap", "lplc"]
+
+
+def ordered(datasets, algorithms):
+    return [run(d, a, 0.1 + i / 10, n_folds=4) for d in datasets for i, a in enumerate(algorithms)]
+
+
+def outcomes(root, study, runs):
+    write_folds(root / study, *runs)
+    claims = [claim for claim in SENCE_CLAIMS + LLRD_CLAIMS if claim.study == study]
+    return [[v.outcome for v in finding.verdicts.values()] for finding in judge(claims, root)]
+
+
+@pytest.mark.parametrize(("step", "outcome"), [(1, HOLDS), (-1, FAILS)])
+def test_verdicts_follow_the_results(tmp_path, step, outcome):
+    runs = ordered([*COMPARABLE, *STAND_INS], BEST_FIRST[::step])
+    assert outcomes(tmp_path, "sence_paper", runs) == [[HOLDS] * 2] + [[outcome] * 2] * 7
+    runs = ordered(LLRD_DATASETS, LLRD_ALGORITHMS[::step])
+    assert outcomes(tmp_path, "llrd_paper", runs) == [[HOLDS]] + [[outcome]] * 5
+
+
+def test_an_unfinished_stand_in_blocks_only_the_verdict_that_needs_it(tmp_path):
+    *runs, last = ordered([*COMPARABLE, *STAND_INS], BEST_FIRST)
+    assert outcomes(tmp_path, "sence_paper", [*runs, last[:1]])[1] == [HOLDS, UNTESTABLE]
+    page = claims_page(tmp_path)
+    assert "LPLC on society (1 of 4 folds)" in page
+    assert "The study llrd_paper has not been run." in page
+    assert "our reconstruction of WRAP" in page
+
+
+def test_one_loss_to_an_ablation_is_enough(tmp_path):
+    runs = ordered(["cal500", "emotions", "scene", "yeast", "arts", "health"], ["sence", "sence_g"])
+    runs += ordered(["reference"], ["sence_g", "sence"])
+    runs += [run(rows[0]["dataset"], "sence_k", 0.5, n_folds=4) for rows in runs[::2]]
+    assert outcomes(tmp_path, "sence_ablations", runs) == [[HOLDS, FAILS]]
+
+
+@pytest.mark.parametrize(
+    ("loss", "expected"),
+    [
+        (lambda ratio, count: 0.2 + 0.1 * (ratio < 0.4), [[HOLDS], [HOLDS]]),
+        (lambda ratio, count: 0.2 + 0.1 * (ratio < 0.5), [[HOLDS], [FAILS]]),
+        (lambda ratio, count: 0.2 + 0.1 * (count == 1), [[FAILS], [HOLDS]]),
+    ],
+)
+def test_flatness(tmp_path, loss, expected):
+    ratios = [tenths / 10 for tenths in range(1, 11)]
+    runs = sweep_runs(["emotions", "image", "yeast"], loss, ratios, range(1, 11))
+    assert outcomes(tmp_path, "sence_sensitivity", runs) == expected
