@@ -142,7 +142,8 @@ def _check_estimator(name: str, config: Config) -> None:
     _check_targets(name, config)
     try:
         estimator = build(config, seed=0)
-        for part in (estimator, getattr(estimator, "base_learner", "")):
+        parts: list[Any] = [estimator, getattr(estimator, "base_learner", None)]
+        for part in parts:
             if hasattr(part, "_check_parameters"):
                 part._check_parameters()
             elif hasattr(part, "_parameter_constraints"):  # scikit-learn's own estimators
