@@ -3,21 +3,34 @@ import os
 import pytest
 from threadpoolctl import threadpool_limits
 
+from sence_bench.data.download import data_directory
+from sence_bench.data.loading import config_for, fingerprint
+from sence_bench.errors import InputError
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _one_thread():
     """The tests run in parallel processes, which should not fight over the cores."""
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded for the limit to reach it)
+
     with threadpool_limits(1):
         yield
 
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The directory of benchmark files. Without it a test skips, or fails under CI."""
-    from pathlib import Path
+    """The directory of benchmark files. If they cannot be had, a test skips, or fails under CI."""
+    try:
+        for name in ("flags", "emotions", "medical", "scene"):
+            fingerprint(config_for(name))
+    except InputError as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+    return data_directory()
 
-    directory = os.environ.get("SENCE_BENCH_DATA", "")
-    if not directory or not Path(directory).is_dir():
-        reason = "set SENCE_BENCH_DATA to a directory with the benchmark files"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
-    return Path(directory)
+
+@pytest.fixture(scope="session")
+def format_samples(real_data):
+    """Further real files from MEKA and Mulan, which the catalogue does not download."""
+    if not (real_data / "_formats").is_dir():
+        pytest.skip(f"{real_data / '_formats'} is absent")
+    return real_data / "_formats"

@@ -82,8 +82,8 @@ def test_a_published_split_can_be_used(name, n_train):
     ("file", "expected"),
     [("Music.arff", (592, 71, 6)), ("hierarchical-train.arff", (800, 82, 364))],
 )
-def test_other_dialects(real_data, file, expected):
-    assert shape(load(real_data / "_formats" / file, nominal="codes")) == expected
+def test_other_dialects(format_samples, file, expected):
+    assert shape(load(format_samples / file, nominal="codes")) == expected
 
 
 @pytest.mark.parametrize(
@@ -94,16 +94,16 @@ def test_other_dialects(real_data, file, expected):
         ("thyroid-L7.arff", "has more than two values"),
     ],
 )
-def test_files_that_are_not_multi_label_are_refused(real_data, file, cause):
+def test_files_that_are_not_multi_label_are_refused(format_samples, file, cause):
     with pytest.raises(InputError, match=cause):
-        load(real_data / "_formats" / file)
+        load(format_samples / file)
 
 
 @pytest.mark.parametrize("name", ["yeast", "enron"])
-def test_meka_and_mulan_give_the_same_data(real_data, name):
+def test_meka_and_mulan_give_the_same_data(format_samples, name):
     def sorted_rows(data):
         rows = np.hstack([data.X.toarray() if sparse.issparse(data.X) else data.X, data.Y])
         return rows[np.lexsort(rows.T)]
 
-    meka = load(real_data / "_formats" / f"{name.capitalize()}.arff.bz2")
+    meka = load(format_samples / f"{name.capitalize()}.arff.bz2")
     assert_array_equal(sorted_rows(meka), sorted_rows(load(name)))

@@ -1,7 +1,7 @@
 """SENCE's parts written straight from their definitions, in float64 and feature space."""
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal
@@ -19,7 +19,7 @@ def lloyd(X, clusters):
 def consensus(X, partitions, n_clusters):
     distances = pdist(X, "sqeuclidean")
     separation = pdist(partitions.T, "hamming") + 1e-9 * distances / distances.max()
-    return cut_tree(linkage(separation, "average"), n_clusters)[:, 0]
+    return fcluster(linkage(separation, "average"), n_clusters, "maxclust") - 1
 
 
 def mixture(X, start, partitions, reg, max_iter, tol):

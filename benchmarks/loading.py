@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 from scipy.io import savemat
 
+from benchmarks.measuring import MIB, Cost, print_row
 from sence_bench.data.loading import load_dataset
 
 ROWS = (25_000, 50_000, 100_000)
 N_FEATURES, N_LABELS, BLOCK = 300, 10, 1000
 FILES = ("dense.arff", "dense.csv", "dense.mat", "sparse.arff", "sparse.svm")
-MIB = 2**20
 
 
 def write(path: Path, n_rows: int) -> None:
@@ -66,8 +66,9 @@ def measure(path: Path) -> tuple[float, int]:
     return time.process_time() - start, peak_bytes() - memory
 
 
-def main() -> None:
-    print("file            rows  file MiB  CPU s  µs per row  peak MiB  KiB per row")
+def loading() -> None:
+    """Reading files of up to 100,000 rows and 300 features"""
+    print_row("File", "Rows", "Cost", "µs per row", "KiB per row", header=True)
     context = multiprocessing.get_context("spawn")
     for name in FILES:
         for n_rows in ROWS:
@@ -78,13 +79,5 @@ def main() -> None:
                     pool.submit(write, path, n_rows).result()
                 with ProcessPoolExecutor(1, context) as pool:
                     seconds, peak = pool.submit(measure, path).result()
-                print(
-                    f"{name:<12}{n_rows:>8,}{path.stat().st_size / MIB:>10.0f}{seconds:>7.1f}"
-                    f"{1e6 * seconds / n_rows:>12.0f}{peak / MIB:>10.0f}"
-                    f"{peak / 1024 / n_rows:>13.1f}",
-                    flush=True,
-                )
-
-
-if __name__ == "__main__":
-    main()
+                per_row = f"{1e6 * seconds / n_rows:.0f}", f"{peak / 1024 / n_rows:.1f}"
+                print_row(name, f"{n_rows:,}", Cost(seconds, peak / MIB), *per_row)

@@ -1,0 +1,1 @@
+"""Speed and memory, measured beside plain scikit-learn. Run ``python -m benchmarks --help``."""

@@ -1,0 +1,30 @@
+import argparse
+import sys
+
+from benchmarks.growth import features, rows
+from benchmarks.loading import loading
+from benchmarks.speed import literal, methods, speed
+from sence_bench.errors import InputError
+
+_PARTS = {part.__name__: part for part in (speed, literal, features, methods, rows, loading)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks",
+        description="Time and peak memory on one thread, as Markdown tables. Use an idle machine.",
+    )
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(_PARTS)}; by default all")
+    names = parser.parse_args().parts or list(_PARTS)
+    if unknown := [name for name in names if name not in _PARTS]:
+        parser.error(f"no part {unknown[0]!r}; choose from {', '.join(_PARTS)}")
+    for name in names:
+        print(f"\n{_PARTS[name].__doc__}:\n")
+        try:
+            _PARTS[name]()
+        except InputError as error:
+            sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""One fit and its scores, timed on one thread in a process of its own."""
+
+import copy
+import multiprocessing
+import sys
+import threading
+import time
+import warnings
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import psutil
+from numba.core.dispatcher import Dispatcher
+from threadpoolctl import threadpool_limits
+
+from sence_bench.data.loading import config_for, load_from_config
+from sence_bench.experiment.preparation import FoldData, prepare
+from sence_bench.experiment.splits import Split, held_out_rows
+
+MIB = 2**20
+_LEAST_SECONDS = 2  # a shorter fit is repeated, and the median taken
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    mebibytes: float  # how far the process's resident memory rose
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.mebibytes:.0f} MiB"
+
+
+def first_fold(name: str, algorithm: str = "") -> FoldData:
+    """Fold 0 of ten, scaled as the catalogue says for this algorithm."""
+    config = config_for(name)
+    settings = config.get("settings", {}) | config.get("method_settings", {}).get(algorithm, {})
+    data = load_from_config(config)
+    test_rows = held_out_rows(Split(), data.Y)[0][0]
+    return prepare(data.X, data.Y, test_rows, settings.get("scaling", "minmax"))
+
+
+def measure(model: Any, data: FoldData) -> Cost:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(_measure, model, data).result()
+
+
+def print_row(*cells: object, header: bool = False) -> None:
+    """One line of a Markdown table, as soon as it is known."""
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    if header:
+        print("|" + "---|" * len(cells))
+
+
+def _measure(model: Any, data: FoldData) -> Cost:
+    warnings.simplefilter("ignore")
+    with threadpool_limits(1):
+        rng = np.random.default_rng(0)
+        toy = rng.random((80, 30))
+        _run(model, FoldData(toy, rng.integers(2, size=(80, 4)), toy))
+        process, done = psutil.Process(), threading.Event()
+        resident = [process.memory_info().rss]
+
+        def watch() -> None:
+            while not done.wait(0.01):
+                resident.append(process.memory_info().rss)
+
+        threading.Thread(target=watch, daemon=True).start()
+        compiled, times = _n_compiled(), [_run(model, data)]
+        done.set()
+        if _n_compiled() > compiled:  # a kernel that the toy fit did not need
+            times = [_run(model, data)]
+        while sum(times) < _LEAST_SECONDS:
+            times.append(_run(model, data))
+    return Cost(float(np.median(times)), (max(resident) - resident[0]) / MIB)
+
+
+def _run(model: Any, data: FoldData) -> float:
+    model, started = copy.deepcopy(model), time.perf_counter()
+    model.fit(data.X_train, data.Y_train).decision_function(data.X_test)
+    return time.perf_counter() - started
+
+
+def _n_compiled() -> int:
+    """How many kernels this process has compiled rather than loaded from the disk cache."""
+    modules = [module for name, module in sys.modules.items() if name.startswith("sence_bench.")]
+    values = [value for module in modules for value in vars(module).values()]
+    return sum(len(value.stats.cache_misses) for value in values if isinstance(value, Dispatcher))

@@ -1,0 +1,54 @@
+"""Our methods beside plain scikit-learn LIFT at ratio 0.4, on one fold."""
+
+from functools import cache
+from statistics import geometric_mean
+
+import yaml
+
+from benchmarks.measuring import Cost, first_fold, measure, print_row
+from benchmarks.plain import LiteralSENCE, PlainLIFT
+from sence_bench import LIFT, SENCE
+from sence_bench.experiment.building import build
+from sence_bench.resources import CONF_DIR
+
+
+@cache
+def _plain(name: str) -> Cost:
+    return measure(PlainLIFT(), first_fold(name))
+
+
+def speed() -> None:
+    """LIFT at 0.4 and SENCE on five sets"""
+    print_row("Data set", "Plain LIFT", "LIFT", "Speed-up", "SENCE", "Speed-up", header=True)
+    gains = []
+    for name in ("emotions", "medical", "enron", "scene", "yeast"):
+        data, plain = first_fold(name), _plain(name)
+        lift, sence = (measure(method(0.4, random_state=0), data) for method in (LIFT, SENCE))
+        gains.append((plain.seconds / lift.seconds, plain.seconds / sence.seconds))
+        print_row(name, plain, lift, f"{gains[-1][0]:.1f}×", sence, f"{gains[-1][1]:.1f}×")
+    means = [f"{geometric_mean(column):.1f}×" for column in zip(*gains, strict=True)]
+    print_row("geometric mean", "", "", means[0], "", means[1])
+
+
+def literal() -> None:
+    """SENCE beside its equations taken literally, where those finish in minutes"""
+    print_row("Data set", "Literal SENCE", "SENCE", "Speed-up", header=True)
+    for name in ("flags", "emotions", "yeast"):
+        data = first_fold(name)
+        slow, ours = measure(LiteralSENCE(), data), measure(SENCE(random_state=0), data)
+        print_row(name, slow, ours, f"{slow.seconds / ours.seconds:.0f}×")
+
+
+def methods() -> None:
+    """Every method on arts, as a multiple of plain LIFT's time on yeast"""
+    yardstick = _plain("yeast")
+    print_row("Method", "Cost", "Multiple", header=True)
+    print_row("plain LIFT on yeast", yardstick, 1)
+    for path in sorted((CONF_DIR / "algorithm").glob("*.yaml")):
+        config = yaml.safe_load(path.read_text(encoding="utf-8"))
+        if "tuning" in config:
+            continue
+        if learner := config.pop("default_base_learner", None):
+            config["base_learner"] = learner
+        cost = measure(build(config, seed=0), first_fold("arts", path.stem))
+        print_row(path.stem, cost, f"{cost.seconds / yardstick.seconds:.3f}")

@@ -1,0 +1,1 @@
+"""Slow twins of the fast routines, written straight from the equations."""
