@@ -41,7 +41,7 @@ def _read(file: Path) -> list[Fold]:
     if absent := [column for column in COLUMNS if column not in header]:
         raise InputError(
             f"{file}, line {header_line}: no column {absent[0]!r}, so this is not a folds.csv as "
-            "`sence-bench run` writes it; for a table of scores use `sence-bench compare`"
+            "`sence-bench run` writes it, with commas; for other tables use `sence-bench compare`"
         )
     return [_parse(f"{file}, line {line}", header, cells) for line, cells in rows]
 

@@ -64,6 +64,12 @@ def is_score(cell: str) -> bool:
     return _match(cell) is not None
 
 
+def holds_remarks(column: list[str]) -> bool:
+    """Whether a column has words and no digit at all, so that it cannot be mistyped scores."""
+    words = [cell for cell in column if cell.casefold() not in _MISSING]
+    return bool(words) and not re.search(r"\d", "".join(words))
+
+
 def parse_score(line: Line, cell: str, std: str = "") -> tuple[Score | None, int]:
     """A score such as ``0.271``, ``0.271±0.042`` or ``27,1 (4,2)``, and its decimals."""
     if cell.casefold() in _MISSING:

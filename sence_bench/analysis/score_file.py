@@ -1,13 +1,14 @@
 """Read anybody's table of scores: wide (data sets by methods) or long (one score a row)."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from sence_bench.analysis.runs import grouped
-from sence_bench.analysis.score_cells import Line, is_score, parse_score, read_lines
+from sence_bench.analysis.score_cells import Line, holds_remarks, is_score, parse_score, read_lines
 from sence_bench.analysis.scores import Score, Scores, summarise
 from sence_bench.analysis.wording import listed
 from sence_bench.errors import InputError
@@ -92,6 +93,9 @@ def _long(header: Line, rows: list[Line], roles: list[str]) -> list[_Record]:
         if len(columns.get(role, [])) > 1:
             names = listed(header.cells[i] for i in columns[role])
             raise header.error(f"{names} could each be the {role} column; keep one")
+    for role in ("dataset", "method", "metric"):
+        for i in columns.get(role, []):
+            _check_spelling(rows, i)
     values = columns.get("score") or [
         i
         for i in columns.get("", [])
@@ -116,6 +120,16 @@ def _long(header: Line, rows: list[Line], roles: list[str]) -> list[_Record]:
     return records
 
 
+def _check_spelling(rows: list[Line], column: int) -> None:
+    """One name typed in two ways would pass for two, each with scores missing."""
+    spellings: dict[str, str] = {}
+    for row in rows:
+        name = row.cells[column]
+        first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        if first != name:
+            raise row.error(f"{name!a} is {first!a} above; spell them alike, or rename one")
+
+
 def _wide(header: Line, rows: list[Line], roles: list[str]) -> tuple[list[_Record], list[str]]:
     """Rows are data sets, unless the column of names is headed 'method' or the like."""
     key = next((i for i, role in enumerate(roles) if role in ("dataset", "method")), 0)
@@ -130,6 +144,8 @@ def _wide(header: Line, rows: list[Line], roles: list[str]) -> tuple[list[_Recor
         for i, name in enumerate(header.cells)
         if i not in (key, metric, *folds) and (name or i > key)
     ]
+    remarks = [i for i in columns if len(rows) > 1 and holds_remarks([r.cells[i] for r in rows])]
+    columns = [i for i in columns if i not in remarks]
     records = []
     summaries: dict[str, None] = {}
     for row in rows:
@@ -145,7 +161,9 @@ def _wide(header: Line, rows: list[Line], roles: list[str]) -> tuple[list[_Recor
             fold = tuple(row.cells[j] for j in folds)
             score = parse_score(row, row.cells[i])
             records.append(_Record(row.number, title, dataset, method, fold, *score))
-    return records, [f"Taken for a summary and left out: {listed(summaries)}."] * bool(summaries)
+    left_out = {"a summary": list(summaries), "remarks": [header.cells[i] for i in remarks]}
+    notes = [f"Taken for {what} and left out: {listed(n)}." for what, n in left_out.items() if n]
+    return records, notes
 
 
 def _cells(

@@ -63,7 +63,8 @@ def _headline(rankings: list[Ranking]) -> str:
     (first, n), *others = wins
     verb = "has the best mean" if len(datasets) == 1 else "has the best average rank"
     if n == len(rankings):
-        return f"{where}, {first} {verb}{f' on all {n} metrics' * (n > 1)}."
+        how_many = "both" if n == 2 else f"all {n}"
+        return f"{where}, {first} {verb}{f' on {how_many} metrics' * (n > 1)}."
     rest = [f"{method} on {count}" for method, count in others] if len(others) < 3 else []
     return f"{where}, {listed([f'{first} {verb} on {n} of {len(rankings)} metrics', *rest])}."
 

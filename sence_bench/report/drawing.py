@@ -71,7 +71,7 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     png, pdf = io.BytesIO(), io.BytesIO()
     has_colour_map = any(axes.get_label() == "<colorbar>" for axes in figure.axes)
-    image = image.quantize(128 if has_colour_map else 16, Image.Quantize.MAXCOVERAGE)
+    image = image.quantize(128 if has_colour_map else 32, Image.Quantize.MAXCOVERAGE)
     image.save(png, "png", dpi=(DPI, DPI))
     figure.set_layout_engine("none")
     figure.savefig(

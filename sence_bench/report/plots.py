@@ -40,7 +40,7 @@ def time_figure(results: Results) -> Figure | None:
     if not logs:
         return None
     labels = [wrapped(entry.name, 40) for entry in results.entries]
-    size = (2.3, 0.55 + len(labels) * (max(map(height_of, labels)) + 0.02))
+    size = (2.3, 0.55 + len(labels) * (max(map(height_of, labels)) + 0.05))
     figure, all_axes = panels(len(logs), 4, size, margin=max(map(width_of, labels)) + 0.2)
     every = np.concatenate(list(logs.values()))
     low, high = math.floor(np.nanmin(every)), math.floor(np.nanmax(every)) + 1

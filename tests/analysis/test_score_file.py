@@ -14,6 +14,7 @@ def read(tmp_path, text):
     [
         "dataset,A,B\nx,0.1,0.2\ny,0.3,0.4\n",
         "\ufeffMy results\n\n;A;B\nx;0,1;0,2\n;;\ny;0,3;0,4\nAverage rank;1;2\n",
+        "dataset,domain,A,B\nx,text,0.1,0.2\ny,audio,0.3,0.4\n",
         "Method\tx\ty\nA\t10%\t30%\nB\t20%\t40%\n",
         "d,A,B\nx,0.1±0.01•,**0.2 +/- 0.1**\ny,0.3 (0.1),$0.4\\pm0.1$\n",
         ",Data set,Algorithm,Score\n0,x,A,.1\n1,x,B,.2\n2,y,A,.3\n3,y,B,.4\n",
@@ -31,6 +32,7 @@ def test_every_form_gives_the_same_table(tmp_path, text):
     ("text", "message"),
     [
         ("", "needs a header"),
+        ("dataset,method,score\nx,A,0.1\nX,B,0.2\n", "line 3: 'X' is 'x' above"),
         ("d,A,B\nx,0.1,oops\n", "line 2: 'oops' is not a score"),
         ("d,A,B\nx,0.1,0.2\ny,0.1\n", "line 3: expected 3 cells, found 2"),
         ("d,A,B\nx,0.1,0.2\nx,0.1,0.3\n", "line 3: a second score"),

@@ -5,6 +5,7 @@ import runpy
 import shutil
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from itertools import combinations
 from pathlib import Path
 
@@ -134,6 +135,14 @@ def test_compare(tmp_path, capsys):
     assert (tmp_path / "out" / "figures" / "cd_control_score.pdf").exists()
     assert main([*options, "--control", "Z"]) == 2
     assert "there are A, B and C" in capsys.readouterr().err
+
+
+def test_a_terminal_without_arrows_still_gets_the_answer(tmp_path, monkeypatch):
+    (tmp_path / "s.csv").write_text("d,A,B\nx,0.1,0.2\n")
+    monkeypatch.chdir(tmp_path)
+    with (tmp_path / "shown").open("w", encoding="ascii") as terminal, redirect_stdout(terminal):
+        assert main(["compare", "s.csv"]) == 0
+    assert "On x, B has the best mean." in (tmp_path / "shown").read_text()
 
 
 def test_a_script_writes_what_it_can_and_names_what_is_absent(tmp_path, monkeypatch, capsys):
