@@ -24,6 +24,7 @@ class Prediction:
     fit_seconds: float
     predict_seconds: float
     diagnostics: dict[str, Any]
+    partitions: np.ndarray | None  # labels by training rows, from a method that clusters
 
 
 def fit_and_predict(config: Config, seed: int, data: FoldData) -> Prediction:
@@ -46,7 +47,11 @@ def fit_and_predict(config: Config, seed: int, data: FoldData) -> Prediction:
     labels = np.tile(data.Y_train[0].astype(bool), (len(partial.labels), 1))
     scores = np.where(labels, _CERTAIN, -_CERTAIN)
     labels[:, varying], scores[:, varying] = partial.labels, partial.scores
-    return replace(partial, scores=scores, labels=labels)
+    partitions = partial.partitions
+    if partitions is not None:
+        partitions = np.zeros(data.Y_train.T.shape, partitions.dtype)
+        partitions[varying] = partial.partitions
+    return replace(partial, scores=scores, labels=labels, partitions=partitions)
 
 
 def _fit_and_predict(model: Any, seed: int, data: FoldData) -> Prediction:
@@ -63,7 +68,8 @@ def _fit_and_predict(model: Any, seed: int, data: FoldData) -> Prediction:
     scores = scores_of(model, X_test, Y_train.shape[1])
     scored = time.perf_counter()
     labels = labels_of(model, X_test, scores)
-    return Prediction(scores, labels, fitted - started, scored - fitted, _diagnostics(model))
+    seconds = fitted - started, scored - fitted
+    return Prediction(scores, labels, *seconds, _diagnostics(model), _partitions(model, Y_train))
 
 
 def _takes_sparse(model: Any) -> bool:
@@ -80,3 +86,10 @@ def _diagnostics(model: Any) -> dict[str, Any]:
         for name, value in (reported.items() if isinstance(reported, dict) else ())
         if isinstance(value, Real | np.bool_ | str)
     }
+
+
+def _partitions(model: Any, Y_train: np.ndarray) -> np.ndarray | None:
+    partitions = getattr(model, "partitions_", None)
+    if not isinstance(partitions, np.ndarray) or partitions.dtype.kind not in "iu":
+        return None
+    return partitions if partitions.shape == Y_train.T.shape else None

@@ -13,6 +13,7 @@ from sence_bench.experiment.preparation import prepare
 from sence_bench.experiment.splits import Split, held_out_rows
 from sence_bench.metric_table import METRICS
 from sence_bench.metrics import evaluate
+from sence_bench.solvers.reuse import reusing
 
 
 def best_point(
@@ -32,9 +33,10 @@ def best_point(
     values = np.empty((len(inner_folds), len(points)))
     for fold, rows in enumerate(inner_folds):
         data = prepare(X, Y, rows, scaling)
-        for index, point in enumerate(points):
-            result = fit_and_predict(with_values(config, point), seed, data)
-            values[fold, index] = evaluate(Y[rows], result.scores, result.labels)[metric.name]
+        with reusing():
+            for index, point in enumerate(points):
+                result = fit_and_predict(with_values(config, point), seed, data)
+                values[fold, index] = evaluate(Y[rows], result.scores, result.labels)[metric.name]
     # Whether a metric is defined depends on the fold's labels, so all points lose the same folds.
     totals = np.nansum(values, axis=0)
     return points[int(totals.argmax() if metric.higher_is_better else totals.argmin())]
