@@ -3,8 +3,11 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 # Studies share their folds through one store, which is not committed.
 RUN := $(BIN)/sence-bench run store=out/records
+REPORT := $(BIN)/sence-bench report
+SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
+LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity llrd_paper \
-	equal_ratio controls
+	equal_ratio controls stability
 
 .PHONY: demo test lint format bench report reproduce-tables reproduce-all
 
@@ -30,7 +33,10 @@ bench: $(INSTALLED)
 
 reproduce-tables: $(INSTALLED)
 	$(RUN) experiment=sence_paper output=results/sence_paper
-	$(BIN)/sence-bench report results/sence_paper
+	$(REPORT) results/sence_paper --metrics $(SENCE_METRICS)
+	$(BIN)/python scripts/paper_tables.py table_2 table_3 table_4
+	$(BIN)/python scripts/paper_tests.py
+	$(BIN)/python scripts/paper_figures.py figure_1
 
 reproduce-all: $(INSTALLED)
 	for study in $(STUDIES); do $(RUN) experiment=$$study output=results/$$study || exit; done
@@ -38,8 +44,12 @@ reproduce-all: $(INSTALLED)
 	$(MAKE) report
 
 report: $(INSTALLED)
-	for folds in results/*/folds.csv; do $(BIN)/sence-bench report $${folds%/*} || exit; done
-	$(BIN)/python scripts/claims.py
+	for study in $(filter sence_%,$(STUDIES)) sence_timing equal_ratio stability; do \
+		$(REPORT) results/$$study --metrics $(SENCE_METRICS) || exit; done
+	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
+	$(REPORT) results/llrd_paper --metrics $(LLRD_METRICS)
+	for script in paper_tables paper_tests paper_figures claims; do \
+		$(BIN)/python scripts/$$script.py || exit; done
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

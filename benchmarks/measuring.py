@@ -2,7 +2,6 @@
 
 import copy
 import multiprocessing
-import sys
 import threading
 import time
 import warnings
@@ -12,12 +11,12 @@ from typing import Any
 
 import numpy as np
 import psutil
-from numba.core.dispatcher import Dispatcher
 from threadpoolctl import threadpool_limits
 
 from sence_bench.data.loading import config_for, load_from_config
 from sence_bench.experiment.preparation import FoldData, prepare
 from sence_bench.experiment.splits import Split, held_out_rows
+from sence_bench.experiment.warm_up import n_compiled
 
 MIB = 2**20
 _LEAST_SECONDS = 2  # a shorter fit is repeated, and the median taken
@@ -67,9 +66,9 @@ def _measure(model: Any, data: FoldData) -> Cost:
                 resident.append(process.memory_info().rss)
 
         threading.Thread(target=watch, daemon=True).start()
-        compiled, times = _n_compiled(), [_run(model, data)]
+        compiled, times = n_compiled(), [_run(model, data)]
         done.set()
-        if _n_compiled() > compiled:  # a kernel that the toy fit did not need
+        if n_compiled() > compiled:  # a kernel that the toy fit did not need
             times = [_run(model, data)]
         while sum(times) < _LEAST_SECONDS:
             times.append(_run(model, data))
@@ -80,10 +79,3 @@ def _run(model: Any, data: FoldData) -> float:
     model, started = copy.deepcopy(model), time.perf_counter()
     model.fit(data.X_train, data.Y_train).decision_function(data.X_test)
     return time.perf_counter() - started
-
-
-def _n_compiled() -> int:
-    """How many kernels this process has compiled rather than loaded from the disk cache."""
-    modules = [module for name, module in sys.modules.items() if name.startswith("sence_bench.")]
-    values = [value for module in modules for value in vars(module).values()]
-    return sum(len(value.stats.cache_misses) for value in values if isinstance(value, Dispatcher))

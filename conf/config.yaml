@@ -9,6 +9,7 @@ output: out          # gets folds.csv
 store: null          # the folds' records; by default <output>/records
 n_jobs: null         # workers; by default one for each granted core
 dry_run: false       # only list what is finished and what remains
+stability: false     # also compare the runs that differ only in seed, in stability.csv
 seed: 0              # the models' seed
 scaling: minmax      # or none, standard; a data set's config may differ
 cv:

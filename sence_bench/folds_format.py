@@ -1,4 +1,4 @@
-"""The format of ``folds.csv``, shared by the code that writes it and the code that reads it."""
+"""The formats of ``folds.csv`` and ``stability.csv``, for the code that writes or reads them."""
 
 from sence_bench.metric_table import METRICS
 
@@ -12,6 +12,12 @@ COLUMNS = (
     *("standing", "domain", "source", "credit"),
     *("rows", "features", "labels", "cardinality", "density", "label_sets", "label_set_share"),
     *("n_train", "n_test", "data_hash", "code_hash", "versions", "format_version"),
+)
+STABILITY_FILE = "stability.csv"
+STABILITY_COLUMNS = (
+    *("dataset", "algorithm", "base_learner", "params", "seeds", "repeat", "fold"),
+    *("agreement", "score_spread", "flips"),
+    *("n_folds", "n_repeats", "split", "scaling", "code_hash", "format_version"),
 )
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")

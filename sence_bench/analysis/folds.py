@@ -1,4 +1,4 @@
-"""Read and check folds.csv."""
+"""Read and check folds.csv and stability.csv."""
 
 import csv
 import json
@@ -8,7 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from sence_bench.errors import InputError
-from sence_bench.folds_format import COLUMNS, FORMAT_VERSION, from_text_cell
+from sence_bench.folds_format import (
+    COLUMNS,
+    FORMAT_VERSION,
+    STABILITY_COLUMNS,
+    STABILITY_FILE,
+    from_text_cell,
+)
 from sence_bench.metric_table import METRICS
 
 Fold = dict[str, Any]
@@ -27,7 +33,13 @@ def read_folds(paths: Sequence[Path]) -> list[Fold]:
     return [{**fold, "from": str(path)} for path in paths for fold in _read(folds_file(path))]
 
 
-def _read(file: Path) -> list[Fold]:
+def read_stability(paths: Sequence[Path]) -> list[Fold]:
+    """The rows of every stability.csv that lies beside one of the folds.csv files."""
+    files = [folds_file(path).with_name(STABILITY_FILE) for path in paths]
+    return [row for file in files if file.exists() for row in _read(file, STABILITY_FILE)]
+
+
+def _read(file: Path, kind: str = "folds.csv") -> list[Fold]:
     with file.open(encoding="utf-8-sig", newline="") as stream:
         reader = csv.reader(stream)
         try:
@@ -38,9 +50,10 @@ def _read(file: Path) -> list[Fold]:
         raise InputError(f"{file} holds no finished fold")
     (header_line, header), *rows = lines
     _check_version(file, header, *rows[0])
-    if absent := [column for column in COLUMNS if column not in header]:
+    columns = STABILITY_COLUMNS if kind == STABILITY_FILE else COLUMNS
+    if absent := [column for column in columns if column not in header]:
         raise InputError(
-            f"{file}, line {header_line}: no column {absent[0]!r}, so this is not a folds.csv as "
+            f"{file}, line {header_line}: no column {absent[0]!r}, so this is not a {kind} as "
             "`sence-bench run` writes it, with commas; for other tables use `sence-bench compare`"
         )
     return [_parse(f"{file}, line {line}", header, cells) for line, cells in rows]
@@ -88,7 +101,13 @@ def _mapping(cell: str) -> dict[str, Any]:
     return value
 
 
+def _whole_numbers(cell: str) -> list[int]:
+    return [int(word) for word in cell.split()]
+
+
 _COLUMN_TYPES: dict[str, tuple[Callable[[str], Any], str]] = {
+    "seeds": (_whole_numbers, "whole numbers with spaces between them"),
+    **dict.fromkeys(["agreement", "score_spread", "flips"], (_number_or_nan, "a number")),
     **dict.fromkeys([*METRICS, "fit_seconds", "predict_seconds"], (_number_or_nan, "a number")),
     **dict.fromkeys(["cardinality", "density", "label_set_share"], (float, "a number")),
     **dict.fromkeys(["repeat", "fold", "n_folds", "n_repeats"], (int, "a whole number")),

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from sence_bench.analysis.entries import Entry, make_entries
-from sence_bench.analysis.folds import read_folds
+from sence_bench.analysis.folds import read_folds, read_stability
 from sence_bench.analysis.published import published_datasets
 from sence_bench.analysis.runs import Run, gather_runs, grouped
 from sence_bench.analysis.scores import Scores, summarise
+from sence_bench.analysis.stability import Stability
 from sence_bench.analysis.wording import in_sentence, listed
 from sence_bench.metric_table import METRICS, Metric
 
@@ -22,6 +23,7 @@ _FIGURE_3_DATASETS = ["emotions", "enron", "image", "corel5k", _UNAVAILABLE]
 class Results:
     entries: list[Entry]
     scores: Scores
+    stability: Scores | None
 
     @property
     def runs(self) -> list[Run]:
@@ -34,6 +36,8 @@ class Results:
 
 def load_results(paths: Sequence[Path], metrics: Sequence[str] = tuple(METRICS)) -> Results:
     runs = gather_runs(read_folds(paths))
+    stability = Stability(read_stability(paths), runs)
+    runs = [run for run in runs if not stability.is_repetition(run)]
     entries = make_entries(runs)
     chosen = [METRICS[name] for name in dict.fromkeys(metrics)]
     datasets = _datasets(runs)
@@ -53,7 +57,8 @@ def load_results(paths: Sequence[Path], metrics: Sequence[str] = tuple(METRICS))
     notes = [*_unfinished(entries), *_protocol_differences(runs), *_undefined(runs, chosen)]
     names = [entry.name for entry in entries]
     starred = frozenset(entry.title for entry in entries if entry.reconstruction)
-    return Results(entries, Scores(chosen, datasets, names, cells, gaps, stand_ins, starred, notes))
+    scores = Scores(chosen, datasets, names, cells, gaps, stand_ins, starred, notes)
+    return Results(entries, scores, stability.scores(entries, scores))
 
 
 def _datasets(runs: list[Run]) -> list[str]:

@@ -1,5 +1,6 @@
 """The ``sence-bench`` command. Each subcommand is a module with a ``main(argv) -> int``."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if command in ("-h", "--help"):
         print(_USAGE)
         return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every encoding has arrows, or users' names
     try:
         if command not in _COMMANDS:
             raise InputError(f"no command {command!r}; choose from {', '.join(_COMMANDS)}")

@@ -52,7 +52,7 @@ def quoted(text: str) -> str:
 
 
 def _add(overrides: Overrides, key: str, values: list[Any], multirun: bool) -> None:
-    if len(values) > 1 and key in (*RUN_KEYS, "metrics.ties"):
+    if len(values) > 1 and key in (*RUN_KEYS, "metrics.ties", "stability"):
         raise InputError(f"{key} takes one value for the whole run")
     if len(values) > 1 and not multirun and key not in GROUPS:
         raise InputError(f"{key} has several values: add -m to run each, or write a list as [a,b]")

@@ -24,6 +24,7 @@ from sence_bench.experiment.expansion import expand
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.settings import RUN_KEYS, Values, check_values
+from sence_bench.experiment.stability import check_stability, publish_stability
 from sence_bench.experiment.store import Store
 from sence_bench.experiment.study import Study
 
@@ -32,8 +33,6 @@ def run_command(words: list[str], multirun: bool, config_dirs: list[Path], only_
     # Last, so that a stray file cannot stand in for a library.
     places = [str(path.resolve()) for path in (Path.cwd(), *config_dirs)]
     sys.path.extend(place for place in places if place not in sys.path)
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # not every encoding has the table's arrows
     configs = Configs(config_dirs)
     overrides = parse_overrides(words, multirun, configs)
     jobs, settings = resolve(overrides, configs)
@@ -45,6 +44,7 @@ def run_command(words: list[str], multirun: bool, config_dirs: list[Path], only_
     for directory in (output, store.directory):
         if directory.exists() and not directory.is_dir():
             raise InputError(f"{directory} is a file; output and store name directories")
+    check_stability(jobs, output)
     launcher = Launcher(configs, overrides.hydra, output)
     display, dry_run = Display(), settings["dry_run"]
     datasets = Datasets(store, read_only=dry_run)
@@ -134,9 +134,12 @@ def _fit(
 
 
 def _conclude(run: Run, display: Display) -> int:
+    stability = publish_stability(run)
     if table := results_table(run):
         print(f"\n{table}")
         print(f"Every fold is in {run.folds_path}")
+        if stability:
+            print(f"How the seeds compare is in {stability}")
         print(f"For tables, tests and figures: sence-bench report {shlex.quote(str(run.output))}")
     sys.stdout.flush()
     if outdated := run.outdated():

@@ -69,6 +69,7 @@ class _Resolver:
             split=split,
             scaling=values["scaling"],
             ties=values["metrics.ties"],
+            stability=values["stability"],
         )
 
     def _method(self, algorithm: Choice, values: Values) -> Method:

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from filelock import FileLock
@@ -24,7 +24,7 @@ _COUNTS = ("repeat", "fold", "n_folds", "n_repeats", "format_version")
 Folds = dict[tuple[int, int], Row]
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path, columns: Sequence[str] = COLUMNS) -> list[Row]:
     """The rows so far. A file that we could not write back without loss is refused."""
     if not path.exists():
         return []
@@ -35,7 +35,7 @@ def read_rows(path: Path) -> list[Row]:
             rows = [(reader.line_num, row) for row in reader if any(row.values())]
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path} is damaged ({error}); {remedy}") from error
-    if rows and set(reader.fieldnames or ()) != set(COLUMNS):
+    if rows and set(reader.fieldnames or ()) != set(columns):
         raise InputError(f"{path}, line 1: not the columns of format {FORMAT_VERSION}; {remedy}")
     for line, row in rows:
         if None in row or not all((row[name] or "").isdecimal() for name in _COUNTS):
@@ -47,15 +47,23 @@ def read_rows(path: Path) -> list[Row]:
 
 def update_folds_file(path: Path, new_rows: Iterable[Row]) -> None:
     """Add rows, in the place of those that they supersede."""
-    with writing(path), FileLock(path.with_name(f".{path.name}.lock")):
-        old_rows = read_rows(path)
+
+    def merged(old_rows: list[Row]) -> list[Row]:
         table = _by_configuration(old_rows)
         for name, folds in _by_configuration(new_rows).items():
             table[name] = _merged(table[name], folds)
-        rows = [table[name][fold] for name in sorted(table) for fold in sorted(table[name])]
-        if rows != old_rows:
+        return [table[name][fold] for name in sorted(table) for fold in sorted(table[name])]
+
+    rewrite(path, COLUMNS, merged)
+
+
+def rewrite(path: Path, columns: Sequence[str], change: Callable[[list[Row]], list[Row]]) -> None:
+    """Read, change and replace a file of rows, while no other process can."""
+    with writing(path), FileLock(path.with_name(f".{path.name}.lock")):
+        old_rows = read_rows(path, columns)
+        if (rows := change(old_rows)) != old_rows:
             text = io.StringIO()
-            writer = csv.DictWriter(text, COLUMNS, lineterminator="\n")
+            writer = csv.DictWriter(text, columns, lineterminator="\n")
             writer.writeheader()
             writer.writerows(rows)
             write_atomically(path, text.getvalue().encode())

@@ -32,6 +32,7 @@ class Job:
     split: Split
     scaling: str
     ties: str
+    stability: bool  # whether its records keep the clusters, to be compared between seeds
 
     @property
     def title(self) -> str:

@@ -108,6 +108,8 @@ def _tasks(planned: PlannedJob) -> list[Task]:
     is_random = split.shuffle or split.stratified
     cut = {**asdict(split), "repeats": None, "seed": split.seed if is_random else None}
     method = [job.method.config, job.method.tuning, planned.code_hash]
+    if job.stability:  # only these records hold the clusters
+        method.append("clusters")
     common = digest(data.fingerprint, data.content, cut, job.scaling, method, job.seed)
     return [
         Task(planned, repeat, fold, digest(common, repeat, fold))

@@ -25,6 +25,7 @@ _RULES: dict[str, Rule] = {
     "cv.stratified": FLAG,
     "cv.seed": Number(0, _LARGEST_SEED, whole=True, optional=True),
     "metrics.ties": OneOf(*TIE_RULES),
+    "stability": FLAG,
     "dry_run": FLAG,
 }
 

@@ -15,7 +15,7 @@ from sence_bench.experiment.hashing import digest
 from sence_bench.experiment.job import DataSummary
 from sence_bench.folds_format import FORMAT_VERSION
 
-_ARRAYS = ("test_rows", "truth", "scores", "predictions")
+_ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Record:
     scores: np.ndarray
     predictions: np.ndarray
     meta: dict[str, Any]
+    clusters: np.ndarray | None = None
 
 
 class DamagedRecord(Exception):
@@ -40,7 +41,7 @@ class Store:
 
     def write(self, key: str, record: Record) -> None:
         meta = json.dumps({**record.meta, "key": key, "format_version": FORMAT_VERSION})
-        arrays = {name: getattr(record, name) for name in _ARRAYS}
+        arrays = {name: array for name in _ARRAYS if (array := getattr(record, name)) is not None}
         content = io.BytesIO()
         np.savez_compressed(content, meta=np.array(meta), **arrays)
         write_atomically(self.path(key), content.getvalue())
@@ -54,7 +55,8 @@ class Store:
         try:
             with np.load(io.BytesIO(content), allow_pickle=False) as archive:
                 meta = json.loads(archive["meta"].item())
-                record = Record(**{name: archive[name] for name in _ARRAYS}, meta=meta)
+                arrays = {name: archive[name] for name in _ARRAYS if name in archive.files}
+                record = Record(**arrays, meta=meta)
         except Exception as error:  # zip, zlib and numpy each have their own kinds
             raise DamagedRecord(self.path(key)) from error
         if meta.get("key") != key:

@@ -14,15 +14,18 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, build, is_ours
+from sence_bench.experiment.agreement import signed_clusters
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.fold import fold_seed, run_fold
 from sence_bench.experiment.job import Method, Task
 from sence_bench.experiment.plan import code_hash
 from sence_bench.experiment.rows import metrics_to_store
+from sence_bench.experiment.splits import training_rows
 from sence_bench.experiment.store import Record
+from sence_bench.experiment.warm_up import n_compiled, warm_up
 
 _MAX_WARNINGS = 20
+_WORTH_RETIMING = 60  # seconds; in a longer fit, compiling is a small part
 _DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
 
@@ -61,9 +64,13 @@ class FoldRunner:
             return Failure("its source code or a library changed after the run had started")
         if task.planned.code_hash not in self._warm:
             self._warm.add(task.planned.code_hash)
-            _warm_up(task.job.method.config)
+            warm_up(task.job.method.config)
         try:
-            return self._record(request)
+            compiled, record = n_compiled(), self._record(request)
+            # Some kernels serve only large data, which the warm-up does not reach.
+            if n_compiled() > compiled and record.meta["fit_seconds"] < _WORTH_RETIMING:
+                record = self._record(request)
+            return record
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return Failure(" ".join(f"{kind}{error}".split()), traceback.format_exc())
@@ -91,7 +98,10 @@ class FoldRunner:
             "code_hash": task.planned.code_hash,
             "versions": task.planned.versions,
         }
-        record = Record(rows, Y[rows].astype(bool), result.scores, result.labels, meta)
+        clusters = None
+        if job.stability and result.partitions is not None:
+            clusters = signed_clusters(result.partitions, Y[training_rows(len(Y), rows)])
+        record = Record(rows, Y[rows].astype(bool), result.scores, result.labels, meta, clusters)
         return replace(record, meta={**meta, "metrics": metrics_to_store(record)})
 
 
@@ -116,18 +126,6 @@ def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
             inbox.put(pickle.load(requests))
     finally:
         os._exit(0)
-
-
-def _warm_up(config: Config) -> None:
-    """Throw-away fits, so that compiling or loading the kernels is not timed as part of a fold."""
-    generator = np.random.default_rng(0)
-    # Whatever goes wrong here will go wrong again, and be reported, in the real fit.
-    with warnings.catch_warnings(), suppress(Exception):
-        warnings.simplefilter("ignore")
-        if is_ours(build(config, seed=0)):
-            for n_features in (4, 80):
-                X, Y = generator.random((60, n_features)), generator.integers(2, size=(60, 4))
-                run_fold(config, None, X, Y, np.arange(5), "none", seed=0)
 
 
 def _distinct(caught: list[warnings.WarningMessage]) -> list[str]:

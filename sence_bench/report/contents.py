@@ -14,6 +14,7 @@ from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sensitivity import sweep_figure
+from sence_bench.report.stability import EXPLANATION, stability_comparison, stability_tables
 from sence_bench.report.table import Table
 
 _MOST_SWEEPS = 6
@@ -37,6 +38,7 @@ def sections(comparison: Comparison, results: Results | None = None) -> list[Sec
         if results:
             sweeps = _sweeps(results)
             found = sweeps + found if len(scores.methods) > MOST_METHODS_DRAWN else found + sweeps
+            found = [*_stability(comparison, results), *found]
             found += [*_fidelity(results), _times(results), _making(results)]
     return [
         replace(
@@ -67,6 +69,13 @@ def _scores(comparison: Comparison, results: Results | None) -> Section:
     if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
         return Section("Scores", folded=tables)
     return Section("Scores", tables=tables)
+
+
+def _stability(comparison: Comparison, results: Results) -> list[Section]:
+    if results.stability is None:
+        return []
+    tables = stability_tables(stability_comparison(comparison, results.stability))
+    return [Section("Stability", [EXPLANATION], tables=tables)]
 
 
 def _tests(comparison: Comparison, results: Results | None) -> Section:

@@ -1,7 +1,5 @@
 """Tables and the answer, for the terminal."""
 
-import io
-import sys
 from pathlib import Path
 
 from rich import box
@@ -16,8 +14,6 @@ _UNLIMITED = 10_000
 
 
 def show(tables: list[Table], answer: Answer, notes: list[str], page: Path) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # not every terminal has arrows
     console = Console(markup=False, highlight=False, emoji=False)
     for table in [*tables, *filter(None, [answer.table])]:
         _show_table(console, table)

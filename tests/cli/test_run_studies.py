@@ -21,6 +21,7 @@ SIZES = {
     "llrd_paper": 13 * 8 + 2,
     "equal_ratio": 12 * 2 * 2,
     "controls": 18 * 2,
+    "stability": 8 * 7 * 5,
 }
 
 

@@ -1,0 +1,83 @@
+"""From stability.csv to a table of scores: how little each method depends on its seed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import stdev
+from typing import Any
+
+import numpy as np
+
+from sence_bench.analysis.entries import Entry
+from sence_bench.analysis.folds import Fold
+from sence_bench.analysis.runs import Run, configuration, grouped
+from sence_bench.analysis.scores import Score, Scores, summarise
+from sence_bench.metric_table import Metric
+
+_AGREEMENT = Metric("agreement", "Agreement of clusters", True)
+_SPREAD = Metric("score_spread", "Spread of scores", False)
+_FLIPS = Metric("flips", "Flipped predictions (%)", False)
+_DEVIATION = Metric("deviation", "Std of average precision (%)", False)
+
+
+class Stability:
+    def __init__(self, rows: Sequence[Fold], runs: list[Run]) -> None:
+        """Rows of code or data that folds.csv no longer has match no run, and are not used."""
+        self._rows = {
+            key: sorted({_place(row): row for row in own}.values(), key=_place)
+            for key, own in grouped(rows, _identity).items()
+        }
+        self._runs = grouped(runs, _identity)
+
+    def is_repetition(self, run: Run) -> bool:
+        """Whether the run is there only to be compared with the first seed's."""
+        return any(run is other for other in self._measured_with(run)[1:])
+
+    def scores(self, entries: list[Entry], accuracy: Scores) -> Scores | None:
+        cells = {
+            (metric.name, dataset, entry.name): score
+            for entry in entries
+            for dataset, run in entry.runs.items()
+            for metric, score in self._measures(run).items()
+            if score
+        }
+        if not cells:
+            return None
+        metrics, datasets, methods = map(set, zip(*cells, strict=True))
+        return replace(
+            accuracy,
+            metrics=[m for m in (_AGREEMENT, _SPREAD, _FLIPS, _DEVIATION) if m.name in metrics],
+            datasets=[name for name in accuracy.datasets if name in datasets],
+            methods=[name for name in accuracy.methods if name in methods],
+            cells=cells,
+            notes=[],
+        )
+
+    def _measured_with(self, run: Run) -> list[Run]:
+        if not (rows := self._rows.get(_identity(run))):
+            return []
+        runs = self._runs[_identity(run)]
+        return [other for seed in rows[0]["seeds"] for other in runs if other["seed"] == str(seed)]
+
+    def _measures(self, run: Run) -> dict[Metric, Score | None]:
+        siblings = self._measured_with(run)
+        if not siblings or siblings[0] is not run:
+            return {}
+        rows = self._rows[_identity(run)]
+        overlap = run.values("n_test").sum() / max(run.values("n_train").sum(), 1)
+        measures = {
+            metric: summarise(
+                factor * np.array([row[metric.name] for row in rows]), run["split"], overlap
+            )
+            for metric, factor in ((_AGREEMENT, 1), (_SPREAD, 1), (_FLIPS, 100))
+        }
+        precisions = (summarise(other.values("average_precision")) for other in siblings)
+        means = [100 * score.mean for score in precisions if score]
+        return {**measures, _DEVIATION: Score(stdev(means)) if means[1:] else None}
+
+
+def _identity(row: Fold | Run) -> tuple[Any, ...]:
+    return (row["dataset"], *configuration(row), row["split"], row["scaling"], row["code_hash"])
+
+
+def _place(row: Fold) -> tuple[int, int]:
+    return row["repeat"], row["fold"]

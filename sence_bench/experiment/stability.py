@@ -1,0 +1,74 @@
+"""``stability.csv``: for each fold, how the fits that differ only in their seed compare."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from sence_bench.errors import InputError
+from sence_bench.experiment.agreement import cluster_agreement, flipped_share, score_spread
+from sence_bench.experiment.execution import Run
+from sence_bench.experiment.folds_file import read_rows, rewrite
+from sence_bench.experiment.job import Job, Task
+from sence_bench.experiment.rows import Row, cell
+from sence_bench.folds_format import STABILITY_COLUMNS, STABILITY_FILE
+
+_IDENTITY = ("dataset", "algorithm", "base_learner", "params", "split", "scaling")
+
+
+def check_stability(jobs: list[Job], output: Path) -> None:
+    """Refuse before any fit what could not be compared, or not be written, after the last."""
+    if not (measured := [job for job in jobs if job.stability]):
+        return
+    seeds = defaultdict(set)
+    for job in measured:
+        seeds[_without_seed(job)].add(job.seed)
+    for job in measured:
+        if len(seeds[_without_seed(job)]) < 2:
+            raise InputError(
+                f"{job.title}: stability=true needs two or more seeds on one split, "
+                "as with -m cv.seed=0 seed=0,1,2"
+            )
+    read_rows(output / STABILITY_FILE, STABILITY_COLUMNS)
+
+
+def publish_stability(run: Run) -> Path | None:
+    """Write the configurations that have finished under all their seeds; keep all other rows."""
+    siblings = defaultdict(list)
+    for tasks in run.jobs:
+        if tasks[0].job.stability:
+            siblings[_without_seed(tasks[0].job)].append(tasks)
+    finished = [jobs for jobs in siblings.values() if all(len(run.rows(t)) == len(t) for t in jobs)]
+    if not (new := [row for jobs in finished for row in _rows(run, jobs)]):
+        return None
+    replaced = set(map(_identity, new))
+
+    def merged(old: list[Row]) -> list[Row]:
+        return sorted([row for row in old if _identity(row) not in replaced] + new, key=_identity)
+
+    rewrite(run.output / STABILITY_FILE, STABILITY_COLUMNS, merged)
+    return run.output / STABILITY_FILE
+
+
+def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[Row]:
+    for tasks in zip(*sorted(jobs, key=lambda tasks: tasks[0].job.seed), strict=True):
+        records = [record for task in tasks if (record := run.store.read(task.key))]
+        if len(records) < len(tasks):
+            raise InputError(f"a record of {tasks[0].title} has gone; run the same command again")
+        clusters = [record.clusters for record in records if record.clusters is not None]
+        measures = {
+            "seeds": " ".join(str(task.job.seed) for task in tasks),
+            "agreement": cluster_agreement(clusters) if len(clusters) == len(records) else None,
+            "score_spread": score_spread([record.scores for record in records]),
+            "flips": flipped_share([record.predictions for record in records]),
+        }
+        row = run.rows(list(tasks))[0] | {name: cell(value) for name, value in measures.items()}
+        yield {column: row[column] for column in STABILITY_COLUMNS}
+
+
+def _without_seed(job: Job) -> str:
+    return repr(replace(job, seed=0))
+
+
+def _identity(row: Row) -> tuple[str, ...]:
+    return tuple(row[column] for column in _IDENTITY)
