@@ -80,7 +80,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             solutions.append(problem.solve_without(held_out, whole))
             return solutions[-1].margins[held_out]
 
-        self.sigmoid_ = fit_sigmoid(held_out_margins(refit, y, seed), y)
+        self.sigmoid_ = fit_sigmoid(held_out_margins(refit, y, seed), y, self.tol / 2)
         self.coef_, self.intercept_ = whole.w[None], np.array([whole.bias])
         self.n_iter_ = sum(solution.n_steps for solution in solutions)
         self.converged_ = all(solution.converged for solution in solutions)

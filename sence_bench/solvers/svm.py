@@ -12,11 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from sence_bench.solvers import smo
+from sence_bench.solvers.svm_flat import rounded_optimum
 from sence_bench.solvers.svm_newton import optimise_free
 
 _MAX_ROUNDS = 1000
 _FIRST_VIOLATORS, _MOST_VIOLATORS = 32, 1024
 _ROUND_PROGRESS = 0.03  # a round ends at this share of the violation that it began with
+_FLAT = 5  # margins whose deviation is below so many tolerances say that w = 0
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,29 @@ class Problem:
     def solve(self) -> Solution:
         n_samples, n_features = self._X.shape
         nowhere = np.zeros(n_samples, bool)
-        return self._iterate(np.zeros(n_samples), np.zeros(n_features), nowhere, nowhere)
+        solution = self._iterate(np.zeros(n_samples), np.zeros(n_features), nowhere, nowhere)
+        return self._settled(solution, nowhere) or solution
 
     def solve_without(self, held_out: np.ndarray, start: Solution) -> Solution:
         """The optimum for the other rows, which must have both classes, reached from ``start``."""
+        if settled := self._settled(start, held_out):
+            return settled
+        solution = self._continue(start, held_out)
+        return self._settled(solution, held_out) or solution
+
+    def _settled(self, near: Solution, held_out: np.ndarray) -> Solution | None:
+        """The one solution that ``svm_flat`` picks, if the margins of ``near`` are flat."""
+        if near.margins.std() >= _FLAT * self._tol:
+            return None
+        kept = ~held_out
+        found = rounded_optimum(self._X[kept], self._signs[kept], self._C, self._tol / 2)
+        if found is None:
+            return None
+        beta = np.zeros(len(kept))
+        w, bias, beta[kept] = found
+        return Solution(w, bias - self._centre @ w, beta, self._X @ w + bias, near.n_steps, True)
+
+    def _continue(self, start: Solution, held_out: np.ndarray) -> Solution:
         distance = np.where(held_out, np.inf, np.abs(start.margins - self._signs))
         nearest_first = np.argsort(distance)
         beta = np.where(held_out, 0.0, start.beta)

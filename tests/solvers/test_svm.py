@@ -101,3 +101,42 @@ def test_no_label_of_arts_stalls(real_data):
     data = load_dataset("arts")
     model = LIFT(ratio=0.1, random_state=0).fit(data.X[:4500], data.Y[:4500])
     assert [binary.learner.converged_ for _, binary in model._models] == [True] * 26
+
+
+def flat_problem():
+    X = np.random.default_rng(0).normal(size=(400, 12))
+    return 0.3 * cdist(X, X[-4:]), np.arange(400) < 30
+
+
+def test_a_flat_optimum_is_the_rounded_hinges_and_within_libsvms_tolerance():
+    X, y = flat_problem()
+    solution, signs, width = Problem(X, y, 1.0, 1e-3).solve(), np.where(y, 1, -1), 5e-4
+
+    def rounded_hinge(line):  # in units of the width, around w = 0 and b = −1
+        z = (1 + signs) / width - signs * (X @ line[:-1] + line[-1])
+        losses = np.where(z > 1, z - 0.5 - (1 + signs) / width, np.maximum(z, 0) ** 2 / 2)
+        return width * line[:-1] @ line[:-1] / 2 + losses.sum()
+
+    line = minimize(rounded_hinge, np.zeros(5), tol=1e-9).x
+    np.testing.assert_allclose((solution.margins + 1) / width, X @ line[:-1] + line[-1], atol=1e-3)
+    gradient = signs - solution.margins
+    can_rise, can_fall = solution.beta < y, solution.beta > y - 1
+    assert gradient[can_rise].max() - gradient[can_fall].min() < 1e-3
+
+
+def test_a_flat_optimum_does_not_depend_on_the_solvers_path():
+    X, y = flat_problem()
+    kept, solver = np.arange(400) % 5 != 0, Problem(X, y, 1.0, 1e-3)
+    warm = solver.solve_without(~kept, solver.solve())
+    cold = Problem(X[kept][::-1], y[kept][::-1], 1.0, 1e-3).solve()
+    np.testing.assert_allclose(warm.w, cold.w, rtol=1e-3)
+
+
+def test_the_sigmoid_does_not_stretch_differences_below_the_margins_error():
+    """A slope of 100,000 once made a label of 8 rows the first for most of cal500's test rows."""
+    rng = np.random.default_rng(0)
+    y = np.arange(450) < 8
+    margins = 2 * y + rng.normal(size=450)
+    assert fit_sigmoid(1e-5 * margins - 1, y)[0] > 1e5
+    assert 0 < fit_sigmoid(1e-5 * margins - 1, y, 5e-4)[0] < 2000
+    np.testing.assert_allclose(fit_sigmoid(margins, y, 5e-4), fit_sigmoid(margins, y), rtol=1e-5)
