@@ -6,8 +6,8 @@ RUN := $(BIN)/sence-bench run store=out/records
 REPORT := $(BIN)/sence-bench report
 SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
-STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity llrd_paper \
-	equal_ratio controls stability
+STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
+	llrd_paper equal_ratio controls stability
 
 .PHONY: demo test lint format bench report reproduce-tables reproduce-all
 
@@ -33,7 +33,7 @@ bench: $(INSTALLED)
 
 reproduce-tables: $(INSTALLED)
 	$(RUN) experiment=sence_paper output=results/sence_paper
-	$(REPORT) results/sence_paper --metrics $(SENCE_METRICS)
+	$(MAKE) report-sence_paper
 	$(BIN)/python scripts/paper_tables.py table_2 table_3 table_4
 	$(BIN)/python scripts/paper_tests.py
 	$(BIN)/python scripts/paper_figures.py figure_1
@@ -44,12 +44,18 @@ reproduce-all: $(INSTALLED)
 	$(MAKE) report
 
 report: $(INSTALLED)
-	for study in $(filter sence_%,$(STUDIES)) sence_timing equal_ratio stability; do \
-		$(REPORT) results/$$study --metrics $(SENCE_METRICS) || exit; done
-	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
-	$(REPORT) results/llrd_paper --metrics $(LLRD_METRICS)
+	for folds in results/*/folds.csv; do $(MAKE) -s report-$$(basename $${folds%/*}) || exit; done
 	for script in paper_tables paper_tests paper_figures claims; do \
 		$(BIN)/python scripts/$$script.py || exit; done
+
+report-%: $(INSTALLED)
+	$(REPORT) results/$* --metrics $(SENCE_METRICS)
+
+report-controls: $(INSTALLED)
+	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
+
+report-llrd_paper: $(INSTALLED)
+	$(REPORT) results/llrd_paper --metrics $(LLRD_METRICS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

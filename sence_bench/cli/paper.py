@@ -9,7 +9,7 @@ from sence_bench.errors import InputError
 
 
 def write_items(purpose: str | None, items: Sequence[str]) -> int:
-    """Write the items named on the command line, or all. One that fails stops no other."""
+    """Write the items that are named, or all whose study is there. One that fails stops no other."""
     parser = argparse.ArgumentParser(description=purpose)
     parser.add_argument("items", nargs="*", help=f"any of {', '.join(items)} (default: all)")
     parser.add_argument("--results", type=Path, default=Path("results"), help="holds the studies")
@@ -19,10 +19,14 @@ def write_items(purpose: str | None, items: Sequence[str]) -> int:
         parser.error(f"no item {unknown[0]!r}; choose from {', '.join(items)}")
 
     from sence_bench.report.files import write_files
-    from sence_bench.report.paper import paper_files
+    from sence_bench.report.paper import paper_files, study_of
 
     output, status = options.output or options.results / "paper", 0
-    for item in options.items or items:
+    present = [item for item in items if (options.results / study_of(item)).is_dir()]
+    chosen = options.items or present or items
+    for item in () if options.items else sorted(set(items) - set(chosen)):
+        print(f"note: no {item}, since {study_of(item)} has not been run", file=sys.stderr)
+    for item in chosen:
         try:
             files = paper_files(options.results, item)
             write_files(output, files)

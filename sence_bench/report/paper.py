@@ -20,6 +20,7 @@ from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.study_tables import dataset_table
 from sence_bench.report.table import Table
 
+_MAIN = ("sence_paper", PAPER_METRICS)
 _STUDIES = {
     "table_6": ("sence_base_learners", ("hamming_loss", "one_error", "average_precision")),
     "table_7": ("sence_ablations", PAPER_METRICS),
@@ -28,9 +29,13 @@ _STUDIES = {
 }
 
 
+def study_of(item: str) -> str:
+    return _STUDIES.get(item, _MAIN)[0]
+
+
 def paper_files(root: Path, item: str) -> dict[str, bytes]:
     """The files of an item such as ``table_3`` or ``figure_1``, from the studies under ``root``."""
-    study, metrics = _STUDIES.get(item, ("sence_paper", PAPER_METRICS))
+    study, metrics = _STUDIES.get(item, _MAIN)
     results = load_results([root / study], metrics)
     comparison = compare_results(results)
     files = {}

@@ -21,6 +21,7 @@ SIZES = {
     "llrd_paper": 13 * 8 + 2,
     "equal_ratio": 12 * 2 * 2,
     "controls": 18 * 2,
+    "sence_misses": 3 * 2 + 4 * 2 * 2,
     "stability": 8 * 7 * 5,
 }
 
@@ -35,7 +36,7 @@ def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
     assert len(jobs) == size
     assert {job.ties for job in jobs} == {"strict" if study == "demo" else "matlab"}
     assert all(job.split.shuffle == (job.dataset not in ("enron", "corel5k")) for job in jobs)
-    for job in jobs:
+    for job in jobs if study != "sence_misses" else ():
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
 
 
