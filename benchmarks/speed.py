@@ -33,7 +33,7 @@ def speed() -> None:
 def literal() -> None:
     """SENCE beside its equations taken literally, where those finish in minutes"""
     print_row("Data set", "Literal SENCE", "SENCE", "Speed-up", header=True)
-    for name in ("flags", "emotions", "yeast"):
+    for name in ("emotions", "yeast"):
         data = first_fold(name)
         slow, ours = measure(LiteralSENCE(), data), measure(SENCE(random_state=0), data)
         print_row(name, slow, ours, f"{slow.seconds / ours.seconds:.0f}×")

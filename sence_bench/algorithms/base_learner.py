@@ -18,7 +18,8 @@ LOG_ODDS_BOUND = 50.0
 
 _NAMED = {
     "svm": LinearSVM(),
-    "libsvm": SVC(kernel="linear"),
+    # LIBSVM's own cap, which scikit-learn lifts: its float32 kernel can make it cycle for ever.
+    "libsvm": SVC(kernel="linear", max_iter=10**7),
     "knn": KNeighborsClassifier(n_neighbors=10),
     "cart": DecisionTreeClassifier(),
     "logistic": LogisticRegression(max_iter=1000),

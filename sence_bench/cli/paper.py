@@ -9,7 +9,7 @@ from sence_bench.errors import InputError
 
 
 def write_items(purpose: str | None, items: Sequence[str]) -> int:
-    """Write the items that are named, or all whose study is there. One that fails stops no other."""
+    """Write the named items, or all whose study is there. One that fails stops no other."""
     parser = argparse.ArgumentParser(description=purpose)
     parser.add_argument("items", nargs="*", help=f"any of {', '.join(items)} (default: all)")
     parser.add_argument("--results", type=Path, default=Path("results"), help="holds the studies")
