@@ -4,8 +4,6 @@ Both are linear in the file's size if the columns "per row" stay level.
 """
 
 import multiprocessing
-import resource
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -14,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.io import savemat
 
-from benchmarks.measuring import MIB, Cost, print_row
+from benchmarks.measuring import Cost, memory_rises, print_row
 from sence_bench.data.loading import load_dataset
 
 ROWS = (25_000, 50_000, 100_000)
@@ -54,16 +52,11 @@ def row_text(path: Path, x: np.ndarray, y: np.ndarray) -> str:
     return ",".join(f"{value:g}" for value in row)
 
 
-def peak_bytes() -> int:
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-
-
-def measure(path: Path) -> tuple[float, int]:
-    """CPU seconds, and how far the peak of resident memory rose."""
-    memory, start = peak_bytes(), time.process_time()
-    load_dataset(path, labels=-N_LABELS)
-    return time.process_time() - start, peak_bytes() - memory
+def measure(path: Path) -> Cost:
+    with memory_rises() as rises:
+        started = time.perf_counter()
+        load_dataset(path, labels=-N_LABELS)
+        return Cost(time.perf_counter() - started, max(rises))
 
 
 def loading() -> None:
@@ -74,10 +67,8 @@ def loading() -> None:
         for n_rows in ROWS:
             with tempfile.TemporaryDirectory() as directory:
                 path = Path(directory, name)
-                # Each step has a process of its own, as a peak never falls and is inherited.
+                write(path, n_rows)
                 with ProcessPoolExecutor(1, context) as pool:
-                    pool.submit(write, path, n_rows).result()
-                with ProcessPoolExecutor(1, context) as pool:
-                    seconds, peak = pool.submit(measure, path).result()
-                per_row = f"{1e6 * seconds / n_rows:.0f}", f"{peak / 1024 / n_rows:.1f}"
-                print_row(name, f"{n_rows:,}", Cost(seconds, peak / MIB), *per_row)
+                    cost = pool.submit(measure, path).result()
+            seconds, mebibytes = cost.seconds / n_rows, cost.mebibytes / n_rows
+            print_row(name, f"{n_rows:,}", cost, f"{1e6 * seconds:.0f}", f"{1024 * mebibytes:.1f}")

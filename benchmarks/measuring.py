@@ -5,7 +5,9 @@ import multiprocessing
 import threading
 import time
 import warnings
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,27 +54,39 @@ def print_row(*cells: object, header: bool = False) -> None:
         print("|" + "---|" * len(cells))
 
 
+@contextmanager
+def memory_rises() -> Iterator[list[float]]:
+    """Samples of how far resident memory has risen, in MiB.
+
+    The kernel's own peak will not do, since a process inherits its parent's.
+    """
+    process, done = psutil.Process(), threading.Event()
+    before, rises = process.memory_info().rss, [0.0]
+
+    def watch() -> None:
+        while not done.wait(0.01):
+            rises.append((process.memory_info().rss - before) / MIB)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield rises
+    finally:
+        done.set()
+
+
 def _measure(model: Any, data: FoldData) -> Cost:
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
         rng = np.random.default_rng(0)
         toy = rng.random((80, 30))
         _run(model, FoldData(toy, rng.integers(2, size=(80, 4)), toy))
-        process, done = psutil.Process(), threading.Event()
-        resident = [process.memory_info().rss]
-
-        def watch() -> None:
-            while not done.wait(0.01):
-                resident.append(process.memory_info().rss)
-
-        threading.Thread(target=watch, daemon=True).start()
-        compiled, times = n_compiled(), [_run(model, data)]
-        done.set()
+        with memory_rises() as rises:
+            compiled, times = n_compiled(), [_run(model, data)]
         if n_compiled() > compiled:  # a kernel that the toy fit did not need
             times = [_run(model, data)]
         while sum(times) < _LEAST_SECONDS:
             times.append(_run(model, data))
-    return Cost(float(np.median(times)), (max(resident) - resident[0]) / MIB)
+    return Cost(float(np.median(times)), max(rises))
 
 
 def _run(model: Any, data: FoldData) -> float:
