@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from sence_bench.folds_format import COLUMNS
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
@@ -52,3 +54,10 @@ def test_the_format_page_has_every_column_and_reads_the_records(workspace, capsy
     workspace.run()
     exec(examples("results-format.md", "python")[0], {})
     assert capsys.readouterr().out.count("toy toy") == 3
+
+
+@pytest.mark.parametrize("name", ["../README.md", "methods.md"])
+def test_the_python_example_learns(name):
+    printed = []
+    exec(examples(name, "python")[0], {"print": printed.append})
+    assert printed[0]["macro_auc"] > 0.8
