@@ -119,8 +119,13 @@ class _Logistic:
 
 def _plain_logistic_cost(learner: Any) -> float | None:
     """C, if ``learner`` is scikit-learn's logistic regression with nothing else of note changed."""
-    if type(learner) is not LogisticRegression or not POSITIVE.accepts(learner.C):
+    if type(learner) is not LogisticRegression:
         return None
     defaults = LogisticRegression().get_params()
-    changed = {name for name, value in learner.get_params().items() if value != defaults[name]}
-    return float(learner.C) if changed <= {"C", "max_iter", "random_state"} else None
+    changed = {name: v for name, v in learner.get_params().items() if v != defaults[name]}
+    # From scikit-learn 1.10 on, alpha = 1/C takes the place of C, unless that is set.
+    cost, penalty = changed.pop("C", None), changed.pop("alpha", 1.0)
+    if cost is None and POSITIVE.accepts(penalty):
+        cost = 1 / penalty
+    plain = set(changed) <= {"max_iter", "random_state"} and POSITIVE.accepts(cost)
+    return float(cost) if plain else None

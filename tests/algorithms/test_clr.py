@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 
 from sence_bench import CLR
+from sence_bench.algorithms.clr import _plain_logistic_cost
 from sence_bench.errors import InputError
 
 X, QUERIES = np.random.default_rng(0).normal(size=(2, 80, 4))
@@ -58,3 +59,11 @@ def test_thousands_of_labels_are_refused_but_hundreds_are_not():
     CLR()._check_size(4500, 410, 374)
     with pytest.raises(InputError, match="2,001,000 models"):
         CLR().fit(X, np.zeros((len(X), 2000)))
+
+
+def test_our_solver_takes_the_penalty_under_either_of_its_names():
+    assert _plain_logistic_cost(LogisticRegression()) == 1
+    assert _plain_logistic_cost(LogisticRegression(C=4)) == 4
+    assert _plain_logistic_cost(LogisticRegression(fit_intercept=False)) is None
+    if "alpha" in LogisticRegression().get_params():
+        assert _plain_logistic_cost(LogisticRegression(alpha=0.25)) == 4
