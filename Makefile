@@ -7,7 +7,7 @@ REPORT := $(BIN)/sence-bench report
 SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
-	llrd_paper equal_ratio controls stability
+	llrd_paper llrd_ties equal_ratio controls stability
 
 .PHONY: demo test lint format bench report reproduce-tables reproduce-all
 
@@ -54,8 +54,8 @@ report-%: $(INSTALLED)
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
 
-report-llrd_paper: $(INSTALLED)
-	$(REPORT) results/llrd_paper --metrics $(LLRD_METRICS)
+report-llrd_paper report-llrd_ties: report-%: $(INSTALLED)
+	$(REPORT) results/$* --metrics $(LLRD_METRICS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

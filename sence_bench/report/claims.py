@@ -16,7 +16,9 @@ _SENCE = """The paper has 18 data sets. Twelve of ours are comparable with its o
 stand-ins, and nus_wide_c is not public. With fewer sets the critical difference is wider than the
 paper's 1.90, so the same lead in rank may no longer be significant."""
 _LLRD = """The text available to us names none of the paper's 13 data sets, so the 13 here are our
-choice. Every method runs at its defaults, without the paper's parameter searches."""
+choice. Every method runs at its defaults, without the paper's parameter searches. Ties
+follow `metrics.ties=matlab`, which flatters RAkEL's one-error; the study `llrd_ties` has the
+strict rule."""
 
 
 def claims_page(root: Path) -> str:

@@ -19,6 +19,7 @@ SIZES = {
     "sence_sensitivity": 3 * 10 * 10,
     "sence_timing": 5 * 7,
     "llrd_paper": 13 * 8 + 2,
+    "llrd_ties": 13 * 2,
     "equal_ratio": 12 * 2 * 2,
     "controls": 18 * 2,
     "sence_misses": 3 * 2 + 4 * 2 * 2,
@@ -34,7 +35,7 @@ def jobs_of(command, configs=CONFIGS):
 def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
     jobs = jobs_of(f"experiment={study}")
     assert len(jobs) == size
-    assert {job.ties for job in jobs} == {"strict" if study == "demo" else "matlab"}
+    assert {job.ties for job in jobs} == {"strict" if study in ("demo", "llrd_ties") else "matlab"}
     assert all(job.split.shuffle == (job.dataset not in ("enron", "corel5k")) for job in jobs)
     for job in jobs if study != "sence_misses" else ():
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
