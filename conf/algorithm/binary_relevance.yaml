@@ -1,3 +1,4 @@
 _target_: sence_bench.ScikitMultilearn
+_title_: Binary relevance
 method: BinaryRelevance
 options: null

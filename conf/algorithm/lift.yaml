@@ -1,2 +1,3 @@
 _target_: sence_bench.LIFT
+_title_: LIFT
 ratio: 0.1

@@ -1,3 +1,4 @@
 _target_: sence_bench.LIFTACE
+_title_: LIFTACE
 ratio: 0.1
 gamma: 10.0

@@ -1,4 +1,5 @@
 _target_: sence_bench.LLRD
+_title_: LLRD
 rank: null  # r; null is half the number of labels, rounded up
 fit_penalty: 2.0  # β₁
 sign_penalty: 10.0  # β₂

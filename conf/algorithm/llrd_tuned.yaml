@@ -1,5 +1,6 @@
 # The ranks of llrd_tuned_rank, each with the 60 penalties of mlfe_tuned.
 defaults: [llrd_tuned_rank, _self_]
+_title_: LLRD tuned
 
 tuning:
   grid:

@@ -1,6 +1,7 @@
 # The LLRD paper's ranks, 1 to q − 1. Those of q or more are left out of the search.
 # The list is complete for up to 174 labels.
 defaults: [llrd, _self_]
+_title_: LLRD tuned rank
 
 tuning:
   metric: average_precision

@@ -1,4 +1,5 @@
 _target_: sence_bench.LLSF
+_title_: LLSF
 alpha: 0.5
 beta: 0.5
 gamma: 0.5

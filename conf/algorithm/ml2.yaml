@@ -1,4 +1,5 @@
 _target_: sence_bench.ML2
+_title_: ML2
 n_neighbors: null  # K; null is the number of labels plus 1
 fit_penalty: 1.0  # C₁
 sign_penalty: 10.0  # C₂

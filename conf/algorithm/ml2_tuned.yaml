@@ -1,5 +1,6 @@
 # The LLRD paper's grid for ML2.
 defaults: [ml2, _self_]
+_title_: ML2 tuned
 
 tuning:
   metric: average_precision

@@ -1,4 +1,5 @@
 _target_: sence_bench.MLFE
+_title_: MLFE
 fit_penalty: 2.0  # β₁
 sign_penalty: 10.0  # β₂
 count_penalty: 1.0  # β₃

@@ -1,5 +1,6 @@
 # The LLRD paper's grid for MLFE.
 defaults: [mlfe, _self_]
+_title_: MLFE tuned
 
 tuning:
   metric: average_precision

@@ -1,5 +1,6 @@
 # The LLRD paper's grid for RELIAB. τ acts as the threshold, which a ranking metric cannot see.
 defaults: [reliab, _self_]
+_title_: RELIAB tuned
 
 tuning:
   metric: micro_f1

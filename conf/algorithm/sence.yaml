@@ -1,4 +1,5 @@
 _target_: sence_bench.SENCE
+_title_: SENCE
 ratio: 0.4  # the paper's ϖ
 n_clusterings: 5  # the paper's r
 init: consensus

@@ -1,5 +1,6 @@
 # A reconstruction: see docs/methods.md.
 _target_: sence_bench.WRAP
+_title_: WRAP
 lambda1: 0.5
 lambda2: 0.5
 lambda3: 0.1

@@ -26,6 +26,10 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     _rules: ClassVar[Mapping[str, Rule]] = {}
     _takes_sparse: ClassVar[bool] = False
     _threshold: ClassVar[float] = 0.0
+    # Whether the harness should scale to [0, 1] even those data sets that are normalised already.
+    _needs_unit_range: ClassVar[bool] = False
+    # The extra of sence-bench that the method requires, and the module that shows it is installed.
+    _extra: ClassVar[tuple[str, str] | None] = None
 
     def fit(self, X: Any, Y: Any) -> "MultiLabelEstimator":
         """Learn from features ``X`` (rows by features) and 0/1 labels ``Y`` (rows by labels)."""

@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from sence_bench.algorithms.linear_svm import LinearSVM
+from sence_bench.algorithms.merged_tree import MergedTree
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
@@ -22,6 +23,7 @@ _NAMED = {
     "libsvm": SVC(kernel="linear", max_iter=10**7),
     "knn": KNeighborsClassifier(n_neighbors=10),
     "cart": DecisionTreeClassifier(),
+    "cart_merged": MergedTree(min_samples_split=10),
     "logistic": LogisticRegression(max_iter=1000),
 }
 

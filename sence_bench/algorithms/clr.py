@@ -43,6 +43,7 @@ class CLR(MultiLabelEstimator):
     take longer than the fit of a typical pair.
     """
 
+    _needs_unit_range = True
     _rules: ClassVar[Mapping[str, Rule]] = {
         "voting": OneOf("hard", "soft"),
         "base_learner": BaseLearnerRule(),

@@ -45,6 +45,7 @@ class LLSF(MultiLabelEstimator):
     The model has no bias, so it fails on centred features. Scale them to [0, 1].
     """
 
+    _needs_unit_range = True  # it has no bias, and fails on centred features
     _rules: ClassVar = {
         "alpha": NON_NEGATIVE,
         "beta": NON_NEGATIVE,

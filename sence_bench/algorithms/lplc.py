@@ -50,6 +50,7 @@ class LPLC(MultiLabelEstimator):
         The positive and the negative parent, or −1.
     """
 
+    _needs_unit_range = True
     _rules: ClassVar = {
         "n_neighbors": COUNT,
         "alpha": Number(0, 1),

@@ -58,6 +58,7 @@ class MLSF(MultiLabelEstimator):
     keeps no feature uses them all.
     """
 
+    _needs_unit_range = True
     _rules: ClassVar = {
         "epsilon": NON_NEGATIVE,
         "alpha": Number(0, 1),

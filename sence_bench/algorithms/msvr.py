@@ -17,6 +17,7 @@ from sence_bench.solvers.msvr import fit_msvr
 class LabelRegressor(MultiLabelEstimator):
     """Regresses the targets that ``_enrich`` makes of the ±1 labels on the features alone."""
 
+    _needs_unit_range = True
     _rules: ClassVar[Mapping[str, Rule]] = {
         "fit_penalty": POSITIVE,
         "sign_penalty": NON_NEGATIVE,

@@ -32,6 +32,7 @@ class RAkEL(MultiLabelEstimator):
         Draws the subsets and seeds the base learner.
     """
 
+    _needs_unit_range = True
     _rules: ClassVar[Mapping[str, Rule]] = {
         "subset_size": COUNT,
         "n_subsets": Number(1, whole=True, optional=True),

@@ -46,6 +46,7 @@ class RELIAB(MultiLabelEstimator):
     stopping rule and the defaults of τ and λ are ours.
     """
 
+    _needs_unit_range = True
     _reconstruction = True
     _rules: ClassVar[Mapping[str, Rule]] = {
         "virtual_importance": POSITIVE,

@@ -14,7 +14,10 @@ from sence_bench.data.label_choice import LabelChoice
 from sence_bench.errors import InputError
 
 # Keys that describe a set or its runs, and change nothing in what is loaded.
-_DESCRIPTIVE = ("name", "standing", "domain", "source", "credit", "settings", "method_settings")
+_DESCRIPTIVE = (
+    *("name", "standing", "domain", "source", "credit"),
+    *("normalised", "settings", "method_settings"),
+)
 # Keys that say where the bytes are. A fingerprint has the bytes themselves instead.
 LOCATIONS = ("path", "test_path", "url", "files", "own_copy")
 

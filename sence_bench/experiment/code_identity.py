@@ -113,7 +113,7 @@ def _names_used(tree: ast.AST, package: str) -> Iterator[str]:
 def _home_of(name: str) -> str:
     """The module behind a public name such as ``sence_bench.LIFT``, which is imported on use."""
     package, _, public = name.partition(".")
-    if package == _OURS and public in sence_bench.__all__:
+    if package == _OURS and public in dir(sence_bench):
         return getattr(sence_bench, public).__module__
     return name
 

@@ -4,7 +4,7 @@ from typing import Protocol
 
 from sence_bench.data.loading import dataset_name
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, with_values
+from sence_bench.experiment.building import Config, locate, with_values
 from sence_bench.experiment.job import Job, Method
 from sence_bench.experiment.methods import Choice, resolve_method
 from sence_bench.experiment.settings import REMOVED, Values, below, check_values, unknown
@@ -51,9 +51,11 @@ class _Resolver:
         # Settings for llsf also hold for llsf_tuned, and for any other config of that class.
         names = [algorithm.config["_target_"].removeprefix("sence_bench.").lower(), algorithm.name]
         own = Scope.read(config.get("settings"), config.get("method_settings"), f"data set {name}")
+        needs_unit_range = getattr(locate(algorithm.config["_target_"]), "_needs_unit_range", False)
         values = {
             **self._defaults,
             **own.settings,
+            **({"scaling": "minmax"} if config.get("normalised") and needs_unit_range else {}),
             **own.of_method(names),
             **self._study.settings_for(name, names),
             **chosen,

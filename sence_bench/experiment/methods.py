@@ -15,7 +15,7 @@ from sence_bench.experiment.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.experiment.tuning import grid_points
 from sence_bench.metric_table import METRICS
 
-_RESERVED = ("_target_", "tuning", "default_base_learner")
+_RESERVED = ("_target_", "_title_", "tuning", "default_base_learner")
 _TUNING_DEFAULTS = {"metric": "average_precision", "folds": 5}
 
 
@@ -35,7 +35,7 @@ class Choice:
     @property
     def parameters(self) -> list[str]:
         names = [*parameter_names(self.config["_target_"]), *self.config]
-        return [name for name in dict.fromkeys(names) if name != "_target_"]
+        return [name for name in dict.fromkeys(names) if name not in ("_target_", "_title_")]
 
     @property
     def takes_base_learner(self) -> bool:

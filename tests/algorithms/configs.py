@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 
 from sence_bench.resources import CONF_DIR
 
-RESERVED = ("tuning", "default_base_learner")
+RESERVED = ("_title_", "tuning", "default_base_learner")
 NAMES = sorted(path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml"))
 BASE_LEARNERS = sorted(path.stem for path in (CONF_DIR / "base_learner").glob("*.yaml"))
 

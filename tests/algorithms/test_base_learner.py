@@ -1,24 +1,15 @@
 import pytest
 from hydra.utils import instantiate
 
-from sence_bench import LIFT
 from sence_bench.algorithms.base_learner import fresh_learner
 from tests.algorithms.configs import BASE_LEARNERS, config
 
-# Naming it in base_learner.py would refit the stored folds of every method with a base learner.
-FOR_RUNS_ONLY = "cart_merged"
 
-
-@pytest.mark.parametrize("name", sorted(set(BASE_LEARNERS) - {FOR_RUNS_ONLY}))
+@pytest.mark.parametrize("name", BASE_LEARNERS)
 def test_a_name_means_the_same_in_python_as_in_a_run(name):
     from_config = instantiate(config(name, "base_learner"))
     by_name, by_config = (fresh_learner(learner, 100, seed=0) for learner in (name, from_config))
     assert (type(by_name), by_name.get_params()) == (type(by_config), by_config.get_params())
-
-
-def test_a_name_for_runs_only_is_refused_in_python_with_the_choices():
-    with pytest.raises(ValueError, match="one of svm, libsvm, knn, cart, logistic"):
-        LIFT(base_learner=FOR_RUNS_ONLY).fit([[0.0], [1.0]], [[0, 1], [1, 0]])
 
 
 def test_libsvm_cannot_cycle_for_ever():

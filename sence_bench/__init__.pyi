@@ -1,0 +1,24 @@
+# The public interface. Type checkers read this file, and so does __init__.py.
+from .algorithms.clr import CLR as CLR
+from .algorithms.kernel_ridge import KernelRidge as KernelRidge
+from .algorithms.lift import LIFT as LIFT
+from .algorithms.liftace import LIFTACE as LIFTACE
+from .algorithms.linear_svm import LinearSVM as LinearSVM
+from .algorithms.llrd import LLRD as LLRD
+from .algorithms.llsf import LLSF as LLSF
+from .algorithms.lplc import LPLC as LPLC
+from .algorithms.ml2 import ML2 as ML2
+from .algorithms.mlfe import MLFE as MLFE
+from .algorithms.mlknn import MLkNN as MLkNN
+from .algorithms.mlsf import MLSF as MLSF
+from .algorithms.msvr import MSVR as MSVR
+from .algorithms.rakel import RAkEL as RAkEL
+from .algorithms.reliab import RELIAB as RELIAB
+from .algorithms.scikit_multilearn import ScikitMultilearn as ScikitMultilearn
+from .algorithms.sence import SENCE as SENCE
+from .algorithms.sence_ablations import SENCEG as SENCEG
+from .algorithms.sence_ablations import SENCEK as SENCEK
+from .algorithms.wrap import WRAP as WRAP
+from .data.dataset import Dataset as Dataset
+from .data.loading import load_dataset as load_dataset
+from .metrics import evaluate as evaluate
