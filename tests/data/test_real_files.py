@@ -19,18 +19,26 @@ OTHER_SHAPES = {
     "birds": (645, 271, 19),  # 260 attributes, of which one has 12 values
     "business": (5000, 438, 30),
     "computers": (5000, 681, 33),
+    "corel16k": (13766, 500, 153),
     "corel5k_raw": (5000, 499, 374),
+    "delicious": (16105, 500, 983),
     "education": (5000, 550, 33),
     "entertainment": (5000, 640, 21),
     "genbase": (662, 1185, 27),  # without the row identifier
+    "gpositive": (519, 440, 4),
     "health": (5000, 612, 32),
     "llog_raw": (1460, 1004, 75),
+    "ohsumed": (13929, 1002, 23),
+    "plant": (978, 440, 12),
+    "rcv1": (6000, 944, 101),
     "recreation": (5000, 606, 22),
     "reference": (5000, 793, 33),
     "science": (5000, 743, 40),
     "slashdot_raw": (3782, 1079, 22),
     "social": (5000, 1047, 39),
     "society": (5000, 636, 27),
+    "tmc2007": (28596, 500, 22),
+    "water_quality": (1060, 16, 14),
 }
 
 
