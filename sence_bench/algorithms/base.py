@@ -1,16 +1,18 @@
 """The contract of every estimator: checked input, finite scores, and no fit that cannot finish."""
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sence_bench.algorithms.parameters import Rule, check_rules
-from sence_bench.errors import InputError
+from sence_bench.errors import InputError, TooLarge
 from sence_bench.memory import GIB, memory_limit
 
 
@@ -21,6 +23,10 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     caller's was sparse), which may be the caller's own and must not be changed, and ``Y`` as a
     boolean array of rows by labels. ``_fit`` may leave a flat dict of numbers in
     ``diagnostics_``; the harness stores it with the fold.
+
+    A subclass whose scores are probabilities or log-odds also writes ``_probabilities(X)``, and
+    so gets ``predict_proba``. One whose parameters can be wrong for data of some size, whatever
+    the machine, refuses them in ``_check_shape``.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {}
@@ -31,19 +37,34 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     # The extra of sence-bench that the method requires, and the module that shows it is installed.
     _extra: ClassVar[tuple[str, str] | None] = None
 
-    def fit(self, X: Any, Y: Any) -> "MultiLabelEstimator":
-        """Learn from features ``X`` (rows by features) and 0/1 labels ``Y`` (rows by labels)."""
+    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> "MultiLabelEstimator":
+        """Learn from features ``X`` (rows by features) and 0/1 labels ``y`` (rows by labels).
+
+        ``Y`` is another name for ``y``.
+        """
+        if y is not None and Y is not None:
+            raise InputError("fit takes the labels as y or as Y, not both")
         self._check_parameters()
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, order="C")
-        Y = _checked_labels(Y)
+        Y = _checked_labels(Y if y is None else y)
         check_consistent_length(X, Y)
-        self._check_size(X.shape[0], X.shape[1], Y.shape[1])
+        n_stored = X.nnz if sparse.issparse(X) else None
+        self._check_size(X.shape[0], X.shape[1], Y.shape[1], n_stored=n_stored)
         self.n_labels_ = Y.shape[1]
-        # As in OneVsRestClassifier: this form makes scikit-learn's scorers pass all columns on.
-        self.classes_ = np.arange(self.n_labels_)
         self.diagnostics_: dict[str, float] = {}
         self._fit(self._in_own_format(X), Y)
         return self
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The labels' positions or, with fewer than three labels, the classes 0 and 1 of each.
+
+        scikit-learn's scorers would take one or two positions for the classes of a binary problem,
+        and then negate the scores or keep one column of the probabilities.
+        """
+        if self.n_labels_ < 3:
+            return np.tile([0, 1], (self.n_labels_, 1))
+        return np.arange(self.n_labels_)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Finite scores, rows by labels. Higher is more relevant."""
@@ -52,6 +73,14 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The relevant labels as 0/1, rows by labels."""
         return self._labels(self._checked_queries(X)).astype(np.int64)
+
+    @available_if(lambda self: hasattr(self, "_probabilities"))
+    def predict_proba(self: Any, X: Any) -> np.ndarray:
+        """The probability that each label is relevant, rows by labels.
+
+        It rises with ``decision_function``, and passes ½ where ``predict`` turns from 0 to 1.
+        """
+        return self._probabilities(self._checked_queries(X))
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         raise NotImplementedError
@@ -66,21 +95,47 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         """An estimate, on the high side, of the memory that a fit of this size needs."""
         raise NotImplementedError
 
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        """The same for a sparse ``X`` with ``n_stored`` values."""
+        dense_copy = 0 if self._takes_sparse else 8 * n_samples * n_features
+        return dense_copy + self._peak_bytes(n_samples, n_features, n_labels)
+
     def _check_parameters(self) -> None:
+        if self._extra is not None and not is_installed(self._extra[1]):
+            extra, module = self._extra
+            raise InputError(
+                f'{type(self).__name__} needs {module}: pip install "sence-bench[{extra}]"'
+            )
         check_rules(self, self._rules)
         learner: Any = getattr(self, "base_learner", None)
         if hasattr(learner, "_check_parameters"):
             learner._check_parameters()
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
-        """Refuse a fit that cannot finish. The harness calls this before it starts any."""
-        needed, limit = self._peak_bytes(n_samples, n_features, n_labels), memory_limit()
-        if needed > limit:
-            raise InputError(
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
+        """Raise ``InputError`` if the parameters do not suit data of this size on any machine."""
+
+    def _check_size(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int | None = None
+    ) -> int:
+        """The bytes that a fit needs, or a refusal. The harness asks before it starts any fit.
+
+        ``n_stored`` is the number of stored values if ``X`` is sparse.
+        """
+        shape = n_samples, n_features, n_labels
+        self._check_shape(*shape)
+        if n_stored is None:
+            needed = self._peak_bytes(*shape)
+        else:
+            needed = self._sparse_peak_bytes(*shape, n_stored)
+        if needed > (limit := memory_limit()):
+            raise TooLarge(
                 f"{type(self).__name__} needs about {needed / GIB:.1f} GiB for {n_samples} rows, "
                 f"{n_features} features and {n_labels} labels, but only {limit / GIB:.1f} GiB "
                 "are available; use fewer rows or a machine with more memory"
             )
+        return needed
 
     def _checked_queries(self, X: Any) -> Any:
         check_is_fitted(self)
@@ -98,6 +153,14 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def is_installed(module: str) -> bool:
+    """Whether ``module`` could be imported. It is not imported, since that can take seconds."""
+    try:
+        return find_spec(module) is not None
+    except ModuleNotFoundError:  # the package above a dotted name is missing
+        return False
 
 
 def _checked_labels(Y: Any) -> np.ndarray:

@@ -91,10 +91,9 @@ class CLR(MultiLabelEstimator):
         votes = self._votes(X)
         return votes[:, :-1] >= votes[:, -1:]
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
         remedy = f"with {n_labels} labels, use fewer or a method that does not compare all pairs"
         check_model_count(self, n_labels * (n_labels + 1) // 2, remedy)
-        super()._check_size(n_samples, n_features, n_labels)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         n_models = n_labels * (n_labels + 1) // 2

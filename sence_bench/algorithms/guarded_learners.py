@@ -10,7 +10,7 @@ from sklearn.utils import get_tags
 
 from sence_bench.algorithms.base_learner import fit_binary, fresh_learner
 from sence_bench.algorithms.learner_memory import learner_bytes
-from sence_bench.errors import InputError
+from sence_bench.errors import TooLarge
 from sence_bench.memory import GIB, memory_limit
 
 
@@ -44,7 +44,7 @@ class PatternLearner(_Guarded):
     def fit(self, X: np.ndarray, y: np.ndarray) -> "PatternLearner":
         n_sets = int(y.max()) + 1
         if (needed := self.peak_bytes(len(y), X.shape[1], n_sets)) > memory_limit():
-            raise InputError(
+            raise TooLarge(
                 f"{n_sets} distinct label sets need about {needed / GIB:.1f} GiB, which is more "
                 "than is available; use algorithm=rakel or fewer rows"
             )

@@ -12,13 +12,14 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import expit
 from sklearn.utils import check_random_state, gen_batches
 from threadpoolctl import threadpool_limits
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.parameters import Number
-from sence_bench.solvers.distances import Anchors, Centres, Points
+from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
 
 _QUERY_BLOCK = 1024
 
@@ -121,8 +122,20 @@ class LabelSpecificEstimator(MultiLabelEstimator):
                 scores[block, label] = model.log_odds(features)
         return scores
 
+    def _probabilities(self, X: Any) -> np.ndarray:
+        return expit(self._scores(X))
+
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         # The distances and a side's copy of them; then a balanced label's features in float64
         # and twice in float32, and the SVM's kernel.
         per_pair = 4 + 3 + 16 * self.ratio + 4
         return int(per_pair * n_samples**2 + n_samples * (16 * n_features + 12 * _QUERY_BLOCK))
+
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        needed = self._peak_bytes(n_samples, n_features, n_labels)
+        if not stays_sparse(n_samples, n_features, n_stored):
+            return needed
+        # In place of the two dense copies: the rows, a slice of them and its transpose.
+        return needed - 16 * n_samples * n_features + 48 * n_stored + 16 * n_features

@@ -65,12 +65,11 @@ class LLRD(MLFE):
     def _rank_for(self, n_labels: int) -> int:
         return min(math.ceil(n_labels / 2), n_labels - 1) if self.rank is None else self.rank
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
         if self._rank_for(n_labels) >= n_labels:
             raise InputError(
                 f"LLRD: rank must be less than the number of labels, {n_labels}, not {self.rank}"
             )
-        super()._check_size(n_samples, n_features, n_labels)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         return super()._peak_bytes(n_samples, n_features + self._rank_for(n_labels), n_labels)

@@ -98,18 +98,20 @@ class LPLC(MultiLabelEstimator):
     def _labels(self, X: np.ndarray) -> np.ndarray:
         return self._scores(X) >= 0.5
 
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self._scores(X)
+
     def _draws(self, row: np.ndarray) -> np.ndarray:
         content = hashlib.blake2b((row + 0.0).tobytes(), digest_size=16)  # adding 0 unsigns −0
         rng = np.random.default_rng([self.seed_, int(content.hexdigest(), 16)])
         return rng.uniform(0, _JITTER, self.n_labels_)
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
         if n_samples <= self.n_neighbors:
             raise InputError(
                 f"LPLC needs more training rows than n_neighbors={self.n_neighbors}, "
                 f"but n_samples={n_samples}; lower n_neighbors"
             )
-        super()._check_size(n_samples, n_features, n_labels)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         kept = n_samples * (24 * n_features + 32 * n_labels)

@@ -42,7 +42,7 @@ class MLkNN(MultiLabelEstimator):
         self.X_, self.Y_ = X.copy(), Y.copy()
         self.n_neighbors_ = k = min(self.n_neighbors, len(X) - 1)
         frequency = np.zeros((2, k + 1, self.n_labels_))
-        np.add.at(frequency, (Y.astype(np.intp), self._votes(None), self.classes_), 1)
+        np.add.at(frequency, (Y.astype(np.intp), self._votes(None), np.arange(self.n_labels_)), 1)
         total = frequency.sum(axis=1, keepdims=True)
         prior = (self.smoothing + total) / (2 * self.smoothing + len(X))
         likelihood = (self.smoothing + frequency) / ((k + 1) * self.smoothing + total)
@@ -50,7 +50,10 @@ class MLkNN(MultiLabelEstimator):
         self.posterior_ = present / (absent + present)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return self.posterior_[self._votes(X), self.classes_]
+        return self.posterior_[self._votes(X), np.arange(self.n_labels_)]
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self._scores(X)
 
     def _votes(self, queries: np.ndarray | None) -> np.ndarray:
         """How many neighbours have each label, for ``queries`` or for the training rows."""

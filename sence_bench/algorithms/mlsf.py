@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
+from scipy.special import expit
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
@@ -129,6 +130,9 @@ class MLSF(MultiLabelEstimator):
         for chain in self.chains_:
             scores[:, chain.labels] = chain.log_odds(X)
         return scores
+
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return expit(self._scores(X))
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         # Spectral groups are uneven, so one chain may hold nearly all the labels.

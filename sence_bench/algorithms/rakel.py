@@ -77,9 +77,8 @@ class RAkEL(MultiLabelEstimator):
         size = min(self.subset_size, n_labels)
         return size, min(self.n_subsets or 2 * n_labels, math.comb(n_labels, size))
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
         check_model_count(self, self._shape_for(n_labels)[1], "lower n_subsets")
-        super()._check_size(n_samples, n_features, n_labels)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         size, count = self._shape_for(n_labels)

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 from skmultilearn.problem_transform import LabelPowerset
 
 from sence_bench.algorithms.base import MultiLabelEstimator
@@ -44,7 +45,7 @@ class ScikitMultilearn(MultiLabelEstimator):
 
     Unlike the bare library, it takes labels that are constant in training and learners without
     probabilities, and returns dense arrays. The scores are the library's probabilities or, for a
-    method that has none, its 0/1 predictions.
+    method that has none, its 0/1 predictions. Binary relevance and chains have ``predict_proba``.
 
     Parameters
     ----------
@@ -99,6 +100,11 @@ class ScikitMultilearn(MultiLabelEstimator):
     def _labels(self, X: np.ndarray) -> np.ndarray:
         return self._in_label_order(self.estimator_.predict(X.copy())) > 0
 
+    # The other methods predict the likeliest label set, which need not be the labels above ½.
+    @available_if(lambda self: self.method in _PER_LABEL)
+    def _probabilities(self, X: np.ndarray) -> np.ndarray:
+        return self._scores(X)
+
     def _powerset_marginals(self, X: np.ndarray) -> np.ndarray:
         """The library's ``predict_proba``, whose loop over rows and sets is one matrix product."""
         n_sets = len(self.estimator_.reverse_combinations_)
@@ -145,7 +151,7 @@ class ScikitMultilearn(MultiLabelEstimator):
             if not COUNT.accepts(value := options.get(name, 1)):
                 raise InputError(f"{self.method}: {name} must be {COUNT}, not {value!r}")
 
-    def _check_size(self, n_samples: int, n_features: int, n_labels: int) -> None:
+    def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
         order = (self.options or {}).get("order")
         if order is not None and sorted(np.ravel(order)) != list(range(n_labels)):
             raise InputError(
@@ -156,7 +162,6 @@ class ScikitMultilearn(MultiLabelEstimator):
                 f"RakelO would search for ever for distinct label sets that cover {n_labels} "
                 "labels; change model_count or labelset_size, or use algorithm=rakel"
             )
-        super()._check_size(n_samples, n_features, n_labels)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         width = n_features + n_labels

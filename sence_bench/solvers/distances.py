@@ -24,12 +24,16 @@ _SPARSE_BELOW = 0.03
 _LARGEST_NORM = 1e14
 
 
+def stays_sparse(n_samples: int, n_features: int, n_stored: int) -> bool:
+    """Dense products are faster, unless nearly all entries are zero."""
+    return n_stored <= _SPARSE_BELOW * n_samples * n_features
+
+
 class Anchors:
     """The training rows, from which all distances are measured."""
 
     def __init__(self, X: Any) -> None:
-        # Dense products are faster, unless nearly all entries are zero.
-        if sparse.issparse(X) and X.nnz > _SPARSE_BELOW * X.shape[0] * X.shape[1]:
+        if sparse.issparse(X) and not stays_sparse(X.shape[0], X.shape[1], X.nnz):
             X = X.toarray()
         self._origin = None if sparse.issparse(X) else X.mean(axis=0)
         self.X = X.copy() if self._origin is None else X - self._origin

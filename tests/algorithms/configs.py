@@ -1,12 +1,15 @@
 """Every config in conf/algorithm, and the estimators that they describe."""
 
 import inspect
+import os
 from functools import cache
 
+import pytest
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class, instantiate
 from omegaconf import OmegaConf
 
+from sence_bench.algorithms.base import is_installed
 from sence_bench.resources import CONF_DIR
 
 RESERVED = ("_title_", "tuning", "default_base_learner")
@@ -29,8 +32,14 @@ def constructor(name):
 
 
 def build(name, base_learner=None, seed=0):
-    """The estimator as a run would make it, without tuning."""
+    """The estimator as a run would make it, without tuning.
+
+    If the method's extra is not installed, the test skips, or fails under CI.
+    """
     estimator = instantiate(arguments(name), _convert_="all")
+    if estimator._extra and not is_installed(estimator._extra[1]):
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"{name} needs the extra {estimator._extra[0]}")
     if "random_state" in constructor(name):
         estimator.set_params(random_state=seed)
     if "base_learner" in constructor(name):

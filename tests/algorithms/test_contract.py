@@ -11,13 +11,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import f1_score, get_scorer, make_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench
-from sence_bench.errors import InputError
+from sence_bench.errors import InputError, TooLarge
 from sence_bench.metric_table import METRICS
 from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor
@@ -57,6 +57,17 @@ def assert_well_formed(model, queries, n_labels):
     assert (scores.dtype.kind, labels.dtype.kind) == ("f", "i")
     assert np.isfinite(scores).all()
     assert np.isin(labels, [0, 1]).all()
+    if hasattr(model, "predict_proba"):
+        assert_agree(model.predict_proba(queries), scores, labels)
+
+
+def assert_agree(probabilities, scores, labels):
+    assert (type(probabilities), probabilities.shape) == (np.ndarray, scores.shape)
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()
+    by_score = probabilities.ravel()[np.argsort(scores, axis=None)]
+    assert (np.diff(by_score) >= 0).all()
+    decided = probabilities != 0.5
+    assert_array_equal((probabilities > 0.5)[decided], labels[decided])
 
 
 @pytest.mark.parametrize("name", configs.NAMES)
@@ -202,6 +213,26 @@ def test_works_in_a_pipeline_and_a_grid_search(name):
 
 
 @every_method
+@pytest.mark.parametrize("n_labels", [1, 2, 3])
+def test_scorers_get_every_label_the_right_way_up(name, n_labels):
+    model, truth = build(name).fit(X, y=Y[:, :n_labels]), _Y[60:, :n_labels]
+    expected = roc_auc_score(truth, model.decision_function(QUERIES))
+    assert get_scorer("roc_auc")(model, QUERIES, truth) == expected
+    if hasattr(model, "predict_proba"):
+        as_given = make_scorer(lambda _, given: given, response_method="predict_proba")
+        assert_array_equal(as_given(model, QUERIES, truth), model.predict_proba(QUERIES))
+
+
+@every_method
+def test_probabilities_agree_with_the_other_outputs_and_beat_a_coin(name):
+    model = fitted(name)
+    assert hasattr(model, "predict_proba") == hasattr(build(name), "_probabilities")
+    assert_well_formed(model, QUERIES, 4)
+    if hasattr(model, "predict_proba"):
+        assert np.mean((model.predict_proba(QUERIES) - _Y[60:]) ** 2) < 0.25
+
+
+@every_method
 def test_misuse_is_refused(name):
     with pytest.raises(NotFittedError):
         build(name).predict(X)
@@ -209,8 +240,8 @@ def test_misuse_is_refused(name):
         fitted(name).decision_function(X[:, :7])
     with pytest.raises(InputError, match="only 0 and 1"):
         build(name).fit(X, 2 * Y - 1)
-    with pytest.raises(InputError):
-        build(name)._check_size(10**8, 10**5, 10**4)
+    with pytest.raises(TooLarge):
+        build(name)._check_size(10**10, 10**5, 4)
     for parameter in constructor(name).keys() - {"random_state"}:
         with pytest.raises(InputError, match=parameter):
             build(name).set_params(**{parameter: "nonsense"}).fit(X, Y)
