@@ -22,7 +22,7 @@ _DECLARATION = re.compile(r"@(\w+)\s*(.*)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?", re.IGNORECASE)
 _MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-C\s*(-?\d{1,18})""")
-_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "x": "\\x"}
 
 
 def without_comment(line: str) -> str:
@@ -40,6 +40,8 @@ def split_values(text: str) -> list[str | None] | dict[int, str | None]:
     """A dense or sparse row's values, unquoted. Raises ValueError if it is malformed."""
     if "'" not in text and '"' not in text and "{" not in text:
         return [value.strip() for value in text.split(",")]
+    if "\\x" in text:  # no escape in ARFF, so it stands for itself
+        text = re.sub(_QUOTED, lambda quoted: re.sub(r"(\\\\)|\\(?=x)", r"\\\\", quoted[0]), text)
     try:
         return arff._parse_values(text)
     except arff.ArffException as error:

@@ -14,8 +14,9 @@ from scipy import sparse
 from sence_bench.data.arff_header import read_header, split_values, with_commas, without_comment
 from sence_bench.data.limits import max_cells
 from sence_bench.data.table import Column, Part, Table, counted_labels
-from sence_bench.data.text import listed, read_lines
+from sence_bench.data.text import listed
 from sence_bench.errors import InputError
+from sence_bench.text_file import read_lines
 
 _MISSING = (None, "?", "", "<null>")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from sence_bench.data.csv_layout import MISSING, MISSING_NUMBER, Layout, find_layout, records
 from sence_bench.data.limits import check_shape, max_cells
 from sence_bench.data.table import Column, Part, Table, check_names, look_up
-from sence_bench.data.text import listed, read_lines
+from sence_bench.data.text import listed
 from sence_bench.errors import InputError
+from sence_bench.table_file import NUMBER, TableFile, TextRow, open_table
 
+MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
+MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _DATE_OR_TIME = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ,]+\d{2,4}"
     r"|[a-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d)([T :].*)?",
@@ -23,6 +26,15 @@ _DATE_OR_TIME = re.compile(
 )
 _DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?[.,]?\d[\d.,'’\s]*[$€£¥%)-]?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+@dataclass(frozen=True)
+class Layout:
+    file: TableFile
+    decimal_comma: bool
+    names: list[str]  # "" for a column that the header leaves unnamed
+    first_line: int  # of the data
+    notes: list[str]
 
 
 @dataclass
@@ -39,9 +51,9 @@ class _Words:
 
 
 def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None) -> Table:
-    layout = find_layout(path, encoding, header, decimal)
+    layout = _find_layout(open_table(path, encoding), header, decimal)
     check_shape(path, 1, len(layout.names), dense=True)
-    cells, words, part = _read_cells(path, encoding, layout)
+    cells, words, part = _read_cells(path, layout)
     columns, notes = [], list(layout.notes)
     for index, name in enumerate(layout.names):
         column = Column(name or f"column_{index + 1}")
@@ -58,14 +70,72 @@ def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None
     return Table(columns, cells, [part], notes=notes)
 
 
-def _read_cells(
-    path: Path, encoding: str, layout: Layout
-) -> tuple[np.ndarray, dict[int, _Words], Part]:
+def _find_layout(file: TableFile, header: bool | None, decimal: str | None) -> Layout:
+    path = file.path
+    notes = [f"skipped line {line} of {path.name} as a title" for line, _ in file.titles]
+    (line, first), *rest = file.sample
+    if header is None:
+        header = _is_header(first, [cells for _, cells in rest], f"{path}, line {line}")
+        if not header:
+            notes.append(f"{path.name} has no header, so its columns are named by number")
+    data = rest if header else file.sample
+    comma = decimal == "comma" if decimal else _has_decimal_commas(data, path)
+    names = first if header else [""] * len(first)
+    return Layout(file, comma, names, line + header, notes)
+
+
+def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
+    """A header has words above columns of numbers, or cells that its columns never repeat."""
+    columns = [[row[index] for row in rest if index < len(row)] for index in range(len(first))]
+    above_numbers = [
+        cell for cell, column in zip(first, columns, strict=True) if _is_numeric(column)
+    ]
+    numbers = [cell for cell in above_numbers if NUMBER.fullmatch(cell)]
+    words = [
+        c for c in above_numbers if not NUMBER.fullmatch(c) and c.lower() not in MISSING_NUMBER
+    ]
+    if len(numbers) > 2 and numbers == [str(index) for index in range(len(numbers))]:
+        return True  # pandas numbers the columns that have no name
+    if len(words) == 1 and len(numbers) > 1:
+        raise InputError(
+            f"{where}: {listed(words)} stands among numbers, so this may or may not be a header; "
+            "mend it, or give dataset.header=true"
+        )
+    if words or numbers:
+        return bool(words)
+    return not any(cell in column for cell, column in zip(first, columns, strict=True) if cell)
+
+
+def _is_numeric(cells: list[str]) -> bool:
+    known = [cell for cell in cells if cell.lower() not in MISSING_NUMBER]
+    return 2 * sum(NUMBER.fullmatch(cell) is not None for cell in known) > len(known)
+
+
+def _has_decimal_commas(rows: list[TextRow], path: Path) -> bool:
+    marked = [
+        (line, cell)
+        for line, cells in rows
+        for cell in cells
+        if ("," in cell or "." in cell) and NUMBER.fullmatch(cell)
+    ]
+    clear = [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]
+    if clear:
+        return 2 * sum("," in cell for cell in clear) > len(clear)
+    for line, cell in marked:
+        if "," in cell:
+            raise InputError(
+                f"{path}, line {line}: the comma in {cell!r} may mark decimals or thousands; "
+                "give dataset.decimal=comma, or remove the thousands separators"
+            )
+    return False
+
+
+def _read_cells(path: Path, layout: Layout) -> tuple[np.ndarray, dict[int, _Words], Part]:
     number: Callable[[str], float] = _with_decimal_comma if layout.decimal_comma else float
     values, lines, limit = array("d"), array("q"), max_cells()
     words: dict[int, _Words] = defaultdict(_Words)
     width, n_skipped = len(layout.names), layout.first_line - 1
-    for line, cells in records(read_lines(path, encoding), layout.separator, path):
+    for line, cells in layout.file.rows():
         if line <= n_skipped:
             continue
         if len(cells) != width:
@@ -107,7 +177,8 @@ def _fit(cells: list[str], layout: Layout, where: str) -> list[str]:
     ):
         return (cells + [""] * width)[:width]
     raise InputError(
-        f"{where}: expected {width} values separated by {layout.separator!r}, found {len(cells)}"
+        f"{where}: expected {width} values separated by {layout.file.separator!r}, "
+        f"found {len(cells)}"
     )
 
 

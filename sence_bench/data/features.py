@@ -12,7 +12,7 @@ from scipy import sparse
 from sence_bench.data.labels import truth
 from sence_bench.data.limits import check_shape
 from sence_bench.data.table import Column, Table, look_up
-from sence_bench.data.text import listed, respelling_notes, usual_spellings
+from sence_bench.data.text import listed, respelling_notes, sort_key, usual_spellings
 from sence_bench.errors import InputError
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
@@ -117,7 +117,7 @@ def _categories(table: Table, index: int) -> tuple[np.ndarray, list[str], list[s
         counts = table.value_counts(index)
         spellings = usual_spellings({value: counts[value] for value in values})
         # Sorted, so that the order of the rows cannot change the features.
-        values = sorted(set(spellings.values()), key=lambda value: (value.casefold(), value))
+        values = sorted(set(spellings.values()), key=lambda text: (sort_key(text.casefold()), text))
     position = {value: code for code, value in enumerate(values)}
     meanings = [position[spellings[value]] if value else math.nan for value in column.values or ()]
     return look_up(meanings, table.column(index)), values, respelling_notes(spellings, column.name)

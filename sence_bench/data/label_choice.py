@@ -7,8 +7,9 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from sence_bench.data.table import Table, counted_labels
-from sence_bench.data.text import listed, plain_path
+from sence_bench.data.text import listed
 from sence_bench.errors import InputError
+from sence_bench.text_file import plain_path
 
 LabelChoice = int | Path | list[str] | None
 
@@ -59,13 +60,13 @@ def find_columns(table: Table, names: Sequence[str], source: str) -> dict[int, s
     near = defaultdict(list)
     if not all(name in exact for name in names):
         for name, index in exact.items():
-            near[_outline(name)].append(index)
+            for outline in _outlines(name):
+                near[outline].append(index)
     found, unknown = {}, []
     for name in names:
-        matches = [exact[name]] if name in exact else near[_outline(name)]
-        if len(matches) != 1 or (
-            name not in exact and not _alike(name, table.columns[matches[0]].name)
-        ):
+        alike = {index for outline in _outlines(name) for index in near[outline]}
+        matches = [exact[name]] if name in exact else list(alike)
+        if len(matches) != 1:
             unknown.append(name)
         elif matches[0] in found:
             raise InputError(f"{table.path}: {source} names {name!r} twice")
@@ -79,14 +80,9 @@ def find_columns(table: Table, names: Sequence[str], source: str) -> dict[int, s
     return found
 
 
-def _outline(name: str) -> str:
-    return name.strip().lower().encode("ascii", "replace").decode()
-
-
-def _alike(name: str, column: str) -> bool:
-    """Equal but for letter case, where a byte that could not be decoded matches any letter."""
-    pairs = zip(name.strip().lower(), column.strip().lower(), strict=True)
-    return all(ours == theirs or "\udc80" <= theirs <= "\udcff" for ours, theirs in pairs)
+def _outlines(name: str) -> set[str]:
+    """The name in lower case, and as a Latin-1 file shows it when it is read as UTF-8."""
+    return {name.strip().lower(), name.strip().encode("ascii", "backslashreplace").decode().lower()}
 
 
 def _xml_names(path: Path) -> list[str]:

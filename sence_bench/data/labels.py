@@ -8,7 +8,7 @@ import numpy as np
 
 from sence_bench.data.limits import check_shape
 from sence_bench.data.table import Table, look_up
-from sence_bench.data.text import listed, respelling_notes, usual_spellings
+from sence_bench.data.text import listed, respelling_notes, sort_key, usual_spellings
 from sence_bench.errors import InputError
 
 _WORDS = {
@@ -73,7 +73,9 @@ def _tags(table: Table, index: int, separator: str) -> tuple[np.ndarray, list[st
     tag_lists = [_split_tags(value, separator) for value in values]
     codes = table.column(index).astype(int).tolist()
     spellings = usual_spellings(Counter(tag for code in codes for tag in tag_lists[code]))
-    position = {tag: place for place, tag in enumerate(sorted(set(spellings.values())))}
+    position = {
+        tag: place for place, tag in enumerate(sorted(set(spellings.values()), key=sort_key))
+    }
     if not position:
         raise InputError(f"{table.path}: the column {name!r} holds no tag")
     check_shape(table.path, len(codes), len(position), dense=True)

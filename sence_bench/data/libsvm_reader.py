@@ -10,8 +10,9 @@ from scipy import sparse
 
 from sence_bench.data.limits import MAX_COLUMNS, check_shape, max_cells
 from sence_bench.data.table import Column, Part, Table
-from sence_bench.data.text import listed, read_lines
+from sence_bench.data.text import listed
 from sence_bench.errors import InputError
+from sence_bench.text_file import read_lines
 
 _COUNTS = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})\s*")
 

@@ -1,16 +1,11 @@
 """Sizes past which a file is refused before it can exhaust time or memory."""
 
 from sence_bench.errors import InputError
-from sence_bench.memory import GIB, memory_limit
+from sence_bench.memory import memory_limit
+from sence_bench.text_file import MAX_LINES
 
-MAX_LINES = 20_000_000
-MAX_LINE_LENGTH = 2**26
 MAX_COLUMNS = 2_000_000
 MAX_CELLS = 1_000_000_000
-# A compressed file may always expand to FREE_EXPANSION, and beyond it to a multiple of its size.
-FREE_EXPANSION = 2**27
-MAX_EXPANSION_RATIO = 200
-MAX_EXPANSION = 4 * GIB
 
 
 def check_shape(where: object, n_rows: int, n_columns: int, dense: bool) -> None:

@@ -18,8 +18,8 @@ from sence_bench.data.preparation import prepare
 from sence_bench.data.reading import read_dataset
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
 from sence_bench.data.sources import locate
-from sence_bench.data.text import plain_path, printable
 from sence_bench.errors import InputError
+from sence_bench.text_file import plain_path
 
 # Raise this whenever the same bytes and recipe come to give other numbers: it retires stored folds.
 _READING_VERSION = 1
@@ -82,7 +82,7 @@ def dataset_name(config: Mapping[str, Any]) -> str:
     if config.get("name") is not None:
         return str(config["name"])
     path = parse_recipe(config).path
-    return printable(plain_path(path).stem) if path else "file"
+    return plain_path(path).stem.encode(errors="replace").decode() if path else "file"
 
 
 def fingerprint(config: Mapping[str, Any]) -> str:

@@ -16,8 +16,8 @@ from sence_bench.data.mat_reader import read_mat
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.sources import Sources
 from sence_bench.data.table import Table, join
-from sence_bench.data.text import check_expansion, plain_path, printable, read_lines
 from sence_bench.errors import InputError
+from sence_bench.text_file import check_expansion, plain_path, read_lines
 
 _FORMATS = {
     ".arff": "arff",
@@ -44,16 +44,14 @@ def read_dataset(name: str, sources: Sources, recipe: Recipe) -> Dataset:
         raise InputError(f"{table.path}: {both[0]!r} is a label; leave it out with drop_labels")
     X, feature_names, feature_notes = feature_matrix(table, {*chosen, *dropped}, recipe.nominal)
     notes = [*sources.notes, *table.notes, *choice_notes, *label_notes, *feature_notes]
-    if any(printable(text) != text for text in (*feature_names, *label_names)):
-        notes.append(
-            "some names are not UTF-8 and show a '?'; dataset.encoding=latin-1 may mend them"
-        )
+    if any("\\x" in text for text in (*feature_names, *label_names)):
+        notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may mend them")
     return Dataset(
         name,
         X,
         Y,
-        [printable(text) for text in feature_names],
-        [printable(text) for text in label_names],
+        feature_names,
+        label_names,
         tuple(dict.fromkeys(notes)),
         _n_train(table, recipe),
     )

@@ -7,8 +7,8 @@ from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.data.download import data_directory, fetch, own_directory, sha256
 from sence_bench.data.label_choice import LabelChoice, xml_beside
 from sence_bench.data.recipe import Recipe
-from sence_bench.data.text import plain_path
 from sence_bench.errors import InputError
+from sence_bench.text_file import plain_path
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
+from sence_bench import text_file
 from sence_bench.data import limits
 from sence_bench.errors import InputError
 
@@ -66,6 +67,6 @@ def test_a_large_sparse_matrix_is_not_measured_as_dense(read):
     ],
 )
 def test_reading_stops_at_a_limit(read, monkeypatch, limit, name, content):
-    monkeypatch.setattr(limits, limit, 50)
+    monkeypatch.setattr(limits if limit == "MAX_CELLS" else text_file, limit, 50)
     with pytest.raises(InputError, match="past the limit of 50 "):
         read(name, content, labels=1)
