@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from sence_bench.errors import InputError
-from sence_bench.report.claims import claims_page
+from sence_bench.papers.claims import claims_page
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

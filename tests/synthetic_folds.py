@@ -6,9 +6,12 @@ import zlib
 
 import numpy as np
 
-from sence_bench.analysis.published import published_table
+from sence_bench.analysis.folds import read_folds, read_stability
 from sence_bench.folds_format import COLUMNS, FORMAT_VERSION, as_text_cell
 from sence_bench.metric_table import METRICS
+from sence_bench.papers.published import published_table
+from sence_bench.papers.reports import compare_folds
+from sence_bench.report.options import ReportOptions
 
 STAND_INS = ("reference", "health", "entertainment", "business", "society")
 NO_LEARNER = ("lplc", "llsf", "wrap", "llrd", "mlfe", "ml2", "reliab", "msvr", "kernel_ridge")
@@ -85,6 +88,12 @@ def write_folds(directory, *runs):
         writer.writeheader()
         writer.writerows({k: _cell(v) for k, v in row.items()} for rows in runs for row in rows)
     return directory
+
+
+def compared(*directories, **options):
+    """The comparison and the scoreboard that a report on the directories starts from."""
+    rows = read_folds(directories), read_stability(directories)
+    return compare_folds(*rows, ReportOptions(**options))
 
 
 def _cell(value):

@@ -1,12 +1,19 @@
-"""Scores together with the choices that their tests depend on."""
+"""Scores with the choices that their tests depend on, and the t-tests against a control."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
+from sence_bench.analysis.entries import Entry, varying_parameters
 from sence_bench.analysis.ranking import Difference, Ranking, left_out_notes, rank
-from sence_bench.analysis.results import Results
-from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.t_tests import choose_controls, t_test
+from sence_bench.analysis.scores import Score, Scores
+from sence_bench.analysis.statistics import paired_t_test
+from sence_bench.analysis.trials import grouped
+from sence_bench.analysis.wording import listed
+from sence_bench.errors import InputError
 from sence_bench.metric_table import Metric
 
 # Past this many methods a diagram or a table of all pairs can no longer be read.
@@ -20,6 +27,7 @@ class Comparison:
     control: str | None = None
     t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival; empty without folds
     corrected: bool = False
+    published_f: dict[str, str] = field(default_factory=dict)  # a paper's F_F, by metric
 
     @cached_property
     def rankings(self) -> list[Ranking]:
@@ -65,7 +73,74 @@ class Comparison:
         )
 
 
-def compare_results(
-    results: Results, control: str | None = None, alpha: float = 0.05, corrected: bool = False
-) -> Comparison:
-    return Comparison(results.scores, alpha, *choose_controls(results.entries, control), corrected)
+def t_test(
+    first: Score | None, second: Score | None, metric: Metric, alpha: float, corrected: bool = False
+) -> Difference | None:
+    """None unless both scores come from the same two or more folds."""
+    if first is None or second is None or first.folds is None or second.folds is None:
+        return None
+    if first.pairing != second.pairing or len(first.folds) != len(second.folds):
+        return None
+    defined = ~np.isnan(first.folds + second.folds)
+    if defined.sum() < 2:
+        return None
+    overlap = first.test_to_train if corrected else 0.0
+    mean, p = paired_t_test(first.folds[defined], second.folds[defined], overlap)
+    better = (mean > 0) == metric.higher_is_better
+    return Difference((1 if better else -1) if p < alpha else 0, p)
+
+
+def win_tie_loss(tests: Iterable[Difference | None]) -> tuple[int, int, int]:
+    signs = Counter(test.sign for test in tests if test)
+    return signs[1], signs[0], signs[-1]
+
+
+def find_method(wanted: str, names: list[str]) -> str:
+    """The name as typed, or else the only one that differs in nothing but case and its mark."""
+
+    def plain(name: str) -> str:
+        return name.replace("*", "").strip().casefold()
+
+    matches = [wanted] if wanted in names else [n for n in names if plain(n) == plain(wanted)]
+    if len(matches) != 1:
+        raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
+    return matches[0]
+
+
+def choose_controls(entries: list[Entry], wanted: str) -> tuple[str, dict[str, str]]:
+    """The control of the rank tests, and for each other entry the control of its t-tests.
+
+    An entry's full name makes it the only control. With an algorithm's name, each rival meets the
+    entry of that algorithm with its own base learner, protocol and swept parameters.
+    """
+    by_algorithm = grouped(entries, lambda entry: entry.algorithm)
+    family = by_algorithm.get(wanted) or by_algorithm.get(wanted.lower())
+    if family is None:
+        name = find_method(wanted, [entry.name for entry in entries])
+        return name, {entry.name: name for entry in entries if entry.name != name}
+    main = min(family, key=lambda entry: bool(entry.variant))
+    swept = set(varying_parameters(family))
+    controls: dict[str, str] = {}
+    for algorithm, rivals in by_algorithm.items():
+        if algorithm != main.algorithm:
+            shared = swept & set(varying_parameters(rivals))
+            controls |= {e.name: _closest(e, family, main, shared).name for e in rivals}
+    in_use = set(controls.values())
+    for entry in family:
+        control = _closest(entry, family, main, set()) if in_use else main
+        if entry.name not in in_use and control is not entry:
+            controls[entry.name] = control.name
+    return main.name, controls
+
+
+def _closest(entry: Entry, family: list[Entry], main: Entry, shared: set[str]) -> Entry:
+    return max(
+        family,
+        key=lambda control: (
+            control.protocol == entry.protocol,
+            control.base_learner == entry.base_learner,
+            sum(control.params.get(key) == entry.params.get(key) for key in shared),
+            sum(control.params.get(key) == value for key, value in main.params.items()),
+            control is main,
+        ),
+    )

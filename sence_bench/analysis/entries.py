@@ -1,37 +1,13 @@
-"""The entries of a comparison: which runs share a row of the tables, and what the row is called."""
+"""The entries of a comparison: which trials share a line of the tables, and what it is called."""
 
 import json
 from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sence_bench.analysis.published import has_paper_parameters
-from sence_bench.analysis.runs import PROTOCOL, Run, configuration, grouped
+from sence_bench.analysis.trials import PROTOCOL, Trial, configuration, grouped
 
-# In the order of the papers' tables. Any other algorithm goes by the name of its config.
-TITLES = {
-    "sence": "SENCE",
-    "sence_g": "SENCE-G",
-    "sence_k": "SENCE-K",
-    "llrd": "LLRD",
-    "mlfe": "MLFE",
-    "ml2": "ML2",
-    "reliab": "RELIAB",
-    "lplc": "LPLC",
-    "lift": "LIFT",
-    "llsf": "LLSF",
-    "mlsf": "MLSF",
-    "liftace": "LIFTACE",
-    "wrap": "WRAP",
-    "rakel": "RAkEL",
-    "clr": "CLR",
-    "msvr": "MSVR",
-    "mlknn": "ML-kNN",
-    "binary_relevance": "Binary relevance",
-    "classifier_chain": "Classifier chain",
-    "label_powerset": "Label powerset",
-    "kernel_ridge": "Kernel ridge",
-}
 _LEARNER_TITLES = {
     "svm": "SVM",
     "libsvm": "LIBSVM",
@@ -48,34 +24,32 @@ class Entry:
     params: dict[str, Any]  # flat: a nested key reads ``base_learner.C``
     variant: str
     reconstruction: bool
+    title: str
+    is_default: bool  # whether its parameters and its base learner's are the usual ones
     protocol: tuple[str, ...]  # such as ``seed=1``, if the configuration ran under several
-    runs: dict[str, Run]  # by data set
+    trials: dict[str, Trial]  # by data set
     name: str = ""
     name_without_learner: str = ""
 
-    @property
-    def title(self) -> str:
-        return algorithm_title(self.algorithm) + "*" * self.reconstruction
 
-    @property
-    def has_paper_parameters(self) -> bool:
-        changed_learner = any(key.startswith("base_learner.") for key in self.params)
-        return has_paper_parameters(self.algorithm, self.variant) and not changed_learner
+@dataclass(frozen=True)
+class Conventions:
+    """How the literature orders and names things. By default, nothing is special."""
+
+    algorithms: Sequence[str] = ()  # these come first, in this order
+    datasets: Callable[[list[str]], list[str]] = list  # reorders them, and may add absent ones
+    usual_variants: Collection[tuple[str, str]] = ()  # an algorithm's variant that goes unnamed
 
 
-def make_entries(runs: list[Run]) -> list[Entry]:
+def make_entries(trials: list[Trial], conventions: Conventions) -> list[Entry]:
     entries = []
-    for group in grouped(runs, configuration).values():
+    for group in grouped(trials, configuration).values():
         columns = _telling_columns(group)
-        protocols = [tuple(_setting(run, column) for column in columns) for run in group]
-        first = group[0]
+        protocols = [tuple(_setting(trial, column) for column in columns) for trial in group]
         for protocol in dict.fromkeys(protocols):
             own = {r.dataset: r for r, p in zip(group, protocols, strict=True) if p == protocol}
-            described = (first["algorithm"], first["base_learner"], _flat(first["params"]))
-            entries.append(
-                Entry(*described, first["variant"], first["reconstruction"], protocol, own)
-            )
-    entries.sort(key=_order)
+            entries.append(_entry(group[0], protocol, own, conventions))
+    entries.sort(key=lambda entry: _order(entry, conventions))
     _name(entries)
     return entries
 
@@ -95,23 +69,32 @@ def value_order(value: Any) -> tuple[int, float, str]:
     return (0, value, "") if isinstance(value, int | float) else (1, 0, as_typed(value))
 
 
-def algorithm_title(algorithm: str) -> str:
-    stem, tuned, rest = algorithm.partition("_tuned")
-    return TITLES[stem] + (tuned + rest).replace("_", " ") if stem in TITLES else algorithm
-
-
 def learner_title(base_learner: str) -> str:
     return _LEARNER_TITLES.get(base_learner, base_learner)
 
 
-def _telling_columns(runs: list[Run]) -> list[str]:
-    """The fewest protocol columns that tell apart one configuration's runs on each data set.
+def _entry(
+    first: Trial, protocol: tuple[str, ...], trials: dict[str, Trial], conventions: Conventions
+) -> Entry:
+    algorithm, variant, params = first["algorithm"], first["variant"], _flat(first["params"])
+    is_usual = not variant or (algorithm, variant) in conventions.usual_variants
+    return Entry(
+        *(algorithm, first["base_learner"], params, variant, first["reconstruction"]),
+        title=first["title"] + "*" * first["reconstruction"],
+        is_default=is_usual and not any(key.startswith("base_learner.") for key in params),
+        protocol=protocol,
+        trials=trials,
+    )
+
+
+def _telling_columns(trials: list[Trial]) -> list[str]:
+    """The fewest protocol columns that tell apart one configuration's trials on each data set.
 
     A setting that differs only between data sets, as scaling often does, splits no entry.
     """
 
     def n_distinct(columns: list[str]) -> int:
-        return len({(run.dataset, *(run[column] for column in columns)) for run in runs})
+        return len({(trial.dataset, *(trial[column] for column in columns)) for trial in trials})
 
     columns: list[str] = []
     for column in PROTOCOL:
@@ -120,8 +103,10 @@ def _telling_columns(runs: list[Run]) -> list[str]:
     return columns
 
 
-def _setting(run: Run, column: str) -> str:
-    return f"{PROTOCOL[column]}={run[column][:6] if column == 'split' else as_typed(run[column])}"
+def _setting(trial: Trial, column: str) -> str:
+    return (
+        f"{PROTOCOL[column]}={trial[column][:6] if column == 'split' else as_typed(trial[column])}"
+    )
 
 
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -132,12 +117,12 @@ def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _order(entry: Entry) -> tuple[Any, ...]:
-    def position(name: str, known: dict[str, str]) -> int:
+def _order(entry: Entry, conventions: Conventions) -> tuple[Any, ...]:
+    def position(name: str, known: Collection[str]) -> int:
         return list(known).index(name) if name in known else len(known)
 
     return (
-        (position(entry.algorithm.partition("_tuned")[0], TITLES), entry.algorithm),
+        (position(entry.algorithm.partition("_tuned")[0], conventions.algorithms), entry.algorithm),
         (position(entry.base_learner, _LEARNER_TITLES), entry.base_learner),
         [(key, value_order(value)) for key, value in entry.params.items()],
         [(len(setting), setting) for setting in entry.protocol],
@@ -162,7 +147,7 @@ def _name(entries: list[Entry]) -> None:
 def _parameter_details(entry: Entry, varying: list[str]) -> list[str]:
     """What differs from the algorithm's other entries, then what else is not the default."""
     shown = [f"{key}={as_typed(entry.params[key])}" for key in varying if key in entry.params]
-    if entry.has_paper_parameters:
+    if entry.is_default:
         return shown
     changed = {part.partition("=")[0].partition(".")[0] for part in entry.variant.split(", ")}
     return shown + [

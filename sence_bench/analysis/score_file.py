@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from sence_bench.analysis.runs import grouped
 from sence_bench.analysis.score_cells import Line, holds_remarks, is_score, parse_score, read_lines
 from sence_bench.analysis.scores import Score, Scores, summarise
+from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import listed
 from sence_bench.errors import InputError
 from sence_bench.metric_table import METRICS, Metric

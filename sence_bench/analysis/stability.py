@@ -9,8 +9,8 @@ import numpy as np
 
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.folds import Fold
-from sence_bench.analysis.runs import Run, configuration, grouped
 from sence_bench.analysis.scores import Score, Scores, summarise
+from sence_bench.analysis.trials import Trial, configuration, grouped
 from sence_bench.metric_table import Metric
 
 _AGREEMENT = Metric("agreement", "Agreement of clusters", True)
@@ -20,24 +20,24 @@ _DEVIATION = Metric("deviation", "Std of average precision (%)", False)
 
 
 class Stability:
-    def __init__(self, rows: Sequence[Fold], runs: list[Run]) -> None:
+    def __init__(self, rows: Sequence[Fold], trials: list[Trial]) -> None:
         """Rows of code or data that folds.csv no longer has match no run, and are not used."""
         self._rows = {
             key: sorted({_place(row): row for row in own}.values(), key=_place)
             for key, own in grouped(rows, _identity).items()
         }
-        self._runs = grouped(runs, _identity)
+        self._trials = grouped(trials, _identity)
 
-    def is_repetition(self, run: Run) -> bool:
+    def is_repetition(self, trial: Trial) -> bool:
         """Whether the run is there only to be compared with the first seed's."""
-        return any(run is other for other in self._measured_with(run)[1:])
+        return any(trial is other for other in self._measured_with(trial)[1:])
 
     def scores(self, entries: list[Entry], accuracy: Scores) -> Scores | None:
         cells = {
             (metric.name, dataset, entry.name): score
             for entry in entries
-            for dataset, run in entry.runs.items()
-            for metric, score in self._measures(run).items()
+            for dataset, trial in entry.trials.items()
+            for metric, score in self._measures(trial).items()
             if score
         }
         if not cells:
@@ -52,21 +52,23 @@ class Stability:
             notes=[],
         )
 
-    def _measured_with(self, run: Run) -> list[Run]:
-        if not (rows := self._rows.get(_identity(run))):
+    def _measured_with(self, trial: Trial) -> list[Trial]:
+        if not (rows := self._rows.get(_identity(trial))):
             return []
-        runs = self._runs[_identity(run)]
-        return [other for seed in rows[0]["seeds"] for other in runs if other["seed"] == str(seed)]
+        trials = self._trials[_identity(trial)]
+        return [
+            other for seed in rows[0]["seeds"] for other in trials if other["seed"] == str(seed)
+        ]
 
-    def _measures(self, run: Run) -> dict[Metric, Score | None]:
-        siblings = self._measured_with(run)
-        if not siblings or siblings[0] is not run:
+    def _measures(self, trial: Trial) -> dict[Metric, Score | None]:
+        siblings = self._measured_with(trial)
+        if not siblings or siblings[0] is not trial:
             return {}
-        rows = self._rows[_identity(run)]
-        overlap = run.values("n_test").sum() / max(run.values("n_train").sum(), 1)
+        rows = self._rows[_identity(trial)]
+        overlap = trial.values("n_test").sum() / max(trial.values("n_train").sum(), 1)
         measures = {
             metric: summarise(
-                factor * np.array([row[metric.name] for row in rows]), run["split"], overlap
+                factor * np.array([row[metric.name] for row in rows]), trial["split"], overlap
             )
             for metric, factor in ((_AGREEMENT, 1), (_SPREAD, 1), (_FLIPS, 100))
         }
@@ -75,7 +77,7 @@ class Stability:
         return {**measures, _DEVIATION: Score(stdev(means)) if means[1:] else None}
 
 
-def _identity(row: Fold | Run) -> tuple[Any, ...]:
+def _identity(row: Fold | Trial) -> tuple[Any, ...]:
     return (row["dataset"], *configuration(row), row["split"], row["scaling"], row["code_hash"])
 
 

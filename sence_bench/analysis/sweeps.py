@@ -9,7 +9,7 @@ from sence_bench.analysis.entries import (
     value_order,
     varying_parameters,
 )
-from sence_bench.analysis.runs import grouped
+from sence_bench.analysis.trials import grouped
 
 
 @dataclass(frozen=True)

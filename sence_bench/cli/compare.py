@@ -13,8 +13,7 @@ def main(argv: Sequence[str]) -> int:
 
     scores = read_scores(options.scores, options.lower_is_better)
 
-    from sence_bench.analysis.comparison import Comparison
-    from sence_bench.analysis.t_tests import find_method
+    from sence_bench.analysis.comparison import Comparison, find_method
     from sence_bench.report.files import write_report
     from sence_bench.report.significance_tables import friedman_table, rank_table
     from sence_bench.report.terminal import show

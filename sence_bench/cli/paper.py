@@ -18,8 +18,8 @@ def write_items(purpose: str | None, items: Sequence[str]) -> int:
     if unknown := [item for item in options.items if item not in items]:
         parser.error(f"no item {unknown[0]!r}; choose from {', '.join(items)}")
 
+    from sence_bench.papers.sence_items import paper_files, study_of
     from sence_bench.report.files import write_files
-    from sence_bench.report.paper import paper_files, study_of
 
     output, status = options.output or options.results / "paper", 0
     present = [item for item in items if (options.results / study_of(item)).is_dir()]

@@ -4,32 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sence_bench.cli.report_options import Parser
-from sence_bench.errors import InputError
 from sence_bench.metric_table import METRICS
+from sence_bench.report.options import ReportOptions
 
 
 def main(argv: Sequence[str]) -> int:
-    options = _parser().parse_intermixed_args(argv)
-    metrics = [name.strip() for name in options.metrics.split(",")]
-    if unknown := [name for name in metrics if name not in METRICS]:
-        raise InputError(f"no metric {unknown[0]!r}; choose from {', '.join(METRICS)}")
+    given = _parser().parse_intermixed_args(argv)
+    metrics = [name.strip() for name in given.metrics.split(",")]
+    options = ReportOptions(given.control, metrics, given.t_test, given.alpha)
 
-    from sence_bench.analysis.comparison import compare_results
-    from sence_bench.analysis.folds import folds_file
-    from sence_bench.analysis.results import load_results
-
-    results = load_results(options.results, metrics)
-    corrected = options.t_test == "corrected"
-    comparison = compare_results(results, options.control, options.alpha, corrected)
-
-    from sence_bench.report.files import write_report
+    from sence_bench.analysis.folds import folds_file, read_folds, read_stability
+    from sence_bench.papers.reports import draw_report
     from sence_bench.report.terminal import show
 
-    homes = [folds_file(path).parent for path in options.results]
-    output = options.output or homes[0] / "report"
+    homes = [folds_file(path).parent for path in given.results]
     title = " + ".join(dict.fromkeys(home.resolve().name for home in homes))
-    answer = write_report(output, title, comparison, results)
-    show([], answer, comparison.notes, output / "index.html")
+    folds, stability = read_folds(given.results), read_stability(given.results)
+    report = draw_report(folds, stability, options, given.output or homes[0] / "report", title)
+    show([], report.answer, report.notes, report.page)
     return 0
 
 

@@ -3,12 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import Difference, Ranking
-from sence_bench.analysis.t_tests import win_tie_loss
 from sence_bench.analysis.wording import counted, in_sentence, listed, p_clause, with_arrow
 from sence_bench.report.score_tables import mean_and_std
-from sence_bench.report.table import Cell, Table, row, untitled
+from sence_bench.report.table import Cell, Table, line, untitled
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,8 @@ def answer(comparison: Comparison) -> Answer:
     if not rankings:
         return Answer("No data set has a score for every method.", "Nothing can be ranked yet.")
     verdicts = [_verdict(comparison, ranking) for ranking in rankings]
-    rows = [
-        row(
+    lines = [
+        line(
             with_arrow(verdict.ranking.metric),
             Cell(listed(verdict.ranking.leaders, 3), bold=True),
             _value(comparison, verdict.ranking),
@@ -48,7 +47,7 @@ def answer(comparison: Comparison) -> Answer:
     ]
     header = ["Metric", "Best", "With", "Is it significant?"]
     caption = f"The best method on each metric. Tests are two-sided, at {comparison.alpha:g}."
-    table = Table("answer", caption, header, untitled(rows), [], len(header))
+    table = Table("answer", caption, header, untitled(lines), [], len(header))
     return Answer(_headline(rankings), _significance(verdicts), table)
 
 

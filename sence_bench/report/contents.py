@@ -1,23 +1,29 @@
 """Decide which tables and figures the results allow, and in what order they come."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
-from sence_bench.analysis.fidelity import match_published
-from sence_bench.analysis.published import PAPER_ALGORITHMS, published_datasets, published_table
-from sence_bench.analysis.results import Results
+from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.sweeps import find_sweeps
 from sence_bench.analysis.wording import counted, in_sentence, listed
-from sence_bench.report import plots, significance_tables, study_tables
+from sence_bench.report import significance_tables, study_tables, times
+from sence_bench.report.answer import Answer, answer
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sensitivity import sweep_figure
-from sence_bench.report.stability import EXPLANATION, stability_comparison, stability_tables
 from sence_bench.report.table import Table
 
 _MOST_SWEEPS = 6
+_STABILITY = (
+    "Each fold was fitted under several seeds. Agreement is the adjusted Rand index between two "
+    "seeds' clusters, over all labels and both sides. Spread is a score's standard deviation "
+    "between seeds, as a share of that of all its label's scores. Flips are the test predictions "
+    "in which two seeds differ. The last measure is the standard deviation between seeds of the "
+    "cross-validated average precision. All other sections show the first seed alone."
+)
 
 
 @dataclass(frozen=True)
@@ -30,16 +36,18 @@ class Section:
     linked: list[Picture] = field(default_factory=list)  # on the page, only named
 
 
-def sections(comparison: Comparison, results: Results | None = None) -> list[Section]:
-    """Without ``results``, only what a plain table of scores allows."""
+def sections(
+    comparison: Comparison, board: Scoreboard | None = None, further: Sequence[Section] = ()
+) -> list[Section]:
+    """Without a scoreboard, only what a plain table of scores allows."""
     scores = comparison.scores
     with style():
-        found = [_scores(comparison, results), _tests(comparison, results), *_diagrams(comparison)]
-        if results:
-            sweeps = _sweeps(results)
+        found = [_scores(comparison, board), _tests(comparison), *_diagrams(comparison)]
+        if board:
+            sweeps = _sweeps(board)
             found = sweeps + found if len(scores.methods) > MOST_METHODS_DRAWN else found + sweeps
-            found = [*_stability(comparison, results), *found]
-            found += [*_fidelity(results), _times(results), _making(results)]
+            found = [*_stability(comparison, board), *found]
+            found += [*further, _times(board), _making(board)]
     return [
         replace(
             section,
@@ -50,35 +58,38 @@ def sections(comparison: Comparison, results: Results | None = None) -> list[Sec
     ]
 
 
+def opening_answer(comparison: Comparison, board: Scoreboard | None) -> Answer:
+    """Who is most accurate or, if all results are those of a stability study, most stable."""
+    scores, stability = comparison.scores, board.stability if board else None
+    if not stability or (stability.methods, stability.datasets) != (
+        scores.methods,
+        scores.datasets,
+    ):
+        return answer(comparison)
+    lead = answer(_stability_comparison(comparison, stability))
+    return replace(lead, headline=f"Stability between seeds. {lead.headline}")
+
+
 def explained(table: Table, scores: Scores) -> Table:
     """The table with a note for each mark that its names carry."""
     return replace(table, notes=table.notes + scores.mark_notes(table.caption + table.text))
 
 
-def published_friedman(results: Results) -> dict[str, str] | None:
-    """Table V's values, if these are the paper's methods on its data sets."""
-    algorithms = sorted(entry.algorithm for entry in results.entries)
-    is_the_study = results.scores.datasets == published_datasets("table_2")
-    if algorithms != sorted(PAPER_ALGORITHMS) or not is_the_study:
-        return None
-    return {row["metric"]: row["friedman_f"] for row in published_table("table_5")}
-
-
-def _scores(comparison: Comparison, results: Results | None) -> Section:
-    tables = score_tables(comparison, results.entries if results else ())
+def _scores(comparison: Comparison, board: Scoreboard | None) -> Section:
+    tables = score_tables(comparison, board.entries if board else ())
     if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
         return Section("Scores", folded=tables)
     return Section("Scores", tables=tables)
 
 
-def _stability(comparison: Comparison, results: Results) -> list[Section]:
-    if results.stability is None:
+def _stability(comparison: Comparison, board: Scoreboard) -> list[Section]:
+    if board.stability is None:
         return []
-    tables = stability_tables(stability_comparison(comparison, results.stability))
-    return [Section("Stability", [EXPLANATION], tables=tables)]
+    tables = _stability_tables(_stability_comparison(comparison, board.stability))
+    return [Section("Stability", [_STABILITY], tables=tables)]
 
 
-def _tests(comparison: Comparison, results: Results | None) -> Section:
+def _tests(comparison: Comparison) -> Section:
     reasons = dict.fromkeys(ranking.why_no_friedman for ranking in comparison.rankings)
     paragraphs = []
     if "" not in reasons:
@@ -86,9 +97,7 @@ def _tests(comparison: Comparison, results: Results | None) -> Section:
             "Friedman's test does not apply, nor do the post-hoc tests and critical-difference "
             f"diagrams that follow it: {next(iter(reasons))}."
         )
-    friedman = significance_tables.friedman_table(
-        comparison, published_friedman(results) if results else None
-    )
+    friedman = significance_tables.friedman_table(comparison)
     long = [
         significance_tables.rank_table(comparison),
         significance_tables.win_tie_loss_table(comparison),
@@ -148,8 +157,8 @@ def _file_part(comparison: Comparison, metric: str) -> str:
     return metric.lower() if is_plain and is_unique else str(names.index(metric) + 1)
 
 
-def _sweeps(results: Results) -> list[Section]:
-    scores, sweeps = results.scores, find_sweeps(results.entries)
+def _sweeps(board: Scoreboard) -> list[Section]:
+    scores, sweeps = board.scores, find_sweeps(board.entries)
     found = []
     for number, sweep in enumerate(sweeps[:_MOST_SWEEPS], 1):
         name = "sensitivity" + f"_{number}" * (len(sweeps) > 1)
@@ -173,34 +182,16 @@ def _sweeps(results: Results) -> list[Section]:
     return found
 
 
-def _fidelity(results: Results) -> list[Section]:
-    if not (matches := match_published(results)):
-        return []
-    close = sum(match.is_close for match in matches)
-    text = (
-        f"Of {counted(len(matches), 'result')} that the SENCE paper also reports, {close} "
-        f"({close / len(matches):.0%}) lie within one published standard deviation of its mean. "
-        "The paper's folds are unknown, so exact agreement is not to be expected."
-    )
-    distances = f"Each result's distance from the published; triangles lie beyond {plots.FARTHEST}"
-    pictures = [picture(plots.distance_figure(matches), "published_distance", distances)]
-    if len({match.dataset for match in matches}) > 1:
-        caption = "Our means against the published"
-        pictures.append(picture(plots.published_figure(matches), "published", caption))
-    summary, cells = study_tables.fidelity_summary(matches), study_tables.fidelity_table(matches)
-    return [Section("Against the paper", [text], pictures, [summary], [cells])]
-
-
-def _times(results: Results) -> Section:
-    figure = plots.time_figure(results) if len(results.entries) <= MOST_METHODS_DRAWN else None
+def _times(board: Scoreboard) -> Section:
+    figure = times.time_figure(board) if len(board.entries) <= MOST_METHODS_DRAWN else None
     caption = "Mean time per fold, on a logarithmic scale"
     text = "Wall-clock times, which depend on the machine and on what else ran on it."
     pictures = [picture(figure, "times", caption)] if figure else []
-    return Section("Times", [text], pictures, folded=[study_tables.time_table(results)])
+    return Section("Times", [text], pictures, folded=[times.time_table(board)])
 
 
-def _making(results: Results) -> Section:
-    folds = [fold for run in results.runs for fold in run.folds]
+def _making(board: Scoreboard) -> Section:
+    folds = [fold for trial in board.trials for fold in trial.folds]
     versions: dict[str, set[str]] = {}
     for fold in folds:
         for package, version in fold["versions"].items():
@@ -212,6 +203,27 @@ def _making(results: Results) -> Section:
         "protocols are never averaged together.",
         *[f"Fitted with {software}."] * bool(software),
     ]
-    tables = [study_tables.protocol_table(results), study_tables.dataset_table(results)]
-    folded = [study_tables.method_table(results), study_tables.source_table(results)]
+    tables = [study_tables.protocol_table(board), study_tables.dataset_table(board)]
+    folded = [study_tables.method_table(board), study_tables.source_table(board)]
     return Section("How the numbers were made", paragraphs, tables=tables, folded=folded)
+
+
+def _stability_comparison(accuracy: Comparison, scores: Scores) -> Comparison:
+    """The same control and tests, as far as those methods were measured."""
+    controls = {
+        rival: control
+        for rival, control in accuracy.t_test_controls.items()
+        if rival in scores.methods and control in scores.methods
+    }
+    return replace(accuracy, scores=scores, t_test_controls=controls)
+
+
+def _stability_tables(comparison: Comparison) -> list[Table]:
+    return [
+        replace(
+            table,
+            name=table.name.replace("scores", "stability"),
+            caption=table.caption.replace("Results", "Stability between seeds", 1),
+        )
+        for table in score_tables(comparison)
+    ]

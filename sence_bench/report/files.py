@@ -1,33 +1,37 @@
 """Write a report: the page, and each table and figure as files of its own."""
 
 import base64
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.results import Results
+from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.wording import counted
 from sence_bench.errors import InputError
 from sence_bench.report import latex
-from sence_bench.report.answer import Answer, answer
-from sence_bench.report.contents import Section, sections
+from sence_bench.report.answer import Answer
+from sence_bench.report.contents import Section, opening_answer, sections
 from sence_bench.report.drawing import Picture
 from sence_bench.report.plain_text import to_csv, to_markdown
 from sence_bench.report.score_tables import scores_csv
-from sence_bench.report.stability import stability_comparison
 from sence_bench.report.table import Table
 
 _LIST = "files.txt"
 
 
 def write_report(
-    directory: Path, title: str, comparison: Comparison, results: Results | None = None
+    directory: Path,
+    title: str,
+    comparison: Comparison,
+    board: Scoreboard | None = None,
+    further: Sequence[Section] = (),
 ) -> Answer:
+    """``further`` sections come after the findings, and before how they were made."""
     if (directory / "index.html").exists() and not (directory / _LIST).exists():
         raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
-    lead, parts = _lead(comparison, results), sections(comparison, results)
+    lead, parts = opening_answer(comparison, board), sections(comparison, board, further)
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:
@@ -62,18 +66,6 @@ def write_files(directory: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
         (directory / name).write_bytes(content)
-
-
-def _lead(comparison: Comparison, results: Results | None) -> Answer:
-    """Who is most accurate or, if all results are those of a stability study, most stable."""
-    scores, stability = comparison.scores, results.stability if results else None
-    if not stability or (stability.methods, stability.datasets) != (
-        scores.methods,
-        scores.datasets,
-    ):
-        return answer(comparison)
-    lead = answer(stability_comparison(comparison, stability))
-    return replace(lead, headline=f"Stability between seeds. {lead.headline}")
 
 
 def _remove_earlier(directory: Path) -> None:

@@ -74,9 +74,9 @@ def _pages(table: Table) -> Iterator[list[Block]]:
     most = _LINES_PER_FLOAT + 10 * (_width(table) > 125)
     page: list[Block] = []
     for block in table.blocks:
-        for start in range(0, len(block.rows), most):
-            part = Block(block.title, block.rows[start : start + most])
-            if page and sum(len(b.rows) + 2 for b in [*page, part]) > most:
+        for start in range(0, len(block.lines), most):
+            part = Block(block.title, block.lines[start : start + most])
+            if page and sum(len(b.lines) + 2 for b in [*page, part]) > most:
                 yield page
                 page = []
             page.append(part)
@@ -97,15 +97,15 @@ def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{'l' * n_text}{'r' * (n_columns - n_text)}}}",
         r"\toprule",
-        _line([escape(title) for title in table.header]),
+        _joined([escape(title) for title in table.header]),
     ]
     for block in blocks:
         lines.append(r"\midrule")
         if block.title:
             lines += [rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(block.title)}}} \\", r"\midrule"]
-        for i, row in enumerate(block.rows):
-            lines += [r"\addlinespace"] * (row.rule_above and i > 0)
-            lines.append(_line([_cell(cell) for cell in row.cells]))
+        for i, line in enumerate(block.lines):
+            lines += [r"\addlinespace"] * (line.rule_above and i > 0)
+            lines.append(_joined([_cell(cell) for cell in line.cells]))
     lines += [r"\bottomrule", r"\end{tabular}}"]
     if table.notes:
         notes = escape(" ".join(table.notes))
@@ -114,11 +114,11 @@ def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
 
 
 def _width(table: Table) -> int:
-    rows = ([cell.text for cell in row.cells] for block in table.blocks for row in block.rows)
-    return sum(max(map(len, column)) + 2 for column in zip(table.header, *rows, strict=True))
+    lines = ([cell.text for cell in line.cells] for block in table.blocks for line in block.lines)
+    return sum(max(map(len, column)) + 2 for column in zip(table.header, *lines, strict=True))
 
 
-def _line(cells: list[str]) -> str:
+def _joined(cells: list[str]) -> str:
     return " & ".join(cells) + r" \\"
 
 

@@ -25,27 +25,31 @@ def to_markdown(table: Table) -> str:
     for block in table.blocks:
         if block.title:
             parts.append(f"**{escape_markdown(block.title)}**")
-        rows = [header, rule, *([_markdown_cell(cell) for cell in row.cells] for row in block.rows)]
-        parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in rows))
+        lines = [
+            header,
+            rule,
+            *([_markdown_cell(cell) for cell in line.cells] for line in block.lines),
+        ]
+        parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
     return "\n\n".join([*parts, *map(escape_markdown, table.notes)]) + "\n"
 
 
 def to_csv(table: Table) -> str:
     titled = any(block.title for block in table.blocks)
-    rows = [
-        [block.title] * titled + [cell.text + (cell.mark or "") for cell in row.cells]
+    lines = [
+        [block.title] * titled + [cell.text + (cell.mark or "") for cell in line.cells]
         for block in table.blocks
-        for row in block.rows
+        for line in block.lines
     ]
-    return csv_text([["Metric"] * titled + table.header, *rows])
+    return csv_text([["Metric"] * titled + table.header, *lines])
 
 
-def csv_text(rows: Iterable[list[str]]) -> str:
+def csv_text(lines: Iterable[list[str]]) -> str:
     """Whatever a spreadsheet would take for a formula is marked as text; numbers stay numbers."""
     stream = io.StringIO()
     csv.writer(stream, lineterminator="\n").writerows(
-        [cell if _SIGNED_NUMBER.fullmatch(cell) else as_text_cell(cell) for cell in row]
-        for row in rows
+        [cell if _SIGNED_NUMBER.fullmatch(cell) else as_text_cell(cell) for cell in line]
+        for line in lines
     )
     return stream.getvalue()
 

@@ -4,16 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry, learner_title
 from sence_bench.analysis.ranking import Difference, Ranking
-from sence_bench.analysis.runs import grouped
 from sence_bench.analysis.scores import Score, Scores
-from sence_bench.analysis.t_tests import win_tie_loss
+from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import with_arrow
 from sence_bench.metric_table import Metric
 from sence_bench.report.plain_text import csv_text
-from sence_bench.report.table import Block, Cell, Row, Table, row, untitled
+from sence_bench.report.table import Block, Cell, Line, Table, line, untitled
 
 _DATASETS_PER_TABLE = 9
 
@@ -42,14 +41,14 @@ def score_tables(comparison: Comparison, entries: Sequence[Entry] = ()) -> list[
 
 def scores_csv(scores: Scores) -> str:
     """Every mean and deviation in full, one a row, as `sence-bench compare` reads them."""
-    rows = [["dataset", "method", "metric", "mean", "std"]]
+    lines = [["dataset", "method", "metric", "mean", "std"]]
     for metric in scores.metrics:
         for dataset in scores.datasets:
             for method in scores.methods:
                 if score := scores.get(metric, dataset, method):
                     numbers = ("" if x is None else f"{x:#.10g}" for x in (score.mean, score.std))
-                    rows.append([scores.marked(dataset), method, metric.name, *numbers])
-    return csv_text(rows)
+                    lines.append([scores.marked(dataset), method, metric.name, *numbers])
+    return csv_text(lines)
 
 
 def mean_and_std(score: Score, decimals: int = 3) -> str:
@@ -60,7 +59,7 @@ def mark_of(difference: Difference | None) -> str:
     return {1: "•", -1: "∘", 0: ""}[difference.sign if difference else 0]
 
 
-def record(tests: Sequence[Difference | None]) -> str:
+def tally(tests: Sequence[Difference | None]) -> str:
     return "/".join(map(str, win_tie_loss(tests))) if any(tests) else "not paired"
 
 
@@ -87,14 +86,14 @@ def _layout(comparison: Comparison, entries: Sequence[Entry]) -> _Layout:
 
 def _by_metric(comparison: Comparison, layout: _Layout) -> Table:
     scores, (dataset,) = comparison.scores, comparison.scores.datasets
-    rows = []
+    lines = []
     for group in layout.groups:
         columns = [_column(comparison, metric, dataset, group) for metric in scores.metrics]
-        rows += _rows(layout, group, columns)
+        lines += _lines(layout, group, columns)
     header = [*layout.header, *map(with_arrow, scores.metrics)]
     caption = f"Results on {scores.marked(dataset)}{_spread(comparison)}."
     notes = _legend(comparison, layout) + comparison.scores.notes
-    return Table("scores", caption, header, untitled(rows), notes, len(layout.header))
+    return Table("scores", caption, header, untitled(lines), notes, len(layout.header))
 
 
 def _by_dataset(
@@ -106,13 +105,13 @@ def _by_dataset(
     tested = is_last and bool(comparison.t_test_controls)
     blocks = []
     for ranking in comparison.rankings:
-        rows = []
+        lines = []
         for group in layout.groups:
             columns = [_column(comparison, ranking.metric, dataset, group) for dataset in datasets]
             columns += [_rank_column(ranking, group)] if ranked else []
-            columns += [_record_column(comparison, ranking.metric, group)] if tested else []
-            rows += _rows(layout, group, columns)
-        blocks.append(Block(with_arrow(ranking.metric), rows))
+            columns += [_tally_column(comparison, ranking.metric, group)] if tested else []
+            lines += _lines(layout, group, columns)
+        blocks.append(Block(with_arrow(ranking.metric), lines))
     header = [*layout.header, *map(scores.marked, datasets)]
     header += ["Avg. rank"] * ranked + ["Win/tie/loss"] * tested
     notes = _legend(comparison, layout)
@@ -128,9 +127,9 @@ def _by_dataset(
     return Table(name, caption, header, blocks, notes, len(layout.header))
 
 
-def _rows(layout: _Layout, group: list[str], columns: list[list[Cell]]) -> list[Row]:
+def _lines(layout: _Layout, group: list[str], columns: list[list[Cell]]) -> list[Line]:
     return [
-        row(*layout.labels[method], *cells, rule_above=method == group[0])
+        line(*layout.labels[method], *cells, rule_above=method == group[0])
         for method, *cells in zip(group, *columns, strict=True)
     ]
 
@@ -160,10 +159,10 @@ def _rank_column(ranking: Ranking, group: list[str]) -> list[Cell]:
     ]
 
 
-def _record_column(comparison: Comparison, metric: Metric, group: list[str]) -> list[Cell]:
+def _tally_column(comparison: Comparison, metric: Metric, group: list[str]) -> list[Cell]:
     datasets = comparison.scores.datasets
     return [
-        Cell(record([comparison.against_control(metric, dataset, method) for dataset in datasets]))
+        Cell(tally([comparison.against_control(metric, dataset, method) for dataset in datasets]))
         if method in comparison.t_test_controls
         else Cell("control")
         for method in group

@@ -7,18 +7,18 @@ from itertools import combinations
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
 from sence_bench.analysis.ranking import Difference, Ranking
 from sence_bench.analysis.wording import p_value, with_arrow
-from sence_bench.report.score_tables import mark_of, record
-from sence_bench.report.table import Cell, Table, row, untitled
+from sence_bench.report.score_tables import mark_of, tally
+from sence_bench.report.table import Cell, Table, line, untitled
 
 _GUARD = "Where Friedman's test does not reject, no difference is marked."
 
 
-def friedman_table(comparison: Comparison, published: dict[str, str] | None = None) -> Table | None:
-    rankings = comparison.rankings
+def friedman_table(comparison: Comparison) -> Table | None:
+    rankings, published = comparison.rankings, comparison.published_f
     if not any(ranking.friedman for ranking in rankings):
         return None
     header = ["Metric", "Methods", "Data sets", "F_F", "Critical value", "p", "Equal ranks"]
-    rows, notes = [], ["F_F is Iman and Davenport's statistic."]
+    lines, notes = [], ["F_F is Iman and Davenport's statistic."]
     for ranking in rankings:
         cells = ["–", "–", "–", "does not apply"]
         if test := ranking.friedman:
@@ -26,14 +26,14 @@ def friedman_table(comparison: Comparison, published: dict[str, str] | None = No
             verdict = "rejected" if ranking.rejects else "not rejected"
             cells = [f, f"{test.critical_f:.4f}", p_value(test.p), verdict]
         cells += [published.get(ranking.metric.name, "–")] if published else []
-        rows.append(row(ranking.metric.title, *map(str, ranking.size), *cells))
+        lines.append(line(ranking.metric.title, *map(str, ranking.size), *cells))
     if any(ranking.friedman and math.isinf(ranking.friedman.f) for ranking in rankings):
         notes.append("∞: all data sets give the same order, and p is the exact chance of that.")
     if published:
         header.append("Published F_F")
         notes.append("The published values are for the paper's 18 data sets.")
     caption = f"Friedman's test at the {comparison.alpha:g} significance level."
-    return Table("friedman", caption, header, untitled(rows), notes)
+    return Table("friedman", caption, header, untitled(lines), notes)
 
 
 def rank_table(comparison: Comparison) -> Table | None:
@@ -53,21 +53,21 @@ def rank_table(comparison: Comparison) -> Table | None:
     def cd_cell(ranking: Ranking, cd: Callable[[Ranking], float]) -> Cell:
         return Cell(f"{cd(ranking):.4f}" if ranking.friedman else "–", mark="")
 
-    rows = [row(m, *(cell(r, m) for r in rankings)) for m in comparison.scores.methods]
+    lines = [line(m, *(cell(r, m) for r in rankings)) for m in comparison.scores.methods]
     notes = []
     if any(ranking.friedman for ranking in rankings):
         cds = (cd_cell(ranking, lambda r: r.nemenyi_cd) for ranking in rankings)
-        rows.append(row("CD, Nemenyi", *cds, rule_above=True))
+        lines.append(line("CD, Nemenyi", *cds, rule_above=True))
     if tested:
-        rows.append(
-            row("CD, Bonferroni–Dunn", *(cd_cell(r, lambda r: r.control_cd) for r in rankings))
+        lines.append(
+            line("CD, Bonferroni–Dunn", *(cd_cell(r, lambda r: r.control_cd) for r in rankings))
         )
         notes = [
             f"•/∘: {control} is significantly better/worse (Bonferroni–Dunn, at "
             f"{comparison.alpha:g}). CD is the critical difference. {_GUARD}"
         ]
     header = ["Method", *(ranking.metric.title for ranking in rankings)]
-    return Table("ranks", "Average ranks; 1 is the best.", header, untitled(rows), notes)
+    return Table("ranks", "Average ranks; 1 is the best.", header, untitled(lines), notes)
 
 
 def pairwise_tables(comparison: Comparison) -> list[Table]:
@@ -94,7 +94,7 @@ def pairwise_tables(comparison: Comparison) -> list[Table]:
 
 def win_tie_loss_table(comparison: Comparison) -> Table | None:
     scores = comparison.scores
-    rows, any_paired = [], False
+    lines, any_paired = [], False
     for method, control in comparison.t_test_controls.items():
         plain, corrected = (
             [
@@ -106,7 +106,7 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
         totals = [[test for tests in kind for test in tests] for kind in (plain, corrected)]
         any_paired |= any(totals[0])
         by_metric = corrected if comparison.corrected else plain
-        rows.append(row(control, method, *map(record, [*by_metric, *totals])))
+        lines.append(line(control, method, *map(tally, [*by_metric, *totals])))
     if not any_paired:
         return None
     header = ["Control", "Against", *(m.title for m in scores.metrics), "All", "All, corrected"]
@@ -119,7 +119,7 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
         "these overstate significance; “All, corrected” allows for that (Nadeau and Bengio). Only "
         "runs on the same folds are paired."
     ]
-    return Table("win_tie_loss", caption, header, untitled(rows), notes, n_text_columns=2)
+    return Table("win_tie_loss", caption, header, untitled(lines), notes, n_text_columns=2)
 
 
 def _pairs(
@@ -139,8 +139,8 @@ def _pairs(
         return Cell(p_value(difference.p), bool(difference.sign), mark_of(difference))
 
     methods = [m for m in comparison.scores.methods if any(m in r.methods for r in rankings)]
-    rows = [row(*pair, *(cell(r, pair) for r in rankings)) for pair in combinations(methods, 2)]
+    lines = [line(*pair, *(cell(r, pair) for r in rankings)) for pair in combinations(methods, 2)]
     notes = [f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."]
     notes += [_GUARD] * (len(methods) > 2)
     header = ["Method", "Against", *(with_arrow(ranking.metric) for ranking in rankings)]
-    return Table(name, caption, header, untitled(rows), notes, n_text_columns=2)
+    return Table(name, caption, header, untitled(lines), notes, n_text_columns=2)

@@ -12,17 +12,17 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class Line:
     cells: list[Cell]
     rule_above: bool = False
 
 
 @dataclass(frozen=True)
 class Block:
-    """The rows under one heading, which is a metric where a table has several."""
+    """The lines under one heading, which is a metric where a table has several."""
 
     title: str
-    rows: list[Row]
+    lines: list[Line]
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,13 @@ class Table:
     @property
     def text(self) -> str:
         """Every cell, for finding out which names the table mentions."""
-        cells = (cell.text for block in self.blocks for row in block.rows for cell in row.cells)
+        cells = (cell.text for block in self.blocks for line in block.lines for cell in line.cells)
         return "\n".join([*self.header, *cells])
 
 
-def row(*cells: str | Cell, rule_above: bool = False) -> Row:
-    return Row([Cell(cell) if isinstance(cell, str) else cell for cell in cells], rule_above)
+def line(*cells: str | Cell, rule_above: bool = False) -> Line:
+    return Line([Cell(cell) if isinstance(cell, str) else cell for cell in cells], rule_above)
 
 
-def untitled(rows: Iterable[Row]) -> list[Block]:
-    return [Block("", list(rows))]
+def untitled(lines: Iterable[Line]) -> list[Block]:
+    return [Block("", list(lines))]

@@ -32,14 +32,14 @@ def _show_table(console: Console, table: Table) -> None:
             Text(title), justify="left" if i < table.n_text_columns else "right", overflow="fold"
         )
     for block in table.blocks:
-        for row in block.rows:
+        for line in block.lines:
             grid.add_row(
                 *(
                     Text(
                         cell.text + ("" if cell.mark is None else cell.mark or " "),
                         "bold" * cell.bold,
                     )
-                    for cell in row.cells
+                    for cell in line.cells
                 )
             )
     console.print(table.caption, soft_wrap=True)

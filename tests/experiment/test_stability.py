@@ -7,10 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import KFold
 
 from sence_bench import LIFT, load_dataset
-from sence_bench.analysis.results import load_results
 from sence_bench.cli import main
 from sence_bench.experiment.agreement import cluster_agreement, flipped_share, score_spread
 from sence_bench.experiment.fold import fold_seed
+from tests.synthetic_folds import compared
 
 STUDY = ("-m", "stability=true", "cv.seed=0", "seed=0,1,2", "scaling=none")
 
@@ -96,9 +96,9 @@ def test_without_two_seeds_on_one_split_it_is_refused_before_any_fit(workspace, 
 def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, capsys):
     words = ["experiment=stability", "dataset=file", "dataset.path=toy.arff"]
     assert workspace.run(*words, defaults=()).status == 0
-    results = load_results([workspace.path / "out"])
+    results = compared(workspace.path / "out")[1]
     assert len(results.entries) == len(results.stability.methods) == 7
-    assert {run["seed"] for run in results.runs} == {"0"}
+    assert {run["seed"] for run in results.trials} == {"0"}
     flips = [float(row["flips"]) for row in stability_rows(workspace) if row["algorithm"] == "lift"]
     cell = results.stability.cells["flips", "toy", "LIFT (ratio=0.4)"]
     assert cell.mean == pytest.approx(100 * np.mean(flips))
@@ -109,8 +109,8 @@ def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, ca
 
 def test_rows_of_earlier_code_are_not_reported(workspace):
     workspace.run(*STUDY)
-    assert load_results([workspace.path / "out"]).stability
+    assert compared(workspace.path / "out")[1].stability
     workspace.edit("toy_solver.py", "alpha * np.eye", "2 * alpha * np.eye")
     workspace.run(*STUDY, "stability=false")
-    results = load_results([workspace.path / "out"])
+    results = compared(workspace.path / "out")[1]
     assert (results.stability, len(results.entries)) == (None, 3)

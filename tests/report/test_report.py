@@ -12,14 +12,12 @@ from pathlib import Path
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from sence_bench.analysis.comparison import compare_results
-from sence_bench.analysis.results import load_results
 from sence_bench.cli import main
 from sence_bench.report.answer import answer
 from sence_bench.report.cd_diagram import bar_levels, cd_figure
 from sence_bench.report.drawing import style
 from sence_bench.report.score_tables import score_tables
-from tests.synthetic_folds import published_runs, run, sweep_runs, write_folds
+from tests.synthetic_folds import compared, published_runs, run, sweep_runs, write_folds
 
 NAMES = ["=1+1", "[x] ~^\\ α é 日 -- `q`", "a_b & <i>50%</i> $x"]
 
@@ -29,8 +27,8 @@ def report(directory, *options):
     return directory / "report"
 
 
-def compared(tmp_path, *runs):
-    return compare_results(load_results([write_folds(tmp_path, *runs)], ["macro_auc"]))
+def comparison_of(tmp_path, *runs):
+    return compared(write_folds(tmp_path, *runs), metrics=["macro_auc"])[0]
 
 
 @pytest.fixture(scope="module")
@@ -97,10 +95,10 @@ def test_degenerate_results_are_named_as_such(tmp_path, datasets, losses, words)
 
 
 def test_text_table_and_marks_agree_where_higher_is_better(tmp_path):
-    comparison = compared(tmp_path, run("a", "sence", 0.3), run("a", "lift", 0.1))
+    comparison = comparison_of(tmp_path, run("a", "sence", 0.3), run("a", "lift", 0.1))
     assert answer(comparison).headline == "On a, LIFT has the best mean."
     assert answer(comparison).significance == "The lead of LIFT is significant."
-    sence, lift = (row.cells[1] for row in score_tables(comparison)[0].blocks[0].rows)
+    sence, lift = (row.cells[1] for row in score_tables(comparison)[0].blocks[0].lines)
     assert (sence.bold, lift.bold, lift.mark, lift.text[:6]) == (False, True, "∘", "0.900±")
 
 
@@ -113,7 +111,7 @@ def test_no_text_of_a_diagram_overlaps_or_is_clipped(tmp_path, k):
     names = [f"{i} " + "a long name " * (i % 7) for i in range(k)]
     runs = [run(d, name, i / 50, n_folds=2) for d in "abcdefgh" for i, name in enumerate(names)]
     with style():
-        figure = cd_figure(compared(tmp_path, *runs).rankings)
+        figure = cd_figure(comparison_of(tmp_path, *runs).rankings)
         renderer = FigureCanvasAgg(figure).get_renderer()
         boxes = [text.get_window_extent(renderer) for text in figure.axes[0].texts]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))

@@ -1,15 +1,115 @@
-"""The kinds of criterion that claims have. The first algorithm is the one a claim is about."""
+"""Verdicts on a paper's claims. Each claim fixes its criterion and its data before any result."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
 from typing import Any
 
-from sence_bench.analysis.claims import Check, Evidence, UntestableError
-from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry
-from sence_bench.analysis.runs import grouped
-from sence_bench.analysis.t_tests import win_tie_loss
-from sence_bench.analysis.wording import in_sentence
+from sence_bench.analysis.scoreboard import Scoreboard
+from sence_bench.analysis.trials import grouped
+from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.metric_table import METRICS
+from sence_bench.papers.reports import algorithm_title, compare_study
+
+HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
+ALPHA = 0.05
+
+
+class UntestableError(Exception):
+    """The results lack something that the claim needs."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One study, seen through a claim's data sets and metrics."""
+
+    board: Scoreboard
+    datasets: Sequence[str]
+    metrics: Sequence[str]
+
+    def entry(self, algorithm: str) -> Entry:
+        """The algorithm's one entry with the paper's parameters."""
+        entries = self.board.entries
+        found = [e for e in entries if e.algorithm == algorithm and e.is_default]
+        if len(found) != 1:
+            amount = "are several runs" if found else "is no run"
+            raise UntestableError(f"there {amount} of {algorithm_title(algorithm)} at its defaults")
+        return found[0]
+
+    def compare(self, entries: Sequence[Entry]) -> Comparison:
+        """These entries alone, the first as the control. Every one of their cells must be whole."""
+        scores, methods = self.board.scores, [entry.name for entry in entries]
+        metrics = [METRICS[name] for name in self.metrics]
+        missing = [
+            f"{method} on {dataset} ({scores.gaps.get((dataset, method), 'no score')})"
+            for method in methods
+            for dataset in self.datasets
+            if not all(scores.get(metric, dataset, method) for metric in metrics)
+        ]
+        if missing:
+            raise UntestableError(f"the study is unfinished: {listed(missing, 4)}")
+        scores = replace(scores, metrics=metrics, datasets=list(self.datasets), methods=methods)
+        return Comparison(scores, ALPHA, methods[0], dict.fromkeys(methods[1:], methods[0]))
+
+
+Check = Callable[[Evidence], tuple[bool, str]]
+
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    criterion: str
+    study: str
+    scopes: dict[str, Sequence[str]]  # the data sets of each verdict
+    metrics: Sequence[str]
+    about: Sequence[str]  # the algorithms that the statement names
+    check: Check
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    claim: Claim
+    verdicts: dict[str, Verdict]  # by scope
+    reconstructions: list[str]
+
+
+def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
+    """``root`` holds a directory for each study."""
+    studies = {
+        study: compare_study(root / study, tuple(METRICS))[1]
+        for study in dict.fromkeys(claim.study for claim in claims)
+        if (root / study / "folds.csv").exists()
+    }
+    findings = []
+    for claim in claims:
+        board = studies.get(claim.study)
+        verdicts = {scope: _verdict(claim, board, sets) for scope, sets in claim.scopes.items()}
+        starred = {e.algorithm for e in board.entries if e.reconstruction} if board else set()
+        named = [algorithm_title(algorithm) for algorithm in claim.about if algorithm in starred]
+        findings.append(Finding(claim, verdicts, named))
+    return findings
+
+
+def _verdict(claim: Claim, board: Scoreboard | None, datasets: Sequence[str]) -> Verdict:
+    if board is None:
+        return Verdict(UNTESTABLE, f"The study {claim.study} has not been run.")
+    try:
+        holds, numbers = claim.check(Evidence(board, datasets, claim.metrics))
+    except UntestableError as reason:
+        return Verdict(UNTESTABLE, f"In {claim.study}, {reason}.")
+    return Verdict(HOLDS if holds else FAILS, numbers)
+
+
+# The kinds of criterion. The first algorithm is the one that a claim is about.
 
 
 def _among(evidence: Evidence, algorithms: Sequence[str]) -> Comparison:
@@ -124,7 +224,7 @@ def flat_in(parameter: str, least_ratio: float) -> Check:
 
 
 def _grid_point(evidence: Evidence, params: dict[str, Any]) -> Entry:
-    found = [e for e in evidence.results.entries if (e.algorithm, e.params) == ("sence", params)]
+    found = [e for e in evidence.board.entries if (e.algorithm, e.params) == ("sence", params)]
     if len(found) != 1:
         point = f"ratio={params['ratio']}, n_clusterings={params['n_clusterings']}"
         raise UntestableError(f"the grid needs exactly one run at {point}")

@@ -1,4 +1,4 @@
-"""Gather folds into runs: one configuration on one data set under one protocol."""
+"""Gather folds into trials. A trial is one configuration on one data set under one protocol."""
 
 import json
 from collections import defaultdict
@@ -12,7 +12,7 @@ from sence_bench.analysis.folds import Fold
 from sence_bench.errors import InputError
 from sence_bench.metric_table import METRICS
 
-# Whatever can tell apart two runs of one configuration on one data set, as users know it.
+# Whatever can tell apart two trials of one configuration on one data set, as users know it.
 PROTOCOL = {
     "seed": "seed",
     "cv_seed": "cv.seed",
@@ -30,12 +30,12 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Run:
+class Trial:
     dataset: str
     folds: list[Fold]
 
     def __getitem__(self, column: str) -> Any:
-        """The value of a column that all of the run's folds share."""
+        """The value of a column that all of the trial's folds share."""
         return self.folds[0][column]
 
     def values(self, column: str) -> np.ndarray:
@@ -43,7 +43,7 @@ class Run:
 
     @property
     def gap(self) -> str:
-        """Why the run gives no score, or nothing if it is whole."""
+        """Why the trial gives no score, or nothing if it is whole."""
         planned = self["n_folds"] * self["n_repeats"]
         if len(self.folds) < planned:
             return f"{len(self.folds)} of {planned} folds"
@@ -57,30 +57,30 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, 
     return dict(groups)
 
 
-def configuration(fold: Fold | Run) -> tuple[str, str, str]:
+def configuration(fold: Fold | Trial) -> tuple[str, str, str]:
     return fold["algorithm"], fold["base_learner"], json.dumps(fold["params"], sort_keys=True)
 
 
-def gather_runs(folds: list[Fold]) -> list[Run]:
+def gather_trials(folds: list[Fold]) -> list[Trial]:
     """Different data under one name become different data sets, told apart by their hash."""
     hashes = {
         name: {fold["data_hash"] for fold in group}
         for name, group in grouped(folds, lambda fold: fold["dataset"]).items()
     }
-    runs = []
-    for (name, data_hash, *_), group in grouped(folds, _run_key).items():
+    trials = []
+    for (name, data_hash, *_), group in grouped(folds, _trial_key).items():
         dataset = name if len(hashes[name]) == 1 else f"{name} [{data_hash[:6]}]"
-        runs += [Run(dataset, part) for part in _without_copies(group)]
-    return runs
+        trials += [Trial(dataset, part) for part in _without_copies(group)]
+    return trials
 
 
-def _run_key(fold: Fold) -> tuple[Any, ...]:
+def _trial_key(fold: Fold) -> tuple[Any, ...]:
     protocol = (fold[column] for column in PROTOCOL if column != "from")
     return (fold["dataset"], fold["data_hash"], *configuration(fold), *protocol)
 
 
 def _without_copies(folds: list[Fold]) -> list[list[Fold]]:
-    """A fold found in several files counts once. If the files disagree, each is its own run."""
+    """A fold found in several files counts once. If the files disagree, each is its own trial."""
     if (merged := _merge(folds)) is not None:
         return [merged]
     parts = []

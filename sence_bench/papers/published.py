@@ -7,6 +7,8 @@ from sence_bench.resources import PUBLISHED_DIR
 
 COMPARABLE_STANDINGS = ("paper", "rebuilt")
 PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
+# The paper's LPLC changes its variant with the data set's size.
+PAPER_VARIANTS = (("lplc", "variant=by_size"),)
 PAPER_METRICS = (
     *("hamming_loss", "ranking_loss", "one_error"),
     *("coverage", "average_precision", "macro_auc"),
@@ -25,16 +27,12 @@ def published_datasets(name: str) -> list[str]:
     return list(dict.fromkeys(row["dataset"] for row in published_table(name)))
 
 
-def has_paper_parameters(algorithm: str, variant: str) -> bool:
-    """Whether a run used the paper's parameters. Its LPLC changes variant with the set's size."""
-    return not variant or (algorithm, variant) == ("lplc", "variant=by_size")
-
-
 def published_value(
     dataset: str, algorithm: str, base_learner: str, variant: str, standing: str, metric: str
 ) -> tuple[float, float] | None:
-    """The mean and standard deviation in Table III, IV, VI or VII, if the run is comparable."""
-    if standing not in COMPARABLE_STANDINGS or not has_paper_parameters(algorithm, variant):
+    """The mean and standard deviation in Table III, IV, VI or VII, if ours is comparable."""
+    has_paper_parameters = not variant or (algorithm, variant) in PAPER_VARIANTS
+    if standing not in COMPARABLE_STANDINGS or not has_paper_parameters:
         return None
     learner = "svm" if base_learner in ("", "libsvm") else base_learner
     return _values().get((dataset, algorithm, learner, metric))

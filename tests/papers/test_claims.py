@@ -1,14 +1,14 @@
 import pytest
 
-from sence_bench.analysis.claims import FAILS, HOLDS, UNTESTABLE, judge
-from sence_bench.analysis.paper_claims import (
+from sence_bench.papers.claims import (
     COMPARABLE,
     LLRD_ALGORITHMS,
     LLRD_CLAIMS,
     LLRD_DATASETS,
     SENCE_CLAIMS,
+    claims_page,
 )
-from sence_bench.report.claims import claims_page
+from sence_bench.papers.verdicts import FAILS, HOLDS, UNTESTABLE, judge
 from tests.synthetic_folds import STAND_INS, run, sweep_runs, write_folds
 
 BEST_FIRST = ["sence", "lift", "liftace", "llsf", "mlsf", "wrap", "lplc"]

@@ -1,0 +1,1 @@
+"""All that is particular to one paper: its numbers, tables, claims and conventions."""

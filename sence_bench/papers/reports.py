@@ -1,0 +1,124 @@
+"""Reports that follow the papers' conventions, with the published values where there are any."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sence_bench.analysis.comparison import Comparison, choose_controls
+from sence_bench.analysis.entries import Conventions
+from sence_bench.analysis.folds import Fold, read_folds, read_stability
+from sence_bench.analysis.scoreboard import Scoreboard, make_scoreboard
+from sence_bench.papers.published import (
+    PAPER_ALGORITHMS,
+    PAPER_VARIANTS,
+    published_datasets,
+    published_table,
+)
+from sence_bench.report.answer import Answer
+from sence_bench.report.options import ReportOptions
+
+# In the order of the papers' tables. Any other algorithm goes by the name of its config.
+TITLES = {
+    "sence": "SENCE",
+    "sence_g": "SENCE-G",
+    "sence_k": "SENCE-K",
+    "llrd": "LLRD",
+    "mlfe": "MLFE",
+    "ml2": "ML2",
+    "reliab": "RELIAB",
+    "lplc": "LPLC",
+    "lift": "LIFT",
+    "llsf": "LLSF",
+    "mlsf": "MLSF",
+    "liftace": "LIFTACE",
+    "wrap": "WRAP",
+    "rakel": "RAkEL",
+    "clr": "CLR",
+    "msvr": "MSVR",
+    "mlknn": "ML-kNN",
+    "binary_relevance": "Binary relevance",
+    "classifier_chain": "Classifier chain",
+    "label_powerset": "Label powerset",
+    "kernel_ridge": "Kernel ridge",
+}
+_CONTROLS = ("sence", "llrd")
+_UNAVAILABLE = "nus_wide_c"
+_FIGURE_3_DATASETS = ["emotions", "enron", "image", "corel5k", _UNAVAILABLE]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the terminal shows of a report."""
+
+    answer: Answer
+    notes: list[str]
+    page: Path
+
+
+def compare_folds(
+    folds: Sequence[Fold], stability: Sequence[Fold], options: ReportOptions
+) -> tuple[Comparison, Scoreboard]:
+    """The scores and their rankings, and the entries behind them. Nothing is drawn."""
+    conventions = Conventions(list(TITLES), _dataset_order, PAPER_VARIANTS)
+    folds = [{"title": algorithm_title(fold["algorithm"]), **fold} for fold in folds]
+    board = make_scoreboard(folds, stability, options.metrics, conventions)
+    present = [entry.algorithm for entry in board.entries]
+    control = options.control or next((a for a in _CONTROLS if a in present), present[0])
+    comparison = Comparison(
+        board.scores,
+        options.alpha,
+        *choose_controls(board.entries, control),
+        corrected=options.t_test == "corrected",
+        published_f=_published_f(board),
+    )
+    return comparison, board
+
+
+def draw_report(
+    folds: Sequence[Fold],
+    stability: Sequence[Fold],
+    options: ReportOptions,
+    directory: Path,
+    title: str,
+) -> Report:
+    """Write the page, the tables and the figures into the directory."""
+    comparison, board = compare_folds(folds, stability, options)
+
+    # Matplotlib is slow to import, and neither bad input nor ``compare_folds`` should wait for it.
+    from sence_bench.papers.fidelity import fidelity_sections
+    from sence_bench.report.drawing import style
+    from sence_bench.report.files import write_report
+
+    with style():
+        further = fidelity_sections(board)
+    answer = write_report(directory, title, comparison, board, further)
+    return Report(answer, comparison.notes, directory / "index.html")
+
+
+def compare_study(directory: Path, metrics: Sequence[str]) -> tuple[Comparison, Scoreboard]:
+    """``compare_folds`` for one stored study, with the default options."""
+    paths = [directory]
+    return compare_folds(read_folds(paths), read_stability(paths), ReportOptions(metrics=metrics))
+
+
+def algorithm_title(algorithm: str) -> str:
+    stem, tuned, rest = algorithm.partition("_tuned")
+    return TITLES[stem] + (tuned + rest).replace("_", " ") if stem in TITLES else algorithm
+
+
+def _dataset_order(names: list[str]) -> list[str]:
+    """As in the paper. One of its studies keeps a place for the set that is not public."""
+    paper = published_datasets("table_2")
+    for study in (paper, published_datasets("table_6"), _FIGURE_3_DATASETS):
+        if {*names, _UNAVAILABLE} == set(study):
+            return study
+    return [name for name in paper if name in names] if set(names) <= set(paper) else names
+
+
+def _published_f(board: Scoreboard) -> dict[str, str]:
+    """Table V's values, if these are the paper's methods on its data sets."""
+    algorithms = sorted(entry.algorithm for entry in board.entries)
+    is_the_study = board.scores.datasets == published_datasets("table_2")
+    if algorithms != sorted(PAPER_ALGORITHMS) or not is_the_study:
+        return {}
+    return {row["metric"]: row["friedman_f"] for row in published_table("table_5")}
