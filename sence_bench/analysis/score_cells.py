@@ -1,15 +1,13 @@
 """The lines and cells of a table of scores, as people save and type them."""
 
-import csv
-import io
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from sence_bench.analysis.scores import Score
 from sence_bench.errors import InputError
 from sence_bench.folds_format import from_text_cell
+from sence_bench.table_file import open_table
 
 _MOST_BYTES = 20 * 2**20
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "missing"}
@@ -18,6 +16,8 @@ _CELL = re.compile(
     rf"(?P<mean>{_NUMBER})\s*(?P<percent>%?)\s*"
     rf"(?:(?:\(?\s*(?:±|\+/?-|\\pm)|\()\s*(?P<std>{_NUMBER})\s*%?\s*\)?)?"
 )
+_RANK_IN_BRACKETS = re.compile(r".*[.,]\d{2,}\s*\([1-9]\d*([.,][05])?\)")  # 0.763 (2.5)
+_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")  # as the table reader spells out a bad byte
 _DECORATION = re.compile(r"\\(?:textbf|mathbf|bullet|circ)|[${}*•∘°◦○●†]")
 
 
@@ -32,19 +32,23 @@ class Line:
         return InputError(f"{self.path}, line {self.number}: {message}")
 
 
-def read_lines(path: Path) -> list[Line]:
-    """The header and the rows, without titles, comments, empty rows or empty columns."""
-    if path.stat().st_size > _MOST_BYTES:
-        raise InputError(f"{path} is over {_MOST_BYTES >> 20} MiB, too large for a table of scores")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-        lines = max((_split(path, text, separator) for separator in "\t;,|"), key=_regularity)
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is not UTF-8 text ({error}); save it as CSV UTF-8") from None
-    while lines and _is_title(lines):
-        del lines[0]
+def read_lines(path: Path, encoding: str, sheet: str | None) -> tuple[list[str], list[Line]]:
+    """The titles and footnotes of a table; then its header and rows, without empty columns."""
+    _check_size(path, path.stat().st_size)
+    table = open_table(path, encoding, sheet)
+    captions = [cell for title in table.titles for cell in title.cells if cell]
+    lines, size = [], 0
+    for number, cells in table.rows():
+        line = Line(path, number, [from_text_cell(" ".join(cell.split())) for cell in cells])
+        text = ",".join(cells)
+        size += len(text)
+        _check_size(path, size)  # workbooks and compressed files are larger inside
+        if _UNDECODED.search(text):
+            raise line.error("cannot be decoded; name the encoding, as in --encoding cp1252")
+        if text.strip(",-: "):  # else a rule drawn across the table
+            lines.append(line)
     while lines and sum(map(bool, lines[-1].cells)) == 1 and _is_footnote(lines[-1], lines[0]):
-        del lines[-1]
+        captions += lines.pop().cells[:1]
     if len(lines) < 2:
         raise InputError(f"{path} needs a header and a row of scores, in two or more columns")
     header = lines[0]
@@ -52,16 +56,22 @@ def read_lines(path: Path) -> list[Line]:
     for line in lines:
         if len(line.cells) < min(width, len(header.cells)) or any(line.cells[len(header.cells) :]):
             raise line.error(f"expected {len(header.cells)} cells, found {len(line.cells)}")
-    if all(is_score(cell) and not cell.isdecimal() for cell in header.cells[1:width]):
-        raise header.error("found scores where the header should name the columns")
     used = [i for i in range(width) if any(line.cells[i] for line in lines)]
     comma = bool(re.search(r"(?<![\d,])0,\d|\d,(\d{1,2}|\d{4,})(?!\d)", _all_cells(lines[1:])))
     kept = [header, *(line for line in lines[1:] if line.cells != header.cells)]
-    return [Line(path, line.number, [line.cells[i] for i in used], comma) for line in kept]
+    return captions, [
+        Line(path, line.number, [line.cells[i] for i in used], comma) for line in kept
+    ]
 
 
 def is_score(cell: str) -> bool:
     return _match(cell) is not None
+
+
+def numbers(column: list[str]) -> list[float] | None:
+    """The scores in a column, if it holds nothing else but missing cells."""
+    found = [_match(cell) for cell in column if cell.casefold() not in _MISSING]
+    return [float(m["mean"].replace(",", ".")) for m in found if m] if all(found) else None
 
 
 def holds_remarks(column: list[str]) -> bool:
@@ -80,6 +90,8 @@ def parse_score(line: Line, cell: str, std: str = "") -> tuple[Score | None, int
     if not line.decimal_comma and re.fullmatch(r"[-+]?\d{1,3},\d{3}", match["mean"]):
         raise line.error(f"the comma in {cell!r} may mark decimals or thousands; write a point")
     mean, spread = (text and float(text.replace(",", ".")) for text in match.group("mean", "std"))
+    if _RANK_IN_BRACKETS.fullmatch(match[0]):
+        spread = None
     digits, _, exponent = match["mean"].lower().replace(",", ".").partition("e")
     decimals = max(0, len(digits.partition(".")[2]) - int(exponent or 0))
     if not match["percent"]:
@@ -92,27 +104,9 @@ def _match(cell: str) -> re.Match[str] | None:
     return _CELL.fullmatch(plain) if len(plain) < 80 else None
 
 
-def _split(path: Path, text: str, separator: str) -> list[Line]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    lines = [
-        Line(path, reader.line_num, [from_text_cell(" ".join(cell.split())) for cell in cells])
-        for cells in reader
-    ]
-    # The rule under a Markdown header is as empty as a blank line.
-    return [line for line in lines if "".join(line.cells).strip("-:")]
-
-
-def _regularity(lines: list[Line]) -> int:
-    """How many lines share the commonest width; the true separator gives the most."""
-    return max(Counter(len(x.cells) for x in lines if len(x.cells) > 1).values(), default=0)
-
-
-def _is_title(lines: list[Line]) -> bool:
-    """A first line with too few cells to head the table; only the corner may be empty."""
-    usual = Counter(sum(map(bool, line.cells)) for line in reversed(lines)).most_common(1)[0][0]
-    filled = sum(map(bool, lines[0].cells))
-    below_is_text = len(lines) > 1 and not any(map(is_score, lines[1].cells[1:]))
-    return filled < 2 or (filled < usual and below_is_text)
+def _check_size(path: Path, size: int) -> None:
+    if size > _MOST_BYTES:
+        raise InputError(f"{path} is over {_MOST_BYTES >> 20} MiB, too large for a table of scores")
 
 
 def _is_footnote(line: Line, header: Line) -> bool:
