@@ -8,8 +8,23 @@ GIB = 2**30
 
 
 def memory_limit() -> int:
-    """Bytes of RAM, or the lower limit that a container or a cluster job sets on them."""
-    return min([int(psutil.virtual_memory().total), *_control_group_limits()])
+    """Bytes of RAM, or the lower limit that a container, a cluster job or ``ulimit`` sets."""
+    return min([int(psutil.virtual_memory().total), *_control_group_limits(), *_left_by_ulimit()])
+
+
+def _left_by_ulimit() -> list[int]:
+    """``ulimit -v`` and ``-d`` count mapped memory, of which the loaded libraries hold much."""
+    if not psutil.LINUX:
+        return []
+    process = psutil.Process()
+    mapped = process.memory_info()
+    used = {psutil.RLIMIT_AS: mapped.vms, psutil.RLIMIT_DATA: mapped.data}
+    limits = {kind: process.rlimit(kind)[0] for kind in used}
+    return [
+        max(limit - used[kind], 0)
+        for kind, limit in limits.items()
+        if limit != psutil.RLIM_INFINITY
+    ]
 
 
 def _control_group_limits() -> list[int]:

@@ -11,6 +11,7 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sence_bench.algorithms.feature_scale import Scale, warn_of_scale
 from sence_bench.algorithms.parameters import Rule, check_rules
 from sence_bench.errors import InputError, TooLarge
 from sence_bench.memory import GIB, memory_limit
@@ -34,6 +35,8 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     _threshold: ClassVar[float] = 0.0
     # Whether the harness should scale to [0, 1] even those data sets that are normalised already.
     _needs_unit_range: ClassVar[bool] = False
+    # Which kinds of badly scaled features deserve a warning.
+    _sensitive_to: ClassVar[Scale] = Scale.NONE
     # The extra of sence-bench that the method requires, and the module that shows it is installed.
     _extra: ClassVar[tuple[str, str] | None] = None
 
@@ -50,10 +53,20 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         check_consistent_length(X, Y)
         n_stored = X.nnz if sparse.issparse(X) else None
         self._check_size(X.shape[0], X.shape[1], Y.shape[1], n_stored=n_stored)
+        warn_of_scale(type(self).__name__, X, self._sensitive_to)
         self.n_labels_ = Y.shape[1]
         self.diagnostics_: dict[str, float] = {}
         self._fit(self._in_own_format(X), Y)
         return self
+
+    def set_params(self, **params: Any) -> "MultiLabelEstimator":
+        """As in scikit-learn. ``base_learner__C`` also reaches a learner that is given by name."""
+        rule: Any = self._rules.get("base_learner")
+        nested = any(key.startswith("base_learner__") for key in params)
+        if nested and hasattr(rule, "as_estimator"):
+            learner = params.get("base_learner", self.get_params(deep=False)["base_learner"])
+            params["base_learner"] = rule.as_estimator(learner)
+        return super().set_params(**params)
 
     @property
     def classes_(self) -> np.ndarray:

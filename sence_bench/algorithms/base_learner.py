@@ -5,27 +5,14 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
 from sence_bench.algorithms.linear_svm import LinearSVM
-from sence_bench.algorithms.merged_tree import MergedTree
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
 LOG_ODDS_BOUND = 50.0
 
-_NAMED = {
-    "svm": LinearSVM(),
-    # LIBSVM's own cap, which scikit-learn lifts: its float32 kernel can make it cycle for ever.
-    "libsvm": SVC(kernel="linear", max_iter=10**7),
-    "knn": KNeighborsClassifier(n_neighbors=10),
-    "cart": DecisionTreeClassifier(),
-    "cart_merged": MergedTree(min_samples_split=10),
-    "logistic": LogisticRegression(max_iter=1000),
-}
+_NAMES = ("svm", "libsvm", "knn", "cart", "cart_merged", "logistic")
 
 
 class BaseLearnerRule:
@@ -33,17 +20,50 @@ class BaseLearnerRule:
 
     def accepts(self, value: Any) -> bool:
         if isinstance(value, str):
-            return value in _NAMED
+            return value in _NAMES
         scores = hasattr(value, "predict_proba") or hasattr(value, "decision_function")
         return scores and hasattr(value, "get_params") and not isinstance(value, type)
 
+    def as_estimator(self, value: Any) -> Any:
+        """A new learner for one of the names, and anything else as it is."""
+        return _as_estimator(value)
+
     def __str__(self) -> str:
-        return f"one of {', '.join(_NAMED)}, or a scikit-learn classifier that gives scores"
+        return f"one of {', '.join(_NAMES)}, or a scikit-learn classifier that gives scores"
+
+
+def _as_estimator(base_learner: Any) -> Any:
+    # Each is imported when it is asked for, since all of them would slow the start of every run.
+    match base_learner:
+        case "svm":
+            return LinearSVM()
+        case "libsvm":
+            from sklearn.svm import SVC
+
+            # LIBSVM's own cap, which scikit-learn lifts: rounding can make it cycle for ever.
+            return SVC(kernel="linear", max_iter=10**7)
+        case "knn":
+            from sklearn.neighbors import KNeighborsClassifier
+
+            return KNeighborsClassifier(n_neighbors=10)
+        case "cart":
+            from sklearn.tree import DecisionTreeClassifier
+
+            return DecisionTreeClassifier()
+        case "cart_merged":
+            from sence_bench.algorithms.merged_tree import MergedTree
+
+            return MergedTree(min_samples_split=10)
+        case "logistic":
+            from sklearn.linear_model import LogisticRegression
+
+            return LogisticRegression(max_iter=1000)
+    return base_learner
 
 
 def fresh_learner(base_learner: Any, n_samples: int, seed: int) -> Any:
     """An unfitted copy, seeded unless the user did so, asking for no more neighbours than exist."""
-    learner = clone(_NAMED[base_learner] if isinstance(base_learner, str) else base_learner)
+    learner = clone(_as_estimator(base_learner))
     for name, value in learner.get_params().items():
         if name.endswith("random_state") and value is None:
             learner.set_params(**{name: seed})
@@ -82,6 +102,8 @@ def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryMod
     learner = fresh_learner(base_learner, len(y), seed)
     # Checking the input again for each label would take longer than the fit of a rare one.
     if type(learner) is LinearSVM and isinstance(X, np.ndarray):
+        if getattr(base_learner, "random_state", None) is not None:
+            seed = learner._drawn_seed()
         return BinaryModel(learner._fit(X, y.astype(bool), seed))
     learner.fit(X, y.astype(int))
     if hasattr(learner, "predict_proba"):

@@ -15,6 +15,7 @@ from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.model_count import check_model_count
 from sence_bench.algorithms.parameters import POSITIVE, OneOf, Rule
 from sence_bench.solvers.logistic import fit_logistic
@@ -44,6 +45,7 @@ class CLR(MultiLabelEstimator):
     """
 
     _needs_unit_range = True
+    _sensitive_to = Scale.BALANCE | Scale.SIZE
     _rules: ClassVar[Mapping[str, Rule]] = {
         "voting": OneOf("hard", "soft"),
         "base_learner": BaseLearnerRule(),

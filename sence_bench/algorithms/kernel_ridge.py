@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 from sklearn.metrics.pairwise import euclidean_distances
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import POSITIVE
 
 _QUERY_BLOCK = 1024
@@ -44,6 +45,7 @@ class KernelRidge(MultiLabelEstimator):
     """
 
     _threshold = 0.5
+    _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"alphas": _Penalties()}
 
     def __init__(self, alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)) -> None:

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import Number
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
 
@@ -82,6 +83,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         Each row's cluster, with the positive side's clusters first. All 0 for a constant label.
     """
 
+    _sensitive_to = Scale.BALANCE | Scale.SIZE
     _rules: ClassVar = {"ratio": Number(0, 1, strict=True), "base_learner": BaseLearnerRule()}
     _takes_sparse = True
     ratio: float

@@ -56,8 +56,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         if len(self.classes_) != 2:
             found = "1 class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise InputError(f"Only binary classification is supported. LinearSVM got {found}")
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        return self._fit(X.toarray() if sparse.issparse(X) else X, y == self.classes_[1], seed)
+        dense = X.toarray() if sparse.issparse(X) else X
+        return self._fit(dense, y == self.classes_[1], self._drawn_seed())
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of the second class."""
@@ -91,6 +91,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
                 stacklevel=3,
             )
         return self
+
+    def _drawn_seed(self) -> int:
+        return check_random_state(self.random_state).randint(2**31 - 1)
 
     def _log_odds(self, X: Any) -> np.ndarray:
         slope, offset = self.sigmoid_

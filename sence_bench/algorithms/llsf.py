@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import COUNT, FLAG, NON_NEGATIVE, POSITIVE
 from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.sparse_regression import coupled_lasso
@@ -46,6 +47,7 @@ class LLSF(MultiLabelEstimator):
     """
 
     _needs_unit_range = True  # it has no bias, and fails on centred features
+    _sensitive_to = Scale.ALL
     _rules: ClassVar = {
         "alpha": NON_NEGATIVE,
         "beta": NON_NEGATIVE,

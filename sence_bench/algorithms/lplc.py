@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import COUNT, FLAG, Number, OneOf
 from sence_bench.errors import InputError
 from sence_bench.solvers.local_parents import count_evidence, find_parents
@@ -51,6 +52,7 @@ class LPLC(MultiLabelEstimator):
     """
 
     _needs_unit_range = True
+    _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {
         "n_neighbors": COUNT,
         "alpha": Number(0, 1),

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.msvr import MSVR
 from sence_bench.algorithms.parameters import Number, OneOf, Rule
 from sence_bench.solvers.enrichment import Enrichment, enrich
@@ -40,6 +41,7 @@ class MLFE(MSVR):
     The authors' code rescales the scores by the extremes of the test batch; ours are raw.
     """
 
+    _sensitive_to = Scale.ALL
     _rules: ClassVar[Mapping[str, Rule]] = {
         **MSVR._rules,
         "sparsity": Number(0, 1, strict=True),

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import COUNT, POSITIVE
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
@@ -32,6 +33,7 @@ class MLkNN(MultiLabelEstimator):
     """
 
     _threshold = 0.5
+    _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"n_neighbors": COUNT, "smoothing": POSITIVE}
 
     def __init__(self, n_neighbors: int = 10, smoothing: float = 1.0) -> None:

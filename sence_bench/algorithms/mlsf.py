@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.learner_memory import learner_bytes
 from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.distances import Anchors, Points
@@ -60,6 +61,7 @@ class MLSF(MultiLabelEstimator):
     """
 
     _needs_unit_range = True
+    _sensitive_to = Scale.ALL
     _rules: ClassVar = {
         "epsilon": NON_NEGATIVE,
         "alpha": Number(0, 1),

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import NON_NEGATIVE, POSITIVE, Rule
 from sence_bench.solvers.enrichment import Enrichment
 from sence_bench.solvers.kernels import GaussianKernel
@@ -18,6 +19,7 @@ class LabelRegressor(MultiLabelEstimator):
     """Regresses the targets that ``_enrich`` makes of the ±1 labels on the features alone."""
 
     _needs_unit_range = True
+    _sensitive_to = Scale.BALANCE
     _rules: ClassVar[Mapping[str, Rule]] = {
         "fit_penalty": POSITIVE,
         "sign_penalty": NON_NEGATIVE,

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state, get_tags
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.model_count import check_model_count
 from sence_bench.algorithms.parameters import COUNT, Number, Rule
 
@@ -33,6 +34,7 @@ class RAkEL(MultiLabelEstimator):
     """
 
     _needs_unit_range = True
+    _sensitive_to = Scale.ALL
     _rules: ClassVar[Mapping[str, Rule]] = {
         "subset_size": COUNT,
         "n_subsets": Number(1, whole=True, optional=True),
@@ -99,7 +101,9 @@ class _Powerset:
         if n_classes == 2 or (n_classes > 2 and (tags is None or tags.multi_class)):
             self._learner = learner.fit(X, classes)
         else:
-            self._rivals = [fit_binary(learner, X, classes == c, seed) for c in range(n_classes)]
+            self._rivals = [
+                fit_binary(base_learner, X, classes == c, seed) for c in range(n_classes)
+            ]
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         if self._learner is not None:

@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.solvers.kernels import GaussianKernel
 
@@ -48,6 +49,7 @@ class RELIAB(MultiLabelEstimator):
 
     _needs_unit_range = True
     _reconstruction = True
+    _sensitive_to = Scale.BALANCE | Scale.SIZE
     _rules: ClassVar[Mapping[str, Rule]] = {
         "virtual_importance": POSITIVE,
         "ranking_penalty": NON_NEGATIVE,
@@ -73,7 +75,9 @@ class RELIAB(MultiLabelEstimator):
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         initial = np.column_stack([np.full(len(Y), self.virtual_importance), Y])
         self.importances_ = propagate(X, initial, self.propagation, self.sigma)
-        design = np.column_stack([X, np.ones(len(X))])
+        # The constant feature absorbs any origin, but L-BFGS stalls if it is far from the rows.
+        origin = X.min(axis=0)
+        design = np.column_stack([X - origin, np.ones(len(X))])
         result = minimize(
             objective,
             np.zeros(design.shape[1] * initial.shape[1]),
@@ -83,7 +87,7 @@ class RELIAB(MultiLabelEstimator):
             options={"maxiter": self.max_iter, "ftol": 1e-9},
         )
         theta = result.x.reshape(design.shape[1], -1)
-        self.coef_, self.intercept_ = theta[:-1].T, theta[-1]
+        self.coef_, self.intercept_ = theta[:-1].T, theta[-1] - origin @ theta[:-1]
         self.n_iter_, self.converged_ = int(result.nit), bool(result.success)
         self.diagnostics_.update(steps=self.n_iter_, converged=self.converged_)
 

@@ -17,6 +17,7 @@ from skmultilearn.problem_transform import LabelPowerset
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
 from sence_bench.algorithms.learner_memory import learner_bytes
 from sence_bench.algorithms.parameters import COUNT, OneOf
@@ -67,6 +68,7 @@ class ScikitMultilearn(MultiLabelEstimator):
         The library's fitted estimator.
     """
 
+    _sensitive_to = Scale.ALL
     _rules: ClassVar = {"method": OneOf(*_HOMES), "base_learner": BaseLearnerRule()}
 
     def __init__(

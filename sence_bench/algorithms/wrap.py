@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.embedding import embedded_regression
 from sence_bench.solvers.gram import gram_bytes
@@ -44,6 +45,7 @@ class WRAP(MultiLabelEstimator):
 
     _reconstruction = True
     _threshold = 0.5
+    _sensitive_to = Scale.BALANCE | Scale.SIZE
     _rules: ClassVar = {
         "lambda1": NON_NEGATIVE,
         "lambda2": POSITIVE,

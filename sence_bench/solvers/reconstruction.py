@@ -11,6 +11,10 @@ from sence_bench.solvers.admm import BLOCK, admm_weights
 
 # Well above the error of the float32 shortlists.
 _TOL = 1e-5
+_REMEDIES = {
+    "admm": "solver=exact reaches the optimum, and on such data is often much faster",
+    "exact": "raise sparsity, or use solver=admm",
+}
 
 
 def sparse_weights(Z: np.ndarray, sparsity: float, solver: str) -> sparse.csr_array:
@@ -24,7 +28,7 @@ def sparse_weights(Z: np.ndarray, sparsity: float, solver: str) -> sparse.csr_ar
     if n_unfinished:
         warnings.warn(
             f"the sparse reconstruction (solver={solver}) did not converge for {n_unfinished} of "
-            f"{len(Z)} rows; scale the features (scaling=minmax) or try the other solver",
+            f"{len(Z)} rows; {_REMEDIES[solver]}",
             ConvergenceWarning,
             stacklevel=2,
         )

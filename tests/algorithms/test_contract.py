@@ -1,6 +1,7 @@
 """What every config in conf/algorithm must do. A new file there is tested without an edit here."""
 
 import pickle
+import warnings
 from copy import deepcopy
 from functools import cache
 
@@ -190,6 +191,28 @@ def test_learns_real_labels_and_nothing_from_shuffled_ones(name):
     # On 1,000 rows the AUC of noise has a standard deviation below 0.02.
     shuffled = np.random.default_rng(0).permutation(labels)
     assert held_out_auc(shuffled) == pytest.approx(0.5, abs=0.06)
+
+
+BAD_SCALES = {
+    "shifted": lambda X: X + 1e4,
+    "large": lambda X: X * 1e3,
+    "small": lambda X: X / 1e4,
+    "one wide column": lambda X: X * np.append(1e4, np.ones(X.shape[1] - 1)),
+}
+
+
+@every_method
+@pytest.mark.parametrize("change", BAD_SCALES.values(), ids=BAD_SCALES)
+def test_badly_scaled_features_change_little_or_get_a_warning(name, change):
+    """A method that fails this should say in ``_sensitive_to`` what affects it."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", ".* scale the features first")
+        expected = roc_auc_score(_Y[60:], fitted(name).decision_function(QUERIES))
+        try:
+            scores = build(name).fit(change(X), Y).decision_function(change(QUERIES))
+        except UserWarning:
+            return
+    assert roc_auc_score(_Y[60:], scores) == pytest.approx(expected, abs=0.01)
 
 
 @every_method

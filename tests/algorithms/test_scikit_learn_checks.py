@@ -13,9 +13,16 @@ EXEMPT = {
     "check_classifiers_one_label": SINGLE_OUTPUT,
     "check_classifiers_regression_target": SINGLE_OUTPUT,
     "check_classifiers_train": SINGLE_OUTPUT,
+    "check_decision_proba_consistency": SINGLE_OUTPUT,
     "check_estimators_dtypes": SINGLE_OUTPUT,
     "check_fit2d_1feature": SINGLE_OUTPUT,
     "check_classifier_multioutput": "wants the threshold at 0, where each paper has its own",
+}
+TWO_COLUMNS = "fits one label and wants two columns of probabilities, where we give one a label"
+EXEMPT_WITH_PROBABILITIES = {
+    "check_estimator_sparse_array": TWO_COLUMNS,
+    "check_estimator_sparse_matrix": TWO_COLUMNS,
+    "check_classifiers_multilabel_output_format_predict_proba": "forbids exactly 0 and 1",
 }
 
 
@@ -25,5 +32,6 @@ def test_passes_the_checks_that_apply(name):
     estimator = build(name)
     if "n_neighbors" in estimator.get_params():
         estimator.set_params(n_neighbors=5)  # some checks have only ten rows
-    results = check_estimator(estimator, expected_failed_checks=EXEMPT, on_fail=None)
+    exempt = EXEMPT | (EXEMPT_WITH_PROBABILITIES if hasattr(estimator, "predict_proba") else {})
+    results = check_estimator(estimator, expected_failed_checks=exempt, on_fail=None)
     assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}

@@ -29,7 +29,7 @@ def test_admm_gives_the_row_by_row_iterates(shape, monkeypatch):
 def test_admm_tends_to_the_lasso(monkeypatch):
     Z = rows((15, 25)) - 0.5
     monkeypatch.setattr(admm, "_step", lambda *a, step=admm._step: step(*a) & False)
-    with pytest.warns(ConvergenceWarning, match="15 of 15 rows"):
+    with pytest.warns(ConvergenceWarning, match="15 of 15 rows; solver=exact reaches"):
         W = sparse_weights(Z, 0.01, "admm")
     assert_allclose(W.toarray(), reference.lasso_weights(Z), atol=1e-5)
 
