@@ -1,6 +1,7 @@
 """The lines and cells of a table of scores, as people save and type them."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,13 +40,13 @@ def read_lines(path: Path, encoding: str, sheet: str | None) -> tuple[list[str],
     captions = [cell for title in table.titles for cell in title.cells if cell]
     lines, size = [], 0
     for number, cells in table.rows():
-        line = Line(path, number, [from_text_cell(" ".join(cell.split())) for cell in cells])
+        line = Line(path, number, [_tidy(cell) for cell in cells])
         text = ",".join(cells)
         size += len(text)
         _check_size(path, size)  # workbooks and compressed files are larger inside
         if _UNDECODED.search(text):
             raise line.error("cannot be decoded; name the encoding, as in --encoding cp1252")
-        if text.strip(",-: "):  # else a rule drawn across the table
+        if text.strip(",-: ") and not text.startswith("```"):  # not a rule, or a Markdown fence
             lines.append(line)
     while lines and sum(map(bool, lines[-1].cells)) == 1 and _is_footnote(lines[-1], lines[0]):
         captions += lines.pop().cells[:1]
@@ -102,6 +103,10 @@ def parse_score(line: Line, cell: str, std: str = "") -> tuple[Score | None, int
 def _match(cell: str) -> re.Match[str] | None:
     plain = _DECORATION.sub("", cell).replace("−", "-").strip()
     return _CELL.fullmatch(plain) if len(plain) < 80 else None
+
+
+def _tidy(cell: str) -> str:
+    return from_text_cell(" ".join(unicodedata.normalize("NFC", cell).split()))
 
 
 def _check_size(path: Path, size: int) -> None:

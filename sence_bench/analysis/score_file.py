@@ -199,7 +199,8 @@ def _check_spelling(lines: dict[str, Line]) -> None:
     """One name typed in two ways would pass for two, each with scores missing."""
     spellings: dict[str, str] = {}
     for name, line in lines.items():
-        first = spellings.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)
+        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;")
+        first = spellings.setdefault(plain, name)
         if first != name:
             raise line.error(f"{name!a} is {first!a} above; spell them alike, or rename one")
 

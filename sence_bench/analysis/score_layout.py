@@ -30,7 +30,9 @@ class Choices:
     higher_is_better: bool | None = None
 
     def keeps(self, name: str) -> bool:
-        return matches(name, [*self.keep, *self.columns, *self.minimize, *self.maximize])
+        """Whether the user vouches for a name: by ``--keep``, or by spelling it out."""
+        spelled = [p for p in (*self.columns, *self.minimize, *self.maximize) if "*" not in p]
+        return matches(name, [*self.keep, *spelled])
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ def orders(scores):
         "dataset,model,fold,acc\nx,A,0,0\nx,A,1,.2\nx,B,0,.2\nx,B,1,.2\ny,A,0,.3\ny,B,0,.4\n",
         "| d | A | B |\n|---|--:|--:|\n| x | .1 | .2 |\n| y | .3 | .4 |\n",
         "d,A,B\nx,.1,.2\nd,A,B\ny,.3,.4\nwin/tie/loss,0/0/2,-\nSource: our own runs\n",
+        "```csv / d,A,B / x,.1,.2 / y,.3,.4 / ```",
         "Unnamed: 0,Site,A,B / 0,x,.1,.2 / 1,y,.3,.4",
         "id,dataset,A,B / 31,x,.1,.2 / 54,y,.3,.4",
         "metric,dataset,A,B / f1,x,.1,.2 / f1,y,.3,.4",
@@ -73,6 +74,7 @@ def test_every_form_gives_the_same_table(read, text):
         ("", "empty"),
         ("d,A,B", "needs a header and a row"),
         ("dataset,method,score\nx,A,0.1\nX,B,0.2\n", "line 3: 'X' is 'x' above"),
+        ("dataset,method,score / x,A,.1 / x.,B,.2", "line 3: 'x.' is 'x' above"),
         ("d,A,B\nx,0.1,oops\n", "line 2: 'oops' is not a score"),
         ("d,A,B\nx,0.1,0.2\ny,0.1\n", "line 3: expected 3 cells, found 2"),
         ("d,A,B\nx,0.1,0.2\nx,0.1,0.3\n", "line 3: a second score"),
@@ -120,6 +122,7 @@ def long(metrics, a, b):
         ("dataset,A,B / x,95,90.5 / y,80,70.5", A_B),
         (",A,B / 0,41,35 / 1,47,38", A_B),
         ("year,A,B / 2019,.8,.7 / 2021,.8,.7", A_B),
+        ("dataset,method,score / é,A,.8 / e\u0301,B,.7", A_B),
         ("d,1,5 / x,.8,.7", {"Score": "1 5"}),
         ("d,A,SD-SVM / x,.8,.9", {"Score": "SD-SVM A"}),
         ("Function,A,B / F1,.8,.7 / F2,.8,.7", A_B),
@@ -233,6 +236,12 @@ def test_a_negated_loss_is_not_settled_by_calling_it_a_loss(read):
     with pytest.raises(InputError, match="negated"):
         read("negated_loss", "--lower-is-better")
     assert orders(read("negated_loss", "--higher-is-better")) == {"Hamming loss": "Alpha Beta"}
+
+
+def test_a_wildcard_vouches_for_no_column(read):
+    with pytest.raises(InputError, match="--ignore Samples"):
+        read("Samples,A,B / 420,.8,.7", "--columns *")
+    assert orders(read("Samples,A,B / 420,.8,.7", "--columns * --ignore Samples")) == A_B
 
 
 def test_a_file_named_after_a_loss_needs_a_direction(read):
