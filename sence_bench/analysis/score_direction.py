@@ -9,6 +9,7 @@ from sence_bench.errors import InputError
 from sence_bench.metric_table import METRICS, Metric
 
 ASSUMED = "assumed"
+_SAID = "as you said"
 
 
 @cache
@@ -29,32 +30,35 @@ def direction(
     if lower and higher:
         raise InputError(f"both --minimize and --maximize name {title!r}")
     if lower or higher:
-        return higher, "as you said"
+        return higher, _SAID
     known, flag = known_metric(title), choices.higher_is_better
     is_loss = not known.higher_is_better if known else names.suggests_loss(title)
-    options = f"add --minimize {quoted(title)} if lower is better, or --maximize {quoted(title)}"
-    negated = names.is_negated(title) and max(values, default=0) <= 0
-    if not flag and min(values, default=0) < 0 and not {"↑", "↓"} & set(title):
+    has_negatives, has_arrow = min(values, default=0) < 0, "↑" in title or "↓" in title
+    if has_negatives and not has_arrow:
+        negated = names.is_negated(title) and max(values) <= 0
         if negated and not (alone and flag is False):
             return True, "a negated loss"
+        if (is_loss or negated) and flag:
+            return True, _SAID
         if is_loss or negated:
             raise InputError(
-                f"{title!r} has negative values, so it may be a negated loss, as from "
-                f"scikit-learn's scorers; {options}"
+                f"{title!r} has negative values; if it is a negated loss, as scikit-learn's "
+                f"scorers give, add --maximize {quoted(title)}, and else --minimize {quoted(title)}"
             )
     if alone and flag is not None:
-        return flag, "as you said"
-    if "↑" in title or "↓" in title:
+        return flag, _SAID
+    if has_arrow:
         return "↑" in title, "by its arrow"
-    if known and not (is_loss and min(values, default=0) < 0):
-        return known.higher_is_better, "by its name"
-    if names.suggests_gain(title):
-        return True, "by its name"
-    if flag is not None and not (flag and is_loss and min(values, default=0) >= 0):
-        return flag, "as you said"
+    if known or names.suggests_gain(title):
+        return not is_loss, "by its name"
+    if flag is False or (flag and not is_loss):
+        return flag, _SAID
     if is_loss:
-        raise InputError(f"{title!r} looks like a loss or a cost; {options}")
-    if hint and min(values, default=0) >= 0:
+        raise InputError(
+            f"{title!r} looks like a loss or a cost; add --minimize {quoted(title)} if lower is "
+            f"better, or --maximize {quoted(title)}"
+        )
+    if hint and not has_negatives:
         raise InputError(
             f"{hint!r} suggests that the scores are losses; add --lower-is-better, "
             "or --higher-is-better"

@@ -1,7 +1,7 @@
 """``sence-bench compare``: the same tests, tables and diagrams for anybody's table of scores."""
 
 import csv
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,7 +70,10 @@ def _parser() -> Parser:
     parser.add_argument("--output", type=Path, metavar="DIR", help="default: ./NAME_report")
     parser.add_alpha()
     parser.add_argument(
-        "--encoding", default="utf-8-sig", help="of a text file, such as cp1252 (default: UTF-8)"
+        "--encoding",
+        type=_encoding,
+        default="utf-8-sig",
+        help="of a text file, such as cp1252 (default: UTF-8)",
     )
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook")
     names: dict[str, Any] = {"type": _names, "action": "extend", "default": [], "metavar": "NAMES"}
@@ -93,6 +96,14 @@ def _parser() -> Parser:
     layout.add_argument("--ignore", help="columns or rows to leave out", **names)
     layout.add_argument("--keep", help="columns or rows to keep, whatever they look like", **names)
     return parser
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, UnicodeError):
+        raise ArgumentTypeError(f"no encoding is named {name!r}") from None
+    return name
 
 
 def _names(text: str) -> list[str]:

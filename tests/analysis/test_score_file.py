@@ -323,6 +323,8 @@ def test_an_encoding_and_a_sheet(read, tmp_path):
     (tmp_path / "old.csv").write_text("d,café,cafè\nx,.2,.1\n", encoding="cp1252")
     with pytest.raises(InputError, match="encoding"):
         read(tmp_path / "old.csv")
+    with pytest.raises(InputError, match="no encoding is named 'ansi-1252'"):
+        read(tmp_path / "old.csv", "--encoding ansi-1252")
     assert read(tmp_path / "old.csv", "--encoding cp1252").methods == ["café", "cafè"]
     with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
         for sheet in ("F1", "RMSE"):
