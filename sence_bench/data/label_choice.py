@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from sence_bench.data.table import Table, counted_labels
-from sence_bench.data.text import listed
+from sence_bench.data.raw import RawData, counted_labels
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 from sence_bench.text_file import plain_path
 
@@ -29,34 +29,34 @@ def xml_beside(path: Path) -> Path | None:
     return None
 
 
-def choose_labels(table: Table, choice: LabelChoice) -> tuple[dict[int, str], list[str]]:
+def choose_labels(raw: RawData, choice: LabelChoice) -> tuple[dict[int, str], list[str]]:
     """The labels' columns with their names, and a note if the file itself says otherwise."""
     if isinstance(choice, Path):
-        chosen = dict(sorted(find_columns(table, _xml_names(choice), choice.name).items()))
+        chosen = dict(sorted(find_columns(raw, _xml_names(choice), choice.name).items()))
     elif isinstance(choice, list):
-        chosen = find_columns(table, choice, "labels")
+        chosen = find_columns(raw, choice, "labels")
     else:
-        indices = table.declared_labels
+        indices = raw.declared_labels
         if choice is not None:
-            indices = counted_labels(choice, len(table.columns), table.path)
+            indices = counted_labels(choice, len(raw.columns), raw.path)
         if indices is None:
             raise InputError(
-                f"{table.path}: nothing says which columns are labels"
-                + "".join(f" ({note})" for note in table.notes)
+                f"{raw.path}: nothing says which columns are labels"
+                + "".join(f" ({note})" for note in raw.notes)
                 + "; give dataset.labels (--labels; labels= in Python) as 6 for the first six "
                 "columns, -6 for the last six, a list of names such as [rock,pop], or a Mulan "
                 "XML file"
             )
-        chosen = {index: table.columns[index].name for index in indices}
-    if table.declared_labels in (None, sorted(chosen)):
+        chosen = {index: raw.columns[index].name for index in indices}
+    if raw.declared_labels in (None, sorted(chosen)):
         return chosen, []
     source = choice.name if isinstance(choice, Path) else "the labels argument"
-    return chosen, [f"took the labels from {source}; the header of {table.path.name} names others"]
+    return chosen, [f"took the labels from {source}; the header of {raw.path.name} names others"]
 
 
-def find_columns(table: Table, names: Sequence[str], source: str) -> dict[int, str]:
+def find_columns(raw: RawData, names: Sequence[str], source: str) -> dict[int, str]:
     """Each name's column: the one spelled so, else the only one that is spelled nearly so."""
-    exact = {column.name: index for index, column in enumerate(table.columns)}
+    exact = {column.name: index for index, column in enumerate(raw.columns)}
     near = defaultdict(list)
     if not all(name in exact for name in names):
         for name, index in exact.items():
@@ -69,12 +69,12 @@ def find_columns(table: Table, names: Sequence[str], source: str) -> dict[int, s
         if len(matches) != 1:
             unknown.append(name)
         elif matches[0] in found:
-            raise InputError(f"{table.path}: {source} names {name!r} twice")
+            raise InputError(f"{raw.path}: {source} names {name!r} twice")
         else:
             found[matches[0]] = name
     if unknown:
         raise InputError(
-            f"{table.path}: {source} names {listed(unknown)}, but there is no such column; "
+            f"{raw.path}: {source} names {listed(unknown)}, but there is no such column; "
             f"the columns are {listed(exact, 12)}"
         )
     return found

@@ -14,10 +14,10 @@ from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.digits import overlaid_digits
 from sence_bench.data.download import sha256
-from sence_bench.data.preparation import prepare
+from sence_bench.data.preparation import apply_steps
 from sence_bench.data.reading import read_dataset
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
-from sence_bench.data.sources import locate
+from sence_bench.data.sources import find_sources
 from sence_bench.errors import InputError
 from sence_bench.text_file import plain_path
 
@@ -54,7 +54,7 @@ def load_dataset(
     dataset = _read(dataset_name(config), recipe)
     for note in dataset.notes:
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
-    return prepare(dataset, recipe)
+    return apply_steps(dataset, recipe)
 
 
 def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str
 def load_from_config(config: Mapping[str, Any]) -> Dataset:
     """Load what a conf/dataset config describes. The caller shows the data set's notes."""
     recipe = parse_recipe(config)
-    return prepare(_read(dataset_name(config), recipe), recipe)
+    return apply_steps(_read(dataset_name(config), recipe), recipe)
 
 
 def dataset_name(config: Mapping[str, Any]) -> str:
@@ -95,7 +95,7 @@ def fingerprint(config: Mapping[str, Any]) -> str:
         if key not in LOCATIONS and value != defaults[key]
     }
     if not recipe.built_in:
-        sources = locate(recipe)
+        sources = find_sources(recipe)
         labels = sources.labels
         identity["labels"] = {"xml": sha256(labels)} if isinstance(labels, Path) else labels
         identity["bytes"] = [sha256(path) for path in sources.paths]
@@ -109,4 +109,4 @@ def _read(name: str, recipe: Recipe) -> Dataset:
         if recipe.path or recipe.test_path or recipe.given_split or recipe.labels or recipe.drop:
             raise InputError(f"{name} is built in, and takes no path, split, labels or drop")
         return overlaid_digits(name)
-    return read_dataset(name, locate(recipe), recipe)
+    return read_dataset(name, find_sources(recipe), recipe)

@@ -8,11 +8,11 @@ from scipy import linalg, sparse
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.data.recipe import Recipe
-from sence_bench.data.text import listed
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 
 
-def prepare(dataset: Dataset, recipe: Recipe) -> Dataset:
+def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
     """Drop labels, then rows, then project; each step only if the recipe asks for it."""
     if recipe.drop_labels or recipe.min_positives:
         dataset = _drop_labels(dataset, recipe.drop_labels, recipe.min_positives)

@@ -18,7 +18,7 @@ class Sources:
     notes: list[str]
 
 
-def locate(recipe: Recipe) -> Sources:
+def find_sources(recipe: Recipe) -> Sources:
     """Find the files, downloading them if need be."""
     xml, notes = None, []
     if recipe.files and recipe.path:

@@ -9,15 +9,15 @@ import numpy as np
 from scipy import io, sparse
 
 from sence_bench.data.limits import check_shape
-from sence_bench.data.table import Column, Part, Table, join
-from sence_bench.data.text import listed
+from sence_bench.data.raw import Column, Part, RawData, join
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 
 _PAIRS = (("data", "target"), ("data", "targets"), ("x", "y"), ("features", "labels"))
 _NOT_MATRICES = ("cell", "struct", "object", "char", "function", "opaque", "unknown")
 
 
-def read_mat(path: Path) -> Table:
+def read_mat(path: Path) -> RawData:
     """``data`` and ``target``, or a training and a test pair of them, which become two parts."""
     contents = {name: (shape, kind) for name, shape, kind in _call(io.whosmat, path)}
     pairs = _find_pairs(list(contents), path)
@@ -34,15 +34,15 @@ def read_mat(path: Path) -> Table:
     matrices = _call(io.loadmat, path, variable_names=names)
     if complex_names := [name for name in names if matrices[name].dtype.kind == "c"]:
         raise InputError(f"{path}: {complex_names[0]} holds complex numbers")
-    tables = [
-        _table(
+    raws = [
+        _raw(
             matrices[data].T if flip_data else matrices[data],
             matrices[target].T if flip_target else matrices[target],
             Part(path, range(1, matrices[data].shape[flip_data] + 1), f"{data} row"),
         )
         for data, target in pairs
     ]
-    return join(*tables) if len(tables) == 2 else tables[0]
+    return join(*raws) if len(raws) == 2 else raws[0]
 
 
 def _call(function: Callable[..., Any], path: Path, **options: Any) -> Any:
@@ -103,7 +103,7 @@ def _orientation(shapes: list[Any], names: list[str], path: Path) -> tuple[int, 
     raise InputError(f"{path}: the numbers of rows or columns disagree: {described}")
 
 
-def _table(X: Any, Y: Any, part: Part) -> Table:
+def _raw(X: Any, Y: Any, part: Part) -> RawData:
     (n_rows, n_features), n_labels = X.shape, Y.shape[1]
     check_shape(part.path, n_rows, n_features + n_labels, dense=not sparse.issparse(X))
     check_shape(part.path, n_rows, n_labels, dense=True)
@@ -113,4 +113,4 @@ def _table(X: Any, Y: Any, part: Part) -> Table:
         cells = np.hstack([X, Y.toarray() if sparse.issparse(Y) else Y], dtype=float)
     columns = [Column(f"feature_{index + 1}") for index in range(n_features)]
     columns += [Column(f"label_{index + 1}") for index in range(n_labels)]
-    return Table(columns, cells, [part], list(range(n_features, len(columns))))
+    return RawData(columns, cells, [part], list(range(n_features, len(columns))))

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench.data.limits import MAX_COLUMNS, check_shape, max_cells
-from sence_bench.data.table import Column, Part, Table
-from sence_bench.data.text import listed
+from sence_bench.data.raw import Column, Part, RawData
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 from sence_bench.text_file import read_lines
 
@@ -40,7 +40,7 @@ class _SparseRows:
         return sparse.csr_matrix((self.values, indices, self.ends), shape=shape)
 
 
-def read_libsvm(paths: list[Path], encoding: str) -> Table:
+def read_libsvm(paths: list[Path], encoding: str) -> RawData:
     """A training and a test file are read together, since neither need use every index."""
     features, labels = _SparseRows(), _SparseRows()
     parts, counts = zip(
@@ -62,7 +62,7 @@ def read_libsvm(paths: list[Path], encoding: str) -> Table:
     columns = [Column(f"feature_{index}") for index in feature_ids]
     columns += [Column(f"label_{index}") for index in label_ids]
     cells = sparse.hstack([features.matrix(feature_ids), labels.matrix(label_ids)], format="csc")
-    return Table(columns, cells, list(parts), list(range(len(feature_ids), len(columns))))
+    return RawData(columns, cells, list(parts), list(range(len(feature_ids), len(columns))))
 
 
 def _read_file(

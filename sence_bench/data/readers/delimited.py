@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from sence_bench.data.limits import check_shape, max_cells
-from sence_bench.data.table import Column, Part, Table, check_names, look_up
-from sence_bench.data.text import listed
+from sence_bench.data.raw import Column, Part, RawData, check_names, look_up
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 from sence_bench.table_file import NUMBER, TableFile, TextRow, open_table
 
@@ -50,7 +50,7 @@ class _Words:
         self.codes.append(self.texts.setdefault(text.strip(), len(self.texts)))
 
 
-def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None) -> Table:
+def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None) -> RawData:
     layout = _find_layout(open_table(path, encoding), header, decimal)
     check_shape(path, 1, len(layout.names), dense=True)
     cells, words, part = _read_cells(path, layout)
@@ -67,7 +67,7 @@ def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None
     if len(kept) < len(columns):
         columns, cells = [columns[index] for index in kept], cells[:, kept]
     check_names(columns, path)
-    return Table(columns, cells, [part], notes=notes)
+    return RawData(columns, cells, [part], notes=notes)
 
 
 def _find_layout(file: TableFile, header: bool | None, decimal: str | None) -> Layout:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from sence_bench.data.text import listed
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 
 
@@ -31,7 +31,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Table:
+class RawData:
     columns: list[Column]
     cells: np.ndarray | sparse.csc_matrix  # float64, with NaN for a missing value
     parts: list[Part]
@@ -77,7 +77,7 @@ def check_names(columns: Sequence[Column], where: object) -> None:
         raise InputError(f"{where}: more than one column is named {listed(repeated)}")
 
 
-def join(first: Table, second: Table) -> Table:
+def join(first: RawData, second: RawData) -> RawData:
     """The rows of both, with columns matched by name and nominal values by their text."""
     names = [column.name for column in first.columns]
     position = {column.name: index for index, column in enumerate(second.columns)}
@@ -103,7 +103,7 @@ def join(first: Table, second: Table) -> Table:
         columns.append(ours)
     cells = _stack(first.cells, second.cells[:, order], recoded)
     parts, notes = first.parts + second.parts, first.notes + second.notes
-    return Table(columns, cells, parts, first.declared_labels, notes)
+    return RawData(columns, cells, parts, first.declared_labels, notes)
 
 
 def look_up(meanings: Sequence[float], codes: np.ndarray) -> np.ndarray:

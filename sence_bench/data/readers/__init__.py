@@ -1,0 +1,1 @@
+"""One reader for each format. Each returns RawData, and knows nothing of what follows."""
