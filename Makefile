@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/installed
+# Extras to install as well, as in `make test EXTRAS=boosting,deep`.
+EXTRAS ?=
+INSTALLED := .venv/installed$(EXTRAS:%=-%)
 # Studies share their folds through one store, which is not committed.
 RUN := $(BIN)/sence-bench run store=out/records
 REPORT := $(BIN)/sence-bench report
@@ -59,5 +61,11 @@ report-llrd_paper report-llrd_ties: report-%: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[test]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
+		--editable ".[$(subst boosting,lightgbm,$(EXTRAS:%=%,))test]"
+# BOOMER asks for an older scikit-learn than constraints.txt does, but runs on ours.
+ifneq (,$(findstring boosting,$(EXTRAS)))
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps \
+		$(patsubst %,"mlrl-%; python_version >= '3.11'",boomer common util)
+endif
 	touch $@

@@ -3,10 +3,13 @@ import sys
 
 from benchmarks.growth import features, rows
 from benchmarks.loading import loading
+from benchmarks.rivals import rivals
 from benchmarks.speed import literal, methods, speed
 from sence_bench.errors import InputError
 
-_PARTS = {part.__name__: part for part in (speed, literal, features, methods, rows, loading)}
+_PARTS = {
+    part.__name__: part for part in (speed, literal, features, methods, rows, loading, rivals)
+}
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ import yaml
 from benchmarks.measuring import Cost, first_fold, measure, print_row
 from benchmarks.plain import LiteralSENCE, PlainLIFT
 from sence_bench import LIFT, SENCE
+from sence_bench.algorithms.base import is_installed
 from sence_bench.experiment.building import build
 from sence_bench.resources import CONF_DIR
 
@@ -48,7 +49,12 @@ def methods() -> None:
         config = yaml.safe_load(path.read_text(encoding="utf-8"))
         if "tuning" in config:
             continue
+        config.pop("_title_", None)
         if learner := config.pop("default_base_learner", None):
             config["base_learner"] = learner
-        cost = measure(build(config, seed=0), first_fold("arts", path.stem))
+        model = build(config, seed=0)
+        if model._extra and not is_installed(model._extra[1]):
+            print_row(path.stem, f"needs [{model._extra[0]}]", "")
+            continue
+        cost = measure(model, first_fold("arts", path.stem))
         print_row(path.stem, cost, f"{cost.seconds / yardstick.seconds:.3f}")

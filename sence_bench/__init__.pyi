@@ -1,8 +1,15 @@
 # The public interface. Type checkers read this file, and so does __init__.py.
+from .algorithms.boomer import BOOMER as BOOMER
+from .algorithms.clif import CLIF as CLIF
 from .algorithms.clr import CLR as CLR
+from .algorithms.dela import DELA as DELA
+from .algorithms.ecc import ECC as ECC
+from .algorithms.forests import ForestPerLabel as ForestPerLabel
+from .algorithms.forests import RandomForest as RandomForest
 from .algorithms.kernel_ridge import KernelRidge as KernelRidge
 from .algorithms.lift import LIFT as LIFT
 from .algorithms.liftace import LIFTACE as LIFTACE
+from .algorithms.lightgbm import LightGBM as LightGBM
 from .algorithms.linear_svm import LinearSVM as LinearSVM
 from .algorithms.llrd import LLRD as LLRD
 from .algorithms.llsf import LLSF as LLSF
@@ -10,6 +17,7 @@ from .algorithms.lplc import LPLC as LPLC
 from .algorithms.ml2 import ML2 as ML2
 from .algorithms.mlfe import MLFE as MLFE
 from .algorithms.mlknn import MLkNN as MLkNN
+from .algorithms.mlp import MLP as MLP
 from .algorithms.mlsf import MLSF as MLSF
 from .algorithms.msvr import MSVR as MSVR
 from .algorithms.rakel import RAkEL as RAkEL

@@ -12,7 +12,7 @@ from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
 LOG_ODDS_BOUND = 50.0
 
-_NAMES = ("svm", "libsvm", "knn", "cart", "cart_merged", "logistic")
+_NAMES = ("svm", "libsvm", "knn", "cart", "cart_merged", "logistic", "forest")
 
 
 class BaseLearnerRule:
@@ -58,6 +58,10 @@ def _as_estimator(base_learner: Any) -> Any:
             from sklearn.linear_model import LogisticRegression
 
             return LogisticRegression(max_iter=1000)
+        case "forest":
+            from sklearn.ensemble import RandomForestClassifier
+
+            return RandomForestClassifier()
     return base_learner
 
 

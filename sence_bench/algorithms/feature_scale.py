@@ -20,6 +20,7 @@ class Scale(Flag):
     BALANCE = auto()  # stretching one feature: any method that uses distances or one penalty
     SIZE = auto()  # stretching all features: one with a penalty or width in their units
     ORIGIN = auto()  # adding a constant: one without a bias, or whose solver then stalls
+    ROUNDING = auto()  # shrinking all features: one that takes very close values for equal
     ALL = BALANCE | SIZE | ORIGIN
 
 
@@ -44,6 +45,8 @@ def _problem(X: Any, sensitive_to: Scale) -> str | None:
         return f"column {widths.argmax()} has over {_MOST_WIDTH_RATIO} times the typical range"
     if Scale.SIZE in sensitive_to and not _NARROWEST <= widest <= _WIDEST:
         return f"the widest feature's range is far {'above' if widest > 1 else 'below'} 1"
+    if Scale.ROUNDING in sensitive_to and widest < _NARROWEST:
+        return "the widest feature's range is far below 1"
     if Scale.ORIGIN in sensitive_to and from_zero.max() > _MOST_WIDTHS_FROM_ZERO * widest:
         return f"column {from_zero.argmax()} lies far from 0"
     return None

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -22,4 +23,7 @@ def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: 
         return (3 + n_models) * rows + small_models + cache
     if isinstance(learner, KNeighborsClassifier):
         return (3 + n_models) * rows + small_models
+    if isinstance(learner, RandomForestClassifier):
+        # A tree has up to 0.7 nodes of 80 bytes for each row.
+        return 3 * rows + n_models * learner.n_estimators * 56 * n_samples
     return 3 * rows + small_models

@@ -15,6 +15,18 @@ from sence_bench.resources import CONF_DIR
 RESERVED = ("_title_", "tuning", "default_base_learner")
 NAMES = sorted(path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml"))
 BASE_LEARNERS = sorted(path.stem for path in (CONF_DIR / "base_learner").glob("*.yaml"))
+# The tests fit each method some hundred times, so these get fewer members or epochs.
+SMALLER = {
+    "forest": {"n_estimators": 3},
+    "random_forest": {"n_estimators": 10},
+    "forest_per_label": {"n_estimators": 10},
+    "ecc": {"n_chains": 2},
+    "lightgbm": {"max_rounds": 30},
+    "boomer": {"max_rules": 50},
+    "mlp": {"max_epochs": 5},
+    "dela": {"max_epochs": 5},
+    "clif": {"max_epochs": 5},
+}
 
 
 @cache
@@ -31,20 +43,25 @@ def constructor(name):
     return inspect.signature(get_class(config(name)["_target_"])).parameters
 
 
-def build(name, base_learner=None, seed=0):
-    """The estimator as a run would make it, without tuning.
+def require_extra(extra, module):
+    """Skip the test if the extra is not installed, or fail if `make test EXTRAS=…` asked for it."""
+    if not is_installed(module):
+        if extra in os.environ.get("EXTRAS", "").split(","):
+            pytest.fail(f"the extra {extra} did not install {module}")
+        pytest.skip(f"needs the extra {extra}", allow_module_level=True)
 
-    If the method's extra is not installed, the test skips, or fails under CI.
-    """
-    estimator = instantiate(arguments(name), _convert_="all")
-    if estimator._extra and not is_installed(estimator._extra[1]):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop(f"{name} needs the extra {estimator._extra[0]}")
+
+def build(name, base_learner=None, seed=0):
+    """The estimator as a run would make it, without tuning and at its ``SMALLER`` size."""
+    estimator = instantiate(arguments(name) | SMALLER.get(name, {}), _convert_="all")
+    if estimator._extra:
+        require_extra(*estimator._extra)
     if "random_state" in constructor(name):
         estimator.set_params(random_state=seed)
     if "base_learner" in constructor(name):
         learner = base_learner or config(name).get("default_base_learner", "svm")
-        estimator.set_params(base_learner=instantiate(config(learner, "base_learner")))
+        described = config(learner, "base_learner") | SMALLER.get(learner, {})
+        estimator.set_params(base_learner=instantiate(described))
     return estimator
 
 

@@ -54,7 +54,7 @@ def test_base_learners_are_swept_only_for_methods_that_have_one(workspace):
     [
         ("algorithm=senze", "no algorithm 'senze' (did you mean sence?); choose from"),
         ("dataset=Yeast", "did you mean yeast?"),
-        ("base_learner=tree", "choose from cart, cart_merged, knn"),
+        ("base_learner=tree", "choose from cart, cart_merged, forest"),
         ("experiment=paper", "no experiment 'paper'"),
         ("algorithm.alpah=1", "toy has no parameter 'alpah' (did you mean alpha?)"),
         ("+algorithm.alpah=1", "toy has no parameter 'alpah'"),

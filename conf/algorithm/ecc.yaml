@@ -1,0 +1,3 @@
+_target_: sence_bench.ECC
+_title_: ECC
+n_chains: 10

@@ -1,0 +1,5 @@
+_target_: sence_bench.RandomForest
+_title_: Random forest
+n_estimators: 100
+max_features: sqrt
+min_samples_leaf: 1

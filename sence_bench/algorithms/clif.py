@@ -1,0 +1,67 @@
+"""CLIF: what a label means, learnt from the label graph, selects its features."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sence_bench.algorithms.neural import NeuralEstimator
+from sence_bench.algorithms.parameters import NON_NEGATIVE
+
+
+class CLIF(NeuralEstimator):
+    """Collaborative learning of label semantics and features (Hang and Zhang, TPAMI 2022).
+
+    The graph A joins labels that occur together. Two graph layers give each label an embedding eₖ,
+    and from it a gate gₖ = σ(W_g eₖ + b_g). With z one hidden layer of the row, the label's logit
+    is a linear function of leakyReLU(W_o(z ⊙ gₖ) + b_o). The loss is
+
+        mean cross-entropy over rows and labels  +  λ · meanⱼₖ (cos(eⱼ, eₖ) − (A + I)ⱼₖ)².
+
+    The features should lie in [0, 1].
+
+    Parameters
+    ----------
+    graph_weight : float
+        The weight λ of the second term.
+
+    The other parameters, and the attributes, are those of ``MLP``.
+
+    Notes
+    -----
+    A reconstruction, from projects that are built on the authors' code. That code chooses the
+    number of epochs on the first fold's test rows; here held-out training rows choose it. An epoch
+    is often a single step, so the default patience is longer than that of ``MLP``.
+    """
+
+    _reconstruction = True
+    _rules: ClassVar = {**NeuralEstimator._rules, "graph_weight": NON_NEGATIVE}
+
+    def __init__(
+        self,
+        graph_weight: float = 1e-3,
+        learning_rate: float = 1e-3,
+        weight_decay: float = 1e-5,
+        batch_size: int = 1000,
+        max_epochs: int = 200,
+        patience: int = 50,
+        validation_fraction: float = 0.1,
+        device: str = "cpu",
+        random_state: Any = None,
+    ) -> None:
+        self.graph_weight = graph_weight
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_epochs = max_epochs
+        self.patience = patience
+        self.validation_fraction = validation_fraction
+        self.device = device
+        self.random_state = random_state
+
+    def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
+        from sence_bench.solvers.clif_network import CLIFNetwork
+
+        return CLIFNetwork(n_features, Y, generator, self.graph_weight)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        return super()._peak_bytes(n_samples, n_features, n_labels) + 64 * n_labels**2

@@ -1,0 +1,158 @@
+"""scikit-learn's random forests: one for all labels, or one for each."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.utils import check_random_state
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.algorithms.parameters import COUNT, Number, OneOf
+
+# With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
+_SPARSE_BELOW = 0.1
+_NODE_BYTES = 64
+
+
+class _FeatureShare:
+    def accepts(self, value: Any) -> bool:
+        if isinstance(value, float):
+            return Number(0, 1, strict=True).accepts(value)
+        return OneOf("sqrt", "log2").accepts(value) or COUNT.accepts(value)
+
+    def __str__(self) -> str:
+        return "'sqrt', 'log2', a count, or a share above 0 and at most 1.0"
+
+
+class _Forests(MultiLabelEstimator):
+    """Regression forests on the 0/1 labels, whose predictions are therefore probabilities.
+
+    A label that is positive in a share p of a node's rows has the variance p(1 − p) there, and the
+    Gini impurity 2p(1 − p). So these trees choose the splits of scikit-learn's classifier, but
+    store one number for each node and label where it stores two.
+    """
+
+    _sensitive_to = Scale.ROUNDING | Scale.ORIGIN  # the trees work in float32
+    _takes_sparse = True
+    _threshold = 0.5
+    _rules: ClassVar = {
+        "n_estimators": COUNT,
+        "max_features": _FeatureShare(),
+        "min_samples_leaf": COUNT,
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        max_features: str | float = "sqrt",
+        min_samples_leaf: int = 1,
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.random_state = random_state
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        generator, columns = check_random_state(self.random_state), _by_column(X)
+        self.forests_ = [
+            RandomForestRegressor(
+                self.n_estimators,
+                max_features=self.max_features,
+                min_samples_leaf=self.min_samples_leaf,
+                random_state=generator.randint(2**31 - 1),
+            ).fit(columns, target)
+            for target in self._targets(Y)
+        ]
+
+    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
+        """What each forest learns: one label as a vector, or several as a matrix."""
+        raise NotImplementedError
+
+    def _scores(self, X: Any) -> np.ndarray:
+        rows = _in_float32(X)
+        return np.column_stack([forest.predict(rows) for forest in self.forests_])
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        return self._scores(X)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        return self._sparse_peak_bytes(n_samples, n_features, n_labels, n_samples * n_features)
+
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        copies = min(8 * n_samples * n_features, 80 * n_stored) + 32 * n_samples * n_labels
+        leaves = n_samples / self.min_samples_leaf
+        return copies + int(self.n_estimators * self._tree_bytes(leaves, n_labels))
+
+    def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
+        """The size of one tree of each forest, together."""
+        raise NotImplementedError
+
+
+class RandomForest(_Forests):
+    """One random forest for all labels, whose splits lower the sum of the labels' variances.
+
+    This is the criterion of RF-PCT (Kocev, Vens, Struyf and Džeroski, ECML 2007). A label's score
+    is its share of positives in a row's leaves, averaged over the trees.
+
+    Parameters
+    ----------
+    n_estimators : int
+        The number of trees.
+    max_features : "sqrt", "log2", int or float
+        How many features a split chooses from: a rule, a count or a share.
+    min_samples_leaf : int
+        The fewest rows in a leaf.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    forests_ : list
+        The one fitted forest.
+    """
+
+    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
+        return [Y if Y.shape[1] > 1 else Y[:, 0]]
+
+    def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
+        # A bootstrap sample holds 63% of the rows, and a tree has two nodes for each leaf.
+        return 1.3 * most_leaves * (_NODE_BYTES + 8 * n_labels)
+
+
+class ForestPerLabel(_Forests):
+    """Binary relevance with a random forest for each label, also known as RFDTBR.
+
+    It takes the parameters of ``RandomForest``; ``n_estimators`` counts the trees of each label.
+
+    Attributes
+    ----------
+    forests_ : list
+        The fitted forests, in the order of the labels.
+    """
+
+    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
+        return list(Y.T)
+
+    def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
+        # Even on a label of pure noise, a pure leaf holds two of the sample's rows on average.
+        return 0.7 * most_leaves * (_NODE_BYTES + 8) * n_labels
+
+
+def _by_column(X: Any) -> Any:
+    """``X`` as the trees read it. Its values choose the format, whatever its container."""
+    X = _in_float32(X)  # first, since counting a sparse matrix's values reorders them
+    n_non_zero = X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X)
+    if n_non_zero < _SPARSE_BELOW * X.shape[0] * X.shape[1]:
+        return sparse.csc_matrix(X)
+    return X.toarray(order="F") if sparse.issparse(X) else np.asfortranarray(X)
+
+
+def _in_float32(X: Any) -> Any:
+    # SciPy's sparse matrices narrow their indices to the 32 bits that the trees require.
+    if sparse.issparse(X):
+        return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape).astype(np.float32)
+    return X.astype(np.float32)

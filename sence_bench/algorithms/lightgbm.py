@@ -1,0 +1,154 @@
+"""Gradient-boosted trees by LightGBM, one model for each label."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.utils import check_random_state
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from sence_bench.algorithms.parameters import COUNT, POSITIVE, Number
+
+# A fitted tree keeps arrays for its greatest number of leaves.
+_LEAF_BYTES = 120
+# A leaf's histogram of one feature: 255 bins, each with a gradient and a Hessian.
+_HISTOGRAM_BYTES = 255 * 16
+
+
+class LightGBM(MultiLabelEstimator):
+    """Binary relevance with LightGBM (Ke et al., NeurIPS 2017), stopped early for each label.
+
+    A share of the label's positive rows, and the same share of its negative ones, is held out.
+    Boosting on the rest stops when the held-out cross-entropy has not fallen for ``patience``
+    rounds. The model is then fitted again on all rows, with the best number of rounds, since a
+    rare label cannot spare any. Scores are log-odds.
+
+    Parameters
+    ----------
+    learning_rate, num_leaves, min_child_samples
+        LightGBM's parameters, at its defaults.
+    max_rounds : int
+        The most trees for one label.
+    patience : int
+    validation_fraction : float
+        The share of rows that is held out. With 0, every label gets ``max_rounds`` rounds.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    boosters_ : list
+        Each label's ``lightgbm.Booster``, or its log-odds if it was constant in training.
+    """
+
+    _extra = ("boosting", "lightgbm")
+    _takes_sparse = True
+    _rules: ClassVar = {
+        "learning_rate": POSITIVE,
+        "num_leaves": Number(2, 2**17, whole=True),
+        "min_child_samples": COUNT,
+        "max_rounds": COUNT,
+        "patience": COUNT,
+        "validation_fraction": Number(0, 0.5),
+    }
+
+    def __init__(
+        self,
+        learning_rate: float = 0.1,
+        num_leaves: int = 31,
+        min_child_samples: int = 20,
+        max_rounds: int = 1000,
+        patience: int = 20,
+        validation_fraction: float = 0.1,
+        random_state: Any = None,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.num_leaves = num_leaves
+        self.min_child_samples = min_child_samples
+        self.max_rounds = max_rounds
+        self.patience = patience
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        import lightgbm
+
+        generator = check_random_state(self.random_state)
+        settings = {
+            "objective": "binary",
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "min_child_samples": self.min_child_samples,
+            "seed": generator.randint(2**31 - 1),
+            "num_threads": 1,
+            "deterministic": True,
+            "force_row_wise": True,  # or it would time two layouts, whose sums round differently
+            "verbosity": -1,
+        }
+        # The features are sorted into bins once, for all labels.
+        rows = lightgbm.Dataset(_as_read(X), Y[:, 0], params=settings).construct()
+        self.boosters_: list[Any] = []
+        rounds = []
+        for y in Y.T:
+            if y.all() or not y.any():
+                self.boosters_.append(LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
+                continue
+            rows.set_label(y)
+            held_out = _held_out(y, self.validation_fraction, generator)
+            rounds.append(self._best_rounds(settings, rows, held_out))
+            self.boosters_.append(lightgbm.train(settings, rows, rounds[-1]))
+        self.diagnostics_ = {"mean_rounds": float(np.mean(rounds or [0]))}
+
+    def _best_rounds(self, settings: dict[str, Any], rows: Any, held_out: np.ndarray) -> int:
+        import lightgbm
+
+        if not held_out.any():
+            return self.max_rounds
+        return lightgbm.train(
+            settings,
+            rows.subset(np.flatnonzero(~held_out)),
+            self.max_rounds,
+            valid_sets=[rows.subset(np.flatnonzero(held_out))],
+            callbacks=[lightgbm.early_stopping(int(self.patience), verbose=False)],
+        ).best_iteration
+
+    def _scores(self, X: Any) -> np.ndarray:
+        X = _as_read(X)
+        scores = np.empty((X.shape[0], self.n_labels_))
+        for label, booster in enumerate(self.boosters_):
+            if isinstance(booster, float):
+                scores[:, label] = booster
+            else:
+                log_odds = booster.predict(X, raw_score=True, num_threads=1)
+                # Just inside the bound, so that a label never seen ranks strictly last.
+                scores[:, label] = np.clip(log_odds, 1 - LOG_ODDS_BOUND, LOG_ODDS_BOUND - 1)
+        return scores
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        return expit(self._scores(X))
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        return self._sparse_peak_bytes(n_samples, n_features, n_labels, n_samples * n_features)
+
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        leaves = min(self.num_leaves, n_samples)
+        histograms = leaves * min(_HISTOGRAM_BYTES * n_features, 32 * n_stored)
+        trees = n_labels * self.max_rounds * leaves * _LEAF_BYTES
+        return 32 * n_stored + 100 * n_samples + histograms + trees
+
+
+def _held_out(y: np.ndarray, fraction: float, generator: np.random.RandomState) -> np.ndarray:
+    """A mask of that share of each class, rounded up, but never of all its rows."""
+    held_out = np.zeros(len(y), dtype=bool)
+    for members in (np.flatnonzero(y), np.flatnonzero(~y)):
+        count = min(int(np.ceil(fraction * len(members))), len(members) - 1)
+        held_out[generator.permutation(members)[:count]] = True
+    return held_out
+
+
+def _as_read(X: Any) -> Any:
+    """LightGBM knows SciPy's sparse matrices, and warns of its sparse arrays."""
+    return sparse.csr_matrix(X) if sparse.issparse(X) else X

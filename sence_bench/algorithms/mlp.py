@@ -1,0 +1,65 @@
+"""A plain neural network: DELA's own ablation."""
+
+from typing import Any
+
+import numpy as np
+
+from sence_bench.algorithms.neural import NeuralEstimator
+
+
+class MLP(NeuralEstimator):
+    """DELA's network with no noise and β = 0, so that all labels share the same features.
+
+    ReLU layers of 256, 512 and 256 lead to 50 latent values μ. ReLU layers of 256 and 512 decode
+    [x, μ], and each label's logit is a linear function of the result. The loss is the
+    cross-entropy, summed over labels. The features should lie in [0, 1].
+
+    Parameters
+    ----------
+    learning_rate, weight_decay : float
+        Adam's. The decay is added to the gradient.
+    batch_size, max_epochs : int
+    patience : int
+        Training stops after so many epochs without a better one on the held-out rows.
+    validation_fraction : float
+        The share of rows that is held out. The epoch with the best average precision on them is
+        kept. With 0, all epochs are run on all rows.
+    device : str
+        Where PyTorch trains, such as "cuda". The fitted model predicts on the CPU.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    network_ : torch.nn.Module
+    held_out_ : array of bool
+        Which training rows were held out.
+    n_iter_ : int
+        The epochs that were run.
+    history_
+        ``best_epoch``, and each epoch's training ``losses`` and held-out ``precisions``.
+    """
+
+    def __init__(
+        self,
+        learning_rate: float = 1e-3,
+        weight_decay: float = 1e-4,
+        batch_size: int = 128,
+        max_epochs: int = 200,
+        patience: int = 20,
+        validation_fraction: float = 0.1,
+        device: str = "cpu",
+        random_state: Any = None,
+    ) -> None:
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.max_epochs = max_epochs
+        self.patience = patience
+        self.validation_fraction = validation_fraction
+        self.device = device
+        self.random_state = random_state
+
+    def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
+        from sence_bench.solvers.dela_network import PlainNetwork
+
+        return PlainNetwork(n_features, Y.shape[1], generator)

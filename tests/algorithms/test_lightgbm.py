@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from sence_bench import LightGBM
+from sence_bench.algorithms import lightgbm as adapter
+from tests.algorithms.configs import require_extra
+from tests.algorithms.toy import toy_problem
+
+require_extra(*LightGBM._extra)
+import lightgbm  # noqa: E402
+
+X, Y = toy_problem(300, 6, 3)
+QUERIES = toy_problem(40, 6, 3, seed=1)[0]
+
+
+def plain(n_rounds):
+    return lightgbm.LGBMClassifier(n_estimators=n_rounds, n_jobs=1, verbosity=-1)
+
+
+def test_each_label_has_the_librarys_default_model_on_all_rows():
+    model = LightGBM(random_state=0).fit(X, Y)
+    expected = [
+        plain(booster.num_trees()).fit(X, y).predict_proba(QUERIES)[:, 1]
+        for booster, y in zip(model.boosters_, Y.T, strict=True)
+    ]
+    assert_allclose(model.predict_proba(QUERIES), np.transpose(expected), atol=1e-9)
+
+
+def test_the_rounds_are_those_with_the_least_held_out_loss(monkeypatch):
+    held = np.arange(300) % 4 == 0
+    monkeypatch.setattr(adapter, "_held_out", lambda *_: held)
+    features = np.round(X, 1)  # few values, so that any of the rows give the same bins
+    model = LightGBM(max_rounds=120, patience=120).fit(features, Y)
+    for booster, y in zip(model.boosters_, Y.T, strict=True):
+        whole = plain(120).fit(features[~held], y[~held]).booster_
+        margins = [
+            whole.predict(features[held], num_iteration=n, raw_score=True, num_threads=1)
+            for n in range(1, 121)
+        ]
+        losses = np.logaddexp(0, (1 - 2 * y[held]) * np.array(margins)).mean(axis=1)
+        assert 1 < booster.num_trees() == losses.argmin() + 1 < 120
+
+
+def test_with_nothing_held_out_all_rounds_are_run():
+    model = LightGBM(max_rounds=7, validation_fraction=0).fit(X, Y)
+    assert [booster.num_trees() for booster in model.boosters_] == [7, 7, 7]
+
+
+@pytest.mark.parametrize(("positives", "expected"), [(1, 0), (2, 1), (10, 1), (35, 4)])
+def test_a_rare_label_has_positives_on_both_sides_if_it_can(positives, expected):
+    y = np.arange(positives + 100) < positives
+    held = adapter._held_out(y, 0.1, np.random.RandomState(0))
+    assert (held[y].sum(), held[~y].sum()) == (expected, 10)
