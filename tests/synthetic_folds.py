@@ -53,6 +53,24 @@ def run(dataset, algorithm, loss=0.2, noise=0.01, n_folds=10, means=None, **colu
     ]
 
 
+def repeated(*repeats):
+    """One run from the folds of several."""
+    return [
+        {**fold, "repeat": i, "n_repeats": len(repeats)}
+        for i, folds in enumerate(repeats)
+        for fold in folds
+    ]
+
+
+def as_read(*runs):
+    """The rows as the reader would give them."""
+    return [
+        {**fold, "from": "out", **{name: json.loads(fold[name]) for name in ("params", "versions")}}
+        for folds in runs
+        for fold in folds
+    ]
+
+
 def published_runs(table, noise=0.01):
     """Runs whose means are those of one of the paper's tables, without nus_wide_c."""
     means = {}

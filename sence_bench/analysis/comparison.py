@@ -1,13 +1,13 @@
 """Scores with the choices that their tests depend on, and the t-tests against a control."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from sence_bench.analysis.entries import Entry, varying_parameters
+from sence_bench.analysis.entries import Entry, find_entries, plain, varying_parameters
 from sence_bench.analysis.ranking import Difference, Ranking, left_out_notes, rank
 from sence_bench.analysis.scores import Score, Scores
 from sence_bench.analysis.statistics import paired_t_test
@@ -28,10 +28,12 @@ class Comparison:
     t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival; empty without folds
     corrected: bool = False
     published_f: dict[str, str] = field(default_factory=dict)  # a paper's F_F, by metric
+    always_ranked: Sequence[str] | None = None  # however few their data sets; None: the control
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        return [rank(self.scores, metric, self.alpha) for metric in self.scores.metrics]
+        kept = [self.control] if self.always_ranked is None else self.always_ranked
+        return [rank(self.scores, metric, self.alpha, kept) for metric in self.scores.metrics]
 
     @property
     def t_test_name(self) -> str:
@@ -76,16 +78,16 @@ class Comparison:
 def t_test(
     first: Score | None, second: Score | None, metric: Metric, alpha: float, corrected: bool = False
 ) -> Difference | None:
-    """None unless both scores come from the same two or more folds."""
-    if first is None or second is None or first.folds is None or second.folds is None:
+    """Over the folds that both scores have; None unless there are two or more."""
+    if first is None or second is None or first.tie_rule != second.tie_rule:
         return None
-    if first.pairing != second.pairing or len(first.folds) != len(second.folds):
+    pairs = [
+        (value, second.folds[key]) for key, value in first.folds.items() if key in second.folds
+    ]
+    if len(pairs) < 2:
         return None
-    defined = ~np.isnan(first.folds + second.folds)
-    if defined.sum() < 2:
-        return None
-    overlap = first.test_to_train if corrected else 0.0
-    mean, p = paired_t_test(first.folds[defined], second.folds[defined], overlap)
+    ours, theirs = np.transpose(pairs)
+    mean, p = paired_t_test(ours, theirs, first.test_to_train if corrected else 0.0)
     better = (mean > 0) == metric.higher_is_better
     return Difference((1 if better else -1) if p < alpha else 0, p)
 
@@ -97,10 +99,6 @@ def win_tie_loss(tests: Iterable[Difference | None]) -> tuple[int, int, int]:
 
 def find_method(wanted: str, names: list[str]) -> str:
     """The name as typed, or else the only one that differs in nothing but case and its mark."""
-
-    def plain(name: str) -> str:
-        return name.replace("*", "").strip().casefold()
-
     matches = [wanted] if wanted in names else [n for n in names if plain(n) == plain(wanted)]
     if len(matches) != 1:
         raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
@@ -113,15 +111,13 @@ def choose_controls(entries: list[Entry], wanted: str) -> tuple[str, dict[str, s
     An entry's full name makes it the only control. With an algorithm's name, each rival meets the
     entry of that algorithm with its own base learner, protocol and swept parameters.
     """
-    by_algorithm = grouped(entries, lambda entry: entry.algorithm)
-    family = by_algorithm.get(wanted) or by_algorithm.get(wanted.lower())
-    if family is None:
-        name = find_method(wanted, [entry.name for entry in entries])
-        return name, {entry.name: name for entry in entries if entry.name != name}
+    family = find_entries(wanted, entries, "to be the control")
+    if len(family) == 1:
+        return family[0].name, {e.name: family[0].name for e in entries if e is not family[0]}
     main = min(family, key=lambda entry: bool(entry.variant))
     swept = set(varying_parameters(family))
     controls: dict[str, str] = {}
-    for algorithm, rivals in by_algorithm.items():
+    for algorithm, rivals in grouped(entries, lambda entry: entry.algorithm).items():
         if algorithm != main.algorithm:
             shared = swept & set(varying_parameters(rivals))
             controls |= {e.name: _closest(e, family, main, shared).name for e in rivals}

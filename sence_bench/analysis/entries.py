@@ -3,10 +3,13 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from sence_bench.analysis.trials import PROTOCOL, Trial, configuration, grouped
+from sence_bench.analysis.wording import listed
+from sence_bench.errors import InputError
 
 _LEARNER_TITLES = {
     "svm": "SVM",
@@ -26,10 +29,24 @@ class Entry:
     reconstruction: bool
     title: str
     is_default: bool  # whether its parameters and its base learner's are the usual ones
-    protocol: tuple[str, ...]  # such as ``seed=1``, if the configuration ran under several
+    protocol: dict[str, Any]  # such as {"seed": 1}, if the configuration ran under several
     trials: dict[str, Trial]  # by data set
-    name: str = ""
-    name_without_learner: str = ""
+    details: dict[str, str] = field(default_factory=dict)  # what its name says after the title
+    suffix: str = ""  # a number, if the name would still be another's
+    aliases: list[str] = field(
+        default_factory=list
+    )  # what it was called before a selection or renaming
+
+    @property
+    def name(self) -> str:
+        return self.name_without()
+
+    def name_without(self, *keys: str) -> str:
+        """Its name where the value of a parameter, a setting or ``base_learner`` is shown apart."""
+        text = ", ".join(
+            detail for key, detail in self.details.items() if detail and key not in keys
+        )
+        return self.title + f" ({text})" * bool(text) + self.suffix
 
 
 @dataclass(frozen=True)
@@ -37,21 +54,55 @@ class Conventions:
     """How the literature orders and names things. By default, nothing is special."""
 
     algorithms: Sequence[str] = ()  # these come first, in this order
-    datasets: Callable[[list[str]], list[str]] = list  # reorders them, and may add absent ones
+    # From the data sets and the algorithms, the sets in their order; it may add absent ones.
+    datasets: Callable[[list[str], set[str]], list[str]] = lambda names, _: names
     usual_variants: Collection[tuple[str, str]] = ()  # an algorithm's variant that goes unnamed
 
 
 def make_entries(trials: list[Trial], conventions: Conventions) -> list[Entry]:
     entries = []
     for group in grouped(trials, configuration).values():
-        columns = _telling_columns(group)
-        protocols = [tuple(_setting(trial, column) for column in columns) for trial in group]
-        for protocol in dict.fromkeys(protocols):
-            own = {r.dataset: r for r, p in zip(group, protocols, strict=True) if p == protocol}
-            entries.append(_entry(group[0], protocol, own, conventions))
+        for protocol, own in _by_protocol(group):
+            entries.append(_entry(own, protocol, conventions))
     entries.sort(key=lambda entry: _order(entry, conventions))
-    _name(entries)
+    name_entries(entries)
     return entries
+
+
+def name_entries(entries: list[Entry]) -> None:
+    """Give each entry the details that tell it from the others."""
+    several_learners = len({entry.base_learner for entry in entries} - {""}) > 1
+    taken: Counter[str] = Counter()
+    for siblings in grouped(entries, lambda entry: entry.algorithm).values():
+        varying = varying_parameters(siblings)
+        for entry in siblings:
+            shown = {key: entry.params[key] for key in _named_parameters(entry, varying)}
+            entry.details = {"base_learner": learner_title(entry.base_learner) * several_learners}
+            entry.details |= {k: f"{k}={as_typed(v)}" for k, v in (shown | entry.protocol).items()}
+            entry.suffix = ""
+            taken[entry.name] += 1
+            entry.suffix = f" #{taken[entry.name]}" * (taken[entry.name] > 1)
+            entry.aliases.append(entry.name)
+
+
+def find_entries(wanted: str, entries: list[Entry], purpose: str) -> list[Entry]:
+    """An algorithm's entries, by its config or title, or one entry, by its name in the tables."""
+    for spell in (str, plain):
+        for names in (
+            lambda entry: [entry.algorithm],
+            lambda entry: [entry.name, *entry.aliases],
+            lambda entry: [entry.title],
+        ):
+            found = [entry for entry in entries if spell(wanted) in map(spell, names(entry))]
+            if len({entry.algorithm for entry in found}) == 1:
+                return found
+    known = listed((entry.name for entry in entries), 25)
+    raise InputError(f"no method {wanted!r} {purpose}; there are {known}")
+
+
+def plain(name: str) -> str:
+    """A name without what a user may well leave out: its capitals and its mark."""
+    return name.replace("*", "").strip().casefold()
 
 
 def varying_parameters(entries: list[Entry]) -> list[str]:
@@ -73,9 +124,8 @@ def learner_title(base_learner: str) -> str:
     return _LEARNER_TITLES.get(base_learner, base_learner)
 
 
-def _entry(
-    first: Trial, protocol: tuple[str, ...], trials: dict[str, Trial], conventions: Conventions
-) -> Entry:
+def _entry(trials: list[Trial], protocol: dict[str, Any], conventions: Conventions) -> Entry:
+    first = trials[0]
     algorithm, variant, params = first["algorithm"], first["variant"], _flat(first["params"])
     is_usual = not variant or (algorithm, variant) in conventions.usual_variants
     return Entry(
@@ -83,30 +133,41 @@ def _entry(
         title=first["title"] + "*" * first["reconstruction"],
         is_default=is_usual and not any(key.startswith("base_learner.") for key in params),
         protocol=protocol,
-        trials=trials,
+        trials={trial.dataset: trial for trial in trials},
     )
 
 
-def _telling_columns(trials: list[Trial]) -> list[str]:
-    """The fewest protocol columns that tell apart one configuration's trials on each data set.
+def _by_protocol(trials: list[Trial]) -> list[tuple[dict[str, Any], list[Trial]]]:
+    """Divide one configuration's trials by the fewest settings that tell them apart.
 
-    A setting that differs only between data sets, as scaling often does, splits no entry.
+    A setting that differs only between data sets, as scaling often does, divides nothing.
     """
+    places = _short_paths({trial["from"] for trial in trials})
 
-    def n_distinct(columns: list[str]) -> int:
-        return len({(trial.dataset, *(trial[column] for column in columns)) for trial in trials})
+    def values(trial: Trial, keys: list[str]) -> tuple[Any, ...]:
+        settings = {key: trial[column] for column, key in PROTOCOL.items()}
+        settings |= {"split": trial["split"][:6], "from": places[trial["from"]]}
+        return tuple(settings[key] for key in keys)
 
-    columns: list[str] = []
-    for column in PROTOCOL:
-        if n_distinct([*columns, column]) > n_distinct(columns):
-            columns.append(column)
-    return columns
+    def n_distinct(keys: list[str]) -> int:
+        return len({(trial.dataset, *values(trial, keys)) for trial in trials})
+
+    telling: list[str] = []
+    for key in (*PROTOCOL.values(), "split", "from"):
+        if n_distinct([*telling, key]) > n_distinct(telling):
+            telling.append(key)
+    groups = grouped(trials, lambda trial: values(trial, telling))
+    return [(dict(zip(telling, key, strict=True)), own) for key, own in groups.items()]
 
 
-def _setting(trial: Trial, column: str) -> str:
-    return (
-        f"{PROTOCOL[column]}={trial[column][:6] if column == 'split' else as_typed(trial[column])}"
-    )
+def _short_paths(paths: set[str]) -> dict[str, str]:
+    """The fewest last parts of each path that tell them apart."""
+    parts = {path: Path(path).resolve().parts for path in paths}
+    for n_parts in range(1, max(map(len, parts.values())) + 1):
+        short = {path: "/".join(own[-n_parts:]) for path, own in parts.items()}
+        if len(set(short.values())) == len(paths):
+            return short
+    return {path: path for path in paths}
 
 
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -125,37 +186,15 @@ def _order(entry: Entry, conventions: Conventions) -> tuple[Any, ...]:
         (position(entry.algorithm.partition("_tuned")[0], conventions.algorithms), entry.algorithm),
         (position(entry.base_learner, _LEARNER_TITLES), entry.base_learner),
         [(key, value_order(value)) for key, value in entry.params.items()],
-        [(len(setting), setting) for setting in entry.protocol],
+        [(key, value_order(value)) for key, value in entry.protocol.items()],
     )
 
 
-def _name(entries: list[Entry]) -> None:
-    several_learners = len({entry.base_learner for entry in entries} - {""}) > 1
-    taken: Counter[str] = Counter()
-    for siblings in grouped(entries, lambda entry: entry.algorithm).values():
-        varying = varying_parameters(siblings)
-        for entry in siblings:
-            details = [*_parameter_details(entry, varying), *entry.protocol]
-            learner = [learner_title(entry.base_learner)] * several_learners
-            name = _with_details(entry.title, learner + details)
-            taken[name] += 1
-            suffix = f" #{taken[name]}" if taken[name] > 1 else ""
-            entry.name = name + suffix
-            entry.name_without_learner = _with_details(entry.title, details) + suffix
-
-
-def _parameter_details(entry: Entry, varying: list[str]) -> list[str]:
+def _named_parameters(entry: Entry, varying: list[str]) -> list[str]:
     """What differs from the algorithm's other entries, then what else is not the default."""
-    shown = [f"{key}={as_typed(entry.params[key])}" for key in varying if key in entry.params]
+    shown = [key for key in varying if key in entry.params]
     if entry.is_default:
         return shown
     changed = {part.partition("=")[0].partition(".")[0] for part in entry.variant.split(", ")}
-    return shown + [
-        f"{key}={as_typed(value)}"
-        for key, value in entry.params.items()
-        if key not in varying and key.partition(".")[0] in changed | {"base_learner"}
-    ]
-
-
-def _with_details(title: str, details: list[str]) -> str:
-    return f"{title} ({text})" if (text := ", ".join(filter(None, details))) else title
+    changed.add("base_learner")
+    return shown + [k for k in entry.params if k not in varying and k.partition(".")[0] in changed]

@@ -1,6 +1,7 @@
 """One metric's comparison across data sets. Tables, diagrams and prose all read this record."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -112,21 +113,32 @@ class Ranking:
         }
 
 
-def rank(scores: Scores, metric: Metric, alpha: float) -> Ranking:
-    """Rank on the data sets where no method lacks a score.
+def rank(
+    scores: Scores, metric: Metric, alpha: float, kept: Collection[str | None] = ()
+) -> Ranking:
+    """Rank on the data sets where no method lacks a score, and all follow one tie rule.
 
-    A method with scores on under half as many sets as another is a side experiment: it is left
-    out itself, rather than taking most of the data sets with it.
+    A method with scores on under half as many sets as another is a side experiment. Unless it is
+    to be ``kept``, it is left out itself, rather than taking most of the data sets with it.
     """
-    coverage = {
-        method: sum(scores.get(metric, dataset, method) is not None for dataset in scores.datasets)
+    scored = {
+        method: {dataset for dataset in scores.datasets if scores.get(metric, dataset, method)}
         for method in scores.methods
     }
+    shared = set(scores.datasets).intersection(
+        *(scored[m] for m in scored if m in kept and scored[m])
+    )
+    coverage = {method: len(own & shared) for method, own in scored.items()}
     widest = max(coverage.values())
     methods = [method for method, n in coverage.items() if 2 * n >= widest]
     if len(methods) < 2:
-        methods = [method for method, n in coverage.items() if n] or methods
-    datasets = [d for d in scores.datasets if all(scores.get(metric, d, m) for m in methods)]
+        methods = [method for method, own in scored.items() if own] or methods
+    datasets = [
+        dataset
+        for dataset in scores.datasets
+        if all(dataset in scored[method] for method in methods)
+        and scores.are_comparable(metric, dataset, methods)
+    ]
     return Ranking(metric, alpha, datasets, methods, scores.means(metric, datasets, methods))
 
 
@@ -134,10 +146,15 @@ def left_out_notes(scores: Scores, rankings: list[Ranking]) -> list[str]:
     """Which data sets and methods the ranks do without."""
     metrics_of: dict[str, list[str]] = {}
     for ranking in rankings:
+        unranked = [name for name in scores.datasets if name not in ranking.datasets]
+        mixed = [
+            d for d in unranked if not scores.are_comparable(ranking.metric, d, ranking.methods)
+        ]
         reasons = {
             "as not every method has a score there": [
-                scores.marked(name) for name in scores.datasets if name not in ranking.datasets
+                scores.marked(name) for name in unranked if name not in mixed
             ],
+            "as the tie rules differ there": list(map(scores.marked, mixed)),
             "having scores on too few data sets": [
                 name for name in scores.methods if name not in ranking.methods
             ],

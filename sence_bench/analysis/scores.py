@@ -1,6 +1,8 @@
 """A table of scores, whether it came from folds.csv or from anybody's spreadsheet."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,13 +12,13 @@ from sence_bench.metric_table import Metric
 
 @dataclass(frozen=True)
 class Score:
-    """One method's result on one data set. Scores pair up only if their ``pairing`` is equal."""
+    """One method's result on one data set."""
 
     mean: float
     std: float | None = None
-    folds: np.ndarray | None = None  # in the split's order; NaN where the metric is undefined
-    pairing: str = ""
+    folds: Mapping[str, float] = field(default_factory=dict)  # by test set, where it is defined
     test_to_train: float = 0.0
+    tie_rule: str = ""  # if the metric depends on it; scores under two rules are not comparable
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Scores:
     datasets: list[str]
     methods: list[str]
     cells: dict[tuple[str, str, str], Score]  # by metric name, data set and method
-    gaps: dict[tuple[str, str], str] = field(default_factory=dict)  # why a run has no score
+    gaps: dict[tuple[str, str], str] = field(default_factory=dict)  # why a trial has no score
     stand_ins: frozenset[str] = frozenset()
     reconstructions: frozenset[str] = frozenset()  # as they begin their entries' names: WRAP*
     notes: list[str] = field(default_factory=list)
@@ -37,6 +39,11 @@ class Scores:
     def means(self, metric: Metric, datasets: Sequence[str], methods: Sequence[str]) -> np.ndarray:
         """Data sets by methods; every cell must exist."""
         return np.array([[self.cells[metric.name, d, m].mean for m in methods] for d in datasets])
+
+    def are_comparable(self, metric: Metric, dataset: str, methods: Sequence[str]) -> bool:
+        """Whether the scores that these methods have there follow one tie rule."""
+        found = (self.get(metric, dataset, method) for method in methods)
+        return len({score.tie_rule for score in found if score}) < 2
 
     def marked(self, dataset: str) -> str:
         """The data set's name as tables and figures show it."""
@@ -52,10 +59,23 @@ class Scores:
         return notes
 
 
-def summarise(folds: np.ndarray, pairing: str = "", test_to_train: float = 0.0) -> Score | None:
-    """The mean and sample standard deviation of the folds in which the metric is defined."""
-    defined = folds[~np.isnan(folds)]
+def summarise(
+    values: np.ndarray,
+    test_sets: Sequence[str] = (),
+    test_to_train: float = 0.0,
+    tie_rule: str = "",
+) -> Score | None:
+    """The mean and sample standard deviation of the folds in which the metric is defined.
+
+    Folds that test the same rows are no new evidence, so they count as one in a t-test.
+    """
+    defined = values[~np.isnan(values)]
     if not defined.size:
         return None
+    repeats = defaultdict(list)
+    for test_set, value in zip(test_sets, values.tolist(), strict=False):
+        if not math.isnan(value):
+            repeats[test_set].append(value)
+    folds = {test_set: sum(own) / len(own) for test_set, own in repeats.items()}
     std = float(defined.std(ddof=1)) if defined.size > 1 else None
-    return Score(float(defined.mean()), std, folds, pairing, test_to_train)
+    return Score(float(defined.mean()), std, folds, test_to_train, tie_rule)

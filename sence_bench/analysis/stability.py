@@ -21,15 +21,12 @@ _DEVIATION = Metric("deviation", "Std of average precision (%)", False)
 
 class Stability:
     def __init__(self, rows: Sequence[Fold], trials: list[Trial]) -> None:
-        """Rows of code or data that folds.csv no longer has match no run, and are not used."""
-        self._rows = {
-            key: sorted({_place(row): row for row in own}.values(), key=_place)
-            for key, own in grouped(rows, _identity).items()
-        }
+        """Rows of code or data that folds.csv no longer has match no trial, and are not used."""
+        self._rows = grouped(rows, _identity)
         self._trials = grouped(trials, _identity)
 
     def is_repetition(self, trial: Trial) -> bool:
-        """Whether the run is there only to be compared with the first seed's."""
+        """Whether the trial is there only to be compared with the first seed's."""
         return any(trial is other for other in self._measured_with(trial)[1:])
 
     def scores(self, entries: list[Entry], accuracy: Scores) -> Scores | None:
@@ -62,16 +59,14 @@ class Stability:
 
     def _measures(self, trial: Trial) -> dict[Metric, Score | None]:
         siblings = self._measured_with(trial)
-        if not siblings or siblings[0] is not trial:
+        if not siblings or siblings[0].folds is not trial.folds:
             return {}
-        rows = self._rows[_identity(trial)]
-        overlap = trial.values("n_test").sum() / max(trial.values("n_train").sum(), 1)
-        measures = {
-            metric: summarise(
-                factor * np.array([row[metric.name] for row in rows]), trial["split"], overlap
-            )
-            for metric, factor in ((_AGREEMENT, 1), (_SPREAD, 1), (_FLIPS, 100))
-        }
+        rows = {_place(row): row for row in self._rows[_identity(trial)]}
+        measures = {}
+        for metric, factor in ((_AGREEMENT, 1), (_SPREAD, 1), (_FLIPS, 100)):
+            values = [rows.get(_place(fold), {}).get(metric.name) for fold in trial.folds]
+            numbers = factor * np.array(values, dtype=float)
+            measures[metric] = summarise(numbers, trial.test_sets, trial.test_to_train)
         precisions = (summarise(other.values("average_precision")) for other in siblings)
         means = [100 * score.mean for score in precisions if score]
         return {**measures, _DEVIATION: Score(stdev(means)) if means[1:] else None}

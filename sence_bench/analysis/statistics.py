@@ -5,20 +5,25 @@ Throughout, k is the number of methods and N the number of data sets. All tests 
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from itertools import permutations
 
 import numpy as np
 from scipy import special, stats
 
 _EXACT_WILCOXON_LIMIT = 100
+_PERMUTED_CELLS = 200  # in a larger table, the F distribution is close enough
+_MOST_COUNTED = 250_000  # combinations of rank sums in one step of the exact count
+_N_PERMUTATIONS = 100_000
 
 
 @dataclass(frozen=True)
 class Friedman:
     chi_square: float
     f: float
-    critical_f: float
+    critical_f: float  # of the F distribution, as papers print it
     p: float
+    is_permuted: bool  # whether p comes from the permutation distribution instead
 
 
 def rank_rows(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
@@ -30,21 +35,67 @@ def rank_rows(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
 def friedman(ranks: np.ndarray, alpha: float) -> Friedman:
     """Friedman's χ² and Iman and Davenport's F_F = (N − 1) χ² / (N (k − 1) − χ²).
 
-    As in the papers, χ² has no correction for ties, which errs towards finding no difference.
-    Where all data sets give the same strict order F_F is infinite, and p is the exact chance of
-    that, (k!)^(1 − N), rather than the 0 that the F distribution would give.
+    As in the papers, χ² has no correction for ties. The F distribution rejects too often on small
+    tables (19% of the time at 0.05, for three methods on three sets), so there p is the chance of
+    so large a χ² when each data set's ranks are permuted. F_F is infinite where all data sets give
+    the same strict order, which has the chance (k!)^(1 − N).
     """
     n, k = ranks.shape
-    # Rank sums are multiples of a half, so both sums of squares are exact.
-    spread = float(((ranks.sum(axis=0) - n * (k + 1) / 2) ** 2).sum())
-    largest_spread = n**2 * k * (k**2 - 1) / 12
-    chi_square = 12 * spread / (n * k * (k + 1))
+    centred = np.rint(2 * ranks - (k + 1)).astype(int)  # doubled, so that half ranks are whole
+    spread = int((centred.sum(axis=0) ** 2).sum())
+    largest_spread = n**2 * k * (k**2 - 1) // 3
+    chi_square = 3 * spread / (n * k * (k + 1))
     freedom = (k - 1, (k - 1) * (n - 1))
     critical = float(stats.f.isf(alpha, *freedom))
     if spread == largest_spread:
-        return Friedman(chi_square, math.inf, critical, math.exp((1 - n) * math.lgamma(k + 1)))
+        chance = math.exp((1 - n) * math.lgamma(k + 1))
+        return Friedman(chi_square, math.inf, critical, chance, True)
     f = (n - 1) * spread / (largest_spread - spread)
-    return Friedman(chi_square, f, critical, float(stats.f.sf(f, *freedom)))
+    if n * k > _PERMUTED_CELLS:
+        return Friedman(chi_square, f, critical, float(stats.f.sf(f, *freedom)), False)
+    spreads, chances = _null_spreads(tuple(sorted(map(tuple, np.sort(centred).tolist()))))
+    p = min(1.0, float(chances[spreads >= spread].sum()))
+    if not p:  # beyond every sampled permutation; so far out, χ²'s tail errs on the safe side
+        p = min(1 / _N_PERMUTATIONS, float(stats.chi2.sf(chi_square, k - 1)))
+    return Friedman(chi_square, f, critical, p, True)
+
+
+@lru_cache(maxsize=128)
+def _null_spreads(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.ndarray]:
+    """The sums of squared column sums when each row is permuted, and their chances.
+
+    They are counted exactly where that is quick, and otherwise sampled from a fixed seed.
+    """
+    sums, chances = _counted_sums(rows) or _sampled_sums(rows)
+    spreads, places = np.unique((sums**2).sum(axis=1), return_inverse=True)
+    return spreads, np.bincount(places, chances)
+
+
+def _counted_sums(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.ndarray] | None:
+    """One row at a time. The columns are exchangeable, so their sums are kept sorted."""
+    k = len(rows[0])
+    sums, chances = np.array(rows[:1]), np.ones(1)
+    for row in rows[1:]:
+        if len(sums) * math.factorial(k) > _MOST_COUNTED:
+            return None
+        orders = np.array(list(permutations(row)))
+        every = np.sort((sums[:, None] + orders).reshape(-1, k))
+        # Numbered first, as numpy finds equal numbers much faster than equal rows.
+        numbers = np.ravel_multi_index((every - every.min(axis=0)).T, np.ptp(every, axis=0) + 1)
+        _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
+        sums, chances = (
+            every[firsts],
+            np.bincount(places, chances.repeat(len(orders))) / len(orders),
+        )
+    return sums, chances
+
+
+def _sampled_sums(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.ndarray]:
+    generator = np.random.default_rng(0)
+    sums = np.zeros((_N_PERMUTATIONS, len(rows[0])), dtype=np.int64)
+    for row in rows:
+        sums += generator.permuted(np.broadcast_to(row, sums.shape), axis=1)
+    return sums, np.full(_N_PERMUTATIONS, 1 / _N_PERMUTATIONS)
 
 
 def bonferroni_dunn_cd(k: int, n: int, alpha: float) -> float:
@@ -115,7 +166,8 @@ def paired_t_test(a: np.ndarray, b: np.ndarray, test_to_train: float = 0.0) -> t
     differences = _without_noise(a - b, np.append(a, b))
     mean = float(differences.mean())
     if np.ptp(differences) == 0:
-        return mean, float(mean == 0)
+        # t is undefined, so p is the chance that all J differences have one sign.
+        return mean, 2.0 ** (1 - len(a)) if mean else 1.0
     error = math.sqrt(differences.var(ddof=1) * (1 / len(a) + test_to_train))
     return mean, 2 * float(special.stdtr(len(a) - 1, -abs(mean) / error))
 

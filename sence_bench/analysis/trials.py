@@ -1,9 +1,12 @@
 """Gather folds into trials. A trial is one configuration on one data set under one protocol."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,9 +25,10 @@ PROTOCOL = {
     "stratified": "cv.stratified",
     "scaling": "scaling",
     "ties": "metrics.ties",
-    "split": "split",
-    "from": "from",
 }
+# Another processor or library version moves a mean by about 0.001.
+ROUNDING = 0.005
+_POSITION = itemgetter("repeat", "fold")
 _Item = TypeVar("_Item")
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -33,21 +37,38 @@ _Key = TypeVar("_Key", bound=Hashable)
 class Trial:
     dataset: str
     folds: list[Fold]
+    code_hashes: frozenset[str]  # its own, and those of its copies in other files
+    drift: float = 0.0  # by how much a copy's means differ from its own
 
     def __getitem__(self, column: str) -> Any:
         """The value of a column that all of the trial's folds share."""
         return self.folds[0][column]
 
     def values(self, column: str) -> np.ndarray:
-        return np.array([fold[column] for fold in self.folds], dtype=float)
+        """A number for each fold; NaN where it is undefined or its file lacks the column."""
+        return np.array([fold.get(column) for fold in self.folds], dtype=float)
 
     @property
     def gap(self) -> str:
         """Why the trial gives no score, or nothing if it is whole."""
-        planned = self["n_folds"] * self["n_repeats"]
-        if len(self.folds) < planned:
-            return f"{len(self.folds)} of {planned} folds"
+        if len(self.folds) < _n_planned(self.folds):
+            return f"{len(self.folds)} of {_n_planned(self.folds)} folds"
         return "partly stale" if len({fold["code_hash"] for fold in self.folds}) > 1 else ""
+
+    @cached_property
+    def test_sets(self) -> list[str]:
+        """A name for each fold's test rows, which is the same for every method.
+
+        Without shuffling, a repeat tests the rows of the first one again.
+        """
+        names = {(fold["repeat"], fold["fold"]): fold["fold_hash"] for fold in self.folds}
+        if self["shuffle"] and self["n_folds"] > 1:
+            return list(names.values())
+        return [names.get((0, fold), name) for (_, fold), name in names.items()]
+
+    @cached_property
+    def test_to_train(self) -> float:
+        return self.values("n_test").sum() / max(self.values("n_train").sum(), 1)
 
 
 def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
@@ -61,42 +82,89 @@ def configuration(fold: Fold | Trial) -> tuple[str, str, str]:
     return fold["algorithm"], fold["base_learner"], json.dumps(fold["params"], sort_keys=True)
 
 
-def gather_trials(folds: list[Fold]) -> list[Trial]:
-    """Different data under one name become different data sets, told apart by their hash."""
-    hashes = {
-        name: {fold["data_hash"] for fold in group}
-        for name, group in grouped(folds, lambda fold: fold["dataset"]).items()
-    }
+def gather_trials(folds: Sequence[Fold]) -> list[Trial]:
+    """Different arrays under one name become different data sets, told apart by their hash.
+
+    A trial that is in several files counts once. If its copies differ by more than rounding can
+    explain, each file's trials of that configuration are kept apart.
+    """
+    folds = _with_hashes(folds)
+    n_contents = Counter(name for name, _ in {(f["dataset"], f["content_hash"]) for f in folds})
+    groups = [
+        [_in_order(own) for own in grouped(group, itemgetter("from")).values()]
+        for group in grouped(folds, _trial_key).values()
+    ]
+    drifts = [max((_drift(*pair) for pair in combinations(g, 2)), default=0.0) for g in groups]
+    apart = {configuration(g[0][0]) for g, d in zip(groups, drifts, strict=True) if d > ROUNDING}
     trials = []
-    for (name, data_hash, *_), group in grouped(folds, _trial_key).items():
-        dataset = name if len(hashes[name]) == 1 else f"{name} [{data_hash[:6]}]"
-        trials += [Trial(dataset, part) for part in _without_copies(group)]
+    for copies, drift in zip(groups, drifts, strict=True):
+        first = copies[0][0]
+        name = first["dataset"]
+        name += f" [{first['content_hash'][:6]}]" * (n_contents[name] > 1)
+        if configuration(first) in apart:
+            trials += [_as_one(name, [copy]) for copy in copies]
+        else:
+            trials.append(_as_one(name, copies, drift))
     return trials
 
 
+def _with_hashes(folds: Sequence[Fold]) -> list[Fold]:
+    """Format 1 has no hash of the arrays or of a fold's test rows.
+
+    Its rows take those of newer rows that come from the same file, recipe and split.
+    """
+    source = itemgetter("data_hash", "rows", "features", "labels", "label_sets")
+    place = itemgetter("split", "repeat", "fold")
+    hashed = [fold for fold in folds if fold.get("content_hash")]
+    contents = {
+        key: own[0]["content_hash"]
+        for key, own in grouped(hashed, source).items()
+        if len({fold["content_hash"] for fold in own}) == 1
+    }
+    test_rows = {place(fold): fold["fold_hash"] for fold in hashed}
+    return [
+        {
+            **fold,
+            "content_hash": fold.get("content_hash")
+            or contents.get(source(fold), fold["data_hash"]),
+            "fold_hash": fold.get("fold_hash") or test_rows.get(place(fold), str(place(fold))),
+        }
+        for fold in folds
+    ]
+
+
 def _trial_key(fold: Fold) -> tuple[Any, ...]:
-    protocol = (fold[column] for column in PROTOCOL if column != "from")
-    return (fold["dataset"], fold["data_hash"], *configuration(fold), *protocol)
+    protocol = (fold[column] for column in (*PROTOCOL, "split"))
+    return (fold["dataset"], fold["content_hash"], *configuration(fold), *protocol)
 
 
-def _without_copies(folds: list[Fold]) -> list[list[Fold]]:
-    """A fold found in several files counts once. If the files disagree, each is its own trial."""
-    if (merged := _merge(folds)) is not None:
-        return [merged]
-    parts = []
-    for origin, group in grouped(folds, lambda fold: fold["from"]).items():
-        if (merged := _merge(group)) is None:
+def _n_planned(folds: list[Fold]) -> int:
+    return folds[0]["n_folds"] * folds[0]["n_repeats"]
+
+
+def _in_order(folds: list[Fold]) -> list[Fold]:
+    """One file's folds of a trial, each once."""
+    by_position = grouped(folds, _POSITION)
+    for first, *others in by_position.values():
+        if any(_drift([first], [other]) for other in others):
             raise InputError(
-                f"{origin}: a fold of {group[0]['algorithm']} on {group[0]['dataset']} is listed "
+                f"{first['from']}: a fold of {first['algorithm']} on {first['dataset']} is listed "
                 "twice with different results"
             )
-        parts.append(merged)
-    return parts
+    return [by_position[position][0] for position in sorted(by_position)]
 
 
-def _merge(folds: list[Fold]) -> list[Fold] | None:
-    copies = grouped(folds, lambda fold: (fold["repeat"], fold["fold"]))
-    for group in copies.values():
-        if len({tuple(repr(fold[name]) for name in METRICS) for fold in group}) > 1:
-            return None
-    return [copies[position][0] for position in sorted(copies)]
+def _drift(ours: list[Fold], theirs: list[Fold]) -> float:
+    """The largest difference in a metric's mean, over the folds and metrics that both have."""
+    at = {_POSITION(fold): fold for fold in theirs}
+    pairs = [(fold, at[_POSITION(fold)]) for fold in ours if _POSITION(fold) in at]
+    values = np.array([[list(map(f.get, METRICS)) for f in pair] for pair in pairs], dtype=float)
+    return float(abs(np.nansum(np.diff(values, axis=1), axis=0)).max() / len(pairs)) if pairs else 0
+
+
+def _as_one(dataset: str, copies: list[list[Fold]], drift: float = 0.0) -> Trial:
+    """The first whole copy or, failing that, what the copies have between them."""
+    every = [fold for copy in copies for fold in copy]
+    pieced = [own[0] for _, own in sorted(grouped(every, _POSITION).items())]
+    folds = next((copy for copy in copies if len(copy) >= _n_planned(copy)), pieced)
+    return Trial(dataset, folds, frozenset(fold["code_hash"] for fold in every), drift)

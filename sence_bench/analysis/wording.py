@@ -32,5 +32,5 @@ def with_arrow(metric: Metric) -> str:
 def in_sentence(metric: Metric) -> str:
     """Our own titles lose their capital; a user's is left as typed."""
     title = metric.title
-    ours = metric.name in METRICS and metric.name != "hamming_loss"
+    ours = metric == METRICS.get(metric.name) and metric.name != "hamming_loss"
     return title[0].lower() + title[1:] if ours else title

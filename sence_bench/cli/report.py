@@ -4,23 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sence_bench.cli.report_options import Parser
-from sence_bench.metric_table import METRICS
-from sence_bench.report.options import ReportOptions
+from sence_bench.report.options import CHOICES, ReportOptions
 
 
 def main(argv: Sequence[str]) -> int:
-    given = _parser().parse_intermixed_args(argv)
-    metrics = [name.strip() for name in given.metrics.split(",")]
-    options = ReportOptions(given.control, metrics, given.t_test, given.alpha)
+    given = vars(_parser().parse_intermixed_args(argv))
+    paths, given["rename"] = given.pop("results"), ",".join(given["rename"]) or None
+    options = ReportOptions.read(**given)
 
     from sence_bench.analysis.folds import folds_file, read_folds, read_stability
     from sence_bench.papers.reports import draw_report
     from sence_bench.report.terminal import show
 
-    homes = [folds_file(path).parent for path in given.results]
+    homes = [folds_file(path).parent for path in paths]
     title = " + ".join(dict.fromkeys(home.resolve().name for home in homes))
-    folds, stability = read_folds(given.results), read_stability(given.results)
-    report = draw_report(folds, stability, options, given.output or homes[0] / "report", title)
+    folds, stability = read_folds(paths), read_stability(paths)
+    report = draw_report(folds, stability, options, homes[0] / "report", title)
     show([], report.answer, report.notes, report.page)
     return 0
 
@@ -42,13 +41,26 @@ def _parser() -> Parser:
         "--output", type=Path, metavar="DIR", help="default: report/ beside the first folds.csv"
     )
     parser.add_argument(
-        "--metrics", default=",".join(METRICS), metavar="A,B", help="default: all eight"
-    )
-    parser.add_argument(
         "--t-test",
-        choices=("paired", "corrected"),
-        default="paired",
+        choices=CHOICES["t_test"],
         help="'corrected' allows for overlapping training sets (default: paired, as in the papers)",
     )
-    parser.add_alpha()
+    parser.add_argument("--alpha", help="the significance level (default: 0.05)")
+    parser.add_argument("--options", metavar="FILE", help="a YAML file with any of these options")
+    tables = parser.add_argument_group("tables")
+    for name, default in (("methods", "all"), ("datasets", "all"), ("metrics", "the usual eight")):
+        purpose = f"those to show, in this order (default: {default})"
+        tables.add_argument(f"--{name}", metavar="A,B", help=purpose)
+    tables.add_argument(
+        "--rename",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="show a method, data set or metric under another name; may be repeated",
+    )
+    tables.add_argument("--methods-as", choices=CHOICES["methods_as"], help="default: rows")
+    tables.add_argument("--digits", metavar="N", help="after the decimal point (default: 3)")
+    tables.add_argument(
+        "--ranks-by", metavar="KEY", help="also rank at each value of this setting or parameter"
+    )
     return parser

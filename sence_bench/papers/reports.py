@@ -1,13 +1,14 @@
 """Reports that follow the papers' conventions, with the published values where there are any."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sence_bench.analysis.comparison import Comparison, choose_controls
 from sence_bench.analysis.entries import Conventions
 from sence_bench.analysis.folds import Fold, read_folds, read_stability
 from sence_bench.analysis.scoreboard import Scoreboard, make_scoreboard
+from sence_bench.analysis.selection import Selection
 from sence_bench.papers.published import (
     PAPER_ALGORITHMS,
     PAPER_VARIANTS,
@@ -43,7 +44,6 @@ TITLES = {
 }
 _CONTROLS = ("sence", "llrd")
 _UNAVAILABLE = "nus_wide_c"
-_FIGURE_3_DATASETS = ["emotions", "enron", "image", "corel5k", _UNAVAILABLE]
 
 
 @dataclass(frozen=True)
@@ -61,15 +61,22 @@ def compare_folds(
     """The scores and their rankings, and the entries behind them. Nothing is drawn."""
     conventions = Conventions(list(TITLES), _dataset_order, PAPER_VARIANTS)
     folds = [{"title": algorithm_title(fold["algorithm"]), **fold} for fold in folds]
-    board = make_scoreboard(folds, stability, options.metrics, conventions)
+    selection = Selection(options.methods, options.datasets, options.metrics, options.rename)
+    board = make_scoreboard(folds, stability, selection, conventions)
+    board = replace(board, scores=replace(board.scores, decimals=options.digits))
     present = [entry.algorithm for entry in board.entries]
-    control = options.control or next((a for a in _CONTROLS if a in present), present[0])
+    wanted = options.control or next((a for a in _CONTROLS if a in present), present[0])
+    control, t_test_controls = choose_controls(board.entries, wanted)
     comparison = Comparison(
         board.scores,
         options.alpha,
-        *choose_controls(board.entries, control),
+        control,
+        t_test_controls,
         corrected=options.t_test == "corrected",
         published_f=_published_f(board),
+        always_ranked=board.scores.methods
+        if options.methods
+        else [control] * bool(options.control),
     )
     return comparison, board
 
@@ -81,7 +88,8 @@ def draw_report(
     directory: Path,
     title: str,
 ) -> Report:
-    """Write the page, the tables and the figures into the directory."""
+    """Write the page, the tables and the figures into ``options.output`` or else the directory."""
+    directory = options.output or directory
     comparison, board = compare_folds(folds, stability, options)
 
     # Matplotlib is slow to import, and neither bad input nor ``compare_folds`` should wait for it.
@@ -91,7 +99,7 @@ def draw_report(
 
     with style():
         further = fidelity_sections(board)
-    answer = write_report(directory, title, comparison, board, further)
+    answer = write_report(directory, title, comparison, board, further, options)
     return Report(answer, comparison.notes, directory / "index.html")
 
 
@@ -106,12 +114,13 @@ def algorithm_title(algorithm: str) -> str:
     return TITLES[stem] + (tuned + rest).replace("_", " ") if stem in TITLES else algorithm
 
 
-def _dataset_order(names: list[str]) -> list[str]:
-    """As in the paper. One of its studies keeps a place for the set that is not public."""
+def _dataset_order(names: list[str], algorithms: set[str]) -> list[str]:
+    """As in the paper. The study behind one of its tables keeps a place for the unavailable set."""
+    for table in ("tables_3_4", "table_6", "table_7"):
+        same_methods = algorithms == {row["algorithm"] for row in published_table(table)}
+        if same_methods and {*names, _UNAVAILABLE} == set(published_datasets(table)):
+            return published_datasets(table)
     paper = published_datasets("table_2")
-    for study in (paper, published_datasets("table_6"), _FIGURE_3_DATASETS):
-        if {*names, _UNAVAILABLE} == set(study):
-            return study
     return [name for name in paper if name in names] if set(names) <= set(paper) else names
 
 

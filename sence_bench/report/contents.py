@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.sweeps import find_sweeps
+from sence_bench.analysis.sweeps import find_sweeps, scores_by, swept_settings
 from sence_bench.analysis.wording import counted, in_sentence, listed
+from sence_bench.errors import InputError
 from sence_bench.report import significance_tables, study_tables, times
 from sence_bench.report.answer import Answer, answer
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
+from sence_bench.report.options import ReportOptions
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.table import Table
@@ -37,14 +39,18 @@ class Section:
 
 
 def sections(
-    comparison: Comparison, board: Scoreboard | None = None, further: Sequence[Section] = ()
+    comparison: Comparison,
+    board: Scoreboard | None,
+    further: Sequence[Section],
+    options: ReportOptions,
 ) -> list[Section]:
     """Without a scoreboard, only what a plain table of scores allows."""
     scores = comparison.scores
+    ranks_by = _ranks_by(comparison, board, options.ranks_by) if board else []
     with style():
-        found = [_scores(comparison, board), _tests(comparison), *_diagrams(comparison)]
+        found = [_scores(comparison, board, options), _tests(comparison), *_diagrams(comparison)]
         if board:
-            sweeps = _sweeps(board)
+            sweeps = [*_sweeps(board), *ranks_by]
             found = sweeps + found if len(scores.methods) > MOST_METHODS_DRAWN else found + sweeps
             found = [*_stability(comparison, board), *found]
             found += [*further, _times(board), _making(board)]
@@ -75,8 +81,8 @@ def explained(table: Table, scores: Scores) -> Table:
     return replace(table, notes=table.notes + scores.mark_notes(table.caption + table.text))
 
 
-def _scores(comparison: Comparison, board: Scoreboard | None) -> Section:
-    tables = score_tables(comparison, board.entries if board else ())
+def _scores(comparison: Comparison, board: Scoreboard | None, options: ReportOptions) -> Section:
+    tables = score_tables(comparison, board.entries if board else (), options)
     if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
         return Section("Scores", folded=tables)
     return Section("Scores", tables=tables)
@@ -169,7 +175,7 @@ def _sweeps(board: Scoreboard) -> list[Section]:
             for file, metrics in (parts if scores.datasets[1:] else {name: scores.metrics}).items()
             if (figure := sweep_figure(scores, sweep, metrics))
         ]
-        text = "Means over the folds, with one standard deviation. Values are evenly spaced."
+        text = "Means over the folds, with one standard deviation."
         if len(sweep.axes) == 2:
             text = (
                 "Means over the folds. Lighter is better, and a star marks the best. The colours "
@@ -180,6 +186,16 @@ def _sweeps(board: Scoreboard) -> list[Section]:
         title = f"{listed(sweep.series)} over {listed(sweep.axes)}"
         found += [Section(title, [text], pictures)] * bool(pictures)
     return found
+
+
+def _ranks_by(comparison: Comparison, board: Scoreboard, wanted: str | None) -> list[Section]:
+    """At each value of the key that was asked for, or else of the first swept setting."""
+    if not (key := wanted or next(iter(swept_settings(board.entries)), None)):
+        return []
+    table = significance_tables.ranks_by_table(comparison, scores_by(board, key))
+    if wanted and not table:
+        raise InputError(f"nothing to rank by {key}: no two methods have results at one value")
+    return [Section(f"Ranks by {key}", tables=[table])] if table else []
 
 
 def _times(board: Scoreboard) -> Section:
@@ -199,7 +215,7 @@ def _making(board: Scoreboard) -> Section:
     software = ", ".join(f"{name} {listed(sorted(versions[name]))}" for name in sorted(versions))
     paragraphs = [
         f"Everything here is computed from {counted(len(folds), 'row')} of folds.csv. A cell is "
-        "the mean and sample standard deviation over the folds of one run; runs under different "
+        "the mean and sample standard deviation over the folds; results under different "
         "protocols are never averaged together.",
         *[f"Fitted with {software}."] * bool(software),
     ]

@@ -14,6 +14,7 @@ from sence_bench.report import latex
 from sence_bench.report.answer import Answer
 from sence_bench.report.contents import Section, opening_answer, sections
 from sence_bench.report.drawing import Picture
+from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import to_csv, to_markdown
 from sence_bench.report.score_tables import scores_csv
 from sence_bench.report.table import Table
@@ -27,11 +28,15 @@ def write_report(
     comparison: Comparison,
     board: Scoreboard | None = None,
     further: Sequence[Section] = (),
+    options: ReportOptions | None = None,
 ) -> Answer:
     """``further`` sections come after the findings, and before how they were made."""
     if (directory / "index.html").exists() and not (directory / _LIST).exists():
         raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
-    lead, parts = opening_answer(comparison, board), sections(comparison, board, further)
+    lead, parts = (
+        opening_answer(comparison, board),
+        sections(comparison, board, further, options or ReportOptions()),
+    )
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:

@@ -1,19 +1,115 @@
 """The options of a report, shared by ``sence-bench report`` and ``Results.report``."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import yaml
 
 from sence_bench.errors import InputError
 from sence_bench.metric_table import METRICS
 
+CHOICES = {"t_test": ("paired", "corrected"), "methods_as": ("rows", "columns")}
+_RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10)}
+
 
 @dataclass(frozen=True)
 class ReportOptions:
+    """The options of ``sence-bench report``, with ``_`` for ``-``.
+
+    A list may also be one text with commas, and ``rename`` a text such as ``"a=A,b=B"``.
+    """
+
     control: str | None = None
-    metrics: Sequence[str] = tuple(METRICS)
+    metrics: Sequence[str] = ()
     t_test: str = "paired"
     alpha: float = 0.05
+    methods: Sequence[str] = ()
+    datasets: Sequence[str] = ()
+    rename: Mapping[str, str] = field(default_factory=dict)
+    methods_as: str = "rows"
+    digits: int = 3
+    ranks_by: str | None = None
+    output: Path | None = None
+
+    @classmethod
+    def read(cls, options: str | Path | None = None, **given: Any) -> "ReportOptions":
+        """The options in the YAML file, if there is one, overridden by those that are given."""
+        stored = _read_yaml(Path(options)) if options else {}
+        known = [option.name for option in fields(cls)]
+        for place, values in ((f"{options}: ", stored), ("", given)):
+            if unknown := [name for name in values if name not in known]:
+                raise InputError(f"{place}no option {unknown[0]!r}; choose from {', '.join(known)}")
+        try:
+            cls(**stored)
+        except InputError as error:
+            raise InputError(f"{options}: {error}") from None
+        return cls(**stored | {name: value for name, value in given.items() if value is not None})
 
     def __post_init__(self) -> None:
+        for name, convert in _CONVERSIONS.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, convert(name, value))
+        for name, choices in CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
         if unknown := [name for name in self.metrics if name not in METRICS]:
             raise InputError(f"no metric {unknown[0]!r}; choose from {', '.join(METRICS)}")
+
+
+def _read_yaml(file: Path) -> dict[str, Any]:
+    try:
+        # Every value stays text, so that a data set called 2019 or a method called No is found.
+        stored = yaml.load(file.read_bytes(), yaml.BaseLoader) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(stored, dict):
+        raise InputError(f"{file} must hold lines such as 'control: sence'")
+    return {key.replace("-", "_"): value for key, value in stored.items() if value != ""}
+
+
+def _text(option: str, value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError(f"{option} needs a name, not {value!r}")
+    return value.strip()
+
+
+def _names(option: str, value: Any) -> tuple[str, ...]:
+    if isinstance(value, str):  # a comma within parentheses is part of an entry's name
+        value = re.split(r",(?![^()]*\))", value)
+    if not isinstance(value, list | tuple):
+        raise InputError(f"{option} must be a list of names, not {value!r}")
+    return tuple(_text(option, name) for name in value)
+
+
+def _renamings(option: str, value: Any) -> dict[str, str]:
+    if isinstance(value, Mapping):
+        return {_text(option, old): _text(option, new) for old, new in value.items()}
+    pairs = [re.split(r"=(?![^()]*\))", item, maxsplit=1) for item in _names(option, value)]
+    if odd := [pair[0] for pair in pairs if len(pair) < 2]:
+        raise InputError(f"{option} takes OLD=NEW, not {odd[0]!r}")
+    return _renamings(option, dict(pairs))
+
+
+def _number(option: str, value: Any) -> float:
+    low, high = _RANGES[option]
+    try:
+        if low <= (number := type(low)(str(value))) <= high:
+            return number
+    except ValueError:
+        pass
+    kind = "a whole number" if isinstance(low, int) else "a number"
+    raise InputError(f"{option} must be {kind} from {low} to {high}, not {value!r}")
+
+
+_CONVERSIONS: dict[str, Any] = {
+    **dict.fromkeys(["control", "ranks_by"], _text),
+    **dict.fromkeys(["metrics", "methods", "datasets"], _names),
+    **dict.fromkeys(_RANGES, _number),
+    "rename": _renamings,
+    "output": lambda option, value: (
+        value if isinstance(value, Path) else Path(_text(option, value))
+    ),
+}

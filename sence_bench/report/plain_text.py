@@ -41,7 +41,7 @@ def to_csv(table: Table) -> str:
         for block in table.blocks
         for line in block.lines
     ]
-    return csv_text([["Metric"] * titled + table.header, *lines])
+    return csv_text([[table.blocks_are] * titled + table.header, *lines])
 
 
 def csv_text(lines: Iterable[list[str]]) -> str:

@@ -1,16 +1,18 @@
-"""The scores themselves, laid out as in the SENCE paper's Tables III, IV, VI and VII."""
+"""The scores themselves: means and deviations, with the best in bold and the t-tests' marks."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry, learner_title
 from sence_bench.analysis.ranking import Difference, Ranking
 from sence_bench.analysis.scores import Score, Scores
+from sence_bench.analysis.statistics import rank_rows
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import with_arrow
+from sence_bench.analysis.wording import listed, with_arrow
 from sence_bench.metric_table import Metric
+from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import csv_text
 from sence_bench.report.table import Block, Cell, Line, Table, line, untitled
 
@@ -26,9 +28,19 @@ class _Layout:
     labels: dict[str, list[str]]
 
 
-def score_tables(comparison: Comparison, entries: Sequence[Entry] = ()) -> list[Table]:
+def score_tables(
+    comparison: Comparison, entries: Sequence[Entry] = (), options: ReportOptions | None = None
+) -> list[Table]:
     """Methods by data sets, a block for each metric; on one data set, methods by metrics."""
-    datasets, layout = comparison.scores.datasets, _layout(comparison, entries)
+    options = options or ReportOptions()
+    datasets, as_columns = comparison.scores.datasets, options.methods_as == "columns"
+    layout = _layout(comparison, () if as_columns else entries, bool(options.methods))
+    if as_columns and len(datasets) == 1:
+        return [_transposed(_by_metric(comparison, layout), "Metric", 0)]
+    if as_columns:
+        return [
+            _transposed(_by_dataset(comparison, layout, datasets, 1, 1), "Data set", len(datasets))
+        ]
     if len(datasets) == 1:
         return [_by_metric(comparison, layout)]
     n_tables = math.ceil(len(datasets) / _DATASETS_PER_TABLE)
@@ -63,11 +75,17 @@ def tally(tests: Sequence[Difference | None]) -> str:
     return "/".join(map(str, win_tie_loss(tests))) if any(tests) else "not paired"
 
 
-def _layout(comparison: Comparison, entries: Sequence[Entry]) -> _Layout:
+def rank_cell(ranking: Ranking, method: str) -> Cell:
+    if method not in ranking.average:
+        return Cell("–")
+    return Cell(f"{ranking.average[method]:.2f}", bold=method in ranking.leaders)
+
+
+def _layout(comparison: Comparison, entries: Sequence[Entry], keep_order: bool) -> _Layout:
     controls, methods = comparison.t_test_controls, comparison.scores.methods
     by_control = grouped(methods, lambda method: controls.get(method, method) if controls else "")
     groups = [
-        sorted(by_control[control], key=lambda method: method != control)
+        sorted(by_control[control], key=lambda method: keep_order or method != control)
         for control in ["", *methods]
         if control in by_control
     ]
@@ -79,9 +97,23 @@ def _layout(comparison: Comparison, entries: Sequence[Entry]) -> _Layout:
         above = None
         for entry in map(by_name.__getitem__, group):
             learner = learner_title(entry.base_learner) or "none"
-            labels[entry.name] = [learner if learner != above else "", entry.name_without_learner]
+            labels[entry.name] = [
+                learner if learner != above else "",
+                entry.name_without("base_learner"),
+            ]
             above = learner
     return _Layout(["Base learner", "Method"], groups, labels)
+
+
+def _transposed(table: Table, corner: str, n_datasets: int) -> Table:
+    """With the methods as columns. A rule sets the ranks apart from the data sets."""
+    blocks = []
+    for block in table.blocks:
+        columns = zip(table.header, *(own.cells for own in block.lines), strict=True)
+        lines = [line(*cells, rule_above=i == n_datasets + 1) for i, cells in enumerate(columns)]
+        blocks.append(Block(block.title, lines[1:]))
+    methods = [own.cells[0].text for own in table.blocks[0].lines]
+    return replace(table, header=[corner, *methods], blocks=blocks)
 
 
 def _by_metric(comparison: Comparison, layout: _Layout) -> Table:
@@ -108,7 +140,7 @@ def _by_dataset(
         lines = []
         for group in layout.groups:
             columns = [_column(comparison, ranking.metric, dataset, group) for dataset in datasets]
-            columns += [_rank_column(ranking, group)] if ranked else []
+            columns += [[rank_cell(ranking, method) for method in group]] if ranked else []
             columns += [_tally_column(comparison, ranking.metric, group)] if tested else []
             lines += _lines(layout, group, columns)
         blocks.append(Block(with_arrow(ranking.metric), lines))
@@ -137,25 +169,19 @@ def _lines(layout: _Layout, group: list[str], columns: list[list[Cell]]) -> list
 def _column(comparison: Comparison, metric: Metric, dataset: str, group: list[str]) -> list[Cell]:
     scores = comparison.scores
     found = {method: score for method in group if (score := scores.get(metric, dataset, method))}
-    printed = {method: float(f"{s.mean:.{scores.decimals}f}") for method, s in found.items()}
-    best = (max if metric.higher_is_better else min)(printed.values(), default=None)
+    best = []
+    if len(found) > 1 and scores.are_comparable(metric, dataset, group):
+        (ranks,) = rank_rows(scores.means(metric, [dataset], list(found)), metric.higher_is_better)
+        best = [method for method, rank in zip(found, ranks, strict=True) if rank == ranks.min()]
     return [
         Cell(
             mean_and_std(found[method], scores.decimals),
-            bold=len(found) > 1 and printed[method] == best,
+            bold=method in best,
             mark=mark_of(comparison.against_control(metric, dataset, method)),
         )
         if method in found
         else Cell(scores.gaps.get((dataset, method), "missing"), mark="")
         for method in group
-    ]
-
-
-def _rank_column(ranking: Ranking, group: list[str]) -> list[Cell]:
-    leaders = ranking.leaders
-    return [
-        Cell(f"{ranking.average[m]:.2f}", m in leaders) if m in ranking.average else Cell("–")
-        for m in group
     ]
 
 
@@ -178,9 +204,10 @@ def _legend(comparison: Comparison, layout: _Layout) -> list[str]:
     several = len(layout.groups) > 1
     notes = ["↓: the smaller the better; ↑: the larger the better."]
     if len(comparison.scores.methods) > 1:
-        notes.append(f"The best value{' of each group' * several}, as printed, is in bold.")
+        notes.append(f"The best mean{' of each group' * several}, before rounding, is in bold.")
     if comparison.t_test_controls:
-        control = "the group's first method" if several else comparison.control
+        controls = dict.fromkeys(comparison.t_test_controls.values())
+        control = f"one in each group ({listed(controls, 4)})" if several else comparison.control
         notes.append(
             f"•/∘: the control, {control}, is significantly better/worse "
             f"({comparison.t_test_name} over the same folds, at {comparison.alpha:g})."

@@ -1,14 +1,15 @@
-"""Tables of ranks and tests. The first is the SENCE paper's Table V."""
+"""Tables of ranks and tests."""
 
 import math
 from collections.abc import Callable
 from itertools import combinations
 
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
-from sence_bench.analysis.ranking import Difference, Ranking
+from sence_bench.analysis.ranking import Difference, Ranking, rank
+from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.wording import p_value, with_arrow
-from sence_bench.report.score_tables import mark_of, tally
-from sence_bench.report.table import Cell, Table, line, untitled
+from sence_bench.report.score_tables import mark_of, rank_cell, tally
+from sence_bench.report.table import Block, Cell, Table, line, untitled
 
 _GUARD = "Where Friedman's test does not reject, no difference is marked."
 
@@ -29,6 +30,11 @@ def friedman_table(comparison: Comparison) -> Table | None:
         lines.append(line(ranking.metric.title, *map(str, ranking.size), *cells))
     if any(ranking.friedman and math.isinf(ranking.friedman.f) for ranking in rankings):
         notes.append("∞: all data sets give the same order, and p is the exact chance of that.")
+    if any(ranking.friedman and ranking.friedman.is_permuted for ranking in rankings):
+        notes.append(
+            "The verdict follows p, which comes from permuting each data set's ranks. The critical "
+            "value is that of the F distribution, which is too lenient on small tables."
+        )
     if published:
         header.append("Published F_F")
         notes.append("The published values are for the paper's 18 data sets.")
@@ -68,6 +74,26 @@ def rank_table(comparison: Comparison) -> Table | None:
         ]
     header = ["Method", *(ranking.metric.title for ranking in rankings)]
     return Table("ranks", "Average ranks; 1 is the best.", header, untitled(lines), notes)
+
+
+def ranks_by_table(comparison: Comparison, by_value: dict[str, Scores]) -> Table | None:
+    """A block of average ranks for each value of a swept setting."""
+    blocks = []
+    for value, scores in by_value.items():
+        rankings = [rank(scores, m, comparison.alpha, scores.methods) for m in scores.metrics]
+        if len(scores.methods) < 2 or not any(ranking.datasets for ranking in rankings):
+            continue
+        lines = [line(m, *(rank_cell(r, m) for r in rankings)) for m in scores.methods]
+        lines.append(line("Data sets", *(str(r.size[1]) for r in rankings), rule_above=True))
+        if any(ranking.friedman for ranking in rankings):
+            p_values = (p_value(r.friedman.p) if r.friedman else "–" for r in rankings)
+            lines.append(line("Friedman's p", *p_values))
+        blocks.append(Block(value, lines))
+    header = ["Method", *(metric.title for metric in comparison.scores.metrics)]
+    caption = (
+        "Average ranks at each value, over the data sets that its methods share; 1 is the best."
+    )
+    return Table("ranks_by", caption, header, blocks, blocks_are="Setting") if blocks else None
 
 
 def pairwise_tables(comparison: Comparison) -> list[Table]:
@@ -116,8 +142,8 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
     )
     notes = [
         "“All” counts plain paired t-tests, as papers in this field do. Training sets overlap, so "
-        "these overstate significance; “All, corrected” allows for that (Nadeau and Bengio). Only "
-        "runs on the same folds are paired."
+        "these overstate significance; “All, corrected” allows for that (Nadeau and Bengio). A "
+        "test uses the folds that both methods have."
     ]
     return Table("win_tie_loss", caption, header, untitled(lines), notes, n_text_columns=2)
 

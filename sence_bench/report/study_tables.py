@@ -1,9 +1,11 @@
 """Tables about a study: its data sets, methods and protocol."""
 
+from collections import Counter
+
 from sence_bench.analysis.entries import as_typed, learner_title
 from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.trials import Trial, grouped
-from sence_bench.analysis.wording import counted, listed
+from sence_bench.analysis.trials import PROTOCOL, grouped
+from sence_bench.analysis.wording import listed
 from sence_bench.report.table import Table, line, untitled
 
 _STANDINGS = {
@@ -12,6 +14,7 @@ _STANDINGS = {
     "stand_in": "stand-in",
     "other": "not in the SENCE paper",
     "user": "your file",
+    "changed": "a changed recipe, not comparable with published values",
 }
 
 
@@ -63,39 +66,27 @@ def method_table(board: Scoreboard) -> Table:
 
 
 def protocol_table(board: Scoreboard) -> Table:
-    """Data sets with the same protocol share a row; a setting that differs names its methods."""
-    settings = (_splitting, _seeds, lambda trial: trial["scaling"], lambda trial: trial["ties"])
-
-    def described(dataset: str) -> tuple[str, ...]:
-        entries = [entry for entry in board.entries if dataset in entry.trials]
-        cells = []
-        for setting in settings:
-            users = grouped(entries, lambda entry: setting(entry.trials[dataset]))  # noqa: B023
-            usual, *others = sorted(users, key=lambda value: -len(users[value]))
-            exceptions = (f"{value} for {listed(e.name for e in users[value])}" for value in others)
-            cells.append("; ".join([usual, *exceptions]))
-        return tuple(cells)
-
-    scores = board.scores
-    protocols = grouped(filter(board.any_trial, scores.datasets), described)
-    lines = [
-        line(", ".join(map(scores.marked, names)), *cells) for cells, names in protocols.items()
-    ]
-    header = ["Data sets", "Folds", "Seeds", "Scaling", "Tie rule"]
-    return Table(
-        "protocol", "How each data set was used.", header, untitled(lines), [], len(header)
-    )
+    """Every setting with its most common value, and where it has another."""
+    lines = []
+    for column, key in PROTOCOL.items():
+        counts = Counter(as_typed(trial[column]) for trial in board.trials)
+        (usual, _), *others = counts.most_common()
+        exceptions = [f"{value} {_users(board, column, value)}" for value, _ in others]
+        lines.append(line(key, usual, ". ".join(exceptions) or "–"))
+    is_given = any(trial["n_folds"] == 1 for trial in board.trials)
+    notes = ["One fold stands for the data set's given train/test split."] * is_given
+    header = ["Setting", "Value", "Exceptions"]
+    return Table("protocol", "The protocol.", header, untitled(lines), notes, len(header))
 
 
-def _splitting(trial: Trial) -> str:
-    if trial["n_folds"] == 1:
-        return "the given train/test split"
-    words = [counted(trial["n_folds"], "fold"), "shuffled" if trial["shuffle"] else "in file order"]
-    words += ["stratified"] * trial["stratified"]
-    return ", ".join(words + [f"{trial['n_repeats']} repeats"] * (trial["n_repeats"] > 1))
-
-
-def _seeds(trial: Trial) -> str:
-    return trial["seed"] + (
-        f" (split {trial['cv_seed']})" if trial["cv_seed"] != trial["seed"] else ""
-    )
+def _users(board: Scoreboard, column: str, value: str) -> str:
+    """Such as ``on flags; for LLSF on yeast and scene``."""
+    parts = []
+    users = {}
+    for dataset in board.scores.datasets:
+        present = [entry for entry in board.entries if dataset in entry.trials]
+        if names := [e.name for e in present if as_typed(e.trials[dataset][column]) == value]:
+            users[dataset] = "" if len(names) == len(present) else f"for {listed(names)} "
+    for who, datasets in grouped(users, users.__getitem__).items():
+        parts.append(f"{who}on {listed(map(board.scores.marked, datasets), 20)}")
+    return "; ".join(parts)

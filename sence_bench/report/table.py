@@ -33,6 +33,7 @@ class Table:
     blocks: list[Block]
     notes: list[str] = field(default_factory=list)
     n_text_columns: int = 1  # these come first, and align left
+    blocks_are: str = "Metric"  # heads the column of the blocks' titles in a CSV file
 
     @property
     def is_prose(self) -> bool:

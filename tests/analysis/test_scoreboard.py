@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from sence_bench.papers.fidelity import match_published
 from tests.synthetic_folds import compared, published_runs, run, write_folds
 
 LOSS = METRICS["hamming_loss"]
+RESULTS = Path(__file__).parents[2] / "results"
 
 
 @pytest.fixture
@@ -38,11 +41,11 @@ def test_a_side_experiment_leaves_the_ranks_and_not_the_data_sets(load):
 def test_protocols_split_an_entry_only_within_a_data_set(load):
     lift = [run("a", "lift", 0.1, scaling="none"), run("a", "lift", 0.3)]
     scores = load(*lift, run("a", "sence"), run("b", "sence", scaling="none")).scores
-    assert scores.methods == ["SENCE", "LIFT (scaling=none)", "LIFT (scaling=minmax)"]
+    assert scores.methods == ["SENCE", "LIFT (scaling=minmax)", "LIFT (scaling=none)"]
     assert scores.get(LOSS, "a", "LIFT (scaling=none)").mean == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize(("change", "sign"), [({}, 1), ({"seed": 1}, None), ({"ties": "m"}, None)])
+@pytest.mark.parametrize(("change", "sign"), [({}, 1), ({"seed": 1}, None)])
 def test_only_the_same_folds_are_paired(load, change, sign):
     comparison = load(run("a", "sence", 0.1), run("a", "lift", 0.3, **change))
     test = comparison.against_control(LOSS, "a", "LIFT")
@@ -63,8 +66,54 @@ def test_each_rival_meets_the_control_with_its_base_learner(tmp_path):
 def test_copies_count_once_and_disagreeing_directories_stay_apart(tmp_path):
     losses = {"x": 0.1, "y": 0.1, "z": 0.2}
     x, y, z = (write_folds(tmp_path / name, run("a", "lift", v)) for name, v in losses.items())
-    assert compared(x, y)[0].scores.methods == ["LIFT"]
-    assert len(compared(x, z)[0].scores.methods) == 2
+    assert (compared(x, y)[0].scores.methods, compared(x, y)[0].notes) == (["LIFT"], [])
+    assert compared(x, z)[0].scores.methods == ["LIFT (from=x)", "LIFT (from=z)"]
+
+
+def test_a_whole_copy_is_preferred_to_an_unfinished_one(tmp_path):
+    x = write_folds(tmp_path / "x", run("a", "lift", 0.1)[:3])
+    y = write_folds(tmp_path / "y", run("a", "lift", 0.101))
+    assert compared(x, y)[0].scores.get(LOSS, "a", "LIFT").mean == pytest.approx(0.101)
+
+
+def test_two_committed_studies_share_one_lift():
+    comparison, _ = compared(RESULTS / "sence_paper", RESULTS / "llrd_paper")
+    assert [name for name in comparison.scores.methods if "LIFT" in name] == [
+        "LIFT (SVM)",
+        "LIFTACE (SVM)",
+    ]
+    assert any(note.startswith("Found more than once") for note in comparison.notes)
+    assert not any("versions of the code" in note for note in comparison.notes)
+
+
+def test_a_method_rerun_on_one_set_after_an_edit_is_named(load):
+    lift = run("a", "lift"), run("b", "lift", code_hash="new")
+    (note,) = load(*lift, run("a", "sence"), run("b", "sence")).notes
+    assert note.startswith("LIFT mixes 2 versions of the code: one on a; another on b.")
+
+
+def test_hashes_under_which_a_method_gave_equal_numbers_need_no_note(tmp_path):
+    again = [{**fold, "code_hash": "new"} for fold in run("b", "lift")]
+    x = write_folds(tmp_path / "x", run("a", "lift"), run("b", "lift"))
+    y = write_folds(tmp_path / "y", again, run("c", "lift", code_hash="new"))
+    assert compared(x, y)[0].notes == []
+
+
+@pytest.mark.parametrize("options", [{"control": "mine"}, {"methods": "mine,sence,lift"}])
+def test_a_chosen_method_stays_in_the_ranks_on_the_sets_that_all_share(load, options):
+    sets = list("abcdefghijklmnopq")
+    runs = [run(d, a) for d in sets for a in ("sence", "lift")] + [run(d, "mine") for d in sets[:8]]
+    (ranking,) = load(*runs, **options).rankings
+    assert (set(ranking.methods), ranking.datasets) == ({"mine", "SENCE", "LIFT"}, sets[:8])
+
+
+@pytest.mark.parametrize("table", ["tables_3_4", "table_6"])
+def test_only_the_papers_own_studies_keep_a_place_for_the_unavailable_set(load, table):
+    runs, four = published_runs(table), {"emotions", "enron", "image", "corel5k"}
+    assert "nus_wide_c" in load(*runs).scores.datasets
+    assert "nus_wide_c" not in load(*runs, methods="sence,lift").scores.datasets
+    own = [folds for folds in published_runs("tables_3_4") if folds[0]["dataset"] in four]
+    assert set(load(*own).scores.datasets) == four
 
 
 def test_undefined_folds_are_left_out_with_a_note(load):

@@ -1,4 +1,5 @@
 import math
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
@@ -89,3 +90,48 @@ def test_only_comparable_runs_have_a_published_value():
     )
     assert published_value("flags", "sence", "svm", "ratio=0.1", "paper", "hamming_loss") is None
     assert published_value("health", "sence", "svm", "", "stand_in", "hamming_loss") is None
+
+
+def test_friedmans_p_is_exact_on_a_small_table():
+    test = ranking_of([[1, 2, 3], [1, 2, 3], [1, 3, 2]]).friedman
+    assert (test.f, test.p) == (7, pytest.approx(7 / 36))
+
+
+@pytest.mark.parametrize(("n", "k"), [(4, 3), (3, 4), (2, 5)])
+def test_friedmans_p_counts_every_permutation_with_ties_too(n, k):
+    ranks = stats.rankdata(np.random.default_rng(n).integers(k, size=(n, k)), axis=1)
+    tables = np.array(list(product(*map(permutations, ranks))))
+    share = np.mean((tables.sum(axis=1) ** 2).sum(axis=1) >= (ranks.sum(axis=0) ** 2).sum())
+    assert statistics.friedman(ranks, 0.05).p == pytest.approx(share)
+
+
+def test_a_sampled_p_agrees_with_scipys_permutation_test_and_has_no_floor():
+    ranks = stats.rankdata(np.random.default_rng(0).normal(size=(4, 7)) + np.arange(7) / 3, axis=1)
+    expected = stats.permutation_test(
+        list(ranks.T),
+        lambda *columns, axis: sum(column.sum(axis=axis) ** 2 for column in columns),
+        permutation_type="samples",
+        alternative="greater",
+        random_state=0,
+    )
+    assert statistics.friedman(ranks, 0.05).p == pytest.approx(expected.pvalue, abs=0.01)
+    assert 0 < ranking_of([range(7)] * 17 + [range(7, 0, -1)]).friedman.p < 1e-6
+
+
+@pytest.mark.parametrize("k", range(2, 9))
+def test_without_any_difference_the_tests_reject_at_most_at_their_level(k):
+    generator, n_tables = np.random.default_rng(k), 200
+    error = math.sqrt(0.05 * 0.95 / n_tables)
+    rates = []
+    for n in range(2, 16):
+        tables = generator.normal(size=(n_tables, n, k))
+        wilcoxon = [statistics.wilcoxon(table[:, 0], table[:, 1])[1] for table in tables]
+        friedman = [statistics.friedman(r, 0.05).p for r in stats.rankdata(tables, axis=2)]
+        rates.append(np.mean(np.array([wilcoxon, friedman]) < 0.05, axis=1))
+    assert np.max(rates) <= 0.05 + 3.5 * error
+    assert np.all(np.mean(rates, axis=0) <= 0.05 + 2 * error / math.sqrt(len(rates)))
+    assert np.all(np.mean(rates[-5:], axis=0) > 0.02)
+
+
+def test_equal_differences_on_few_folds_prove_nothing():
+    assert statistics.paired_t_test(np.array([0.2, 0.3]), np.array([0.1, 0.2]))[1] == 0.5

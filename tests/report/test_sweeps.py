@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from sence_bench.analysis.sweeps import find_sweeps
+from sence_bench.papers.reports import compare_folds
+from sence_bench.report.options import ReportOptions
+from sence_bench.report.sensitivity import sweep_figure
+from tests.synthetic_folds import as_read, run, sweep_runs
+
+
+def board_of(*runs):
+    return compare_folds(as_read(*runs), [], ReportOptions(metrics="hamming_loss"))[1]
+
+
+def panel(*runs):
+    board = board_of(*runs)
+    (sweep,) = find_sweeps(board.entries)
+    return sweep_figure(board.scores, sweep, board.scores.metrics).axes[0]
+
+
+@pytest.mark.parametrize(
+    ("values", "places", "label", "line"),
+    [
+        ([0, 0.1, 0.3, 0.5], [0, 0.1, 0.3, 0.5], "c", "-"),
+        ([0.01, 1, 10], [-2, 0, 1], "c (log scale)", "-"),
+        ([False, True], [0, 1], "c", "None"),
+        ([0.5, "auto"], [0, 1], "c", "None"),
+    ],
+)
+def test_numbers_lie_on_a_true_axis_and_other_values_are_not_joined(values, places, label, line):
+    axes = panel(*(run("a", "lift", params={"c": value}) for value in values))
+    assert axes.lines[0].get_xdata().tolist() == axes.get_xticks().tolist() == places
+    assert (axes.get_xlabel(), axes.lines[0].get_linestyle()) == (label, line)
+
+
+def test_a_heat_map_has_true_axes_and_stars_the_best_point():
+    axes = panel(
+        *sweep_runs("a", lambda ratio, n: abs(ratio - 0.2) + 1 / n, [0.1, 0.2, 0.9], [1, 5])
+    )
+    assert (axes.get_xticks().tolist(), axes.get_yticks().tolist()) == ([0.1, 0.2, 0.9], [1, 5])
+    assert axes.lines[0].get_xydata().tolist() == [[0.2, 5]]
+
+
+def test_options_switched_off_in_turn_are_left_to_the_table():
+    switches = [(True, True), (False, True), (True, False)]
+    board = board_of(*(run("a", "lift", params={"x": x, "y": y}) for x, y in switches))
+    assert (find_sweeps(board.entries), len(board.scores.methods)) == ([], 3)
+
+
+def test_a_swept_setting_is_drawn_with_a_line_for_each_method():
+    sizes = [2, 5, 10]
+    axes = panel(*(run("a", m, 1 / n, n_folds=n) for m in ("sence", "lift") for n in sizes))
+    assert (axes.get_xlabel(), axes.get_xticks().tolist()) == ("cv.folds", sizes)
+    means = [bars[0].get_ydata().astype(float) for bars in axes.containers]
+    np.testing.assert_allclose(means, [[0.5, 0.2, 0.1]] * 2)
+
+
+def test_seeds_are_no_axis():
+    assert find_sweeps(board_of(*(run("a", "lift", seed=s) for s in range(3))).entries) == []
