@@ -108,14 +108,12 @@ def sweep_figure(scores: Scores, sweep: Sweep, metrics: list[Metric]) -> Figure 
 
 def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
     """Values that are not numbers have nothing between them, so no line joins them."""
-    span = np.ptp(x.places)
-    for i, (points, (marker, line, colour, face)) in enumerate(zip(series, _LOOKS, strict=False)):
+    for points, (marker, line, colour, face) in zip(series, _LOOKS, strict=False):
         at = [points.get((place,), Score(math.nan)) for place in range(len(x.values))]
         means, stds = [score.mean for score in at], [score.std or 0 for score in at]
-        shift = 0.012 * span * (i - (len(series) - 1) / 2)  # so that the bars stand side by side
         look: dict[str, Any] = {"fmt": marker + line * x.is_numeric, "color": colour, "mfc": face}
-        axes.errorbar(x.places + shift, means, stds, **look, ms=4, lw=1.1, elinewidth=0.6)
-    margin = 0.08 * span if x.is_numeric else 0.4
+        axes.errorbar(x.places, means, stds, **look, ms=4, lw=1.1, elinewidth=0.6)
+    margin = 0.08 * np.ptp(x.places) if x.is_numeric else 0.4
     axes.set(xlim=(x.places[0] - margin, x.places[-1] + margin), ylabel=with_arrow(metric))
     axes.locator_params(axis="y", nbins=4)
     axes.ticklabel_format(axis="y", useOffset=False, style="plain")
