@@ -55,14 +55,16 @@ def open_table(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
     *,
+    usual_sheet: str | None = None,
     may_be_one_column: bool = False,
 ) -> TableFile:
     """Find how a table was saved. Text is read only as far as needed, and may be compressed.
 
-    ``sheet`` names a workbook's sheet, and must be given if more than one holds anything.
+    ``sheet`` names a workbook's sheet, and must be given if more than one holds anything,
+    unless one of those is ``usual_sheet``.
     """
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        rows = _workbook_rows(path, sheet)
+        rows = _workbook_rows(path, sheet, usual_sheet)
         return _below_titles(path, None, _stripped(rows), lambda: rows)
     if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{path}: {path.suffix} files cannot be read; save it as .xlsx or CSV")
@@ -101,7 +103,7 @@ def library_errors(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: not {kind}, or a damaged one: {cause}") from error
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> list[TextRow]:
+def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> list[TextRow]:
     import pandas as pd
 
     with library_errors(path, "a workbook"):
@@ -113,6 +115,8 @@ def _workbook_rows(path: Path, sheet: str | None) -> list[TextRow]:
             wanted = None if sheet is None else [sheet]
             frames = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
     filled = {name: frame for name, frame in frames.items() if not frame.empty}
+    if usual_sheet in filled:
+        filled = {usual_sheet: filled[usual_sheet]}
     if len(filled) > 1:
         raise InputError(f"{path} has the sheets {list(filled)}; choose one with the option sheet")
     rows = (
@@ -184,7 +188,7 @@ def _find_separator(lines: list[str], path: Path, may_be_one_column: bool) -> st
             ((mark, rows) for mark, rows in splits.items() if _n_regular(rows) >= most / 2),
             key=lambda split: (_length_of_figures(split[1]), _n_regular(split[1])),
         )
-        if not may_be_one_column or all(len(row.cells) > 1 for row in rows[_n_titles(rows) :]):
+        if not may_be_one_column or _has_columns(rows, separator):
             return separator
     elif failures:
         raise failures[0]
@@ -194,6 +198,14 @@ def _find_separator(lines: list[str], path: Path, may_be_one_column: bool) -> st
         f"{path}: expected columns separated by commas, semicolons or tabs, "
         "but found only one column"
     )
+
+
+def _has_columns(rows: list[TextRow], separator: str) -> bool:
+    """Whether these are columns, rather than the name of one column above its tags or numbers."""
+    n_titles = _n_titles(rows)
+    if n_titles and (separator in "| " or _length_of_figures([rows[n_titles]])):
+        return False
+    return all(len(row.cells) > 1 for row in rows[n_titles:])
 
 
 def _widths(rows: list[TextRow]) -> Counter[int]:

@@ -1,15 +1,19 @@
-# Your own file: ARFF, MATLAB, CSV, TSV or LIBSVM. See docs/data.md.
+# Your own file: ARFF, CSV, TSV, LIBSVM, MATLAB, NumPy, Parquet or a workbook. See docs/data.md.
 name: null # the file's stem
 standing: user
 domain: ""
 source: ""
 credit: ""
 path: null
-labels: null # 6: the first six columns; -6: the last six; [a,b]: by name; or a Mulan XML file
+labels: null # 6: the first six columns; -6: the last six; [a,b]: by name; or a file
+tag_separator: null # between the tags of one cell, if not | ; or ,
 test_path: null # train on path and test on this, instead of cross-validating
+test_labels: null # the labels of test_path, if labels is a file that holds them
 given_split: false # likewise for a MATLAB file that holds both parts
 drop: [] # columns to leave out
 nominal: one_hot # or codes
 encoding: utf-8-sig
 header: null # CSV: true or false, where the first row leaves it in doubt
 decimal: null # CSV: point or comma, where the numbers leave it in doubt
+sheet: null # of a workbook that has several
+variables: [] # MATLAB and NumPy: [features,labels], and then the test part's two if it has one

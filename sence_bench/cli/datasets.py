@@ -44,14 +44,23 @@ def _parser() -> argparse.ArgumentParser:
         epilog="In a run, each option is a key: --test-path is dataset.test_path, and so on.",
     )
     add = parser.add_argument
-    add("dataset", nargs="?", metavar="NAME|FILE", help="an ARFF, MATLAB, CSV, TSV or LIBSVM file")
-    add("--labels", help="6: the first six columns; -6: the last six; a,b: names; or an XML file")
+    add(
+        "dataset",
+        nargs="?",
+        metavar="NAME|FILE",
+        help="a data set, or a file in any format of docs/data.md",
+    )
+    add("--labels", help="6: the first six columns; -6: the last six; a,b: names; or a file")
+    add("--tag-separator", metavar="TEXT", help="between the tags of one cell, such as space")
     add("--test-path", metavar="FILE", help="the test file of a given split")
+    add("--test-labels", metavar="FILE", help="its labels, if they lie in a file of their own")
     add("--drop", metavar="NAMES", help="columns to leave out, separated by commas")
     add("--nominal", choices=("one_hot", "codes"), help="how nominal features become numbers")
     add("--encoding", help="the text's encoding, if not UTF-8")
     add("--header", choices=("true", "false"), help="whether a CSV file's first row holds names")
     add("--decimal", choices=("point", "comma"), help="a CSV file's decimal mark")
+    add("--sheet", metavar="NAME", help="a workbook's sheet, if it has several")
+    add("--variables", metavar="X,Y", help="a MATLAB or NumPy file's features and labels")
     return parser
 
 
@@ -83,6 +92,7 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
     counts = dataset.Y.sum(axis=0)
     rarest = counts.argsort(kind="stable")[:_N_RAREST]
     lines = {
+        "Input": dataset.reading,
         "Rarest labels": ", ".join(f"{dataset.label_names[j]!r} ({counts[j]})" for j in rarest),
         "Rows with no label": str((~dataset.Y.any(axis=1)).sum()),
         "Given split": dataset.n_train

@@ -1,11 +1,16 @@
 """A multi-label data set, whatever file it came from."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from sence_bench.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+    from sence_bench.data.encoding import Encoder
 
 
 class DatasetUnavailable(InputError):
@@ -25,15 +30,21 @@ class Dataset:
         What was left out, is missing or was overridden.
     n_train : int or None
         If a given split is to be used, the first ``n_train`` rows train and the rest test.
+    encoder : Encoder or None
+        Turns new rows into rows of ``X``. None for a set that was built from arrays.
+    reading : str
+        A sentence on how the source was understood: its format, its labels and its features.
     """
 
     name: str
-    X: np.ndarray | sparse.csr_matrix
+    X: "np.ndarray | sparse.csr_matrix"
     Y: np.ndarray
     feature_names: list[str]
     label_names: list[str]
     notes: tuple[str, ...] = ()
     n_train: int | None = None
+    encoder: "Encoder | None" = None
+    reading: str = ""
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

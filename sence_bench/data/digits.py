@@ -5,6 +5,7 @@ from itertools import cycle
 import numpy as np
 
 from sence_bench.data.dataset import Dataset
+from sence_bench.data.encoding import Encoder
 
 
 def overlaid_digits(name: str) -> Dataset:
@@ -19,7 +20,9 @@ def overlaid_digits(name: str) -> Dataset:
     X = np.array([images[group].max(axis=0) for group in groups])
     Y = np.array([np.isin(np.arange(10), digits[group]) for group in groups], dtype=int)
     pixels = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
-    return Dataset(name, X, Y, pixels, [f"digit_{digit}" for digit in range(10)])
+    labels = [f"digit_{digit}" for digit in range(10)]
+    encoder = Encoder(pixels, labels=labels, columns=pixels + labels)
+    return Dataset(name, X, Y, pixels, labels, encoder=encoder)
 
 
 def image_groups(n_images: int) -> list[np.ndarray]:

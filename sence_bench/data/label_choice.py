@@ -1,32 +1,21 @@
 """Which columns are labels: as the user says, else an XML file beside the data, else the file."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from sence_bench.data.raw import RawData, counted_labels
+from sence_bench.data.raw import RawData, counted_labels, find_name
+from sence_bench.data.recipe import LabelChoice
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
-from sence_bench.text_file import plain_path
-
-LabelChoice = int | Path | list[str] | None
-
-_VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")
 
 
-def xml_beside(path: Path) -> Path | None:
-    """``x.xml`` for ``x.arff``, ``x-train.arff.gz``, ``x-sparse-test.arff`` and the like."""
-    found = {file.name.lower(): file for file in sorted(path.parent.glob("*.[xX][mM][lL]"))}
-    stem, n_cut = plain_path(path).stem.lower(), 1
-    if (same := plain_path(path).with_suffix(".xml")).is_file() and same != path:
-        return same
-    while n_cut:
-        if f"{stem}.xml" in found:
-            return found[f"{stem}.xml"]
-        stem, n_cut = _VARIANT.subn("", stem)
-    return None
+def lone_label(names: list[str], choice: LabelChoice) -> list[int]:
+    """The label column if there is only one. It may hold tags, so it is to be read as text."""
+    if isinstance(choice, list) and len(choice) == 1:
+        index = find_name(names)(choice[0])
+        return [] if index is None else [index]
+    return {1: [0], -1: [len(names) - 1]}.get(choice, []) if isinstance(choice, int) else []
 
 
 def choose_labels(raw: RawData, choice: LabelChoice) -> tuple[dict[int, str], list[str]]:
@@ -38,14 +27,16 @@ def choose_labels(raw: RawData, choice: LabelChoice) -> tuple[dict[int, str], li
     else:
         indices = raw.declared_labels
         if choice is not None:
-            indices = counted_labels(choice, len(raw.columns), raw.path)
+            first = raw.n_index_columns
+            counted = counted_labels(choice, len(raw.columns) - first, raw.path)
+            indices = [first + index for index in counted]
         if indices is None:
             raise InputError(
                 f"{raw.path}: nothing says which columns are labels"
                 + "".join(f" ({note})" for note in raw.notes)
                 + "; give dataset.labels (--labels; labels= in Python) as 6 for the first six "
-                "columns, -6 for the last six, a list of names such as [rock,pop], or a Mulan "
-                "XML file"
+                "columns, -6 for the last six, a list of names such as [rock,pop], a Mulan "
+                "XML file, or a second file that holds the labels"
             )
         chosen = {index: raw.columns[index].name for index in indices}
     if raw.declared_labels in (None, sorted(chosen)):
@@ -56,33 +47,20 @@ def choose_labels(raw: RawData, choice: LabelChoice) -> tuple[dict[int, str], li
 
 def find_columns(raw: RawData, names: Sequence[str], source: str) -> dict[int, str]:
     """Each name's column: the one spelled so, else the only one that is spelled nearly so."""
-    exact = {column.name: index for index, column in enumerate(raw.columns)}
-    near = defaultdict(list)
-    if not all(name in exact for name in names):
-        for name, index in exact.items():
-            for outline in _outlines(name):
-                near[outline].append(index)
-    found, unknown = {}, []
+    find, found, unknown = find_name(raw.names), {}, []
     for name in names:
-        alike = {index for outline in _outlines(name) for index in near[outline]}
-        matches = [exact[name]] if name in exact else list(alike)
-        if len(matches) != 1:
+        if (index := find(name)) is None:
             unknown.append(name)
-        elif matches[0] in found:
+        elif index in found:
             raise InputError(f"{raw.path}: {source} names {name!r} twice")
         else:
-            found[matches[0]] = name
+            found[index] = name
     if unknown:
         raise InputError(
             f"{raw.path}: {source} names {listed(unknown)}, but there is no such column; "
-            f"the columns are {listed(exact, 12)}"
+            f"the columns are {listed(raw.names, 12)}"
         )
     return found
-
-
-def _outlines(name: str) -> set[str]:
-    """The name in lower case, and as a Latin-1 file shows it when it is read as UTF-8."""
-    return {name.strip().lower(), name.strip().encode("ascii", "backslashreplace").decode().lower()}
 
 
 def _xml_names(path: Path) -> list[str]:

@@ -8,7 +8,7 @@ MAX_COLUMNS = 2_000_000
 MAX_CELLS = 1_000_000_000
 
 
-def check_shape(where: object, n_rows: int, n_columns: int, dense: bool) -> None:
+def check_shape(where: object, n_rows: int, n_columns: int, dense: bool, n_stored: int = 0) -> None:
     """Refuse a matrix before it is allocated."""
     if n_rows > MAX_LINES:
         raise InputError(f"{where}: {n_rows:,} rows are past the limit of {MAX_LINES:,}")
@@ -19,6 +19,8 @@ def check_shape(where: object, n_rows: int, n_columns: int, dense: bool) -> None
             f"{where}: a dense matrix of {n_rows:,} by {n_columns:,} is past the limit of "
             f"{limit:,} values"
         )
+    if n_stored and n_stored > (limit := max_cells()):
+        raise InputError(f"{where}: {n_stored:,} values are past the limit of {limit:,}")
 
 
 def max_cells() -> int:

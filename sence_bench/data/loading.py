@@ -8,53 +8,81 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.digits import overlaid_digits
 from sence_bench.data.download import sha256
-from sence_bench.data.preparation import apply_steps
-from sence_bench.data.reading import read_dataset
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
 from sence_bench.data.sources import find_sources
 from sence_bench.errors import InputError
 from sence_bench.text_file import plain_path
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Raise this whenever the same bytes and recipe come to give other numbers: it retires stored folds.
 _READING_VERSION = 1
 
 
 def load_dataset(
-    name_or_path: str | os.PathLike[str],
+    name_or_path: "str | os.PathLike[str] | pd.DataFrame",
     labels: int | str | os.PathLike[str] | Sequence[str] | None = None,
     **options: Any,
 ) -> Dataset:
-    """A catalogue set, downloaded on first use, or a file: ARFF, MATLAB, CSV, TSV or LIBSVM.
+    """A catalogue set, downloaded on first use, a file or a DataFrame.
 
+    A file may be ARFF, CSV, TSV, LIBSVM, MATLAB, NumPy, Parquet or a workbook.
     Whatever was left out, is missing or was overridden while reading is also given as a warning.
 
     Parameters
     ----------
-    name_or_path : str or path
-        A name that ``sence-bench datasets`` lists, or a file.
+    name_or_path : str, path or DataFrame
+        A name that ``sence-bench datasets`` lists, a file, or a DataFrame.
     labels : int, list of str, or path, optional
-        The label columns: 6 for the first six, -6 for the last six, their names, or a Mulan XML
-        file. By default, an XML file beside the data says, or else the file's own header.
+        The label columns: 6 for the first six, -6 for the last six, or their names. One column
+        may hold each row's tags. A path is a Mulan XML file that names the columns, or a second
+        file that holds the labels. By default, an XML file beside the data says, or else the
+        file's own header.
     **options
-        Any other key of a data set's config, such as ``test_path``, ``drop`` or ``encoding``.
+        Any other key of a data set's config, such as ``name``, ``drop`` or ``test_path``.
 
     Examples
     --------
     >>> load_dataset("digits")
     <Dataset digits: 899 rows, 64 features, 10 labels>
     """
-    config = config_for(name_or_path, labels=labels, **options)
+    frame: Any = None
+    if isinstance(name_or_path, str | os.PathLike):
+        config = config_for(name_or_path, labels=labels, **options)
+    else:
+        frame, config = name_or_path, _frame_config(name_or_path, labels=labels, **options)
     recipe = parse_recipe(config)
-    dataset = _read(dataset_name(config), recipe)
+    dataset = _read(dataset_name(config), recipe, frame)
     for note in dataset.notes:
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
-    return apply_steps(dataset, recipe)
+    return _prepared(dataset, recipe)
+
+
+def _frame_config(frame: Any, **options: Any) -> dict[str, Any]:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"a data set must be a name, a path or a pandas DataFrame, not {type(frame).__name__}"
+        )
+    config = {key: value for key, value in options.items() if value is not None}
+    if unfit := config.keys() & {
+        "path",
+        "url",
+        "files",
+        "own_copy",
+        "built_in",
+        "sheet",
+        "variables",
+    }:
+        raise InputError(f"{min(unfit)} does not go with a DataFrame")
+    return {"name": "data"} | config
 
 
 def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
@@ -74,7 +102,7 @@ def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str
 def load_from_config(config: Mapping[str, Any]) -> Dataset:
     """Load what a conf/dataset config describes. The caller shows the data set's notes."""
     recipe = parse_recipe(config)
-    return apply_steps(_read(dataset_name(config), recipe), recipe)
+    return _prepared(_read(dataset_name(config), recipe), recipe)
 
 
 def dataset_name(config: Mapping[str, Any]) -> str:
@@ -99,14 +127,26 @@ def fingerprint(config: Mapping[str, Any]) -> str:
         labels = sources.labels
         identity["labels"] = {"xml": sha256(labels)} if isinstance(labels, Path) else labels
         identity["bytes"] = [sha256(path) for path in sources.paths]
+        if sources.label_files:
+            identity["labels"] = {"files": [sha256(path) for path in sources.label_files]}
         identity["given_split"] = recipe.given_split or recipe.test_path is not None
     text = json.dumps([_READING_VERSION, identity], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def _read(name: str, recipe: Recipe) -> Dataset:
+def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dataset:
+    # The readers are imported on use: a run whose folds are all stored needs only fingerprints.
+    from sence_bench.data.digits import overlaid_digits
+    from sence_bench.data.reading import read_dataset
+
     if recipe.built_in:
         if recipe.path or recipe.test_path or recipe.given_split or recipe.labels or recipe.drop:
             raise InputError(f"{name} is built in, and takes no path, split, labels or drop")
         return overlaid_digits(name)
-    return read_dataset(name, find_sources(recipe), recipe)
+    return read_dataset(name, find_sources(recipe, frame is not None), recipe, frame)
+
+
+def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:
+    from sence_bench.data.preparation import apply_steps
+
+    return apply_steps(dataset, recipe)

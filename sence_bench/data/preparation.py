@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy import linalg, sparse
 
 from sence_bench.data.dataset import Dataset
+from sence_bench.data.encoding import Projection, encoder_of
 from sence_bench.data.limits import check_shape
+from sence_bench.data.raw import Matrix
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
@@ -28,14 +29,17 @@ def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
     return dataset
 
 
-def principal_components(X: np.ndarray | sparse.csr_matrix, variance: float) -> np.ndarray:
-    """Centred, unscaled PCA scores on the fewest axes that keep this share of the variance.
+def principal_axes(X: Matrix, variance: float) -> Projection:
+    """Centred, unscaled PCA on the fewest axes that keep this share of the variance.
 
     Each axis is signed so that its largest loading is positive. The scatter matrix is formed as
     XᵀX − n·mmᵀ for sparse X, so that X is never made dense.
     """
+    from scipy import linalg  # slow to import, and few sets need it
+
+    centre = np.asarray(X.mean(axis=0)).ravel()
     if isinstance(X, np.ndarray):
-        X = X - X.mean(axis=0)
+        X = X - centre
     mean, gram = np.asarray(X.mean(axis=0)).ravel(), X.T @ X
     gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
     spread, axes = linalg.eigh(gram - X.shape[0] * np.outer(mean, mean), driver="evd")
@@ -44,7 +48,7 @@ def principal_components(X: np.ndarray | sparse.csr_matrix, variance: float) -> 
     # Twin features tie for the largest loading; rounding keeps noise from choosing between them.
     largest = np.abs(axes).round(9).argmax(axis=0)
     axes = axes * np.sign(axes[largest, np.arange(axes.shape[1])])
-    return X @ axes - mean @ axes
+    return Projection(centre, axes, mean @ axes)
 
 
 def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Dataset:
@@ -81,10 +85,14 @@ def _project(dataset: Dataset, variance: float) -> Dataset:
     if np.isnan(X if isinstance(X, np.ndarray) else X.data).any():
         raise InputError(f"{dataset.name}: pca_variance cannot be used with missing values")
     check_shape(f"PCA of {dataset.name}", max(X.shape), n_features, dense=True)
-    scores = principal_components(X, variance)
+    projection = principal_axes(X, variance)
+    scores = projection.apply(X)
     note = (
         f"reduced {n_features:,} features to {scores.shape[1]:,} by PCA of the whole set, "
         f"keeping {variance:.0%} of the variance"
     )
     names = [f"pc_{index + 1}" for index in range(scores.shape[1])]
-    return replace(dataset, X=scores, feature_names=names, notes=(*dataset.notes, note))
+    encoder = replace(encoder_of(dataset), projection=projection)
+    return replace(
+        dataset, X=scores, feature_names=names, encoder=encoder, notes=(*dataset.notes, note)
+    )

@@ -1,15 +1,21 @@
 """What every reader returns: a file's columns, before some are chosen as labels."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
+from sence_bench.data.readers.options import Dialect
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
+
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
+ROW_IDENTIFIER = "a row identifier"
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +25,7 @@ class Column:
     is_typed: bool = False  # no header declares the values, so their spelling may waver
     unusable: str = ""  # why it is left out of the features
     fault: str = ""  # why the file is refused if this column is to be a feature
+    remark: str = ""  # what to note if it is
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,9 @@ class Part:
     positions: Sequence[int]
     unit: str = "line"
 
+    def where(self, row: int) -> str:
+        return f"{self.path}, {self.unit} {self.positions[row]}"
+
 
 @dataclass(frozen=True)
 class RawData:
@@ -37,6 +47,19 @@ class RawData:
     parts: list[Part]
     declared_labels: list[int] | None = None  # the columns that the file itself calls labels
     notes: list[str] = field(default_factory=list)
+    form: str = ""  # the format and dialect, in words
+    dialect: Dialect = field(default_factory=Dialect)
+    is_named: bool = True  # False if the reader made the columns' names up
+    is_matrix: bool = False  # the source is one bare matrix
+    n_index_columns: int = 0  # leading columns that a count of labels passes over
+
+    @property
+    def n_rows(self) -> int:
+        return self.cells.shape[0]
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
 
     @property
     def path(self) -> Path:
@@ -45,6 +68,20 @@ class RawData:
     def column(self, index: int) -> np.ndarray:
         cells = self.cells[:, index]
         return cells.toarray().ravel() if sparse.issparse(cells) else cells  # type: ignore[union-attr]
+
+    def coded(self, index: int) -> tuple[Sequence[str], np.ndarray]:
+        """A column's values as text and each row's code among them, even if it is numeric."""
+        values, cells = self.columns[index].values, self.column(index)
+        if values is not None:
+            return values, cells
+        numbers, codes = np.unique(cells, return_inverse=True)
+        texts = [repr(number).removesuffix(".0") for number in numbers.tolist()]
+        return texts, np.where(np.isnan(cells), np.nan, codes)
+
+    def texts(self, index: int) -> np.ndarray:
+        """Each row's value as text, which is empty if it is missing."""
+        values, codes = self.coded(index)
+        return np.array([*values, ""], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
 
     def value_counts(self, index: int) -> dict[str, int]:
         """How many rows have each value of a nominal column."""
@@ -58,7 +95,44 @@ class RawData:
             if row < len(part.positions):
                 break
             row -= len(part.positions)
-        return f"{part.path}, {part.unit} {part.positions[row]}"
+        return part.where(row)
+
+
+@dataclass(frozen=True)
+class Labels:
+    Y: np.ndarray
+    names: list[str]
+    origin: str  # where they were found, in words
+    notes: list[str] = field(default_factory=list)
+
+
+def find_name(names: list[str], reserved: Collection[str] = ()) -> Callable[[str], int | None]:
+    """A function that finds the position of a name, or else of the only one spelled nearly so.
+
+    The ``reserved`` names are never taken for another.
+    """
+    exact = {name: index for index, name in enumerate(names)}
+
+    @cache
+    def near() -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for name in exact.keys() - reserved:
+            for outline in _outlines(name):
+                found[outline].add(exact[name])
+        return found
+
+    def find(name: str) -> int | None:
+        if name in exact:
+            return exact[name]
+        alike = {index for outline in _outlines(name) for index in near().get(outline, ())}
+        return alike.pop() if len(alike) == 1 else None
+
+    return find
+
+
+def _outlines(name: str) -> set[str]:
+    """The name in lower case, and as a Latin-1 file shows it when it is read as UTF-8."""
+    return {name.strip().lower(), name.strip().encode("ascii", "backslashreplace").decode().lower()}
 
 
 def counted_labels(count: int, n_columns: int, where: object) -> list[int]:
@@ -103,10 +177,10 @@ def join(first: RawData, second: RawData) -> RawData:
         columns.append(ours)
     cells = _stack(first.cells, second.cells[:, order], recoded)
     parts, notes = first.parts + second.parts, first.notes + second.notes
-    return RawData(columns, cells, parts, first.declared_labels, notes)
+    return replace(first, columns=columns, cells=cells, parts=parts, notes=notes)
 
 
-def look_up(meanings: Sequence[float], codes: np.ndarray) -> np.ndarray:
+def look_up(meanings: Sequence[float] | np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Each code's meaning; a missing code stays missing."""
     return np.append(meanings, np.nan)[np.nan_to_num(codes, nan=-1).astype(int)]
 

@@ -1,99 +1,124 @@
-"""From files to a Dataset: pick the reader, join the files, part the labels from the features."""
+"""From a source to a Dataset: read and join its files, and part the labels from the features."""
 
-import re
+from collections.abc import Collection
+from dataclasses import replace
 from functools import reduce
-from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.features import feature_matrix
-from sence_bench.data.label_choice import choose_labels, find_columns
+from sence_bench.data.features import fit_encoder
+from sence_bench.data.label_choice import choose_labels, find_columns, lone_label
+from sence_bench.data.label_file import read_label_file
 from sence_bench.data.labels import label_matrix
-from sence_bench.data.raw import RawData, join
-from sence_bench.data.readers.arff import read_arff
-from sence_bench.data.readers.delimited import read_csv
+from sence_bench.data.raw import Labels, RawData, join
+from sence_bench.data.readers.formats import format_of, read_features, read_labelled
 from sence_bench.data.readers.libsvm import read_libsvm
-from sence_bench.data.readers.matlab import read_mat
+from sence_bench.data.readers.options import ReadOptions
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.sources import Sources
+from sence_bench.data.words import listed
 from sence_bench.errors import InputError
-from sence_bench.text_file import check_expansion, plain_path, read_lines
 
-_FORMATS = {
-    ".arff": "arff",
-    ".mat": "mat",
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-    **dict.fromkeys((".svm", ".libsvm", ".svmlight"), "libsvm"),
-}
-_UNSUPPORTED = {
-    **dict.fromkeys(
-        (".xls", ".xlsx", ".ods", ".parquet", ".json", ".npy", ".npz"), "save it as CSV"
-    ),
-    **dict.fromkeys((".zip", ".rar", ".7z", ".tar", ".tgz"), "unpack it first"),
-    ".xml": "give the ARFF file that it describes",
-}
-_LIBSVM_ROW = re.compile(r"[-+\d,.\s]*?(?<!\S)\d+:[-+.\d][^\s:]*(\s|$)")
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def read_dataset(name: str, sources: Sources, recipe: Recipe) -> Dataset:
-    raw = _read_raw(sources.paths, recipe)
-    chosen, choice_notes = choose_labels(raw, sources.labels)
-    Y, label_names, label_notes = label_matrix(raw, chosen)
+def read_dataset(
+    name: str, sources: Sources, recipe: Recipe, frame: "pd.DataFrame | None" = None
+) -> Dataset:
+    """The rows of ``frame``, if there is one, come before those of the files."""
+    raws = _read_sources(sources, recipe, frame)
+    raw, options = reduce(join, raws), _options(recipe, like=raws[0])
     dropped = find_columns(raw, recipe.drop, "drop")
+    if sources.label_files:
+        labels, keys = _labels_of_files(sources.label_files, raws, recipe, options)
+        chosen: Collection[int] = ()
+        dropped |= find_columns(raw, keys, "the labels' file")
+    else:
+        columns, notes = choose_labels(raw, sources.labels)
+        labels, chosen = label_matrix(raw, columns, recipe.tag_separator), columns
+        labels = replace(labels, notes=notes + labels.notes)
     if both := [column for index, column in dropped.items() if index in chosen]:
         raise InputError(f"{raw.path}: {both[0]!r} is a label; leave it out with drop_labels")
-    X, feature_names, feature_notes = feature_matrix(raw, {*chosen, *dropped}, recipe.nominal)
-    notes = [*sources.notes, *raw.notes, *choice_notes, *label_notes, *feature_notes]
-    if any("\\x" in text for text in (*feature_names, *label_names)):
+    encoder, feature_notes = fit_encoder(raw, chosen, dropped, recipe.nominal, options)
+    position = {column: index for index, column in enumerate(raw.names)}
+    X, n_missing, _ = encoder.encode(raw, [position[column] for column in encoder.features])
+    feature_names = encoder.encoded_names()
+    notes = [*sources.notes, *raw.notes, *labels.notes, *feature_notes]
+    if n_missing:
+        notes.append(
+            f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
+        )
+    if any("\\x" in text for text in (*feature_names, *labels.names)):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may mend them")
+    reading = (
+        f"read as {raw.form}: {_counted(raw.n_rows, 'row')}; "
+        f"{_counted(len(labels.names), 'label')}, {labels.origin}: {listed(labels.names, 10)}; "
+        f"{_counted(len(feature_names), 'feature')}: {listed(feature_names, 4)}"
+    )
     return Dataset(
         name,
         X,
-        Y,
+        labels.Y,
         feature_names,
-        label_names,
+        labels.names,
         tuple(dict.fromkeys(notes)),
         _n_train(raw, recipe),
+        encoder,
+        reading,
     )
 
 
-def _read_raw(paths: list[Path], recipe: Recipe) -> RawData:
-    for path in paths:
-        check_expansion(path)
-    formats = [_format(path, recipe.encoding) for path in paths]
-    if set(formats) == {"libsvm"}:
-        return read_libsvm(paths, recipe.encoding)
-    raws = [_read_file(*pair, recipe) for pair in zip(paths, formats, strict=True)]
-    for raw in raws:
-        if not raw.cells.shape[0]:
-            raise InputError(f"{raw.path}: there are no rows of data")
-    return reduce(join, raws)
+def _options(recipe: Recipe, like: RawData | None = None) -> ReadOptions:
+    """A later file follows the first one's sheet and variables only if it has them too."""
+    options = ReadOptions(recipe.encoding, recipe.header, recipe.decimal)
+    if like is None:
+        return replace(options, sheet=recipe.sheet, variables=tuple(recipe.variables))
+    return replace(options, like=like.dialect)
 
 
-def _read_file(path: Path, kind: str, recipe: Recipe) -> RawData:
-    if kind == "mat":
-        return read_mat(path)
-    if kind == "arff":
-        return read_arff(path, recipe.encoding)
-    if kind == "libsvm":
-        return read_libsvm([path], recipe.encoding)
-    return read_csv(path, recipe.encoding, recipe.header, recipe.decimal)
+def _read_sources(sources: Sources, recipe: Recipe, frame: "pd.DataFrame | None") -> list[RawData]:
+    lone: list[str] = []
+
+    def choose_text(names: list[str]) -> list[int]:
+        """The first source says which column is the lone label, and a later one has it by name."""
+        if not raws:
+            lone.extend(names[index] for index in lone_label(names, sources.labels))
+        return [index for index, name in enumerate(names) if name in lone]
+
+    raws: list[RawData] = []
+    if frame is not None:
+        from sence_bench.data.readers.frame import column_names, read_frame
+
+        if frame.empty:
+            raise InputError("the DataFrame is empty")
+        raws.append(read_frame(frame, choose_text(column_names(frame))))
+    read = read_features if sources.label_files else read_labelled
+    formats = (format_of(path, recipe.encoding) for path in sources.paths)
+    if len(sources.paths) > 1 and read is read_labelled and set(formats) == {"libsvm"}:
+        return [read_libsvm(sources.paths, recipe.encoding)]
+    for path in sources.paths:
+        raws.append(read(path, _options(recipe, raws[0] if raws else None), choose_text))
+    return raws
 
 
-def _format(path: Path, encoding: str) -> str:
-    """By the suffix, or by the first lines where the suffix could be anything, as ``.dat`` can."""
-    suffix = plain_path(path).suffix.lower()
-    if suffix in _UNSUPPORTED:
-        raise InputError(f"{path}: {suffix} files cannot be read as data; {_UNSUPPORTED[suffix]}")
-    if suffix in _FORMATS:
-        return _FORMATS[suffix]
-    lines = (line for line in read_lines(path, encoding) if line.strip()[:1] not in "%#")
-    for line in islice(lines, 100):
-        if line.lstrip().lower().startswith(("@relation", "@attribute")):
-            return "arff"
-        if _LIBSVM_ROW.match(line[:10_000]):
-            return "libsvm"
-    return "csv"
+def _labels_of_files(
+    paths: list[Path], features: list[RawData], recipe: Recipe, options: ReadOptions
+) -> tuple[Labels, list[str]]:
+    """The labels, and the identifier that matched them to the features' rows, if there is one."""
+    found = [read_label_file(path, raw, options) for path, raw in zip(paths, features, strict=True)]
+    raw, keys = reduce(join, (raw for raw, _ in found)), sorted({key for _, key in found if key})
+    if not raw.columns:
+        raise InputError(f"{raw.path}: expected labels beside {listed(keys)}")
+    labels = label_matrix(raw, dict(enumerate(raw.names)), recipe.tag_separator)
+    matched = f"by {listed(keys)}" if keys else "row by row"
+    origin = f"{labels.origin} of {raw.path.name}, matched {matched}"
+    return replace(labels, origin=origin, notes=raw.notes + labels.notes), keys
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _n_train(raw: RawData, recipe: Recipe) -> int | None:

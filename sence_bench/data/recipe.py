@@ -10,16 +10,28 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench.data.label_choice import LabelChoice
 from sence_bench.errors import InputError
+from sence_bench.text_file import plain_path
 
+LabelChoice = int | Path | list[str] | None
+
+FORMATS = {
+    ".arff": "arff",
+    ".mat": "matlab",
+    ".parquet": "parquet",
+    **dict.fromkeys((".npz", ".npy"), "numpy"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited"),
+    **dict.fromkeys((".svm", ".libsvm", ".svmlight"), "libsvm"),
+}
+_SEPARATOR_NAMES = {"space": " ", "tab": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
 # Keys that describe a set or its runs, and change nothing in what is loaded.
 _DESCRIPTIVE = (
     *("name", "standing", "domain", "source", "credit"),
     *("normalised", "settings", "method_settings"),
 )
 # Keys that say where the bytes are. A fingerprint has the bytes themselves instead.
-LOCATIONS = ("path", "test_path", "url", "files", "own_copy")
+LOCATIONS = ("path", "test_path", "test_labels", "url", "files", "own_copy")
 
 
 @dataclass(frozen=True)
@@ -28,17 +40,21 @@ class Recipe:
 
     path: Path | None = None
     test_path: Path | None = None
+    test_labels: Path | None = None
     url: str = ""
     files: list[dict[str, str]] = field(default_factory=list)
     own_copy: str = ""
     built_in: str = ""
 
     labels: LabelChoice = None
+    tag_separator: str | None = None
     drop: list[str] = field(default_factory=list)
     nominal: str = "one_hot"
     encoding: str = "utf-8-sig"
     header: bool | None = None
     decimal: str | None = None
+    sheet: str | None = None
+    variables: list[str] = field(default_factory=list)
     given_split: bool = False
 
     drop_labels: list[str] = field(default_factory=list)
@@ -60,10 +76,14 @@ def parse_recipe(config: Mapping[str, Any]) -> Recipe:
             try:
                 values[key] = parse(config[key])
             except (LookupError, TypeError, ValueError, RuntimeError) as error:
-                raise InputError(
-                    f"dataset.{key} must be {expected}, not {config[key]!r}"
-                ) from error
+                shown = " ".join(repr(config[key]).split())[:200]
+                raise InputError(f"dataset.{key} must be {expected}, not {shown}") from error
     return Recipe(**values)
+
+
+def is_data_file(path: Path) -> bool:
+    """Whether a value of ``labels`` is a file that holds them, rather than one that names them."""
+    return plain_path(path).suffix.lower() in (*FORMATS, ".txt", ".dat")
 
 
 def _only(is_valid: Callable[[Any], bool]) -> Callable[[Any], Any]:
@@ -82,14 +102,14 @@ def _path(value: Any) -> Path:
 def _names(value: Any) -> list[str]:
     if isinstance(value, str):
         value = [name.strip() for name in re.sub(r"^\[(.*)\]$", r"\1", value).split(",")]
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) or getattr(value, "ndim", 1) != 1:
         raise TypeError(value)
     return [str(name) for name in value if name != ""]
 
 
 def _labels(value: Any) -> LabelChoice:
     if isinstance(value, os.PathLike) or (
-        isinstance(value, str) and value.lower().endswith(".xml")
+        isinstance(value, str) and (value.lower().endswith(".xml") or is_data_file(Path(value)))
     ):
         return _path(value)
     if isinstance(value, int | np.integer | str) and re.fullmatch(r"\s*[-+]?\d+\s*", str(value)):
@@ -108,6 +128,7 @@ _COUNT = ("a whole number, 0 or more", _only(lambda value: type(value) is int an
 _RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "path": ("a path", _path),
     "test_path": ("a path", _path),
+    "test_labels": ("a path", _path),
     "url": _TEXT,
     "files": (
         "a list of {file, sha256}",
@@ -115,12 +136,18 @@ _RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     ),
     "own_copy": _TEXT,
     "built_in": ("digits", _only(lambda value: value == "digits")),
-    "labels": ("a count such as 6 or -6, a list of names, or a Mulan XML file", _labels),
+    "labels": ("a count such as 6 or -6, a list of names, or a file", _labels),
+    "tag_separator": (
+        "some text, or space, tab or comma",
+        lambda value: _SEPARATOR_NAMES.get(value, _only(bool)(_TEXT[1](value))),
+    ),
     "drop": ("a list of names", _names),
     "nominal": ("one_hot or codes", _only(lambda value: value in ("one_hot", "codes"))),
     "encoding": ("the name of an encoding, such as latin-1", _encoding),
     "header": _FLAG,
     "decimal": ("point or comma", _only(lambda value: value in ("point", "comma"))),
+    "sheet": ("a name", str),
+    "variables": ("a list of names", _names),
     "given_split": _FLAG,
     "drop_labels": ("a list of names", _names),
     "min_positives": _COUNT,

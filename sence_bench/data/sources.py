@@ -1,14 +1,16 @@
 """The files that a recipe stands for."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.data.download import data_directory, fetch, own_directory, sha256
-from sence_bench.data.label_choice import LabelChoice, xml_beside
-from sence_bench.data.recipe import Recipe
+from sence_bench.data.recipe import FORMATS, LabelChoice, Recipe, is_data_file
 from sence_bench.errors import InputError
 from sence_bench.text_file import plain_path
+
+_VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")
 
 
 @dataclass(frozen=True)
@@ -16,14 +18,17 @@ class Sources:
     paths: list[Path]  # their rows are joined in this order
     labels: LabelChoice
     notes: list[str]
+    label_files: list[Path]  # if the labels lie apart, a file for each part of the features
 
 
-def find_sources(recipe: Recipe) -> Sources:
-    """Find the files, downloading them if need be."""
+def find_sources(recipe: Recipe, has_frame: bool = False) -> Sources:
+    """Find the files, downloading them if need be. A DataFrame stands for the first."""
     xml, notes = None, []
     if recipe.files and recipe.path:
         raise InputError("dataset.path does not go with a catalogue set; use dataset=file")
-    if recipe.path:
+    if has_frame:
+        paths = []
+    elif recipe.path:
         paths = [recipe.path]
     elif recipe.files:
         paths = [fetch(recipe.url, entry["file"], entry["sha256"]) for entry in recipe.files]
@@ -45,15 +50,44 @@ def find_sources(recipe: Recipe) -> Sources:
         raise InputError("say which file to read: dataset=file dataset.path=my.arff")
     if recipe.test_path:
         paths.append(recipe.test_path)
-    for path in [*paths, recipe.labels]:
+    for path in [*paths, recipe.labels, recipe.test_labels]:
         if isinstance(path, Path) and not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-    if recipe.labels is not None:
-        return Sources(paths, recipe.labels, notes)
-    # MATLAB and LIBSVM files have no column names for an XML file to refer to.
-    if plain_path(paths[0]).suffix.lower() not in (".mat", ".svm", ".libsvm", ".svmlight"):
-        xml = xml or xml_beside(paths[0])
-    return Sources(paths, xml, notes)
+    if label_files := _label_files(recipe, len(paths) + has_frame):
+        return Sources(paths, None, notes, label_files)
+    if recipe.labels is not None or has_frame:
+        return Sources(paths, recipe.labels, notes, [])
+    # These formats have no column names for an XML file to refer to.
+    if FORMATS.get(plain_path(paths[0]).suffix.lower()) not in ("matlab", "numpy", "libsvm"):
+        xml = xml or _xml_beside(paths[0])
+    return Sources(paths, xml, notes, [])
+
+
+def _label_files(recipe: Recipe, n_parts: int) -> list[Path]:
+    files = [recipe.labels] if isinstance(recipe.labels, Path) else []
+    files = [path for path in files if is_data_file(path)]
+    if recipe.test_labels and not (files and recipe.test_path):
+        raise InputError("dataset.test_labels goes with test_path, and with a file as labels")
+    files += [recipe.test_labels] if recipe.test_labels else []
+    if files and len(files) != n_parts:
+        raise InputError(
+            f"{files[0]} has the labels of the first file; give the test file's as "
+            "dataset.test_labels"
+        )
+    return files
+
+
+def _xml_beside(path: Path) -> Path | None:
+    """``x.xml`` for ``x.arff``, ``x-train.arff.gz``, ``x-sparse-test.arff`` and the like."""
+    found = {file.name.lower(): file for file in sorted(path.parent.glob("*.[xX][mM][lL]"))}
+    stem, n_cut = plain_path(path).stem.lower(), 1
+    if (same := plain_path(path).with_suffix(".xml")).is_file() and same != path:
+        return same
+    while n_cut:
+        if f"{stem}.xml" in found:
+            return found[f"{stem}.xml"]
+        stem, n_cut = _VARIANT.subn("", stem)
+    return None
 
 
 def own_copies(recipe: Recipe) -> list[Path]:

@@ -1,9 +1,44 @@
-"""Users' words: their usual spelling, their order, and how a message lists them."""
+"""Users' words: what they mean, their usual spelling, and how a message lists them."""
 
+import math
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
+MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
+IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|row(name)?s?|unnamed: ?0)|.*[a-z]I[dD]")
+_WORDS = {
+    **dict.fromkeys(("yes", "y", "true", "t", "positive", "pos"), 1.0),
+    **dict.fromkeys(("no", "n", "false", "f", "negative", "neg"), 0.0),
+}
+
+
+def truth(value: str) -> float:
+    """1, 0 or -1 for the usual spellings of yes and no; otherwise NaN."""
+    try:
+        return number if (number := float(value)) in (1, 0, -1) else math.nan
+    except ValueError:
+        return _WORDS.get(value.strip().lower(), math.nan)
+
+
+def number_or_nan(text: str, parse: Callable[[str], float] = float) -> float:
+    try:
+        # float() would read the code 1_2 as twelve.
+        return math.nan if "_" in text else parse(text.replace("−", "-"))
+    except ValueError:
+        return math.nan
+
+
+def spelling_key(text: str) -> str:
+    """What a text's spellings share: letter case, spacing and a full stop make no difference.
+
+    Single letters keep their case, because they are often codes.
+    """
+    key = " ".join(unicodedata.normalize("NFKC", text).split())
+    return key.casefold().removesuffix(".") if len(key) > 1 else key
 
 
 def sort_key(text: str) -> str:
@@ -12,16 +47,11 @@ def sort_key(text: str) -> str:
 
 
 def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    """Each text's commonest spelling, where letter case and a full stop make no difference.
-
-    Single letters keep their case, because they are often codes.
-    """
+    """Each text's commonest spelling."""
     usual: dict[str, str] = {}
     spellings = {}
     for text, _ in Counter(dict(sorted(counts.items()))).most_common():
-        key = " ".join(unicodedata.normalize("NFKC", text).split())
-        key = key.casefold().removesuffix(".") if len(key) > 1 else key
-        spellings[text] = usual.setdefault(key, text)
+        spellings[text] = usual.setdefault(spelling_key(text), text)
     return spellings
 
 

@@ -2,6 +2,9 @@
 
 import hashlib
 import io
+import os
+import shutil
+import ssl
 import subprocess
 import sys
 import threading
@@ -11,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from rich.console import Console
 
-from sence_bench.data import download
+from sence_bench.data import transfer
 from sence_bench.data.loading import load_from_config
 from sence_bench.errors import InputError
 
@@ -25,6 +28,11 @@ class Handler(BaseHTTPRequestHandler):
         behaviour = self.server.behaviour
         if behaviour == "absent":
             self.send_error(404)
+            return
+        if self.server.refusals:
+            self.send_response(self.server.refusals.pop(0))
+            self.send_header("Retry-After", "3600")
+            self.end_headers()
             return
         if behaviour == "slow":
             time.sleep(0.5)
@@ -42,8 +50,9 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("SENCE_BENCH_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
+    monkeypatch.setattr(transfer, "_LONGEST_WAIT", 0.01)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.behaviour = [], "good"
+        server.requests, server.refusals, server.behaviour = [], [], "good"
         server.url = f"http://127.0.0.1:{server.server_port}/pinned"
         server.target = tmp_path / "sence-bench" / "toy" / "toy.arff"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -67,7 +76,7 @@ def test_a_file_is_downloaded_once_and_again_if_damaged(server):
 def test_a_terminal_shows_a_progress_bar(server, monkeypatch):
     screen = io.StringIO()
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(download, "Console", lambda **_: Console(file=screen, force_terminal=True))
+    monkeypatch.setattr(transfer, "Console", lambda **_: Console(file=screen, force_terminal=True))
     load(server)
     assert "Downloading toy.arff" in screen.getvalue()
     assert f"{len(CONTENT)}/{len(CONTENT)} bytes" in screen.getvalue()
@@ -85,6 +94,44 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, behaviour,
     assert load(server).X.tolist() == [[2.5]]
 
 
+def test_a_busy_server_is_asked_again_but_not_for_ever(server):
+    server.refusals = [503] * 9
+    with pytest.raises(InputError, match="the server answered 503"):
+        load(server)
+    assert len(server.requests) == 5
+    server.refusals = [429, 503]
+    assert load(server).X.tolist() == [[2.5]]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_a_bad_certificate_is_named_as_the_cause(server, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *files], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.url = server.url.replace("http:", "https:")
+    with pytest.raises(InputError, match=r"certificate was refused \(self.signed") as error:
+        load(server)
+    assert "offline" not in str(error.value)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    assert load(server).X.tolist() == [[2.5]]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no umask")
+@pytest.mark.parametrize(("umask", "mode"), [(0o002, 0o664), (0o077, 0o600)])
+def test_a_download_follows_the_umask_so_that_a_cache_can_be_shared(server, umask, mode):
+    before = os.umask(umask)
+    try:
+        load(server)
+    finally:
+        os.umask(before)
+    assert server.target.stat().st_mode & 0o777 == mode
+
+
 def test_offline_the_error_says_which_file_to_put_where(server):
     server.shutdown()
     server.server_close()
@@ -96,7 +143,7 @@ def test_offline_the_error_says_which_file_to_put_where(server):
 
 
 def test_a_silent_host_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(download, "_TIMEOUTS", 0.05)
+    monkeypatch.setattr(transfer, "_TIMEOUTS", 0.05)
     server.behaviour = "slow"
     with pytest.raises(InputError, match="cannot be reached"):
         load(server)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
-from scipy.io import savemat
+from scipy.io import loadmat, savemat
 
 from sence_bench.errors import InputError
 
@@ -52,7 +52,7 @@ def test_the_file_s_own_split_is_used_on_request(read):
         (mat({"data": X * 1j, "target": Y}), "complex"),
         (mat({"data": X, "target": Y * 2}), "data row 1: the label 'label_1' has values that"),
         (mat({"data": X, "target": Y})[:-9], "damaged"),
-        (b"MATLAB 7.3".ljust(124) + b"\x00\x02IM", "-v7"),
+        (b"MATLAB 7.3".ljust(124) + b"\x00\x02IM", "damaged"),
         (b"", "not a MATLAB file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -60,3 +60,31 @@ def test_the_file_s_own_split_is_used_on_request(read):
 def test_a_fault_is_refused_with_its_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read("x.mat", content)
+
+
+def test_a_test_part_named_xt_and_yt_is_read_too(sample):
+    data = sample("train_and_test.mat", given_split=True)
+    assert (data.X.shape, data.n_train, data.notes) == ((50, 5), 30, ())
+
+
+def test_unused_variables_are_named_and_can_be_chosen(sample):
+    usual = sample("partial_labels.mat")
+    assert usual.notes[0].startswith("did not use 'partial_labels' of partial_labels.mat")
+    chosen = sample("partial_labels.mat", variables="data,partial_labels")
+    assert_array_equal(chosen.Y, loadmat("partial_labels.mat")["partial_labels"].T == 1)
+    with pytest.raises(
+        InputError, match=r"found 'Xapp', 'Yapp', 'Xgen', 'Ygen'.*dataset\.variables"
+    ):
+        sample("other_names.mat")
+    assert sample("other_names.mat", variables="Xapp,Yapp,Xgen,Ygen").Y.shape == (5, 3)
+    with pytest.raises(InputError, match="no variable 'Z'"):
+        sample("other_names.mat", variables="Xapp,Z")
+
+
+def test_a_matlab_object_beside_the_data_does_no_harm(sample):
+    assert sample("matlab_string.mat").X.shape == (30, 5)
+
+
+def test_octave_s_text_is_told_how_to_be_saved(sample):
+    with pytest.raises(InputError, match=r"Octave's own formats; save it again with save -v7"):
+        sample("octave_text.mat")

@@ -1,12 +1,15 @@
 """The published files themselves."""
 
+import csv
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from sence_bench.data.catalogue import catalogue_names, read_config
-from sence_bench.data.loading import config_for, load_from_config
+from sence_bench.data.loading import config_for, fingerprint, load_from_config
 from sence_bench.data.statistics import published_table_2, table_2
 from sence_bench.errors import InputError
 
@@ -115,3 +118,11 @@ def test_meka_and_mulan_give_the_same_data(format_samples, name):
 
     meka = load(format_samples / f"{name.capitalize()}.arff.bz2")
     assert_array_equal(sorted_rows(meka), sorted_rows(load(name)))
+
+
+def test_fingerprints_are_those_of_the_committed_results():
+    path = Path(__file__).parents[2] / "results" / "sence_paper" / "folds.csv"
+    with path.open(encoding="utf-8", newline="") as file:
+        committed = {(row["dataset"], row["data_hash"]) for row in csv.DictReader(file)}
+    assert len(committed) >= 12
+    assert {(name, fingerprint(config_for(name))) for name, _ in committed} == committed

@@ -6,7 +6,7 @@ liac-arff splits lists of values for us, but its own header parser refuses sever
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from scipy import sparse
 
 from sence_bench.data.limits import MAX_COLUMNS, max_cells
 from sence_bench.data.raw import Column, Part, RawData, check_names, counted_labels
+from sence_bench.data.readers.options import TextChoice
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 from sence_bench.text_file import read_lines
@@ -25,20 +26,22 @@ _MISSING = (None, "?", "", "<null>")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s,}}])%.*")
+_QUOTED_OR_ANY_COMMENT = re.compile(rf"({_QUOTED})|%.*")
 _QUOTED_OR_SPACE = re.compile(rf"({_QUOTED})|\s+")
 _DECLARATION = re.compile(r"@(\w+)\s*(.*)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
-_NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?", re.IGNORECASE)
-_MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-C\s*(-?\d{1,18})""")
+_NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?(%.*)?", re.IGNORECASE)
+_MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-[Cc]\s*(-?\d{1,18})""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "x": "\\x"}
 
 
-def read_arff(path: Path, encoding: str) -> RawData:
+def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> RawData:
     """The table is sparse if any row is. An omitted nominal is its first declared value."""
     stripped = map(_without_comment, read_lines(path, encoding))
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     columns, labels = _read_header(path, lines)
-    rows, numbers, limit = _Rows(columns), array("q"), max_cells()
+    as_text = choose_text([column.name for column in columns])
+    rows, numbers, limit = _Rows(columns, as_text), array("q"), max_cells()
     for number, line in lines:
         try:
             rows.add(line)
@@ -53,7 +56,9 @@ def read_arff(path: Path, encoding: str) -> RawData:
         labels, notes = None, [f"ignored -C {labels}, as there are {len(columns)} columns"]
     elif isinstance(labels, int):
         labels = counted_labels(labels, len(columns), path)
-    return RawData(rows.final_columns(), rows.matrix(), [Part(path, numbers)], labels, notes)
+    return RawData(
+        rows.final_columns(), rows.matrix(), [Part(path, numbers)], labels, notes, "ARFF"
+    )
 
 
 class _Strings(dict[Any, int]):
@@ -68,14 +73,24 @@ class _Strings(dict[Any, int]):
 class _Rows:
     """Collects rows as packed numbers: only a sparse file pays for column indices."""
 
-    def __init__(self, columns: list[Column]) -> None:
+    def __init__(self, columns: list[Column], as_text: Collection[int]) -> None:
         self.columns = columns
         self.strings = {i: _Strings({"": 0}) for i, c in enumerate(columns) if c.values == ()}
+        self.strings |= {i: _Strings({"0": 0}) for i in as_text if columns[i].values is None}
         self.converters = [self._converter(index) for index in range(len(columns))]
         self.values, self.indices, self.ends = array("d"), array("i"), array("q", [0])
         self.is_sparse = False
 
     def add(self, line: str) -> None:
+        """A % that touches a value is part of it if it can be, as in 10%; else it is a comment."""
+        try:
+            self._add(line)
+        except ValueError:
+            if "%" not in line:
+                raise
+            self._add(_QUOTED_OR_ANY_COMMENT.sub(r"\1", line))
+
+    def _add(self, line: str) -> None:
         width = len(self.columns)
         if line.endswith("}") and _WEIGHT.search(line):
             raise ValueError("the row ends in an instance weight, and weights are not supported")
@@ -137,10 +152,10 @@ class _Rows:
 
     def _converter(self, index: int) -> Callable[[Any], float]:
         values = self.columns[index].values
-        if values is None:
-            return float
         if index in self.strings:
             return self.strings[index].__getitem__
+        if values is None:
+            return float
         return {value: code for code, value in enumerate(values)}.__getitem__
 
 
@@ -158,7 +173,8 @@ def _with_commas(line: str) -> str:
 def _split_values(text: str) -> list[str | None] | dict[int, str | None]:
     """A dense or sparse row's values, unquoted. Raises ValueError if it is malformed."""
     if "'" not in text and '"' not in text and "{" not in text:
-        return [value.strip() for value in text.split(",")]
+        values: list[str | None] = [value.strip() for value in text.split(",")]
+        return [None if value == "?" else value for value in values] if "?" in text else values
     if "\\x" in text:  # no escape in ARFF, so it stands for itself
         text = re.sub(_QUOTED, lambda quoted: re.sub(r"(\\\\)|\\(?=x)", r"\\\\", quoted[0]), text)
     try:
@@ -178,20 +194,27 @@ def _read_header(
         declaration = _DECLARATION.fullmatch(line)
         keyword, rest = (declaration[1].lower(), declaration[2]) if declaration else ("", "")
         if keyword == "relation":
-            count = int(found[1]) if (found := _MEKA_COUNT.search(rest)) else None
+            count = int(found[1]) if (found := _meka_count(rest)) else None
         elif keyword == "attribute":
             columns.append(_attribute(rest, where))
             if len(columns) > MAX_COLUMNS:
                 raise InputError(f"{where}: past the limit of {MAX_COLUMNS:,} columns")
         elif keyword in ("input", "inputs", "output", "outputs"):
             roles[keyword.rstrip("s")] = _positions(rest, columns, where)
-        elif keyword == "data" and columns and not rest:
+        elif keyword == "data" and columns and rest[:1] in ("", "%"):
             check_names(columns, path)
             return _with_roles(columns, roles), roles.get("output", count)
         else:
             expected = "@attribute or @data" if columns else "@relation or @attribute"
             raise InputError(f"{where}: expected {expected}, found {listed([line])}")
     raise InputError(f"{path}: the file ends before its @data line")
+
+
+def _meka_count(relation: str) -> re.Match[str] | None:
+    """MEKA takes -C, or else -c. Weka's filters write a -c of their own into the name."""
+    found = list(_MEKA_COUNT.finditer(relation))
+    upper = [match for match in found if "C" in match[0]]
+    return next(iter(upper if upper or "weka.filters" in relation else found), None)
 
 
 def _attribute(text: str, where: str) -> Column:
@@ -204,15 +227,21 @@ def _attribute(text: str, where: str) -> Column:
         return Column(name, tuple(dict.fromkeys(_names(kind[1:-1], where))))
     if found := re.match(r"(string|date)\b", kind, re.IGNORECASE):
         return Column(name, (), unusable=f"a {found[1].lower()} attribute")
+    if found := re.match(r"(hierarchical|relational)\b", kind, re.IGNORECASE):
+        raise InputError(
+            f"{where}: {name!r} is a {found[1].lower()} attribute, which is not supported"
+            + "; give each class of Clus's hierarchy a {0,1} attribute" * (kind[0] in "hH")
+        )
+    ends_in_type = re.search(r"\s(numeric|real|integer|string|date|\{)", kind, re.IGNORECASE)
     raise InputError(
         f"{where}: the type of {name!r} must be numeric, {{a list of values}}, string or date, "
-        f"not {listed([kind])}; a name with spaces needs quotes"
+        f"not {listed([kind])}" + "; a name with spaces needs quotes" * bool(ends_in_type)
     )
 
 
 def _names(text: str, where: str) -> list[str]:
     try:
-        values = _split_values(text.strip())
+        values = _split_values(text.strip() if "," in text else _with_commas(text.strip()))
     except ValueError as error:
         raise InputError(f"{where}: {error}") from error
     if isinstance(values, dict):

@@ -1,40 +1,35 @@
-"""CSV and TSV files. A column is numeric if all its cells are; otherwise it is nominal."""
+"""Delimited text and workbooks: where the header is, and which cells are numbers."""
 
 import math
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from sence_bench.data.limits import check_shape, max_cells
-from sence_bench.data.raw import Column, Part, RawData, check_names, look_up
-from sence_bench.data.words import listed
+from sence_bench.data.raw import ROW_IDENTIFIER, Column, Part, RawData, check_names
+from sence_bench.data.readers.options import Dialect, ReadOptions, TextChoice
+from sence_bench.data.readers.typed_cells import infer_column
+from sence_bench.data.words import MISSING_NUMBER, listed, number_or_nan
 from sence_bench.errors import InputError
 from sence_bench.table_file import NUMBER, TableFile, TextRow, open_table
 
-MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
-MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
-_DATE_OR_TIME = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ,]+\d{2,4}"
-    r"|[a-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d)([T :].*)?",
-    re.IGNORECASE,
-)
-_DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?[.,]?\d[\d.,'’\s]*[$€£¥%)-]?")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 @dataclass(frozen=True)
-class Layout:
+class _Layout:
     file: TableFile
-    decimal_comma: bool
+    has_header: bool
     names: list[str]  # "" for a column that the header leaves unnamed
-    first_line: int  # of the data
-    notes: list[str]
+    as_text: Collection[int]
+    decimal_comma: bool
 
 
 @dataclass
@@ -50,42 +45,96 @@ class _Words:
         self.codes.append(self.texts.setdefault(text.strip(), len(self.texts)))
 
 
-def read_csv(path: Path, encoding: str, header: bool | None, decimal: str | None) -> RawData:
-    layout = _find_layout(open_table(path, encoding), header, decimal)
-    check_shape(path, 1, len(layout.names), dense=True)
-    cells, words, part = _read_cells(path, layout)
-    columns, notes = [], list(layout.notes)
-    for index, name in enumerate(layout.names):
-        column = Column(name or f"column_{index + 1}")
-        if index in words:
-            column = _interpret(column, cells[:, index], words[index], part)
-        elif index == 0 and not name and any(layout.names) and _counts_rows(cells[:, 0]):
-            column = replace(column, unusable="a row identifier")
-        columns.append(column)
+def read_table(
+    path: Path, options: ReadOptions, choose_text: TextChoice, may_be_one_column: bool, is_new: bool
+) -> RawData:
+    """If these are new rows (``is_new``), an empty column without a name is a gap, and stays."""
+    file = open_table(
+        path,
+        options.encoding,
+        options.sheet,
+        usual_sheet=options.like.sheet if options.like else None,
+        may_be_one_column=may_be_one_column,
+    )
+    check_shape(path, 1, len(file.sample[0].cells), dense=True)
+    layout = _find_layout(file, options, choose_text, is_new)
+    cells, words, part = _read_cells(layout)
     # A separator at the end of each line is not a column, and must not count as a last label.
-    kept = [i for i, name in enumerate(layout.names) if name or not _is_blank(words.get(i), cells)]
-    if len(kept) < len(columns):
-        columns, cells = [columns[index] for index in kept], cells[:, kept]
+    kept = [
+        index
+        for index, name in enumerate(layout.names)
+        if name or (is_new and not layout.has_header) or not _is_blank(words.get(index), cells)
+    ]
+    columns = [_column(layout, index, cells[:, index], words.get(index), part) for index in kept]
     check_names(columns, path)
-    return RawData(columns, cells, [part], notes=notes)
-
-
-def _find_layout(file: TableFile, header: bool | None, decimal: str | None) -> Layout:
-    path = file.path
     notes = [f"skipped line {line} of {path.name} as a title" for line, _ in file.titles]
+    if not layout.has_header and options.header is None and not options.like:
+        notes.append(f"{path.name} has no header, so its columns are named by number")
+    if layout.has_header and options.header is None and _counts_columns(layout.names):
+        notes.append(f"took the numbers 0, 1, 2 at the top of {path.name} for its header")
+    return RawData(
+        columns,
+        cells if len(kept) == cells.shape[1] else cells[:, kept],
+        [part],
+        notes=notes,
+        form=_form(layout),
+        dialect=Dialect(layout.has_header, layout.decimal_comma, options.sheet),
+        is_named=layout.has_header,
+    )
+
+
+def _form(layout: _Layout) -> str:
+    separator = layout.file.separator
+    kind = f"text separated by {separator!r}" if separator else "a workbook"
+    header = "with a header" if layout.has_header else "without a header"
+    return f"{kind if len(layout.names) > 1 else 'one column'}, {header}" + (
+        ", with decimal commas" * layout.decimal_comma
+    )
+
+
+def _column(
+    layout: _Layout, index: int, cells: np.ndarray, words: _Words | None, part: Part
+) -> Column:
+    """Describe a column. If it is nominal, write its codes into ``cells``."""
+    name = layout.names[index] or f"column_{index + 1}"
+    may_be_index = index == 0 and not layout.names[0] and any(layout.names)
+    if words is None:
+        return Column(name, unusable=ROW_IDENTIFIER * (may_be_index and _counts_rows(cells)))
+    rows, codes, texts = np.asarray(words.rows), np.asarray(words.codes), list(words.texts)
+    if index in layout.as_text:
+        cells[:] = codes
+        return Column(name, tuple(texts), is_typed=True)
+    return infer_column(name, cells, rows, codes, texts, part)
+
+
+def _find_layout(
+    file: TableFile, options: ReadOptions, choose_text: TextChoice, is_new: bool
+) -> _Layout:
     (line, first), *rest = file.sample
+    like, header = options.like, options.header
+    if header is None and is_new and like and like.has_header:
+        header = True
     if header is None:
-        header = _is_header(first, [cells for _, cells in rest], f"{path}, line {line}")
-        if not header:
-            notes.append(f"{path.name} has no header, so its columns are named by number")
+        where, usual = f"{file.path}, line {line}", like.has_header if like else None
+        header = _is_header(first, [cells for _, cells in rest], where, usual)
     data = rest if header else file.sample
-    comma = decimal == "comma" if decimal else _has_decimal_commas(data, path)
     names = first if header else [""] * len(first)
-    return Layout(file, comma, names, line + header, notes)
+    filled = {index for _, cells in file.sample for index, cell in enumerate(cells) if cell}
+    shown = [i for i in range(len(names)) if i in filled or (is_new and not header)]
+    chosen = choose_text([names[index] or f"column_{index + 1}" for index in shown])
+    as_text = {shown[position] for position in chosen}
+    if options.decimal:
+        comma = options.decimal == "comma"
+    else:
+        comma = _has_decimal_commas(data, as_text, file.path, bool(like and like.decimal_comma))
+    return _Layout(file, header, names, as_text, comma)
 
 
-def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
-    """A header has words above columns of numbers, or cells that its columns never repeat."""
+def _is_header(first: list[str], rest: list[list[str]], where: str, usual: bool | None) -> bool:
+    """A header has words above columns of numbers.
+
+    Without such columns, a file is as ``usual``, or else a header's cells are never repeated.
+    """
     columns = [[row[index] for row in rest if index < len(row)] for index in range(len(first))]
     above_numbers = [
         cell for cell, column in zip(first, columns, strict=True) if _is_numeric(column)
@@ -94,8 +143,8 @@ def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
     words = [
         c for c in above_numbers if not NUMBER.fullmatch(c) and c.lower() not in MISSING_NUMBER
     ]
-    if len(numbers) > 2 and numbers == [str(index) for index in range(len(numbers))]:
-        return True  # pandas numbers the columns that have no name
+    if _counts_columns(numbers) or _counts_columns(first):
+        return True
     if len(words) == 1 and len(numbers) > 1:
         raise InputError(
             f"{where}: {listed(words)} stands among numbers, so this may or may not be a header; "
@@ -103,7 +152,14 @@ def _is_header(first: list[str], rest: list[list[str]], where: str) -> bool:
         )
     if words or numbers:
         return bool(words)
+    if usual is not None:
+        return usual
     return not any(cell in column for cell, column in zip(first, columns, strict=True) if cell)
+
+
+def _counts_columns(cells: list[str]) -> bool:
+    """Whether these are 0, 1, 2 and so on, as pandas heads the columns that have no name."""
+    return len(cells) > 2 and cells == [str(index) for index in range(len(cells))]
 
 
 def _is_numeric(cells: list[str]) -> bool:
@@ -111,16 +167,20 @@ def _is_numeric(cells: list[str]) -> bool:
     return 2 * sum(NUMBER.fullmatch(cell) is not None for cell in known) > len(known)
 
 
-def _has_decimal_commas(rows: list[TextRow], path: Path) -> bool:
+def _has_decimal_commas(
+    rows: list[TextRow], as_text: Collection[int], path: Path, usual: bool
+) -> bool:
     marked = [
         (line, cell)
         for line, cells in rows
-        for cell in cells
-        if ("," in cell or "." in cell) and NUMBER.fullmatch(cell)
+        for index, cell in enumerate(cells)
+        if ("," in cell or "." in cell) and index not in as_text and NUMBER.fullmatch(cell)
     ]
     clear = [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]
     if clear:
         return 2 * sum("," in cell for cell in clear) > len(clear)
+    if usual:
+        return True
     for line, cell in marked:
         if "," in cell:
             raise InputError(
@@ -130,16 +190,18 @@ def _has_decimal_commas(rows: list[TextRow], path: Path) -> bool:
     return False
 
 
-def _read_cells(path: Path, layout: Layout) -> tuple[np.ndarray, dict[int, _Words], Part]:
+def _read_cells(layout: _Layout) -> tuple[np.ndarray, dict[int, _Words], Part]:
+    path, width = layout.file.path, len(layout.names)
     number: Callable[[str], float] = _with_decimal_comma if layout.decimal_comma else float
     values, lines, limit = array("d"), array("q"), max_cells()
     words: dict[int, _Words] = defaultdict(_Words)
-    width, n_skipped = len(layout.names), layout.first_line - 1
-    for line, cells in layout.file.rows():
-        if line <= n_skipped:
-            continue
+    for line, cells in islice(layout.file.rows(), layout.has_header, None):
         if len(cells) != width:
             cells = _fit(cells, layout, f"{path}, line {line}")
+        cells = list(cells)
+        for index in layout.as_text:
+            words[index].add(len(lines), cells[index])
+            cells[index] = "0"
         try:
             if "_" in "".join(cells):  # float() would read the code 1_2 as twelve
                 raise ValueError
@@ -147,7 +209,7 @@ def _read_cells(path: Path, layout: Layout) -> tuple[np.ndarray, dict[int, _Word
         except ValueError:
             row = []
             for index, text in enumerate(cells):
-                row.append(value := _number_or_nan(number, text))
+                row.append(value := number_or_nan(text, number))
                 if math.isnan(value):
                     words[index].add(len(lines), text)
         values.fromlist(row)
@@ -161,14 +223,7 @@ def _with_decimal_comma(text: str) -> float:
     return float(text.translate(_SWAP_MARKS))
 
 
-def _number_or_nan(number: Callable[[str], float], text: str) -> float:
-    try:
-        return math.nan if "_" in text else number(text.replace("−", "-"))
-    except ValueError:
-        return math.nan
-
-
-def _fit(cells: list[str], layout: Layout, where: str) -> list[str]:
+def _fit(cells: list[str], layout: _Layout, where: str) -> list[str]:
     """Allow for stray separators at the end of a row or of the header, and for nothing else."""
     width = len(layout.names)
     is_padded = len(cells) > width and not any(map(str.strip, cells[width:]))
@@ -189,34 +244,3 @@ def _is_blank(words: _Words | None, cells: np.ndarray) -> bool:
 def _counts_rows(cells: np.ndarray) -> bool:
     """Whether an unnamed first column is the index that pandas and R write."""
     return len(np.unique(cells)) == len(cells) and bool((cells == cells.round()).all())
-
-
-def _interpret(column: Column, cells: np.ndarray, words: _Words, part: Part) -> Column:
-    """Make a column that holds words nominal, writing its codes into ``cells``.
-
-    An empty cell stays a value of its own, because among tags it means "none", not "unknown".
-    """
-    if all(text.lower() in MISSING_NUMBER for text in words.texts):
-        return column
-    real = [text for text in words.texts if text.lower() not in MISSING]
-    rows, codes, is_number = np.asarray(words.rows), np.asarray(words.codes), ~np.isnan(cells)
-    numbers, number_codes = np.unique(cells[is_number], return_inverse=True)
-    values = real + [""] * ("" in words.texts)
-    position = {text: code + len(numbers) for code, text in enumerate(values)}
-    cells[is_number] = number_codes
-    cells[rows] = look_up([position.get(text, math.nan) for text in words.texts], codes)
-    column = replace(
-        column, values=(*(f"{number:.15g}" for number in numbers), *values), is_typed=True
-    )
-    if not len(numbers) and all(_DATE_OR_TIME.fullmatch(text) for text in real):
-        return replace(column, unusable="a date or time")
-    dressed = next(filter(_DRESSED_NUMBER.fullmatch, real), None)
-    if not len(numbers) and not dressed:
-        return column
-    text = dressed or next(text for text in real if text.lower() not in MISSING_NUMBER)
-    line = part.positions[rows[np.argmax(codes == words.texts[text])]]
-    return replace(
-        column,
-        fault=f"{part.path}, line {line}: {listed([text])} is not a plain number, in the column "
-        f"{column.name!r} of numbers; mend it, or leave the column out with dataset.drop",
-    )

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,8 @@ from scipy import sparse
 
 from sence_bench.data.limits import MAX_COLUMNS, check_shape, max_cells
 from sence_bench.data.raw import Column, Part, RawData
+from sence_bench.data.readers.matrices import matrix_as_raw
+from sence_bench.data.readers.options import Dialect, ReadOptions
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
 from sence_bench.text_file import read_lines
@@ -62,7 +64,40 @@ def read_libsvm(paths: list[Path], encoding: str) -> RawData:
     columns = [Column(f"feature_{index}") for index in feature_ids]
     columns += [Column(f"label_{index}") for index in label_ids]
     cells = sparse.hstack([features.matrix(feature_ids), labels.matrix(label_ids)], format="csc")
-    return RawData(columns, cells, list(parts), list(range(len(feature_ids), len(columns))))
+    unused = np.setdiff1d(np.arange(min(label_ids[0], 1), label_ids[-1]), label_ids)
+    note = f"no row has the label numbers {listed(unused)}, so they are left out"
+    return RawData(
+        columns,
+        cells,
+        list(parts),
+        list(range(len(feature_ids), len(columns))),
+        [note] if len(unused) else [],
+        "LIBSVM text",
+        Dialect(None, first_index=int(feature_ids.min(initial=1))),
+        is_named=False,
+    )
+
+
+def read_features(path: Path, options: ReadOptions, width: int) -> RawData:
+    """New rows, as a matrix of this width. Their labels, if they have any, are not used."""
+    features, labels = _SparseRows(), _SparseRows()
+    part, _ = _read_file(path, options.encoding, features, labels)
+    used = np.unique(features.indices)
+    start = options.like.first_index if options.like else None
+    if start is None:
+        if (0 in used) == (width in used):
+            raise InputError(
+                f"{path}: the indices of the {width:,} features may start at 0 or at 1, and the "
+                "training data were not LIBSVM text; save these rows in the training data's format"
+            )
+        start = int(width in used)
+    X = features.matrix(np.arange(max(used.max(initial=0) + 1, start + width)))
+    ignored = {
+        "the labels": np.unique(labels.indices),
+        "what the training data did not have": used[(used < start) | (used >= start + width)],
+    }
+    notes = [f"ignored {what}: {listed(found)}" for what, found in ignored.items() if len(found)]
+    return replace(matrix_as_raw(X[:, start : start + width], part), notes=notes)
 
 
 def _read_file(

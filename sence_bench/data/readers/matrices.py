@@ -1,0 +1,206 @@
+"""Files of named matrices, MATLAB's and NumPy's: which hold the data, and which way they lie."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from sence_bench.data.limits import check_shape
+from sence_bench.data.raw import Column, Part, RawData, join
+from sence_bench.data.readers.options import Dialect, ReadOptions
+from sence_bench.data.words import listed
+from sence_bench.errors import InputError
+
+_PAIRS = (("data", "target"), ("data", "targets"), ("x", "y"), ("features", "labels"))
+_PARTS = (
+    *(("train_{}", "test_{}"), ("{}_train", "{}_test"), ("{}train", "{}test"), ("{}", "{}t")),
+    *(("{}",), ("train_{}",), ("test_{}",), ("{}_train",), ("{}_test",)),
+)
+
+
+@dataclass(frozen=True)
+class Variable:
+    shape: tuple[int, ...]
+    kind: str  # "dense" or "sparse" for real numbers; otherwise what it is, such as "text"
+
+
+@dataclass(frozen=True)
+class MatrixFile:
+    """A file's table of contents. No matrix is read until its size has been checked."""
+
+    path: Path
+    form: str
+    variables: dict[str, Variable]
+    load: Callable[[list[str]], dict[str, Any]]
+    is_rows_first: bool = False  # by the format's custom, where the shapes allow either way
+
+
+def read_pairs(file: MatrixFile, options: ReadOptions) -> RawData:
+    """Features and labels, or a training and a test pair of them, which become two parts."""
+    names = _given(file, options) or _usual_names(file.variables, (0, 1))
+    if len(names) not in (2, 4):
+        raise InputError(
+            f"{file.path}: expected the variables data and target (or X and Y), or train_data, "
+            f"train_target, test_data and test_target; found {listed(file.variables) or 'none'}; "
+            "name the features and the labels, as in dataset.variables=[X,Y] or [X,Y,Xtest,Ytest]"
+        )
+    _check(file, names)
+    flip_data, flip_target = _orientation(file, names)
+    matrices = _load(file, names)
+    raws = [
+        _raw(
+            matrices[data].T if flip_data else matrices[data],
+            matrices[target].T if flip_target else matrices[target],
+            Part(file.path, range(1, matrices[data].shape[flip_data] + 1), f"{data} row"),
+        )
+        for data, target in zip(names[::2], names[1::2], strict=True)
+    ]
+    return _described(reduce(join, raws), file, names, bool(flip_data))
+
+
+def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int] = ()) -> RawData:
+    """Features alone, as rows by features unless only the other way gives one of ``widths``."""
+    names = _given(file, options)[::2] or _usual_names(file.variables, (0,))
+    names = names or _only_matrix(file, "features")
+    _check(file, names)
+    raws = []
+    for name, X in _load(file, names).items():
+        flip = X.shape[0] in widths and (
+            X.shape[1] not in widths or (options.like or Dialect()).is_transposed
+        )
+        X = X.T if flip else X
+        raws.append(matrix_as_raw(X, Part(file.path, range(1, X.shape[0] + 1), f"{name} row")))
+    return _described(reduce(join, raws), file, names, False)
+
+
+def read_labels(file: MatrixFile, n_rows: int) -> RawData:
+    """Labels alone, for features of ``n_rows`` rows."""
+    names = _usual_names(file.variables, (1,))
+    names = names if len(names) == 1 else _only_matrix(file, "labels")
+    _check(file, names)
+    (Y,) = _load(file, names).values()
+    if Y.shape == (n_rows, n_rows) and not file.is_rows_first:
+        raise InputError(f"{file.path}: the orientation is ambiguous, as {names[0]} is square")
+    Y = Y.T if Y.shape[0] != n_rows == Y.shape[1] else Y
+    raw = matrix_as_raw(Y, Part(file.path, range(1, Y.shape[0] + 1), f"{names[0]} row"))
+    return _described(raw, file, names, False)
+
+
+def matrix_as_raw(X: Any, part: Part) -> RawData:
+    cells = sparse.csc_matrix(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
+    columns = [Column(f"feature_{index + 1}") for index in range(X.shape[1])]
+    return RawData(columns, cells, [part], is_named=False, is_matrix=True)
+
+
+def _given(file: MatrixFile, options: ReadOptions) -> list[str]:
+    if unknown := [name for name in options.variables if name not in file.variables]:
+        raise InputError(
+            f"{file.path} has no variable {listed(unknown)}; it has {listed(file.variables, 12)}"
+        )
+    usual = options.like.variables if options.like else ()
+    if not options.variables and usual and usual[0] in file.variables:
+        return [name for name in usual if name in file.variables]
+    return list(options.variables)
+
+
+def _usual_names(names: Collection[str], roles: Sequence[int]) -> list[str]:
+    """The variables with the field's usual names for features (role 0) or labels (role 1)."""
+    spelled = {name.lower(): name for name in names}
+    for patterns in _PARTS:
+        for pair in _PAIRS:
+            wanted = [pattern.format(pair[role]) for pattern in patterns for role in roles]
+            if all(name in spelled for name in wanted):
+                return [spelled[name] for name in wanted]
+    return []
+
+
+def _only_matrix(file: MatrixFile, role: str) -> list[str]:
+    names = [name for name, found in file.variables.items() if found.kind in ("dense", "sparse")]
+    if len(names) != 1:
+        raise InputError(
+            f"{file.path}: expected one matrix of {role}, or one named "
+            f"{'X' if role == 'features' else 'Y'}; found {listed(file.variables) or 'none'}"
+        )
+    return names
+
+
+def _check(file: MatrixFile, names: list[str]) -> None:
+    for name in names:
+        shape, kind = file.variables[name].shape, file.variables[name].kind
+        if len(shape) != 2 or kind not in ("dense", "sparse") or not math.prod(shape):
+            raise InputError(f"{file.path}: {name} must be a matrix of numbers, not {kind} {shape}")
+        check_shape(f"{file.path}, {name}", max(shape), min(shape), dense=kind == "dense")
+
+
+def _load(file: MatrixFile, names: list[str]) -> dict[str, Any]:
+    matrices = file.load(names)
+    if complex_names := [name for name in names if matrices[name].dtype.kind not in "biuf"]:
+        raise InputError(f"{file.path}: {complex_names[0]} holds complex numbers")
+    return {name: matrices[name] for name in names}
+
+
+def _described(raw: RawData, file: MatrixFile, names: list[str], is_transposed: bool) -> RawData:
+    unused = [
+        name
+        for name, variable in file.variables.items()
+        if name not in names and variable.kind != "text"
+    ]
+    note = (
+        f"did not use {listed(unused, 12)} of {file.path.name}, only {listed(names)}; "
+        "dataset.variables chooses among them"
+    )
+    return replace(
+        raw,
+        notes=[note] if unused else [],
+        form=f"{file.form} ({', '.join(names)})",
+        dialect=Dialect(None, variables=tuple(names), is_transposed=is_transposed),
+    )
+
+
+def _orientation(file: MatrixFile, names: list[str]) -> tuple[int, int]:
+    """Which axis of the data and of the targets runs over the examples.
+
+    Data is taken as features by rows only if it cannot be rows by features.
+    """
+    sizes = [file.variables[name].shape for name in names]
+    shapes = list(zip(sizes[::2], sizes[1::2], strict=True))
+    described = ", ".join(
+        f"{name} is {size[0]} by {size[1]}" for name, size in zip(names, sizes, strict=True)
+    )
+    for data_axis in (0, 1):
+        fitting = [
+            axis
+            for axis in (0, 1)
+            if all(data[data_axis] == target[axis] for data, target in shapes)
+            and len({(data[1 - data_axis], target[1 - axis]) for data, target in shapes}) == 1
+        ]
+        if file.is_rows_first and data_axis == 0 and 0 in fitting:
+            return 0, 0
+        # Two like shapes, wider than they are tall, may be few examples or both lie transposed.
+        is_doubtful = all(data == target and data[0] < data[1] for data, target in shapes)
+        if len(fitting) == 1 and not (is_doubtful and len(shapes) == 1):
+            return data_axis, fitting[0]
+        if fitting:
+            raise InputError(
+                f"{file.path}: the orientation is ambiguous, as the targets could be rows by "
+                f"labels or labels by rows ({described}); save the set as CSV or ARFF instead"
+            )
+    raise InputError(f"{file.path}: the numbers of rows or columns disagree: {described}")
+
+
+def _raw(X: Any, Y: Any, part: Part) -> RawData:
+    (n_rows, n_features), n_labels = X.shape, Y.shape[1]
+    check_shape(part.path, n_rows, n_features + n_labels, dense=not sparse.issparse(X))
+    check_shape(part.path, n_rows, n_labels, dense=True)
+    if sparse.issparse(X):
+        cells = sparse.hstack([sparse.csc_matrix(m, dtype=float) for m in (X, Y)], format="csc")
+    else:
+        cells = np.hstack([X, Y.toarray() if sparse.issparse(Y) else Y], dtype=float)
+    columns = [Column(f"feature_{index + 1}") for index in range(n_features)]
+    columns += [Column(f"label_{index + 1}") for index in range(n_labels)]
+    return RawData(columns, cells, [part], list(range(n_features, len(columns))), is_named=False)
