@@ -13,6 +13,8 @@ from .algorithms.lightgbm import LightGBM as LightGBM
 from .algorithms.linear_svm import LinearSVM as LinearSVM
 from .algorithms.llrd import LLRD as LLRD
 from .algorithms.llsf import LLSF as LLSF
+from .algorithms.loo_stack import LOOStack as LOOStack
+from .algorithms.loo_stack import LOOStackForest as LOOStackForest
 from .algorithms.lplc import LPLC as LPLC
 from .algorithms.ml2 import ML2 as ML2
 from .algorithms.mlfe import MLFE as MLFE

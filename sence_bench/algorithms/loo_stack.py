@@ -1,0 +1,136 @@
+"""LOOStack: logistic models stacked on the leave-one-out scores of kernel ridge regression."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.utils import check_random_state, gen_batches
+
+from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.algorithms.parameters import COUNT, Number
+from sence_bench.solvers.distances import stays_sparse
+from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
+from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
+
+# A fitted regressor, and its scores for the training rows, each made without that row's labels.
+Learner = tuple[Any, np.ndarray]
+
+
+class LOOStack(MultiLabelEstimator):
+    """Kernel ridge regression, turned into probabilities by models of its leave-one-out scores.
+
+    Level one regresses all labels on the kernel exp(−‖x − x′‖ / the mean distance). The same
+    factorisation gives the score that each training row would get if it were left out, so level
+    two can learn from these with no inner cross-validation. It is one logistic model shared by all
+    labels, which makes their scores comparable, and then a small correction for each label from
+    the scores of the others. Scores are log-odds, and a label is predicted where they are positive.
+
+    Parameters
+    ----------
+    max_exact_rows : int
+        Up to this many training rows the kernel is exact, and time grows with their cube.
+    n_landmarks : int
+        With more rows, the kernel is approximated from this many random ones, and time is linear.
+    random_state : int, RandomState or None
+        Draws the landmarks. The exact form has nothing random in it.
+
+    Attributes
+    ----------
+    diagnostics_ : dict
+        ``exact`` says which form was used, and ``landmarks`` is their number, or 0.
+
+    Notes
+    -----
+    This is stacked generalisation (Wolpert, Neural Networks 1992) with ridge regression's closed
+    form for the leave-one-out residual. A row's copies stay in when it is left out. That is right
+    if new rows have copies among the training rows as often; after oversampling they do not, and
+    the probabilities are too confident.
+    """
+
+    _takes_sparse = True
+    _sensitive_to = Scale.BALANCE
+    _rules: ClassVar = {"max_exact_rows": Number(0, whole=True), "n_landmarks": COUNT}
+    _ridge_penalties: ClassVar[tuple[float, ...]] = (0.3,)
+
+    def __init__(
+        self, *, max_exact_rows: int = 15_000, n_landmarks: int = 4000, random_state: Any = None
+    ) -> None:
+        self.max_exact_rows = max_exact_rows
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def _fit(self, X: Any, Y: np.ndarray) -> None:
+        learners = self._level_one(X, Y, check_random_state(self.random_state))
+        self.regressors_ = [regressor for regressor, _ in learners]
+        left_out = [rebalanced(scores, Y) for _, scores in learners]
+        self.shared_ = SharedModel().fit(left_out, Y)
+        self.corrections_ = Corrections().fit(left_out[0], self.shared_.log_odds(left_out), Y)
+
+    def _level_one(self, X: Any, Y: np.ndarray, rng: np.random.RandomState) -> list[Learner]:
+        n_landmarks = self._n_landmarks_for(len(Y))
+        self.diagnostics_ = {"exact": not n_landmarks, "landmarks": n_landmarks}
+        if not n_landmarks:
+            return [exact_ridge(X, Y, penalty) for penalty in self._ridge_penalties]
+        landmarks = rng.choice(len(Y), n_landmarks, replace=False)
+        return [landmark_ridge(X, Y, penalty, landmarks) for penalty in self._ridge_penalties]
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return np.vstack([self._log_odds(X[block]) for block in gen_batches(X.shape[0], BLOCK)])
+
+    def _log_odds(self, X: Any) -> np.ndarray:
+        # A forest returns a single label's scores as a vector.
+        scores = [each.predict(X).reshape(-1, self.n_labels_) for each in self.regressors_]
+        return self.corrections_.corrected(scores[0], self.shared_.log_odds(scores))
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        return expit(self._scores(X))
+
+    def _n_landmarks_for(self, n_samples: int) -> int:
+        exact = n_samples <= max(self.max_exact_rows, self.n_landmarks)
+        return 0 if exact else int(self.n_landmarks)
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        n_landmarks, n_ridges = self._n_landmarks_for(n_samples), len(self._ridge_penalties)
+        n_anchors = n_landmarks or n_samples
+        kernel = n_anchors * ((24 if n_landmarks else 5) * n_anchors + 16 * BLOCK)
+        rows = 8 * n_features * ((n_ridges + 1) * n_anchors + 2 * BLOCK)
+        return kernel + rows + n_samples * (144 * n_ridges * n_labels + 512)
+
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        if self._takes_sparse and stays_sparse(n_samples, n_features, n_stored):
+            return self._peak_bytes(n_samples, 0, n_labels) + 48 * n_stored
+        return super()._sparse_peak_bytes(n_samples, n_features, n_labels, n_stored)
+
+
+class LOOStackForest(LOOStack):
+    """LOOStack with two more learners at level one, for tables of mixed or noisy features.
+
+    They are a smoother kernel ridge and a forest of extremely randomised trees, whose out-of-bag
+    predictions stand in for leave-one-out scores. The parameters are LOOStack's, and
+    ``random_state`` seeds the forest too.
+    """
+
+    _takes_sparse = False  # trees grow faster on dense features
+    _ridge_penalties = (0.3, 3.0)
+    _n_trees = 200
+
+    def _level_one(self, X: Any, Y: np.ndarray, rng: np.random.RandomState) -> list[Learner]:
+        forest = ExtraTreesRegressor(
+            self._n_trees,
+            min_samples_leaf=2,
+            max_features="sqrt",
+            bootstrap=True,
+            oob_score=True,
+            random_state=rng.randint(2**31 - 1),
+        ).fit(X, Y if Y.shape[1] > 1 else Y.ravel())
+        return [*super()._level_one(X, Y, rng), (forest, forest.oob_prediction_.reshape(Y.shape))]
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        # A tree has fewer nodes than two thirds of the rows, and each holds a mean for every label.
+        trees = self._n_trees * (2 * n_samples // 3 + 1) * (8 * n_labels + 64)
+        forest = trees + n_samples * (4 * n_features + 128 * n_labels)
+        return forest + super()._peak_bytes(n_samples, n_features, n_labels)

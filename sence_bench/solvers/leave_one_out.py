@@ -1,0 +1,115 @@
+"""Kernel ridge regression, and the score that each training row would get if it were left out.
+
+The kernel is exp(−‖x − x′‖ / width), where the width is the mean distance. The targets are the
+labels less their means. Leaving a row out changes neither the width nor those means.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import blas, get_lapack_funcs
+from sklearn.utils import gen_batches
+
+from sence_bench.solvers.distances import Anchors
+
+BLOCK = 2048
+# Added to the diagonal of the landmarks' kernel matrix, which equal rows would make singular.
+JITTER = 0.01
+
+
+@dataclass(frozen=True)
+class Kernel:
+    anchors: Anchors
+    width: float
+
+    @classmethod
+    def fit_transform(cls, X: Any) -> tuple["Kernel", np.ndarray]:
+        """The kernel anchored at the rows of ``X``, and its float32 matrix on them."""
+        anchors, n_samples = Anchors(X), X.shape[0]
+        distances = _roots(anchors.squared_distances())
+        total = float(distances.sum(axis=1).sum(dtype=float))
+        kernel = cls(anchors, total / (n_samples * (n_samples - 1)) if total else 1.0)
+        return kernel, kernel._similarities(distances).T  # in the order that LAPACK overwrites
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Rows by anchors, in float32."""
+        return self._similarities(_roots(self.anchors.squared_distances_to(X))).T
+
+    def _similarities(self, distances: np.ndarray) -> np.ndarray:
+        distances /= -self.width
+        return np.exp(distances, out=distances)
+
+
+@dataclass(frozen=True)
+class Ridge:
+    kernel: Kernel
+    coef: np.ndarray  # anchors by labels
+    means: np.ndarray
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.kernel.transform(X).astype(float) @ self.coef + self.means
+
+
+def exact_ridge(X: Any, Y: np.ndarray, penalty: float) -> tuple[Ridge, np.ndarray]:
+    """The model, and the leave-one-out scores of its training rows.
+
+    With A = (K + λI)⁻¹ and α = A(Y − means), leaving out row i makes its residual αᵢ / Aᵢᵢ. And
+    with K + λI = LLᵀ, A = L⁻ᵀL⁻¹, so Aᵢᵢ is the squared length of column i of L⁻¹.
+    """
+    kernel, matrix = Kernel.fit_transform(X)
+    inverse, means = _inverse_factor(matrix, penalty), Y.mean(axis=0)
+    half_solved = blas.strmm(1, inverse, Y - means, lower=1)
+    coef = blas.strmm(1, inverse, half_solved, lower=1, trans_a=1).astype(float)
+    diagonal = np.einsum("ij,ij->j", inverse, inverse)
+    return Ridge(kernel, coef, means), Y - coef / diagonal[:, np.newaxis]
+
+
+def landmark_ridge(
+    X: Any, Y: np.ndarray, penalty: float, landmarks: np.ndarray
+) -> tuple[Ridge, np.ndarray]:
+    """The same for Nyström's form of the kernel on the rows ``landmarks``, in two passes over X.
+
+    With LLᵀ the landmarks' own kernel matrix, a row's features are φ = L⁻¹k(x), and ridge
+    regression on them is linear. Leaving out row i divides its residual by 1 − hᵢ, where
+    hᵢ = φᵢᵀ(ΦᵀΦ + λI)⁻¹φᵢ. With ΦᵀΦ + λI = MMᵀ, that is the squared length of M⁻¹L⁻¹k(xᵢ).
+    """
+    kernel, matrix = Kernel.fit_transform(X[landmarks])
+    to_features, means = _inverse_factor(matrix, JITTER), Y.mean(axis=0)
+    blocks = list(gen_batches(len(Y), BLOCK))
+
+    def mapped(triangle: np.ndarray, block: slice) -> np.ndarray:
+        similarities = kernel.transform(X[block])
+        return blas.strmm(1, triangle, similarities, side=1, lower=1, trans_a=1, overwrite_b=1)
+
+    # These sums grow with the rows, and in float32 their rounding would outgrow the penalty.
+    gram = np.zeros((len(landmarks), len(landmarks)), order="F")
+    moments = np.zeros((len(landmarks), Y.shape[1]))
+    for block in blocks:
+        features = mapped(to_features, block)
+        gram += blas.ssyrk(1, features, trans=1, lower=1)
+        moments += features.T @ (Y[block] - means).astype(np.float32)
+    inverse = _inverse_factor(gram, penalty)
+    weights, to_whitened = inverse @ moments, blas.strmm(1, inverse, to_features, lower=1)
+
+    left_out = np.empty(Y.shape)
+    for block in blocks:
+        whitened = mapped(to_whitened, block)
+        leverages = np.einsum("ij,ij->i", whitened, whitened)[:, np.newaxis]
+        residuals = Y[block] - means - whitened @ weights.astype(np.float32)
+        left_out[block] = Y[block] - residuals / (1 - leverages)
+    return Ridge(kernel, to_whitened.T @ weights, means), left_out
+
+
+def _inverse_factor(matrix: np.ndarray, shift: float) -> np.ndarray:
+    """L⁻¹ for ``matrix`` + shift·I = LLᵀ, in the memory of ``matrix``, from its lower triangle."""
+    factorise, invert = get_lapack_funcs(("potrf", "trtri"), (matrix,))
+    np.fill_diagonal(matrix, matrix.diagonal() + shift)
+    factor, failed = factorise(matrix, lower=1, overwrite_a=1)
+    if failed:
+        raise np.linalg.LinAlgError("the kernel matrix is not positive definite")
+    return invert(factor, lower=1, overwrite_c=1)[0]
+
+
+def _roots(squared: np.ndarray) -> np.ndarray:
+    return np.sqrt(squared, out=squared)

@@ -1,0 +1,46 @@
+"""Logistic regression that starts from given log-odds, for many rows and a few inputs."""
+
+import numpy as np
+
+_BLOCK = 8192  # rows whose arrays stay in the cache
+_MAX_TRIALS = 200
+_TOL = 0.01  # a last step of a tenth of the weights' standard error, which leaves far less
+
+
+def fit_offset_logistic(
+    design: np.ndarray, y: np.ndarray, offset: np.ndarray, penalty: float
+) -> np.ndarray:
+    """The w that minimises ½·penalty·‖w‖² + the log-loss of ``offset`` + w·``design``.
+
+    ``design`` is inputs by rows, and ``y`` is boolean. Every weight is penalised, so the minimum
+    exists even if ``y`` has one class. Newton's steps are halved until they lower the objective.
+    """
+    weights, step, lowest = np.zeros(len(design)), np.zeros(len(design)), np.inf
+    for _ in range(_MAX_TRIALS):
+        objective, gradient, hessian = _expansion(design, y, offset, penalty, weights - step)
+        if objective > lowest:
+            step /= 2
+            continue
+        weights, lowest = weights - step, objective
+        step = np.linalg.solve(hessian, gradient)
+        if gradient @ step < _TOL:
+            return weights - step
+    raise ArithmeticError("Newton's method did not converge")
+
+
+def _expansion(
+    design: np.ndarray, y: np.ndarray, offset: np.ndarray, penalty: float, weights: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The objective at ``weights``, with its gradient and Hessian."""
+    objective = penalty * (weights @ weights) / 2
+    gradient, hessian = penalty * weights, penalty * np.eye(len(weights))
+    for start in range(0, len(y), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        inputs = design[:, block]
+        log_odds = offset[block] + weights @ inputs
+        odds = np.exp(-np.abs(log_odds))  # of the less likely class, so that nothing overflows
+        likelier = 1 / (1 + odds)
+        objective += (np.maximum(log_odds, 0) - y[block] * log_odds - np.log(likelier)).sum()
+        gradient += inputs @ (np.where(log_odds > 0, likelier, odds * likelier) - y[block])
+        hessian += (inputs * (odds * likelier**2)) @ inputs.T
+    return objective, gradient, hessian

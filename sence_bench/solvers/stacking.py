@@ -1,0 +1,102 @@
+"""LOOStack's second level: logistic models that turn regression scores into log-odds.
+
+Both are fitted to scores that were made without the row's own labels. Scores, labels and log-odds
+are all arrays of rows by labels.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import logit
+
+from sence_bench.solvers.offset_logistic import fit_offset_logistic
+
+
+def rebalanced(left_out: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Undo the change that leaving a row out makes to the labels' means.
+
+    Without row i, a label's mean falls by (yᵢ − mean) / (n − 1), and its scores follow. Where the
+    features say nothing, that is all the variation there is, and it would give yᵢ away.
+    """
+    return left_out + (Y - Y.mean(axis=0)) / max(len(Y) - 1, 1)
+
+
+class SharedModel:
+    """One model for all (row, label) pairs, so that rare labels learn from the common ones.
+
+    The log-odds are those of the label's share of the rows, plus a weighted sum of ``features``.
+    There is one array of scores for each learner of the first level.
+    """
+
+    penalty = 0.2
+
+    def fit(self, scores: Sequence[np.ndarray], Y: np.ndarray) -> "SharedModel":
+        self.shares = _shares(Y)
+        self.spreads = [np.sqrt(each.var(axis=0) + _sampling_variances(Y)) for each in scores]
+        columns = np.broadcast_arrays(logit(self.shares), *self.features(scores).values())
+        design = np.reshape(columns, (len(columns), Y.size))
+        self.weights = fit_offset_logistic(design[1:], Y.ravel(), design[0], self.penalty)
+        return self
+
+    def log_odds(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        terms = map(np.multiply, self.weights, self.features(scores).values())
+        return sum(terms, start=logit(self.shares))
+
+    def features(self, scores: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+        """Arrays that broadcast to rows by labels."""
+        features = {"constant": np.ones(1), "prior": logit(self.shares)}
+        for learner, (score, spread) in enumerate(zip(scores, self.spreads, strict=True)):
+            excess = score - self.shares
+            features |= {
+                f"excess {learner}": excess,
+                f"standardised {learner}": np.arcsinh(excess / spread),
+                f"square {learner}": np.maximum(score, 0) ** 2,
+                f"best in row {learner}": score.max(axis=1, keepdims=True),
+            }
+        return features
+
+
+class Corrections:
+    """For each label, a heavily penalised model of what the shared log-odds miss.
+
+    Its inputs are a constant, the label's standardised log-odds, and the leading principal
+    components of all labels' scores, through which the labels inform each other.
+    """
+
+    penalty = 25.0
+    n_components = 20
+
+    def fit(self, scores: np.ndarray, log_odds: np.ndarray, Y: np.ndarray) -> "Corrections":
+        self.centre = scores.mean(axis=0)
+        _, lengths, axes = np.linalg.svd(np.linalg.qr(scores - self.centre, "r"), False)
+        # One scale for all components, so that the weak ones, which are mostly noise, stay weak.
+        variance = np.mean(lengths[: self.n_components] ** 2) / len(Y)
+        self.axes = axes[: self.n_components] / np.sqrt(variance + _sampling_variances(Y).mean())
+        self.mean_log_odds, self.spreads = log_odds.mean(axis=0), np.sqrt(log_odds.var(axis=0) + 1)
+        common, own = self._inputs(scores, log_odds)
+        self.weights = np.array(
+            [
+                fit_offset_logistic(np.vstack([column, common]), y, offset, self.penalty)
+                for column, y, offset in zip(own.T, Y.T, log_odds.T, strict=True)
+            ]
+        )
+        return self
+
+    def corrected(self, scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
+        common, own = self._inputs(scores, log_odds)
+        return log_odds + own * self.weights[:, 0] + (self.weights[:, 1:] @ common).T
+
+    def _inputs(self, scores: np.ndarray, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those that all labels have in common, inputs by rows, and each label's own."""
+        common = np.vstack([np.ones(len(scores)), self.axes @ (scores - self.centre).T])
+        return common, (log_odds - self.mean_log_odds) / self.spreads
+
+
+def _shares(Y: np.ndarray) -> np.ndarray:
+    """Each label's share of the rows, kept away from 0 and 1."""
+    return (Y.sum(axis=0) + 0.5) / (len(Y) + 1)
+
+
+def _sampling_variances(Y: np.ndarray) -> np.ndarray:
+    """The variance of each share's estimate. Scores that vary less than this are not magnified."""
+    return _shares(Y) * (1 - _shares(Y)) / len(Y)

@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+
+from sence_bench.solvers import leave_one_out
+from sence_bench.solvers.leave_one_out import exact_ridge, landmark_ridge
+from tests.algorithms.toy import toy_problem
+from tests.reference import loo_stack as reference
+
+_X, _Y = toy_problem(100, 8, 3)
+X, Y, QUERIES = _X[:80], _Y[:80].astype(bool), _X[80:]
+LANDMARKS = np.arange(0, 80, 3)
+FEATURES = {
+    "plain": lambda X: X,
+    "copies": lambda X: X[np.arange(len(X)) % 9],
+    # Distances from float32 inner products would lose every digit here.
+    "far from the origin": lambda X: X + 1e6,
+    "a far, tight cluster": lambda X: X + 1e5 * (np.arange(len(X)) < 10)[:, np.newaxis],
+    "mostly zeros": lambda X: np.pad(X * (X > 0.5), [(0, 0), (0, 200)]),
+}
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("landmarks", [None, LANDMARKS], ids=["exact", "landmarks"])
+@pytest.mark.parametrize("case", FEATURES)
+def test_the_scores_are_those_of_really_leaving_each_row_out(
+    case, landmarks, container, monkeypatch
+):
+    monkeypatch.setattr(leave_one_out, "BLOCK", 32)
+    features, queries = FEATURES[case](X), FEATURES[case](QUERIES)
+    if landmarks is None:
+        model, left_out = exact_ridge(container(features), Y, 0.3)
+    else:
+        model, left_out = landmark_ridge(container(features), Y, 0.3, landmarks)
+    expected = reference.ridge(features, Y, queries, 0.3, landmarks)
+    assert_allclose(left_out, expected[0], atol=1e-4)
+    assert_allclose(model.predict(container(queries)), expected[1], atol=1e-4)
+
+
+def test_many_copies_of_two_rows_can_be_factorised_and_get_their_means():
+    group = np.arange(60_000) % 2
+    labels = np.random.default_rng(0).random((len(group), 1)) < 0.2 + 0.5 * group[:, np.newaxis]
+    means = np.array([labels[group == each].mean(axis=0) for each in (0, 1)])
+    model, left_out = landmark_ridge(X[group], labels, 0.3, np.arange(200))
+    assert_allclose(model.predict(X[:2]), means, atol=1e-3)
+    assert_allclose(left_out, means[group], atol=1e-3)
