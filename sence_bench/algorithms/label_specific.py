@@ -12,14 +12,15 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 from scipy.special import expit
 from sklearn.utils import check_random_state, gen_batches
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.parameters import Number
+from sence_bench.algorithms.parameters import JOBS, Number
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
 
 _QUERY_BLOCK = 1024
@@ -84,11 +85,16 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     """
 
     _sensitive_to = Scale.BALANCE | Scale.SIZE
-    _rules: ClassVar = {"ratio": Number(0, 1, strict=True), "base_learner": BaseLearnerRule()}
+    _rules: ClassVar = {
+        "ratio": Number(0, 1, strict=True),
+        "base_learner": BaseLearnerRule(),
+        "n_jobs": JOBS,
+    }
     _takes_sparse = True
     ratio: float
     base_learner: Any
     random_state: Any
+    n_jobs: int | None = None  # also for estimators that were pickled without it
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         raise NotImplementedError
@@ -101,9 +107,20 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         )
         self.partitions_ = np.zeros(Y.T.shape, np.int32)
         # The products from here on are small: BLAS threads would only wait for one another.
-        with threadpool_limits(1):
-            cluster = self._clusterer(training)
-            self._models = [self._fit_label(training, k, cluster) for k in range(self.n_labels_)]
+        libraries = ThreadpoolController()
+        with libraries.limit(limits=1):
+            cluster, openmp = self._clusterer(training), libraries.select(user_api="openmp")
+
+            def fit_label(label: int) -> tuple[Centres | None, BinaryModel]:
+                with openmp.limit(limits=1):  # this limit holds only in the thread that sets it
+                    return self._fit_label(training, label, cluster)
+
+            self._models = self._for_each_label(fit_label)
+
+    def _for_each_label(self, function: Callable[[int], Any]) -> list[Any]:
+        """In ``n_jobs`` threads. Each label has its own random numbers, so any order will do."""
+        parallel = Parallel(self.n_jobs, require="sharedmem", pre_dispatch="all")
+        return parallel(delayed(function)(label) for label in range(self.n_labels_))
 
     def _fit_label(
         self, training: TrainingSet, label: int, cluster: Clusterer
@@ -128,10 +145,15 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         return expit(self._scores(X))
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        # The distances and a side's copy of them; then a balanced label's features in float64
-        # and twice in float32, and the SVM's kernel.
-        per_pair = 4 + 3 + 16 * self.ratio + 4
-        return int(per_pair * n_samples**2 + n_samples * (16 * n_features + 12 * _QUERY_BLOCK))
+        shared = 4 * n_samples**2 + n_samples * (16 * n_features + 12 * _QUERY_BLOCK)
+        n_threads = min(effective_n_jobs(self.n_jobs), n_labels)
+        return shared + n_threads * self._label_bytes(n_samples, n_features)
+
+    def _label_bytes(self, n_samples: int, n_features: int) -> int:
+        """What fitting one label adds to the distances that all share."""
+        # A side's copy of the distances; then a balanced label's features in float64 and twice in
+        # float32, and the SVM's kernel.
+        return int((3 + 16 * self.ratio + 4) * n_samples**2)
 
     def _sparse_peak_bytes(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int

@@ -24,6 +24,8 @@ class LIFT(LabelSpecificEstimator):
         Each side gets ⌈ratio × the smaller side's size⌉ clusters.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
     random_state : int, RandomState or None
+    n_jobs : int or None
+        How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
 
     Attributes
     ----------
@@ -32,11 +34,17 @@ class LIFT(LabelSpecificEstimator):
     """
 
     def __init__(
-        self, ratio: float = 0.1, *, base_learner: Any = "svm", random_state: Any = None
+        self,
+        ratio: float = 0.1,
+        *,
+        base_learner: Any = "svm",
+        random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.ratio = ratio
         self.base_learner = base_learner
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         return one_kmeans_run

@@ -35,6 +35,8 @@ class LIFTACE(LabelSpecificEstimator):
         hand, both coded ±1. A large γ gives LIFT.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
     random_state : int, RandomState or None
+    n_jobs : int or None
+        How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
 
     Notes
     -----
@@ -51,14 +53,16 @@ class LIFTACE(LabelSpecificEstimator):
         *,
         base_learner: Any = "svm",
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.ratio = ratio
         self.gamma = gamma
         self.base_learner = base_learner
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
-        partitions = [_first_stage(training, label) for label in range(self.n_labels_)]
+        partitions = self._for_each_label(lambda label: _first_stage(training, label))
         votes = Coassociation(np.array(partitions), training.Y, self.gamma)
 
         def cluster(side: Side) -> np.ndarray:
@@ -71,8 +75,12 @@ class LIFTACE(LabelSpecificEstimator):
         return cluster
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        votes = (4 + 24 * self.ratio) * n_samples**2 + 32 * n_samples * n_labels + 32 * n_labels**2
-        return super()._peak_bytes(n_samples, n_features, n_labels) + int(votes)
+        votes = 4 * n_samples**2 + 32 * n_samples * n_labels + 32 * n_labels**2
+        return super()._peak_bytes(n_samples, n_features, n_labels) + votes
+
+    def _label_bytes(self, n_samples: int, n_features: int) -> int:
+        embedding = int(24 * self.ratio * n_samples**2)
+        return super()._label_bytes(n_samples, n_features) + embedding
 
 
 def _first_stage(training: TrainingSet, label: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What SENCE and its Gaussian-only ablation share: EM on one side, and the account of it."""
+"""What SENCE and its Gaussian-only ablation share: EM on each side, and its diagnostics."""
 
 import warnings
 from typing import Any, ClassVar
@@ -54,15 +54,16 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
                 self.max_iter,
                 self.tol,
             )
-            self._account.append((fit.n_iter, fit.converged, (fit.clusters != start).mean()))
+            self._em_runs.append((fit.n_iter, fit.converged, (fit.clusters != start).mean()))
             return fit.clusters
 
         return cluster
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
-        self._account: list[tuple[int, bool, float]] = []
+        self._em_runs: list[tuple[int, bool, float]] = []
         super()._fit(X, Y)
-        rounds, converged, moved = np.transpose(self._account or [(0, True, 0.0)])
+        # Sorted, since threads finish in any order and a sum depends on it.
+        rounds, converged, moved = np.transpose(sorted(self._em_runs) or [(0, True, 0.0)])
         self.n_iter_, self.converged_ = int(rounds.max()), bool(converged.all())
         self.diagnostics_.update(
             em_rounds=float(rounds.mean()),
@@ -73,6 +74,6 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
             message = f"EM stopped at max_iter={self.max_iter} before it converged, on some labels"
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
-    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+    def _label_bytes(self, n_samples: int, n_features: int) -> int:
         covariances = 16 * n_samples * min(n_samples, n_features)
-        return super()._peak_bytes(n_samples, n_features, n_labels) + covariances
+        return super()._label_bytes(n_samples, n_features) + covariances

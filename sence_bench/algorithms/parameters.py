@@ -58,6 +58,15 @@ class OneOf:
         return "one of " + ", ".join(map(repr, self.choices))
 
 
+class _Jobs:
+    def accepts(self, value: Any) -> bool:
+        return Number(-math.inf, whole=True, optional=True).accepts(value) and value != 0
+
+    def __str__(self) -> str:
+        return "a number of threads, -1 for one on each core, or None"
+
+
+JOBS = _Jobs()
 POSITIVE = Number(0, strict=True)
 NON_NEGATIVE = Number(0)
 COUNT = Number(1, whole=True)

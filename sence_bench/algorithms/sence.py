@@ -35,6 +35,8 @@ class SENCE(MixtureBasedEstimator):
         ``tol``. With ``max_iter=0`` the start is the result.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
     random_state : int, RandomState or None
+    n_jobs : int or None
+        How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
 
     Attributes
     ----------
@@ -67,6 +69,7 @@ class SENCE(MixtureBasedEstimator):
         tol: float = 1e-3,
         base_learner: Any = "svm",
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.ratio = ratio
         self.n_clusterings = n_clusterings
@@ -76,6 +79,7 @@ class SENCE(MixtureBasedEstimator):
         self.tol = tol
         self.base_learner = base_learner
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _start(self, side: Side) -> tuple[np.ndarray, np.ndarray]:
         partitions = kmeans(side.points, side.n_clusters, side.rng, self.n_clusterings)

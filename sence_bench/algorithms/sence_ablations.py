@@ -32,11 +32,13 @@ class SENCEK(LabelSpecificEstimator):
         *,
         base_learner: Any = "svm",
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.ratio = ratio
         self.n_clusterings = n_clusterings
         self.base_learner = base_learner
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         def cluster(side: Side) -> np.ndarray:
@@ -61,6 +63,7 @@ class SENCEG(MixtureBasedEstimator):
         tol: float = 1e-3,
         base_learner: Any = "svm",
         random_state: Any = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.ratio = ratio
         self.reg = reg
@@ -68,6 +71,7 @@ class SENCEG(MixtureBasedEstimator):
         self.tol = tol
         self.base_learner = base_learner
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _start(self, side: Side) -> tuple[np.ndarray, np.ndarray]:
         one_run = kmeans(side.points, side.n_clusters, side.rng)

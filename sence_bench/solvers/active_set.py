@@ -1,4 +1,4 @@
-"""The compiled steps of the lasso solver in ``reconstruction``, which states the problem.
+"""An exact active-set solver for the lasso that ``reconstruction`` states.
 
 With G the Gram matrix, the correlations of row i's residual are c = Gᵢ − Gw. The weights are
 optimal when cⱼ = λ·sign(wⱼ) wherever wⱼ ≠ 0 (the active rows A) and |cⱼ| ≤ λ elsewhere. We keep the
@@ -7,19 +7,49 @@ method of Goldfarb and Idnani (1983); the objective falls at every step, so it e
 """
 
 import numpy as np
+from scipy import sparse
 
 from sence_bench.solvers.jit import kernel
 
 # Looking at all rows is the costly part, so each look draws up a shortlist for many steps.
 _SHORTLIST = 64
 _MAX_LOOKS = 1000
+_TOL = 1e-5  # well above the error of the float32 shortlists
 # A row with less than this share of its squared norm outside the active rows' span is in it.
 _DEPENDENT = 1e-11
 _NEGLIGIBLE = 1e-12
 
 
+def exact_weights(Z: np.ndarray, penalties: np.ndarray) -> tuple[sparse.csr_array, int]:
+    """The weights, and the number of rows that did not reach their optimum."""
+    gram = Z @ Z.T
+    # Scaling the whole problem changes no weight, and keeps float32 from overflowing.
+    scale = gram.diagonal().max() or 1.0
+    gram /= scale
+    rough_gram, factor = gram.astype(np.float32), np.empty((min(Z.shape) + 1,) * 2)
+    rows = []
+    for row, penalty in enumerate(penalties / scale):
+        active, values, converged = _lasso_row(gram, rough_gram, row, penalty, _TOL, factor)
+        rows.append((active.copy(), values.copy(), converged))
+    columns, values, converged = zip(*rows, strict=True)
+    starts = np.cumsum([0, *map(len, columns)])
+    weights = sparse.csr_array((np.hstack(values), np.hstack(columns), starts), gram.shape)
+    return _shared_among_duplicates(weights, Z), converged.count(False)
+
+
+def _shared_among_duplicates(weights: sparse.csr_array, Z: np.ndarray) -> sparse.csr_array:
+    """Any split of a weight among equal rows is optimal. Take the even one, as ADMM does."""
+    _, group, sizes = np.unique(Z, axis=0, return_inverse=True, return_counts=True)
+    group = group.ravel()
+    members = sparse.csr_array((np.ones(len(Z)), (np.arange(len(Z)), group)))
+    totals = (weights @ members).tocoo()
+    totals.data /= sizes[totals.col] - (totals.col == group[totals.row])
+    shared = totals.tocsr() @ members.T
+    return sparse.csr_array(shared - sparse.diags_array(shared.diagonal()))
+
+
 @kernel
-def lasso_row(
+def _lasso_row(
     gram: np.ndarray,
     rough_gram: np.ndarray,
     row: int,

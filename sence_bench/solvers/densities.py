@@ -69,18 +69,15 @@ class Densities:
         for component in self._large.keys() & components[few].tolist():
             del self._large[component]
 
-        steps = []
         for component in components[~few].tolist():
             span, own_shares = slice(*bounds[component : component + 2]), np.zeros(len(rows))
             own_shares[members[span]] = shares[span]
             old = self._large.get(component)
             self._large[component] = self._fit(own_shares, old)
             if old is not None and (step := self._plan_step(component, old)):
-                steps.append(step)
+                self._carry_bounds(step)
             else:
                 self._evaluate_everywhere(component)
-        if steps:
-            self._carry_bounds(steps)
 
     def tighten(self, joint: np.ndarray, reach: float) -> float:
         """Make ``joint`` (the values plus other terms) exact where a responsibility needs it.
@@ -124,7 +121,7 @@ class Densities:
         """None where bounds would be too loose, or would cost as much as the values."""
         new, n_points = self._large[component], len(self._points)
         saving = 0.7 * n_points * new.width**2 - _OVERHEAD
-        if self._features is None or saving <= 0:
+        if saving <= 0:
             return None
         moved = np.flatnonzero(new.shares != old.shares)
         changes = new.shares[moved] - old.shares[moved]
@@ -134,37 +131,30 @@ class Densities:
         n_small = np.searchsorted(np.cumsum(np.abs(effects[order])), _SMALL_CHANGES)
         small, large = effects[order[:n_small]], order[n_small:]
         growth = new.total / old.total
-        if (
-            2 * n_points * len(large) * (self._features.shape[1] + len(large)) > saving
-            or growth < 0.5
-        ):
+        if 2 * n_points * len(large) * (new.width + len(large)) > saving or growth < 0.5:
             return None
         least = 1 / (max(growth, 1) + small[small > 0].sum())
         most = 1 / (min(growth, 1) + small[small < 0].sum())
         return _Step(component, old, moved[large], changes[large], least, most)
 
-    def _carry_bounds(self, steps: list[_Step]) -> None:
-        assert self._features is not None
-        solved = [self._large[step.component].solve(self._features, step.movers) for step in steps]
-        # One product for all components, because reading the features is what takes the time.
-        products = np.vstack([directions for directions, _ in solved]) @ self._features.T
-        blocks = np.split(products, np.cumsum([len(step.movers) for step in steps[:-1]], dtype=int))
-        for step, (directions, mean), v in zip(steps, solved, blocks, strict=True):
-            new, roots = self._large[step.component], np.sqrt(np.abs(step.changes))
-            v += (1 - directions @ mean)[:, None]
-            v *= (roots / new.total).astype(np.float32)[:, None]
+    def _carry_bounds(self, step: _Step) -> None:
+        new, drop = self._large[step.component], np.zeros(len(self._points), np.float32)
+        if len(step.movers):
+            roots = np.sqrt(np.abs(step.changes))
+            v = (1 + new.products(step.movers)) * (roots / new.total).astype(np.float32)[:, None]
             middle = np.linalg.inv(np.diag(np.sign(step.changes)) - v[:, step.movers] * roots)
-            if np.abs(middle).max(initial=0) > 50:  # rounding could then undo the bounds
+            if np.abs(middle).max() > 50:  # rounding could then undo the bounds
                 self._evaluate_everywhere(step.component)
-                continue
-            _move_bounds(
-                self.values[step.component],
-                self.slack[step.component],
-                np.einsum("ij,ij->j", middle.astype(np.float32) @ v, v),
-                (step.old.total, step.old.log_determinant, new.total, new.log_determinant),
-                (step.least, step.most),
-            )
-            self._bounded.add(step.component)
+                return
+            drop = np.einsum("ij,ij->j", middle.astype(np.float32) @ v, v)
+        _move_bounds(
+            self.values[step.component],
+            self.slack[step.component],
+            drop,
+            (step.old.total, step.old.log_determinant, new.total, new.log_determinant),
+            (step.least, step.most),
+        )
+        self._bounded.add(step.component)
 
 
 @kernel

@@ -1,4 +1,8 @@
-"""Real-valued labels that the weights which rebuild the rows rebuild as well as possible."""
+"""Label enrichment: turn ±1 labels into real numbers of the same signs.
+
+Given weights W that rebuild each row's features from the other rows, the numbers are chosen so
+that the same weights also rebuild each row's labels, as nearly as possible.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

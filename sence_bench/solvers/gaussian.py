@@ -8,16 +8,18 @@ Woodbury's identity and the determinant lemma give, for z = x − μ,
 
 and Az needs only distances: (xₐ − μ)·z = ½(‖xₐ − μ‖² + ‖z‖² − ‖xₐ − x‖²). So the d × d matrix
 Σ/λ = LLᵀ is formed only when s > d, and the cost stops growing with d.
+
+At a member no product is needed, since AΣ⁻¹Aᵀ = I − M⁻¹ gives zₐᵀΣ⁻¹zₐ = (1 − (M⁻¹)ₐₐ)/wₐ.
 """
 
 import numpy as np
-from scipy.linalg import blas
 
-from sence_bench.solvers.cholesky import inverse_factor
+from sence_bench.solvers.cholesky import add_square, inverse_factor, times_lower
 from sence_bench.solvers.distances import Points
 from sence_bench.solvers.jit import kernel
 
 _BLOCK = 768  # points at a time, so that their whitened coordinates stay in cache
+_LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
 
 
 class Gaussian:
@@ -31,16 +33,17 @@ class Gaussian:
         """zᵀΣ⁻¹z at some points, or at all."""
         raise NotImplementedError
 
-    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Σ⁻¹z for some points, by rows, and μ."""
+    def products(self, queries: np.ndarray) -> np.ndarray:
+        """zᵀΣ⁻¹z′, with a row for each of ``queries`` and a column for every point."""
         raise NotImplementedError
 
     def summed_mahalanobis(self) -> float:
         """Σ γₐ zₐᵀΣ⁻¹zₐ over the members, which is Σγ · tr(I − (LLᵀ)⁻¹) in both forms."""
-        return self.total * (self.width - _squared_norms(self._inverse.T).sum(dtype=np.float64))
+        return self.total * (self.width - self._diagonal.sum(dtype=np.float64))
 
     def _factorise(self, matrix: np.ndarray) -> None:
-        self.width, self._inverse = len(matrix), inverse_factor(matrix)
+        self.width, self._inverse = len(matrix), inverse_factor(matrix, overwrite=True)
+        self._diagonal = _squared_norms(self._inverse.T)  # of (LLᵀ)⁻¹
         self.log_determinant = -2 * float(np.log(self._inverse.diagonal()).sum(dtype=np.float64))
 
 
@@ -55,28 +58,26 @@ class ByMembers(Gaussian):
         self._factorise(inner.T)
 
     def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
-        squared, rows = self._points.squared, self._points.rows
-        if queries is None:
-            projections = _project_all(squared, self._rows, self._to_mean, self._scales)
-            return (self._to_mean / self._ridge - self._explained(projections))[rows]
-        projections = _project(squared, self._rows, self._to_mean, self._scales, rows[queries])
-        return self._to_mean[rows[queries]] / self._ridge - self._explained(projections)
+        queries = np.arange(len(self.shares)) if queries is None else queries
+        result = np.empty(len(self.shares), np.float32)
+        result[self.members] = (1 - self._diagonal) / self._weights
+        # Dividing by a small weight would magnify the rounding.
+        others = queries[self.shares[queries] < _LEAST_SHARE]
+        columns = self._points.rows[others]
+        white = times_lower(self._inverse, self._projections(columns))
+        result[others] = self._to_mean[columns] / self._ridge - np.einsum("ij,ij->j", white, white)
+        return result[queries]
 
-    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own, columns = features[self.members], self._points.rows[queries]
-        mean = self._weights.astype(np.float32) @ own
-        projections = _project(
-            self._points.squared, self._rows, self._to_mean, self._scales, columns
-        )
-        mixing = (self._inverse @ projections).T @ self._inverse * (2 * self._scales)
-        explained = mixing @ own - mixing.sum(axis=1, keepdims=True) * mean
-        return (features[queries] - mean) / np.float32(self._ridge) - explained, mean
+    def products(self, queries: np.ndarray) -> np.ndarray:
+        squared, to_mean, columns = self._points.squared, self._to_mean, self._points.rows[queries]
+        white = times_lower(self._inverse, self._projections(columns))
+        mixing = times_lower(self._inverse, white, transposed=True).T
+        plain = (to_mean[columns, None] + to_mean - squared[columns]) / (2 * self._ridge)
+        explained = mixing @ _project_all(squared, self._rows, to_mean, self._scales)
+        return (plain - explained)[:, self._points.rows]
 
-    def _explained(self, projections: np.ndarray) -> np.ndarray:
-        white = blas.strmm(
-            1, self._inverse, projections.T, side=1, lower=1, trans_a=1, overwrite_b=1
-        )
-        return np.einsum("ij,ij->i", white, white)
+    def _projections(self, columns: np.ndarray) -> np.ndarray:
+        return _project(self._points.squared, self._rows, self._to_mean, self._scales, columns)
 
 
 class ByFeatures(Gaussian):
@@ -98,27 +99,30 @@ class ByFeatures(Gaussian):
         else:
             change, self._sum = shares, np.zeros(n_features)
             self._scatter = np.zeros((n_features, n_features), np.float32, order="F")
-        for sign in (1, -1):
+        for sign in (1.0, -1.0):
             if (rows := np.flatnonzero(sign * change > 0)).size:
                 weighted = _weighted_rows(features, rows, change, self._sum)
-                blas.ssyrk(sign, weighted.T, beta=1, c=self._scatter, lower=1, overwrite_c=1)
+                add_square(sign, weighted.T, self._scatter)
         self._mean = (self._sum / self.total).astype(np.float32)
         covariance = self._scatter * np.float32(1 / (self.total * ridge))
-        blas.ssyr(-1 / ridge, self._mean, a=covariance, lower=1, overwrite_a=1)
+        add_square(-1 / ridge, self._mean[:, None], covariance)
         covariance[np.diag_indices(n_features)] += 1
         self._factorise(covariance)
 
     def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
         queries = np.arange(len(self.shares)) if queries is None else queries
         blocks = (queries[start : start + _BLOCK] for start in range(0, len(queries), _BLOCK))
-        return np.concatenate([_squared_norms(self._whiten(block).T) for block in blocks])
+        norms = np.concatenate([_squared_norms(self._whiten(block).T) for block in blocks])
+        return norms / np.float32(self._ridge)
 
-    def solve(self, features: np.ndarray, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self._whiten(queries).T @ self._inverse * np.float32(self._ridge**-0.5), self._mean
+    def products(self, queries: np.ndarray) -> np.ndarray:
+        directions = times_lower(self._inverse, self._whiten(queries), transposed=True).T
+        directions /= self._ridge
+        return directions @ self._features.T - (directions @ self._mean)[:, None]
 
     def _whiten(self, queries: np.ndarray) -> np.ndarray:
-        centred = _centred_rows(self._features, queries, self._mean)
-        return blas.strmm(self._ridge**-0.5, self._inverse, centred.T, lower=1, overwrite_b=1)
+        """L⁻¹z, with a column for each query."""
+        return times_lower(self._inverse, _centred_rows(self._features, queries, self._mean).T)
 
 
 @kernel
@@ -212,11 +216,11 @@ def _project(
 ) -> np.ndarray:
     """Az/λ, with one column for each of ``columns``."""
     projections = np.empty((len(rows), len(columns)), np.float32)
+    theirs, places = to_mean[columns], columns.astype(np.uint32)
     for a in range(len(rows)):
         source, target, scale, own = squared[rows[a]], projections[a], scales[a], to_mean[rows[a]]
         for position in range(len(columns)):
-            column = np.uint32(columns[position])
-            target[position] = scale * (own + to_mean[column] - source[column])
+            target[position] = scale * (own + theirs[position] - source[places[position]])
     return projections
 
 

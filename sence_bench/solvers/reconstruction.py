@@ -6,11 +6,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
-from sence_bench.solvers.active_set import lasso_row
+from sence_bench.solvers.active_set import exact_weights
 from sence_bench.solvers.admm import BLOCK, admm_weights
 
-# Well above the error of the float32 shortlists.
-_TOL = 1e-5
 _REMEDIES = {
     "admm": "solver=exact reaches the optimum, and on such data is often much faster",
     "exact": "raise sparsity, or use solver=admm",
@@ -23,7 +21,7 @@ def sparse_weights(Z: np.ndarray, sparsity: float, solver: str) -> sparse.csr_ar
     The ``solver`` "admm" stops where the code of MLFE's authors does, short of the optimum.
     "exact" reaches the optimum, in a time that grows with the cube of a row's non-zeros.
     """
-    solve = {"admm": admm_weights, "exact": _exact_weights}[solver]
+    solve = {"admm": admm_weights, "exact": exact_weights}[solver]
     weights, n_unfinished = solve(Z, sparsity * _largest_products(Z))
     if n_unfinished:
         warnings.warn(
@@ -68,30 +66,3 @@ def _largest_products(Z: np.ndarray) -> np.ndarray:
         np.fill_diagonal(products[:, start:], 0)
         largest[start : start + BLOCK] = products.max(axis=1)
     return largest
-
-
-def _exact_weights(Z: np.ndarray, penalties: np.ndarray) -> tuple[sparse.csr_array, int]:
-    gram = Z @ Z.T
-    # Scaling the whole problem changes no weight, and keeps float32 from overflowing.
-    scale = gram.diagonal().max() or 1.0
-    gram /= scale
-    rough_gram, factor = gram.astype(np.float32), np.empty((min(Z.shape) + 1,) * 2)
-    rows = []
-    for row, penalty in enumerate(penalties / scale):
-        active, values, converged = lasso_row(gram, rough_gram, row, penalty, _TOL, factor)
-        rows.append((active.copy(), values.copy(), converged))
-    columns, values, converged = zip(*rows, strict=True)
-    starts = np.cumsum([0, *map(len, columns)])
-    weights = sparse.csr_array((np.hstack(values), np.hstack(columns), starts), gram.shape)
-    return _shared_among_duplicates(weights, Z), converged.count(False)
-
-
-def _shared_among_duplicates(weights: sparse.csr_array, Z: np.ndarray) -> sparse.csr_array:
-    """Any split of a weight among equal rows is optimal. Take the even one, as ADMM does."""
-    _, group, sizes = np.unique(Z, axis=0, return_inverse=True, return_counts=True)
-    group = group.ravel()
-    members = sparse.csr_array((np.ones(len(Z)), (np.arange(len(Z)), group)))
-    totals = (weights @ members).tocoo()
-    totals.data /= sizes[totals.col] - (totals.col == group[totals.row])
-    shared = totals.tocsr() @ members.T
-    return sparse.csr_array(shared - sparse.diags_array(shared.diagonal()))

@@ -5,20 +5,27 @@ Then w = Xᵀβ, and the gradient is g = y − Xw. At the optimum b ≥ gᵢ whe
 b ≤ gᵢ wherever it can fall; like LIBSVM, we stop when that holds to within ``tol``.
 
 Each round computes g exactly from w, and runs SMO in float32 on a working set of rows.
+Where SMO is slow, a Newton step in float64 finishes the round.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import blas, lapack
+from sklearn.utils.extmath import row_norms
 
-from sence_bench.solvers import smo
-from sence_bench.solvers.svm_flat import rounded_optimum
-from sence_bench.solvers.svm_newton import optimise_free
+from sence_bench.solvers.jit import kernel
 
 _MAX_ROUNDS = 1000
 _FIRST_VIOLATORS, _MOST_VIOLATORS = 32, 1024
 _ROUND_PROGRESS = 0.03  # a round ends at this share of the violation that it began with
 _FLAT = 5  # margins whose deviation is below so many tolerances say that w = 0
+_NEAR = 50  # a violation below so many tolerances leaves few rows on the wrong bound
+_PATIENCE = 8  # rounds that SMO may spend there on violations that float32 cannot resolve
+_MAX_FLAT_STEPS = 60
+_MOST_FLAT_FEATURES = 1000  # with more, a step is costly, and only a tiny C makes w vanish
+_DAMPING = 1e-10  # relative to the kernel's trace; it makes a singular kernel factorisable
+_ZERO, _FAR, _MIN_CURVATURE = np.float32(0), np.float32(1e30), np.float32(1e-12)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Problem:
         self._products = _Products(self._X)
         self._signs = np.where(y, 1.0, -1.0)
         self._C, self._tol = C, tol
+        # What rounding the products to float32 can do to the gradient in one full step.
+        self._blur = C * np.finfo(np.float32).eps * float(row_norms(self._X, squared=True).max())
 
     def solve(self) -> Solution:
         n_samples, n_features = self._X.shape
@@ -56,11 +65,11 @@ class Problem:
         return self._settled(solution, held_out) or solution
 
     def _settled(self, near: Solution, held_out: np.ndarray) -> Solution | None:
-        """The one solution that ``svm_flat`` picks, if the margins of ``near`` are flat."""
+        """The optimum of the rounded hinge, if the margins of ``near`` show that w = 0."""
         if near.margins.std() >= _FLAT * self._tol:
             return None
         kept = ~held_out
-        found = rounded_optimum(self._X[kept], self._signs[kept], self._C, self._tol / 2)
+        found = _rounded_optimum(self._X[kept], self._signs[kept], self._C, self._tol / 2)
         if found is None:
             return None
         beta = np.zeros(len(kept))
@@ -78,7 +87,7 @@ class Problem:
         beta[nearest_first] -= side * np.clip(still_owed, 0, available)
 
         w = start.w.copy()
-        smo.add_rows(self._X, np.arange(len(beta)), beta - start.beta, w)
+        _add_rows(self._X, np.arange(len(beta)), beta - start.beta, w)
         likely = beta != start.beta
         likely[nearest_first[: 2 * np.count_nonzero(likely)]] = True
         return self._iterate(beta, w, held_out, likely & ~held_out)
@@ -89,17 +98,21 @@ class Problem:
         """Improve ``beta`` and ``w`` in place. The first working set includes ``recent``."""
         bound = np.where(held_out, 0.0, self._C * self._signs)
         lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
-        gradient = np.empty(len(beta))
-        n_steps, n_violators = 0, _FIRST_VIOLATORS
+        gradient, nowhere = np.empty(len(beta)), np.zeros(len(beta), bool)
+        n_steps, n_violators, n_blurred = 0, _FIRST_VIOLATORS, 0
         for n_rounds in range(_MAX_ROUNDS + 1):
-            smo.fill_gradient(self._X, self._signs, w, gradient)
-            least, greatest = smo.bias_interval(beta, lower, upper, gradient)
+            _fill_gradient(self._X, self._signs, w, gradient)
+            least, greatest = _bias_interval(beta, lower, upper, gradient)
             if (converged := least - greatest < self._tol) or n_rounds == _MAX_ROUNDS:
                 break
+            blurred = least - greatest < min(self._blur, _NEAR * self._tol)
+            if blurred and (n_blurred := n_blurred + 1) > _PATIENCE:
+                # SMO only undoes what Newton's step gained, so free the worst violators directly.
+                rows = _working_set(beta, lower, upper, gradient, least, greatest, nowhere, 1)
+                beta[rows] = self._newton_step(rows, beta[rows], lower[rows], upper[rows], w)
+                continue
             # Violators from both directions and the rows that just moved, or the rounds can stall.
-            rows = smo.working_set(
-                beta, lower, upper, gradient, least, greatest, recent, n_violators
-            )
+            rows = _working_set(beta, lower, upper, gradient, least, greatest, recent, n_violators)
             before, moved, box = beta[rows], beta[rows], (lower[rows], upper[rows])
             tol = max(0.5 * self._tol, _ROUND_PROGRESS * min(least - greatest, 2))
             n_steps += self._optimise(rows, moved, *box, gradient[rows] - least, w, tol)
@@ -125,16 +138,27 @@ class Problem:
         slots, before = self._products.slots(rows), beta.copy()
         n_free = np.count_nonzero((beta > lower) & (beta < upper))
         budget = 500 + 3 * len(rows) + int(n_free) ** 3 // 20_000
-        n_steps = smo.optimise_pairs(
+        n_steps = _optimise_pairs(
             self._products.matrix, slots, beta, lower, upper, gradient, tol, budget
         )
-        smo.add_rows(self._X, rows, beta - before, w)
+        _add_rows(self._X, rows, beta - before, w)
         if n_steps == budget and (free := (beta > lower) & (beta < upper)).sum() > 2:
-            X, signs = self._X[rows[free]].astype(np.float64), self._signs[rows[free]]
-            moved = optimise_free(X, beta[free], lower[free], upper[free], signs - X @ w)
-            w += (moved - beta[free]) @ X
-            beta[free] = moved
+            beta[free] = self._newton_step(rows[free], beta[free], lower[free], upper[free], w)
         return n_steps
+
+    def _newton_step(
+        self,
+        rows: np.ndarray,
+        beta: np.ndarray,
+        lower: np.ndarray,
+        upper: np.ndarray,
+        w: np.ndarray,
+    ) -> np.ndarray:
+        """A better ``beta`` for ``rows``, in float64. ``w`` follows it in place."""
+        X = self._X[rows].astype(np.float64)
+        moved = _optimise_free(X, beta, lower, upper, self._signs[rows] - X @ w)
+        w += (moved - beta) @ X
+        return moved
 
 
 class _Products:
@@ -162,3 +186,304 @@ class _Products:
             self.matrix[:old, old:size] = self.matrix[old:size, :old].T
             self._slot[new], self._size = np.arange(old, size), size
         return self._slot[rows]
+
+
+@kernel
+def _fill_gradient(X: np.ndarray, signs: np.ndarray, w: np.ndarray, gradient: np.ndarray) -> None:
+    """y − Xw, summed in float64."""
+    for row in range(X.shape[0]):
+        total = 0.0
+        for column in range(X.shape[1]):
+            total += X[row, column] * w[column]
+        gradient[row] = signs[row] - total
+
+
+@kernel
+def _add_rows(X: np.ndarray, rows: np.ndarray, amounts: np.ndarray, w: np.ndarray) -> None:
+    """w += Σ amount · row, summed in float64."""
+    for position in range(len(rows)):
+        row, amount = rows[position], amounts[position]
+        if amount != 0:
+            for column in range(X.shape[1]):
+                w[column] += amount * X[row, column]
+
+
+@kernel
+def _bias_interval(
+    beta: np.ndarray, lower: np.ndarray, upper: np.ndarray, gradient: np.ndarray
+) -> tuple[float, float]:
+    """The least and the greatest bias that the optimality conditions allow."""
+    least, greatest = -np.inf, np.inf
+    for row in range(len(beta)):
+        if beta[row] < upper[row]:
+            least = max(least, gradient[row])
+        if beta[row] > lower[row]:
+            greatest = min(greatest, gradient[row])
+    return least, greatest
+
+
+@kernel
+def _working_set(
+    beta: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    gradient: np.ndarray,
+    least: float,
+    greatest: float,
+    recent: np.ndarray,
+    n_violators: int,
+) -> np.ndarray:
+    """The free rows, the ``recent`` ones, and the worst other violators in each direction."""
+    rows, size = np.empty(len(beta), np.int64), 0
+    violators, counts = np.empty((2, len(beta)), np.int64), np.zeros(2, np.int64)
+    for row in range(len(beta)):
+        can_rise, can_fall = beta[row] < upper[row], beta[row] > lower[row]
+        if recent[row] or (can_rise and can_fall):
+            rows[size], size = row, size + 1
+        elif (can_rise and gradient[row] > greatest) or (can_fall and gradient[row] < least):
+            direction = int(can_fall)
+            violators[direction, counts[direction]] = row
+            counts[direction] += 1
+    for direction in range(2):
+        candidates = violators[direction, : counts[direction]]
+        _lowest_first(candidates, gradient, 2.0 * direction - 1, n_violators)
+        for row in candidates[:n_violators]:
+            rows[size], size = row, size + 1
+    return rows[:size]
+
+
+@kernel
+def _lowest_first(rows: np.ndarray, values: np.ndarray, sign: float, count: int) -> None:
+    """Quickselect. numba's own ``partition`` takes longer to compile than all else here."""
+    low, high = 0, len(rows) - 1
+    while low < count <= high:
+        pivot, left, right = sign * values[rows[(low + high) // 2]], low, high
+        while left <= right:
+            while sign * values[rows[left]] < pivot:
+                left += 1
+            while sign * values[rows[right]] > pivot:
+                right -= 1
+            if left <= right:
+                rows[left], rows[right] = rows[right], rows[left]
+                left, right = left + 1, right - 1
+        low, high = (low, right) if count < left else (left, high)
+
+
+@kernel
+def _tagged(value: np.float32, index: int, mask: np.int32) -> np.int32:
+    """A non-negative float's bits with an index in the lowest: an arg-max that vectorises."""
+    return np.int32((np.float32(value).view(np.int32) & ~mask) | np.int32(index))
+
+
+@kernel
+def _optimise_pairs(
+    products: np.ndarray,
+    slots: np.ndarray,
+    beta: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    gradient: np.ndarray,
+    tol: float,
+    max_steps: int,
+) -> int:
+    """Second-order SMO (Fan, Chen and Lin 2005) on a working set; changes ``beta`` in place.
+
+    The set's kernel is ``products[slots][:, slots]``. Returns the number of steps.
+    """
+    size = len(slots)
+    padded = (size + 31) // 32 * 32  # whole vectors only; the padding can neither rise nor fall
+    mask = np.int32(31)
+    while mask < padded:
+        mask = np.int32(2 * mask + 1)
+    K = np.empty((size, padded), np.float32)
+    gathered = np.zeros(size, np.bool_)
+    g, diagonal = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
+    no_rise, no_fall = np.full(padded, _FAR), np.full(padded, _FAR)
+    i = -1
+    for t in range(size):
+        diagonal[t] = products[slots[t], slots[t]]
+        no_rise[t] = _ZERO if beta[t] < upper[t] else _FAR
+        no_fall[t] = _ZERO if beta[t] > lower[t] else _FAR
+        if beta[t] < upper[t] and (i < 0 or gradient[t] > gradient[i]):
+            i = t
+        g[t] = gradient[t]
+
+    for n_steps in range(max_steps):
+        _gather(products, slots, i, K, gathered)
+        g_i, K_ii = g[i], diagonal[i]
+        best, widest = np.int32(0), np.int32(0)
+        for t in range(padded):
+            slope = max(g_i - g[t] - no_fall[t], _ZERO)
+            curvature = max(K_ii + diagonal[t] - (K[i, t] + K[i, t]), _MIN_CURVATURE)
+            best = max(best, _tagged(slope * slope / curvature, t, mask))
+            widest = max(widest, np.float32(slope).view(np.int32))
+        if np.int32(widest).view(np.float32) < tol:
+            return n_steps
+        j = int(best & mask)
+        _gather(products, slots, j, K, gathered)
+
+        curvature = max(K_ii + diagonal[j] - (K[i, j] + K[i, j]), _MIN_CURVATURE)
+        room_i, room_j = upper[i] - beta[i], beta[j] - lower[j]
+        step = min(np.float64((g_i - g[j]) / curvature), room_i, room_j)
+        beta[i] = upper[i] if step == room_i else beta[i] + step
+        beta[j] = lower[j] if step == room_j else beta[j] - step
+        no_rise[i], no_fall[i] = _ZERO if beta[i] < upper[i] else _FAR, _ZERO
+        no_fall[j], no_rise[j] = _ZERO if beta[j] > lower[j] else _FAR, _ZERO
+
+        # Only differences of g matter. Measuring it from g_j, which can now rise, keeps it small
+        # and makes the largest entry non-negative.
+        short_step = np.float32(step)
+        origin = g[j] - short_step * (K[i, j] - K[j, j])
+        best = np.int32(0)
+        for t in range(padded):
+            g[t] = (g[t] - origin) - short_step * (K[i, t] - K[j, t])
+            best = max(best, _tagged(max(g[t] - no_rise[t], _ZERO), t, mask))
+        i = int(best & mask) if best > mask else j
+    return max_steps
+
+
+@kernel
+def _gather(
+    products: np.ndarray, slots: np.ndarray, row: int, K: np.ndarray, gathered: np.ndarray
+) -> None:
+    if not gathered[row]:
+        gathered[row] = True
+        source = slots[row]
+        for t in range(len(slots)):
+            K[row, t] = products[source, slots[t]]
+        for t in range(len(slots), K.shape[1]):
+            K[row, t] = 0
+
+
+def _optimise_free(
+    X: np.ndarray, beta: np.ndarray, lower: np.ndarray, upper: np.ndarray, gradient: np.ndarray
+) -> np.ndarray:
+    """A better ``beta`` with the same sum for the rows ``X``, by Newton's method.
+
+    Distance features are nearly collinear, and SMO then zigzags for thousands of steps. With the
+    other rows held at their bounds the dual is a quadratic, which one factorisation solves.
+    """
+    products = blas.dsyrk(1.0, X.T, trans=1)
+    products[np.diag_indices(len(X))] += _DAMPING * products.trace()
+    factor, failed = lapack.dpotrf(products, overwrite_a=1, clean=0)
+    moved = beta.copy()
+    if not failed:  # it fails only if all the rows are zero
+        _descend(factor.T, moved, lower, upper, gradient - gradient.mean())
+    return moved
+
+
+@kernel
+def _descend(
+    factor: np.ndarray, beta: np.ndarray, lower: np.ndarray, upper: np.ndarray, gradient: np.ndarray
+) -> None:
+    """Walk towards the optimum. A row that meets its bound stays there, and the walk turns.
+
+    With K = LLᵀ, the step is L⁻ᵀr, where r is L⁻¹g less its parts along L⁻¹c for each constraint
+    c·step = 0: first the sum, then one for each stopped row.
+    """
+    size = len(beta)
+    residual = _forward(factor, gradient, 0)
+    normals, moving = np.empty((size, size)), np.ones(size, np.bool_)
+    constraint, first = np.ones(size), 0
+    for n_stopped in range(size - 1):
+        normal = _forward(factor, constraint, first)
+        for earlier in range(n_stopped):
+            _remove_part(normal, normals[earlier])
+        scale = 1 / np.sqrt(_dot(normal, normal))
+        for row in range(size):
+            normals[n_stopped, row] = scale * normal[row]
+        _remove_part(residual, normals[n_stopped])
+        step = _backward(factor, residual)
+
+        drift = 0.0
+        for row in range(size):
+            drift += step[row] / (size - n_stopped) if moving[row] else 0.0
+        length, first = 1.0, -1
+        for row in range(size):
+            step[row] = step[row] - drift if moving[row] else 0.0
+            room = (upper[row] if step[row] > 0 else lower[row]) - beta[row]
+            if abs(room) < length * abs(step[row]):
+                length, first = abs(room / step[row]), row
+        for row in range(size):
+            beta[row] = min(max(beta[row] + length * step[row], lower[row]), upper[row])
+            residual[row] *= 1 - length
+            constraint[row] = row == first
+        if first < 0:
+            return
+        beta[first], moving[first] = upper[first] if step[first] > 0 else lower[first], False
+
+
+@kernel
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for index in range(len(a)):
+        total += a[index] * b[index]
+    return total
+
+
+@kernel
+def _remove_part(vector: np.ndarray, unit: np.ndarray) -> None:
+    part = _dot(vector, unit)
+    for index in range(len(vector)):
+        vector[index] -= part * unit[index]
+
+
+@kernel
+def _forward(factor: np.ndarray, right: np.ndarray, first: int) -> np.ndarray:
+    """L⁻¹ right, where ``right`` is zero before ``first``."""
+    result = np.zeros(len(right))
+    for row in range(first, len(right)):
+        known = _dot(factor[row, first:row], result[first:row])
+        result[row] = (right[row] - known) / factor[row, row]
+    return result
+
+
+@kernel
+def _backward(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """L⁻ᵀ right."""
+    result = right.copy()
+    for row in range(len(right) - 1, -1, -1):
+        value = result[row] = result[row] / factor[row, row]
+        for column in range(row):
+            result[column] -= value * factor[row, column]
+    return result
+
+
+def _rounded_optimum(
+    X: np.ndarray, signs: np.ndarray, C: float, width: float
+) -> tuple[np.ndarray, float, np.ndarray] | None:
+    """w, b and β = y∘α where the optimum is w = 0, or None if Newton's method does not arrive.
+
+    That optimum is common for rare labels. The margins are then only the solver's remaining error,
+    yet they become the scores. LIBSVM's error still ranks the rows better than chance; a more exact
+    solver's is closer to noise, and changes with the processor.
+
+    So we round the hinge's corner over a ``width`` δ. With zᵢ = 1 − yᵢ(w·xᵢ + b), the optimum is
+    then unique and has αᵢ = C·clip(zᵢ/δ, 0, 1), which meets the hinge's own optimality conditions
+    to within δ on each side.
+    """
+    if X.shape[1] > _MOST_FLAT_FEATURES:
+        return None
+    design = np.column_stack([X, np.ones(len(X))]) * signs[:, None]
+    penalised = np.append(np.ones(X.shape[1]), 0.0)
+
+    def objective(line: np.ndarray) -> tuple[float, np.ndarray]:
+        shortfall = 1 - design @ line
+        shares = np.clip(shortfall / width, 0, 1)
+        return penalised @ line**2 / 2 + C * shares @ (shortfall - width * shares / 2), shares
+
+    line = np.append(np.zeros(X.shape[1]), np.copysign(1 - width / 2, signs.sum()))
+    current, shares = objective(line)
+    for _ in range(_MAX_FLAT_STEPS):
+        gradient = penalised * line - C * shares @ design
+        rounded = design[(shares > 0) & (shares < 1)]
+        if not len(rounded):
+            return None
+        step = np.linalg.solve(np.diag(penalised) + C / width * rounded.T @ rounded, gradient)
+        if gradient @ step < 1e-9 * C * width:
+            line -= step
+            return line[:-1], float(line[-1]), C * signs * objective(line)[1]
+        while (trial := objective(line - step))[0] > current and np.abs(step).max() > 1e-16:
+            step /= 2
+        line, (current, shares) = line - step, trial
+    return None

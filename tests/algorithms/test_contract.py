@@ -80,6 +80,8 @@ def test_the_config_lists_the_defaults_of_a_public_class(name):
         for key, parameter in constructor(name).items()
         if key not in ("random_state", "base_learner")
     }
+    if "n_jobs" not in listed:  # it changes no result, so a config need not record it
+        defaults.pop("n_jobs", None)
     if config(name)["_target_"] == "sence_bench.ScikitMultilearn":
         defaults["method"] = listed["method"]
     assert listed == defaults

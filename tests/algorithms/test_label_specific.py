@@ -1,3 +1,4 @@
+import threading
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.preprocessing import minmax_scale
 
 from sence_bench import LIFT, LIFTACE, SENCE, SENCEG, SENCEK, load_dataset
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from tests.algorithms.toy import toy_problem
 
 METHODS = [LIFT, LIFTACE, SENCE, SENCEG, SENCEK]
 
@@ -124,3 +126,26 @@ def test_sences_clusters_agree_between_seeds_more_than_lifts(name, real_data):
     sence, lift = (agreement_between_seeds(method, X, Y) for method in (SENCE, LIFT))
     print(f"{name}: SENCE {sence:.3f}, LIFT {lift:.3f}")
     assert sence >= lift + 0.05
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("method", [SENCE, SENCEK, SENCEG, LIFT, LIFTACE])
+def test_threads_give_the_same_bits(method):
+    X, Y = toy_problem(400, 40, 7)
+    Y[20:, :3] = 0  # rare labels, whose components are large
+    one, three = (method(random_state=0, n_jobs=n_jobs).fit(X, Y) for n_jobs in (None, 3))
+    np.testing.assert_array_equal(three.partitions_, one.partitions_)
+    np.testing.assert_array_equal(three.decision_function(X), one.decision_function(X))
+    assert three.diagnostics_ == one.diagnostics_
+    assert three._check_size(400, 40, 7) > one._check_size(400, 40, 7)
+
+
+def test_two_jobs_fit_two_labels_at_once():
+    meeting = threading.Barrier(2, timeout=30)
+
+    class Waiting(LIFT):
+        def _fit_label(self, *arguments):
+            meeting.wait()
+            return super()._fit_label(*arguments)
+
+    assert Waiting(n_jobs=2).fit(*toy_problem(30, 4, 2)).partitions_.any(axis=1).all()

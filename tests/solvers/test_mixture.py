@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.stats import multivariate_normal
 
 from sence_bench.solvers import densities as densities_module
-from sence_bench.solvers.cholesky import inverse_factor
+from sence_bench.solvers.cholesky import inverse_factor, times_lower
 from sence_bench.solvers.densities import Densities
 from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.kmeans import kmeans
@@ -33,7 +33,7 @@ def side(n_samples, n_features, seed=0):
 @pytest.mark.parametrize("n_runs", [0, 3], ids=["gaussian only", "with base clusterings"])
 @pytest.mark.parametrize(
     ("n_samples", "n_features", "n_components", "uses_bounds"),
-    [(90, 6, 20, False), (150, 160, 3, False), (900, 60, 4, True), (700, 130, 7, True)],
+    [(90, 6, 20, False), (150, 160, 3, True), (900, 60, 4, True), (700, 130, 7, True)],
     ids=["small components", "more features than rows", "d by d", "s by s and d by d"],
 )
 def test_equals_the_equations_taken_literally(
@@ -58,10 +58,11 @@ def test_equals_the_equations_taken_literally(
     assert fit.n_iter == n_iter
 
 
-@pytest.mark.parametrize("n_features", [70, 200], ids=["d by d", "s by s"])
+@pytest.mark.parametrize("n_features", [70, 200, 600], ids=["d by d", "s by s", "distances only"])
 def test_bounds_hold_as_points_come_and_go(n_features, bounded_steps):
     X, points, rng = side(500, n_features)
-    densities = Densities(points, (X - X.mean(axis=0)).astype(np.float32), 2.0, 1)
+    features = (X - X.mean(axis=0)).astype(np.float32) if n_features < 500 else None
+    densities = Densities(points, features, 2.0, 1)
     shares = (np.arange(500) < 140).astype(float)
     for _ in range(8):
         shares[rng.choice(500, 6)] = rng.choice([0, 1e-4, 0.3, 1], 6)
@@ -91,3 +92,19 @@ def test_inverse_factor(size):
     matrix = np.eye(size) + A @ A.T / size
     expected = np.linalg.inv(np.linalg.cholesky(matrix))
     np.testing.assert_allclose(inverse_factor(np.tril(matrix).astype("f4")), expected, atol=1e-5)
+
+
+def test_a_matrix_that_is_not_positive_definite_is_refused():
+    with pytest.raises(np.linalg.LinAlgError):
+        inverse_factor(np.diag([1.0] * 99 + [-1.0]))
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (7, 0), (7, 1), (7, 5)])
+def test_times_lower(shape, order):
+    rng = np.random.default_rng(0)
+    lower = np.asfortranarray(np.tril(rng.random((shape[0], shape[0]), "f4")))
+    matrix = rng.random(shape, "f4")
+    for transposed, factor in ((False, lower), (True, lower.T)):
+        found = times_lower(lower, matrix.copy(order), transposed)
+        np.testing.assert_allclose(found, factor @ matrix, atol=1e-5)

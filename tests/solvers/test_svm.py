@@ -140,3 +140,15 @@ def test_the_sigmoid_does_not_stretch_differences_below_the_margins_error():
     assert fit_sigmoid(1e-5 * margins - 1, y)[0] > 1e5
     assert 0 < fit_sigmoid(1e-5 * margins - 1, y, 5e-4)[0] < 2000
     np.testing.assert_allclose(fit_sigmoid(margins, y, 5e-4), fit_sigmoid(margins, y), rtol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_near_duplicates_that_float32_cannot_tell_apart_do_not_stall(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(150, 20)) * rng.lognormal(0, 0.5, (150, 1))
+    X = np.vstack([X, X[:60] + 1e-4 * rng.normal(size=(60, 20))])
+    y = np.resize(rng.random(150) < 0.4, 210)
+    solution = Problem(20 * cdist(X, X[:100]), y, 1.0, 1e-3).solve()
+    gradient = np.where(y, 1, -1) - solution.margins
+    can_rise, can_fall = solution.beta < y, solution.beta > y - 1
+    assert gradient[can_rise].max() - gradient[can_fall].min() < 1e-3
