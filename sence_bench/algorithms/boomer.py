@@ -3,7 +3,6 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import expit
 from sklearn.utils import check_array, check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
@@ -15,7 +14,7 @@ class BOOMER(MultiLabelEstimator):
     """BOOMER (Rapp, Loza Mencía, Fürnkranz, Nguyen and Hüllermeier, ECML PKDD 2020).
 
     This is ``mlrl-boomer`` at its defaults, on one thread. It minimises each label's logistic
-    loss, so the scores are log-odds.
+    loss. The scores are its probabilities.
 
     Parameters
     ----------
@@ -35,6 +34,7 @@ class BOOMER(MultiLabelEstimator):
 
     _extra = ("boosting", "mlrl.boosting")
     _sensitive_to = Scale.ROUNDING | Scale.ORIGIN  # it works in float32
+    _threshold = 0.5
     _rules: ClassVar = {
         "max_rules": COUNT,
         "shrinkage": Number(0, 1, strict=True),
@@ -64,14 +64,21 @@ class BOOMER(MultiLabelEstimator):
             parallel_rule_refinement="false",
             parallel_statistic_update="false",
             parallel_prediction="false",
-        ).fit(check_array(X, dtype=np.float32), Y.astype(np.uint8))
+        ).fit(_as_read(X), Y.astype(np.uint8))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        scores = self.estimator_.predict(check_array(X, dtype=np.float32), predict_scores=True)
-        return np.array(scores, dtype=np.float64).reshape(len(X), self.n_labels_)
+        # Its releases differ in how they give log-odds, but not probabilities. A single label
+        # gets two columns, of which the last is its own.
+        probabilities = self.estimator_.predict_proba(_as_read(X))
+        return np.array(probabilities[:, -self.n_labels_ :], dtype=np.float64)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
-        return expit(self._scores(X))
+        return self._scores(X)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         return n_samples * (32 * n_features + 48 * n_labels)
+
+
+def _as_read(X: np.ndarray) -> np.ndarray:
+    """Later releases refuse a single feature, so it is given twice."""
+    return check_array(X if X.shape[1] > 1 else np.hstack([X, X]), dtype=np.float32)
