@@ -23,7 +23,7 @@ NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 
 # A number, perhaps with a percent sign or a deviation: 0.27, 27,1% or 0.27 ± 0.04.
 _FIGURE = re.compile(rf"{NUMBER.pattern} ?%?( ?(±|\+/?-|\() ?{NUMBER.pattern} ?%?\)?)?")
-_MARKDOWN_RULE = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?\s*")
+_MARKDOWN_RULE = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
 _NO_SEPARATOR = "\x1f"  # the csv module needs one, even for a single column
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 2**20
@@ -72,14 +72,12 @@ def open_table(
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
     check_expansion(path)
     head = _first_lines(path, encoding)
-    is_markdown = any(map(_MARKDOWN_RULE.fullmatch, head[:20]))
+    is_markdown = any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in head[:20])
 
     def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[TextRow]:
         return _split(map(_without_frame, lines) if is_markdown else lines, separator, path, strict)
 
-    separator = "|"
-    if not is_markdown:
-        separator = _find_separator(head, path, may_be_one_column)
+    separator = "|" if is_markdown else _find_separator(head, path, may_be_one_column)
     sample = _stripped(split(head, separator))
     return _below_titles(
         path, separator, sample, lambda: split(read_lines(path, encoding), separator, strict=True)
@@ -139,9 +137,8 @@ def _first_lines(path: Path, encoding: str) -> list[str]:
 
 def _without_frame(line: str) -> str:
     """A line of a Markdown table without its outer bars. The rule becomes an empty line."""
-    if _MARKDOWN_RULE.fullmatch(line):
-        return ""
-    return line.strip().removeprefix("|").removesuffix("|")
+    line = line.strip()
+    return "" if _MARKDOWN_RULE.fullmatch(line) else line.removeprefix("|").removesuffix("|")
 
 
 def _split(lines: Iterable[str], separator: str, path: Path, strict: bool) -> Iterator[TextRow]:

@@ -193,6 +193,9 @@ class Encoder:
             return X, {}, raw.notes
         marked = [i for i, column in enumerate(raw.columns) if column.unusable == ROW_IDENTIFIER]
         match = self._match(raw.names, raw.path, raw.is_matrix, marked)
+        may_be_shifted = len(self.labels) == 1 and len(raw.columns) == len(self.columns)
+        if may_be_shifted and not self.is_named:
+            _refuse_empty_last_feature(raw, match.features)
         return self._finish(raw, match, with_identifiers)
 
     def _read_frame(
@@ -246,11 +249,15 @@ class Encoder:
         self, names: list[str], path: Path, is_matrix: bool = False, marked: Collection[int] = ()
     ) -> "_Match":
         """Find the features and the identifiers among new rows' columns."""
-        is_numbered = is_matrix or all(n == f"column_{i + 1}" for i, n in enumerate(names))
-        if is_matrix or (
-            not self.is_named and (is_numbered or set(names).isdisjoint(self.features))
-        ):
+        notes = []
+        is_numbered = is_matrix or all(
+            n in (f"column_{i + 1}", str(i)) for i, n in enumerate(names)
+        )
+        has_our_names = not is_numbered and not set(names).isdisjoint(self.features)
+        if is_matrix or not (self.is_named or has_our_names):
             names = self._name_by_position(len(names), path)
+            if not is_numbered:
+                notes.append("matched the columns by position, as the training data had no names")
         if repeated := [name for name, count in Counter(names).items() if count > 1]:
             raise InputError(f"{path}: more than one column is named {listed(repeated)}")
         find = find_name(names, reserved=self.columns or self.features)
@@ -275,7 +282,8 @@ class Encoder:
             [index for index in features if index is not None],
             kept,
             [index for index in range(len(names)) if index in nominal or index in identifiers],
-            [f"ignored {what}: {listed(found)}" for what, found in ignored.items() if found],
+            notes
+            + [f"ignored {what}: {listed(found)}" for what, found in ignored.items() if found],
         )
 
     def _name_by_position(self, width: int, path: Path) -> list[str]:
@@ -355,6 +363,16 @@ def _recode(
     taken_as = "none of the known values" if categories.numbers is None else "missing"
     note = f"{name!r} has values that the training data did not have, in {len(rows):,} of "
     return numbers, [f"{note}{len(numbers):,} rows: {unseen}; each counts as {taken_as}"]
+
+
+def _refuse_empty_last_feature(raw: RawData, features: list[int]) -> None:
+    """A separator at the end of each line must not pass for the one label column that is absent."""
+    last = len(raw.columns) - 1
+    if last in features and not raw.texts(last).any():
+        raise InputError(
+            f"{raw.path}: the last column is empty, so the columns cannot be told by position; "
+            "remove the separator that ends each line, or else the label's column"
+        )
 
 
 def _one_hot(codes: np.ndarray, n_values: int) -> sparse.csc_matrix:

@@ -6,6 +6,8 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.features import fit_encoder
 from sence_bench.data.label_choice import choose_labels, find_columns, lone_label
@@ -50,6 +52,11 @@ def read_dataset(
         notes.append(
             f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
         )
+        if isinstance(X, np.ndarray) and (is_empty := np.isnan(X).all(axis=1)).any():
+            notes.append(
+                f"rows with no feature value at all: {is_empty.sum():,}, first at "
+                f"{raw.where(int(is_empty.argmax()))}; delete any that is not an example"
+            )
     if any("\\x" in text for text in (*feature_names, *labels.names)):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may mend them")
     reading = (

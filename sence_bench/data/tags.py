@@ -21,7 +21,7 @@ from sence_bench.table_file import NUMBER
 _SEPARATORS = "|;,"
 _OPTION = "dataset.tag_separator"
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_ITEM = re.compile(rf"{_STRING}|[-+]?\d+\.?\d*|True|False")
+_ITEM = re.compile(rf"{_STRING}|[-+]?\d+(?:\.\d*)?|True|False")
 _NUMPY_LIST = re.compile(rf"\[\s*(?:(?:{_ITEM.pattern})(?:\s+|(?=\])))+\]")
 _UNQUOTED_LIST = re.compile(r"\[[^][(){}'\"|;]*\]")
 # Words may hold an apostrophe or a remark in round brackets, as in "Children's" and "elm (tall)".

@@ -20,6 +20,7 @@ from sence_bench.errors import InputError
 from sence_bench.table_file import NUMBER, TableFile, TextRow, open_table
 
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
@@ -67,6 +68,8 @@ def read_table(
     ]
     columns = [_column(layout, index, cells[:, index], words.get(index), part) for index in kept]
     check_names(columns, path)
+    cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
+    _refuse_totals(columns, cells, part)
     notes = [f"skipped line {line} of {path.name} as a title" for line, _ in file.titles]
     if not layout.has_header and options.header is None and not options.like:
         notes.append(f"{path.name} has no header, so its columns are named by number")
@@ -74,13 +77,26 @@ def read_table(
         notes.append(f"took the numbers 0, 1, 2 at the top of {path.name} for its header")
     return RawData(
         columns,
-        cells if len(kept) == cells.shape[1] else cells[:, kept],
+        cells,
         [part],
         notes=notes,
         form=_form(layout),
         dialect=Dialect(layout.has_header, layout.decimal_comma, options.sheet),
         is_named=layout.has_header,
     )
+
+
+def _refuse_totals(columns: list[Column], cells: np.ndarray, part: Part) -> None:
+    """A last row that says "Total", and has a column's sum, would pass for an example."""
+    if len(cells) < 3:
+        return
+    last = list(zip(columns, cells[-1].tolist(), strict=True))
+    words = [column.values[int(cell)] for column, cell in last if column.values and cell >= 0]
+    if any(map(_TOTAL.fullmatch, words)) and any(
+        column.values is None and cell and math.isclose(cell, np.nansum(above), rel_tol=1e-3)
+        for (column, cell), above in zip(last, cells[:-1].T, strict=True)
+    ):
+        raise InputError(f"{part.where(len(cells) - 1)}: this is a row of totals; delete it")
 
 
 def _form(layout: _Layout) -> str:
