@@ -16,9 +16,9 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from sence_bench.data.loading import config_for, load_from_config
-from sence_bench.experiment.preparation import FoldData, prepare
-from sence_bench.experiment.splits import Split, held_out_rows
-from sence_bench.experiment.warm_up import n_compiled
+from sence_bench.experiment.fold.scaling import FoldData, prepare
+from sence_bench.experiment.fold.splits import Split, held_out_rows
+from sence_bench.experiment.workers.warm_up import n_compiled
 
 MIB = 2**20
 _LEAST_SECONDS = 2  # a shorter fit is repeated, and the median taken

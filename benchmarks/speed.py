@@ -9,7 +9,7 @@ from benchmarks.measuring import Cost, first_fold, measure, print_row
 from benchmarks.plain import LiteralSENCE, PlainLIFT
 from sence_bench import LIFT, SENCE
 from sence_bench.algorithms.base import is_installed
-from sence_bench.experiment.building import build
+from sence_bench.experiment.fold.building import build
 from sence_bench.resources import CONF_DIR
 
 

@@ -58,7 +58,7 @@ def main(argv: list[str]) -> int:
     except SystemExit:  # --help
         return 0
 
-    from sence_bench.cli.run_steps import run_command
+    from sence_bench.api.running import run_command
 
     return run_command(
         arguments.overrides, arguments.multirun, arguments.config_dir, bool(arguments.cfg)

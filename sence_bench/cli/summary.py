@@ -4,9 +4,9 @@ import shutil
 import statistics
 from collections import Counter, defaultdict
 
-from sence_bench.experiment.execution import Run
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.rows import Row
+from sence_bench.experiment.run import Run
 from sence_bench.metric_table import METRICS
 from sence_bench.papers.published import published_value
 

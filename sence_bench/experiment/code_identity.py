@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 import sence_bench
-from sence_bench.experiment.building import Config, locate
-from sence_bench.experiment.hashing import digest, digest_bytes
+from sence_bench.experiment.fold.building import Config, locate
+from sence_bench.hashing import digest, digest_bytes
 
 _OURS = "sence_bench"
 
@@ -37,13 +37,13 @@ class CodeIndex:
 
     def of_method(self, config: Config, tuning: Config | None) -> Code:
         """The method, its parts, and the code that fits a fold."""
-        roots = {f"{_OURS}.experiment.fold"}
+        roots = {f"{_OURS}.experiment.fold.recording"}
         for target in targets_in([config, tuning]):
             found = locate(target)
             roots.add(target.rpartition(".")[0])
             roots.update(part.__module__ for part in getattr(found, "__mro__", [found]))
         # Without a grid the search, and the metrics that it imports, take no part in a fit.
-        return self.of_modules(roots, skip=() if tuning else [f"{_OURS}.experiment.tuning"])
+        return self.of_modules(roots, skip=() if tuning else [f"{_OURS}.experiment.fold.tuning"])
 
     def of_modules(self, roots: Iterable[str], skip: Collection[str] = ()) -> Code:
         code, seen, waiting = Code(), set(skip), list(roots)

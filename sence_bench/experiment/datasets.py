@@ -12,10 +12,10 @@ from sence_bench.data.loading import fingerprint, load_from_config
 from sence_bench.data.statistics import table_2
 from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.hashing import digest, digest_arrays
+from sence_bench.experiment.fold.splits import Split, held_out_rows
 from sence_bench.experiment.job import DataSummary, Job
-from sence_bench.experiment.splits import Split, held_out_rows
-from sence_bench.experiment.store import Store
+from sence_bench.hashing import digest, digest_arrays
+from sence_bench.results.store import Store
 
 
 class Datasets:

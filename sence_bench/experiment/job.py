@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from sence_bench.experiment.building import Config
-from sence_bench.experiment.splits import Split
+from sence_bench.experiment.fold.building import Config
+from sence_bench.experiment.fold.splits import Split
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from math import ceil
 
 from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import build, locate, with_values
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.hashing import digest
+from sence_bench.experiment.fold.building import build, locate, with_values
+from sence_bench.experiment.fold.tuning import feasible_points
 from sence_bench.experiment.job import DataSummary, Job, Method, PlannedJob, Task
-from sence_bench.experiment.tuning import feasible_points
+from sence_bench.hashing import digest
 
 
 @dataclass

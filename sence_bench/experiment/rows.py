@@ -5,12 +5,12 @@ from functools import cache
 from typing import Any
 
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.hashing import canonical_json
 from sence_bench.experiment.job import Task
-from sence_bench.experiment.store import Record
 from sence_bench.folds_format import COLUMNS, FORMAT_VERSION, as_text_cell
+from sence_bench.hashing import canonical_json
 from sence_bench.metric_table import TIE_RULES
 from sence_bench.metrics import evaluate
+from sence_bench.results.store import Record
 
 Row = dict[str, str]  # the cells as they stand in the file
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from sence_bench.errors import InputError
 from sence_bench.experiment.agreement import cluster_agreement, flipped_share, score_spread
-from sence_bench.experiment.execution import Run
-from sence_bench.experiment.folds_file import read_rows, rewrite
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.rows import Row, cell
+from sence_bench.experiment.run import Run
 from sence_bench.folds_format import STABILITY_COLUMNS, STABILITY_FILE
+from sence_bench.results.folds_file import read_rows, rewrite
 
 _IDENTITY = ("dataset", "algorithm", "base_learner", "params", "split", "scaling")
 

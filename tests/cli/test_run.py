@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from sence_bench.cli import progress
+from sence_bench.api import progress
 from sence_bench.folds_format import COLUMNS
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 

@@ -1,8 +1,8 @@
 import pytest
 
-from sence_bench.cli.configs import Configs
-from sence_bench.cli.launchers import Launcher
+from sence_bench.config.files import Configs
 from sence_bench.experiment.job import Task
+from sence_bench.experiment.workers.launchers import Launcher
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
 # ruff: noqa: F811
@@ -40,8 +40,8 @@ def test_each_launcher_with_two_workers_gives_the_bits_of_one(workspace, monkeyp
 def test_local_jobs_stay_within_cores_and_memory(
     monkeypatch, tmp_path, words, n_jobs, peak, expected
 ):
-    monkeypatch.setattr("sence_bench.cli.launchers.granted_cores", lambda: 8)
-    monkeypatch.setattr("sence_bench.cli.launchers.memory_budget", lambda: 2**36)
+    monkeypatch.setattr("sence_bench.experiment.workers.launchers.granted_cores", lambda: 8)
+    monkeypatch.setattr("sence_bench.experiment.workers.launchers.memory_budget", lambda: 2**36)
     launcher = Launcher(Configs(), f"hydra/launcher={words}".split(), tmp_path)
     tasks = [Task(None, 0, fold, "", peak) for fold in range(100)]
     assert (launcher.count_jobs(tasks, n_jobs), launcher.workers_per_job) == expected

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from sence_bench.cli.configs import Configs
-from sence_bench.cli.overrides import parse_overrides
-from sence_bench.cli.run_steps import resolve
+from sence_bench.api.running import resolve
+from sence_bench.config.files import Configs
+from sence_bench.config.overrides import parse_overrides
 from sence_bench.errors import InputError
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 

@@ -9,9 +9,10 @@ import time
 import psutil
 import pytest
 
-from sence_bench.cli import run_steps
-from sence_bench.experiment import capacity, files, pool
-from sence_bench.experiment.capacity import granted_cores
+from sence_bench.api import running
+from sence_bench.experiment.workers import capacity, pool
+from sence_bench.experiment.workers.capacity import granted_cores
+from sence_bench.results import files
 
 N_KILLS = int(os.environ.get("SENCE_BENCH_TEST_KILLS", "1"))
 
@@ -50,7 +51,7 @@ def test_a_warning_reaches_the_user_once_and_every_record(workspace):
     warn = "algorithm.fault='import warnings; warnings.warn(f\"stopped at {X.sum()}\")'"
     for result in (workspace.run(warn), workspace.run(warn)):  # fitted, then from the records
         assert result.err.count("UserWarning: stopped at") == 1
-    store = run_steps.Store(workspace.path / "out/records")
+    store = running.Store(workspace.path / "out/records")
     assert all(store.read(path.stem).meta["warnings"] for path in workspace.records())
 
 
@@ -131,7 +132,7 @@ def test_no_more_folds_run_at_once_than_memory_holds(workspace, monkeypatch, roo
 
     monkeypatch.setattr(pool.Pool, "_request", counting)
     monkeypatch.setattr(pool, "memory_budget", lambda: room_for * capacity.WORKER_BYTES)
-    monkeypatch.setattr(run_steps, "granted_cores", lambda: 3)
+    monkeypatch.setattr(running, "granted_cores", lambda: 3)
     result = workspace.run()
     assert (max(counts), len(workspace.rows())) == (at_once, 3)
     assert ("to stay within memory" in result.err) == (at_once < 3)

@@ -6,10 +6,9 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.fitting import fit_and_predict
-from sence_bench.experiment.fold import fold_seed
-from sence_bench.experiment.outputs import labels_of, scores_of
-from sence_bench.experiment.preparation import FoldData
+from sence_bench.experiment.fold.fitting import fit_and_predict, labels_of, scores_of
+from sence_bench.experiment.fold.recording import fold_seed
+from sence_bench.experiment.fold.scaling import FoldData
 
 P = np.array([[0.9, 0.2, 0.6], [0.1, 0.7, 0.4]])
 PAIRS = [np.column_stack([1 - p, p]) for p in P.T]

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from sence_bench.cli import main
-from sence_bench.experiment.folds_file import read_rows
-from sence_bench.experiment.store import Store
 from sence_bench.metrics import evaluate
+from sence_bench.results.folds_file import read_rows
+from sence_bench.results.store import Store
 
 FIXTURE = Path(__file__).with_name("format_1")
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sence_bench.experiment.preparation import SCALINGS, dense, prepare
+from sence_bench.experiment.fold.scaling import SCALINGS, dense, prepare
 
 NAN = np.nan
 X = np.array([[0, 5, NAN], [2, 5, NAN], [NAN, 5, NAN], [4, 5, NAN], [NAN, 6, 1], [100, 5, NAN]])

@@ -136,10 +136,12 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     assert {"algorithms.lift", "solvers.kmeans", "solvers.smo", "algorithms.base"} <= found
     assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
     assert not [name for name in found if name.startswith(("cli", "report", "analysis", "data"))]
-    fold = {"fold", "building", "fitting", "outputs", "preparation", "splits"}
-    assert {n for n in found if n.startswith("experiment")} == {f"experiment.{n}" for n in fold}
+    fold = {"recording", "building", "fitting", "scaling", "splits"}
+    assert {n for n in found if n.startswith("experiment")} == {
+        f"experiment.fold.{n}" for n in fold
+    }
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})
-    assert {"sence_bench.metrics", "sence_bench.experiment.tuning"} <= tuned
+    assert {"sence_bench.metrics", "sence_bench.experiment.fold.tuning"} <= tuned
 
 
 def test_imports_are_followed_in_every_form(workspace):

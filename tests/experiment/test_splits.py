@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.model_selection import KFold, RepeatedKFold
 
-from sence_bench.experiment.splits import Split, held_out_rows
+from sence_bench.experiment.fold.splits import Split, held_out_rows
 
 Y = (np.random.default_rng(0).random((103, 4)) < [0.5, 0.3, 0.1, 0.05]).astype(int)
 

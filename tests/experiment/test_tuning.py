@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.fold import run_fold
-from sence_bench.experiment.tuning import best_point, feasible_points
+from sence_bench.experiment.fold.recording import run_fold
+from sence_bench.experiment.fold.tuning import best_point, feasible_points
 
 KNN = {"_target_": "sklearn.neighbors.KNeighborsClassifier"}
 GRID = {"n_neighbors": [1, 3, 9, 27, 45]}

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from sence_bench.cli import main
-from sence_bench.experiment import pool
-from sence_bench.experiment.worker import FoldRunner
+from sence_bench.experiment.workers import pool
+from sence_bench.experiment.workers.worker import FoldRunner
 
 METHOD = """
 import os

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, build, with_values
-from sence_bench.experiment.fitting import fit_and_predict
-from sence_bench.experiment.preparation import prepare
-from sence_bench.experiment.splits import Split, held_out_rows
+from sence_bench.experiment.fold.building import Config, build, with_values
+from sence_bench.experiment.fold.fitting import fit_and_predict
+from sence_bench.experiment.fold.scaling import prepare
+from sence_bench.experiment.fold.splits import Split, held_out_rows
 from sence_bench.metric_table import METRICS
 from sence_bench.metrics import evaluate
 from sence_bench.solvers.reuse import reusing

@@ -17,14 +17,14 @@ from hydra.core.utils import JobStatus
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from sence_bench.cli.configs import Configs
-from sence_bench.cli.overrides import quoted
-from sence_bench.cli.progress import Silent
-from sence_bench.experiment.capacity import WORKER_BYTES, granted_cores, memory_budget
+from sence_bench.api.progress import Silent
+from sence_bench.config.files import Configs
+from sence_bench.config.overrides import quoted
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.execution import Run
 from sence_bench.experiment.job import Task
-from sence_bench.experiment.store import Store
+from sence_bench.experiment.run import Run
+from sence_bench.experiment.workers.capacity import WORKER_BYTES, granted_cores, memory_budget
+from sence_bench.results.store import Store
 
 _CLUSTER_JOBS = 32
 _FOLLOW_SECONDS = 2.0

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from filelock import BaseFileLock
 
-from sence_bench.experiment.capacity import WORKER_BYTES, memory_budget
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.hashing import digest, digest_arrays
 from sence_bench.experiment.job import Task
-from sence_bench.experiment.store import Record, Store
-from sence_bench.experiment.worker import Failure, Request
-from sence_bench.experiment.worker_process import WorkerProcess
+from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget
+from sence_bench.experiment.workers.process import WorkerProcess
+from sence_bench.experiment.workers.worker import Failure, Request
+from sence_bench.hashing import digest, digest_arrays
+from sence_bench.results.store import Record, Store
 
 _POLL_SECONDS = 0.5
 

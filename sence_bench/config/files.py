@@ -22,9 +22,9 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from sence_bench.config.settings import GROUPS, Values, as_mapping, flatten, unknown
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, with_values
-from sence_bench.experiment.settings import GROUPS, Values, as_mapping, flatten, unknown
+from sence_bench.experiment.fold.building import Config, with_values
 from sence_bench.resources import CONF_DIR
 
 _FAULTS = (

@@ -11,22 +11,22 @@ from pathlib import Path
 
 import yaml
 
-from sence_bench.cli.configs import Configs
-from sence_bench.cli.launchers import Launcher
-from sence_bench.cli.overrides import Overrides, parse_overrides
-from sence_bench.cli.progress import Display
+from sence_bench.api.progress import Display
 from sence_bench.cli.summary import dry_run_table, failure_list, results_table
+from sence_bench.config.expansion import expand
+from sence_bench.config.files import Configs
+from sence_bench.config.overrides import Overrides, parse_overrides
+from sence_bench.config.settings import RUN_KEYS, Values, check_values
+from sence_bench.config.study import Study
 from sence_bench.errors import InputError
-from sence_bench.experiment.capacity import granted_cores
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.execution import Run
-from sence_bench.experiment.expansion import expand
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.plan import make_plan
-from sence_bench.experiment.settings import RUN_KEYS, Values, check_values
+from sence_bench.experiment.run import Run
 from sence_bench.experiment.stability import check_stability, publish_stability
-from sence_bench.experiment.store import Store
-from sence_bench.experiment.study import Study
+from sence_bench.experiment.workers.capacity import granted_cores
+from sence_bench.experiment.workers.launchers import Launcher
+from sence_bench.results.store import Store
 
 
 def run_command(words: list[str], multirun: bool, config_dirs: list[Path], only_show: bool) -> int:

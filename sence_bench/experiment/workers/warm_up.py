@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from sence_bench.experiment.building import Config, build, is_ours
-from sence_bench.experiment.fold import run_fold
+from sence_bench.experiment.fold.building import Config, build, is_ours
+from sence_bench.experiment.fold.recording import run_fold
 
 
 def warm_up(config: Config) -> None:

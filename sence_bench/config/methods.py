@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sence_bench.algorithms.parameters import Number
+from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, build, locate, parameter_names, with_values
 from sence_bench.experiment.code_identity import targets_in
-from sence_bench.experiment.hashing import canonical_json
+from sence_bench.experiment.fold.building import Config, build, locate, parameter_names, with_values
+from sence_bench.experiment.fold.tuning import grid_points
 from sence_bench.experiment.job import Method
-from sence_bench.experiment.settings import REMOVED, Values, as_mapping, unknown
-from sence_bench.experiment.tuning import grid_points
+from sence_bench.hashing import canonical_json
 from sence_bench.metric_table import METRICS
 
 _RESERVED = ("_target_", "_title_", "tuning", "default_base_learner")

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sence_bench.experiment.building import Config, with_values
-from sence_bench.experiment.fitting import Prediction, fit_and_predict
-from sence_bench.experiment.preparation import prepare
-from sence_bench.experiment.splits import training_rows
-from sence_bench.experiment.tuning import best_point
+from sence_bench.experiment.fold.building import Config, with_values
+from sence_bench.experiment.fold.fitting import Prediction, fit_and_predict
+from sence_bench.experiment.fold.scaling import prepare
+from sence_bench.experiment.fold.splits import training_rows
+from sence_bench.experiment.fold.tuning import best_point
 
 
 def fold_seed(seed: int, repeat: int, fold: int) -> int:

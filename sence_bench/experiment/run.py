@@ -10,14 +10,14 @@ from typing import Protocol
 
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.files import write_atomically
-from sence_bench.experiment.folds_file import read_rows, update_folds_file
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import peak_bytes, work
-from sence_bench.experiment.pool import Outcome, Pool
 from sence_bench.experiment.rows import Row, cell, row_of
-from sence_bench.experiment.store import DamagedRecord, Store
-from sence_bench.experiment.worker import Failure
+from sence_bench.experiment.workers.pool import Outcome, Pool
+from sence_bench.experiment.workers.worker import Failure
+from sence_bench.results.files import write_atomically
+from sence_bench.results.folds_file import read_rows, update_folds_file
+from sence_bench.results.store import DamagedRecord, Store
 
 _PUBLISH_SECONDS = 5.0
 

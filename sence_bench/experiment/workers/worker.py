@@ -16,13 +16,13 @@ import numpy as np
 from sence_bench.errors import InputError
 from sence_bench.experiment.agreement import signed_clusters
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.fold import fold_seed, run_fold
+from sence_bench.experiment.fold.recording import fold_seed, run_fold
+from sence_bench.experiment.fold.splits import training_rows
 from sence_bench.experiment.job import Method, Task
 from sence_bench.experiment.plan import code_hash
 from sence_bench.experiment.rows import metrics_to_store
-from sence_bench.experiment.splits import training_rows
-from sence_bench.experiment.store import Record
-from sence_bench.experiment.warm_up import n_compiled, warm_up
+from sence_bench.experiment.workers.warm_up import n_compiled, warm_up
+from sence_bench.results.store import Record
 
 _MAX_WARNINGS = 20
 _WORTH_RETIMING = 60  # seconds; in a longer fit, compiling is a small part

@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import Any
 
 from sence_bench.experiment.job import Method
-from sence_bench.experiment.store import Record
-from sence_bench.experiment.worker import Failure, Request
+from sence_bench.experiment.workers.worker import Failure, Request
+from sence_bench.results.store import Record
 
 _ONE_THREAD = dict.fromkeys(
     (
@@ -31,7 +31,7 @@ sys.path[:] = json.loads(sys.argv[1])
 requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
-from sence_bench.experiment.worker import serve
+from sence_bench.experiment.workers.worker import serve
 serve(requests, replies)
 """
 

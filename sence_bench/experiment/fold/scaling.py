@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
-from sence_bench.experiment.splits import training_rows
+from sence_bench.experiment.fold.splits import training_rows
 
 SCALINGS = ("minmax", "none", "standard")
 

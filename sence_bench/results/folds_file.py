@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.files import write_atomically, writing
 from sence_bench.experiment.rows import Row
 from sence_bench.folds_format import COLUMNS, FORMAT_VERSION
+from sence_bench.results.files import write_atomically, writing
 
 _CONFIGURATION = (
     *("dataset", "algorithm", "base_learner", "params", "seed"),

@@ -2,14 +2,14 @@
 
 from typing import Protocol
 
+from sence_bench.config.methods import Choice, resolve_method
+from sence_bench.config.settings import REMOVED, Values, below, check_values, unknown
+from sence_bench.config.study import Scope, Study, Sweep
 from sence_bench.data.loading import dataset_name
 from sence_bench.errors import InputError
-from sence_bench.experiment.building import Config, locate, with_values
+from sence_bench.experiment.fold.building import Config, locate, with_values
+from sence_bench.experiment.fold.splits import Split
 from sence_bench.experiment.job import Job, Method
-from sence_bench.experiment.methods import Choice, resolve_method
-from sence_bench.experiment.settings import REMOVED, Values, below, check_values, unknown
-from sence_bench.experiment.splits import Split
-from sence_bench.experiment.study import Scope, Study, Sweep
 
 
 class ConfigSource(Protocol):

@@ -6,7 +6,7 @@ from typing import Any
 
 from sence_bench.algorithms.parameters import COUNT, FLAG, Number, OneOf, Rule
 from sence_bench.errors import InputError
-from sence_bench.experiment.preparation import SCALINGS
+from sence_bench.experiment.fold.scaling import SCALINGS
 from sence_bench.metric_table import TIE_RULES
 
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
-from sence_bench.experiment.files import write_atomically, writing
-from sence_bench.experiment.hashing import digest
 from sence_bench.experiment.job import DataSummary
 from sence_bench.folds_format import FORMAT_VERSION
+from sence_bench.hashing import digest
+from sence_bench.results.files import write_atomically, writing
 
 _ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters")
 

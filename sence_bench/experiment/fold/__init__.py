@@ -1,0 +1,1 @@
+"""One fold's work. All of this package is in the key of a record."""
