@@ -15,9 +15,12 @@ import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
-from sence_bench.data.loading import config_for, load_from_config
-from sence_bench.experiment.fold.scaling import FoldData, prepare
-from sence_bench.experiment.fold.splits import Split, held_out_rows
+from sence_bench.config.files import Configs
+from sence_bench.config.overrides import Overrides
+from sence_bench.config.resolution import resolve
+from sence_bench.data.loading import load_from_config
+from sence_bench.experiment.fold.scaling import FoldData, scaled_fold
+from sence_bench.experiment.fold.splits import held_out_rows
 from sence_bench.experiment.workers.warm_up import n_compiled
 
 MIB = 2**20
@@ -35,11 +38,11 @@ class Cost:
 
 def first_fold(name: str, algorithm: str = "") -> FoldData:
     """Fold 0 of ten, scaled as the catalogue says for this algorithm."""
-    config = config_for(name)
-    settings = config.get("settings", {}) | config.get("method_settings", {}).get(algorithm, {})
-    data = load_from_config(config)
-    test_rows = held_out_rows(Split(), data.Y)[0][0]
-    return prepare(data.X, data.Y, test_rows, settings.get("scaling", "minmax"))
+    overrides = Overrides(sweep={"dataset": [name], "algorithm": [algorithm or "sence"]})
+    (job,) = resolve(overrides, Configs()).jobs
+    data = load_from_config(job.dataset_config)
+    test_rows = held_out_rows(job.protocol, data.Y)[0][0]
+    return scaled_fold(data.X, data.Y, test_rows, job.protocol.scaling)
 
 
 def measure(model: Any, data: FoldData) -> Cost:

@@ -1,3 +1,5 @@
+# The protocol's keys, such as seed, scaling and cv.folds, may be set here too.
+# `sence-bench run --help` lists them with their defaults.
 defaults:
   - dataset: digits
   - algorithm: sence
@@ -8,15 +10,6 @@ defaults:
 output: out          # gets folds.csv
 store: null          # the folds' records; by default <output>/records
 n_jobs: null         # workers; by default one for each granted core
+timeout: null        # the seconds that one fold may take
 dry_run: false       # only list what is finished and what remains
 stability: false     # also compare the runs that differ only in seed, in stability.csv
-seed: 0              # the models' seed
-scaling: minmax      # or none, standard; a data set's config may differ
-cv:
-  folds: 10
-  repeats: 1
-  shuffle: true
-  stratified: false  # iterative stratification
-  seed: null         # the split's seed; by default the same as seed
-metrics:
-  ties: strict       # or matlab

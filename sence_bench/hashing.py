@@ -14,7 +14,7 @@ def canonical_json(value: Any) -> str:
 
 
 def digest(*values: Any) -> str:
-    return digest_bytes(json.dumps(values, sort_keys=True).encode())
+    return digest_bytes(json.dumps(values, sort_keys=True, default=repr).encode())
 
 
 def digest_bytes(content: bytes) -> str:

@@ -1,17 +1,160 @@
-"""The six metrics of the SENCE paper (section IV-A) and the two F1 scores of the LLRD paper."""
+"""The metrics. A new one is one more function under ``@_metric``.
 
+The first six are the SENCE paper's (section IV-A), and the next two the LLRD paper's.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.stats import rankdata
 
 from sence_bench.errors import InputError
-from sence_bench.metric_table import TIE_RULES
+from sence_bench.protocol import TIE_RULES
 
 
-def evaluate(Y: Any, scores: Any, labels: Any, ties: str = "strict") -> dict[str, float]:
-    """All eight metrics, by name.
+@dataclass(frozen=True)
+class Outputs:
+    """What a method said about some rows, and the truth. All arrays are rows by labels."""
+
+    truth: np.ndarray
+    scores: np.ndarray
+    predictions: np.ndarray
+    ties: str = "strict"
+
+    @cached_property
+    def mixed(self) -> "Outputs":
+        """The rows with both relevant and irrelevant labels. Only those can be ranked wrongly."""
+        rows = self.truth.any(axis=1) & ~self.truth.all(axis=1)
+        return Outputs(self.truth[rows], self.scores[rows], self.predictions[rows], self.ties)
+
+    @cached_property
+    def worst_ranks(self) -> tuple[np.ndarray, np.ndarray]:
+        return _worst_ranks(self.truth, self.scores)
+
+    @cached_property
+    def ranks(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each label's rank among all labels and among the relevant ones, by the tie rule."""
+        if self.ties == "strict":
+            return self.worst_ranks
+        return _worst_ranks(self.truth, _rankdata(self.scores, "ordinal", axis=1))
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    title: str
+    higher_is_better: bool
+    # None for a metric that we only read from somebody's table.
+    function: Callable[[Outputs], float] | None = field(default=None, compare=False)
+    depends_on_ties: bool = field(default=False, compare=False)
+
+
+METRICS: dict[str, Metric] = {}
+
+
+def _metric(title: str, better: str, depends_on_ties: bool = False) -> Callable[[Any], Any]:
+    def register(function: Callable[[Outputs], float]) -> Callable[[Outputs], float]:
+        name = function.__name__
+        METRICS[name] = Metric(name, title, better == "higher", function, depends_on_ties)
+        return function
+
+    return register
+
+
+@_metric("Hamming loss", "lower")
+def hamming_loss(outputs: Outputs) -> float:
+    return _mean(outputs.predictions != outputs.truth)
+
+
+@_metric("Ranking loss", "lower")
+def ranking_loss(outputs: Outputs) -> float:
+    """A tie is an error under both rules."""
+    truth, (rank, relevant_rank) = outputs.mixed.truth, outputs.mixed.worst_ranks
+    # The labels at or above a relevant one, less the relevant among them, are its misordered pairs.
+    misordered = ((rank - relevant_rank) * truth).sum(axis=1)
+    return _mean(misordered / (truth.sum(axis=1) * (~truth).sum(axis=1)))
+
+
+@_metric("One-error", "lower", depends_on_ties=True)
+def one_error(outputs: Outputs) -> float:
+    truth, scores = outputs.mixed.truth, outputs.mixed.scores
+    top = scores == scores.max(axis=1, keepdims=True)
+    wrong_share = (top & ~truth).sum(axis=1) / top.sum(axis=1)
+    return _mean(wrong_share if outputs.ties == "strict" else wrong_share == 1)
+
+
+@_metric("Coverage", "lower", depends_on_ties=True)
+def coverage(outputs: Outputs) -> float:
+    truth, (rank, _) = outputs.mixed.truth, outputs.mixed.ranks
+    return _mean(((rank * truth).max(axis=1) - 1) / truth.shape[1])
+
+
+@_metric("Average precision", "higher", depends_on_ties=True)
+def average_precision(outputs: Outputs) -> float:
+    return _mean(_precisions(outputs.mixed.truth, *outputs.mixed.ranks))
+
+
+@_metric("Macro AUC", "higher")
+def macro_auc(outputs: Outputs) -> float:
+    return _mean_where_defined(auc_by_label(outputs))
+
+
+@_metric("Macro F1", "higher")
+def macro_f1(outputs: Outputs) -> float:
+    return _mean(f1_by_label(outputs))
+
+
+@_metric("Micro F1", "higher")
+def micro_f1(outputs: Outputs) -> float:
+    return _mean(f1_by_label(_as_one_label(outputs)))
+
+
+USUAL_METRICS = tuple(METRICS)  # those above are shown by default, and those below on request
+
+
+@_metric("Subset accuracy", "higher")
+def subset_accuracy(outputs: Outputs) -> float:
+    return _mean((outputs.predictions == outputs.truth).all(axis=1))
+
+
+@_metric("Example F1", "higher")
+def example_f1(outputs: Outputs) -> float:
+    """An empty prediction for a row without labels scores 1, here and in ``jaccard``."""
+    overlap = _jaccard_by_row(outputs)
+    return _mean(2 * overlap / (1 + overlap))
+
+
+@_metric("Jaccard index", "higher")
+def jaccard(outputs: Outputs) -> float:
+    return _mean(_jaccard_by_row(outputs))
+
+
+@_metric("Micro AUC", "higher")
+def micro_auc(outputs: Outputs) -> float:
+    return _mean_where_defined(auc_by_label(_as_one_label(outputs)))
+
+
+@_metric("Macro AP", "higher")
+def macro_ap(outputs: Outputs) -> float:
+    return _mean_where_defined(average_precision_by_label(outputs))
+
+
+@_metric("Precision at 3", "higher")
+def precision_at_3(outputs: Outputs) -> float:
+    return _precision_at(3, outputs)
+
+
+@_metric("Precision at 5", "higher")
+def precision_at_5(outputs: Outputs) -> float:
+    return _precision_at(5, outputs)
+
+
+def evaluate(
+    Y: Any, scores: Any, labels: Any, ties: str = "strict", metrics: Iterable[str] | None = None
+) -> dict[str, float]:
+    """The metrics' values, by name.
 
     Rows with no label or every label are left out of ranking loss, one-error, coverage and
     average precision, and labels with one class are left out of macro AUC. A metric with nothing
@@ -28,9 +171,14 @@ def evaluate(Y: Any, scores: Any, labels: Any, ties: str = "strict") -> dict[str
         top-tied labels that are irrelevant. With "matlab", the higher label index goes first, and
         any relevant top-tied label makes the row right. Under both, a tie is an error in ranking
         loss and counts half in AUC.
+    metrics : list of str, optional
+        By default, the eight metrics of the two papers.
     """
     if ties not in TIE_RULES:
         raise InputError(f"ties must be one of {', '.join(TIE_RULES)}, not {ties!r}")
+    names = [metrics] if isinstance(metrics, str) else metrics
+    functions = {name: _function(name) for name in (USUAL_METRICS if names is None else names)}
+    _check_same_columns(Y, scores, labels)
     Y, labels, scores = _binary(Y, "Y"), _binary(labels, "labels"), _dense(scores).astype(float)
     if Y.ndim != 2 or not Y.size or not Y.shape == scores.shape == labels.shape:
         raise InputError(
@@ -39,57 +187,94 @@ def evaluate(Y: Any, scores: Any, labels: Any, ties: str = "strict") -> dict[str
         )
     if not np.isfinite(scores).all():
         raise InputError("scores must be finite, but some are NaN or infinite")
-    mixed = Y.any(axis=1) & ~Y.all(axis=1)
-    hits, claims = (Y & labels).sum(axis=0), Y.sum(axis=0) + labels.sum(axis=0)
-    return {
-        "hamming_loss": _mean(labels != Y),
-        **_ranking_metrics(Y[mixed], scores[mixed], ties),
-        "macro_auc": _macro_auc(Y, scores),
-        "macro_f1": _mean(2 * hits / np.maximum(claims, 1)),
-        "micro_f1": float(2 * hits.sum() / max(claims.sum(), 1)),
-    }
+    outputs = Outputs(Y, scores, labels, ties)
+    return {name: function(outputs) for name, function in functions.items()}
 
 
-def _ranking_metrics(Y: np.ndarray, scores: np.ndarray, ties: str) -> dict[str, float]:
-    n_labels, n_relevant = Y.shape[1], Y.sum(axis=1)
-    rank, relevant_rank = _ranks(Y, scores)
-    # The labels at or above a relevant one, less the relevant among them, are its misordered pairs.
-    misordered = ((rank - relevant_rank) * Y).sum(axis=1)
-    top = scores == scores.max(axis=1, keepdims=True)
-    one_error = (top & ~Y).sum(axis=1) / top.sum(axis=1)
-    if ties == "matlab":
-        one_error = one_error == 1
-        rank, relevant_rank = _ranks(Y, rankdata(scores, method="ordinal", axis=1))
-    return {
-        "ranking_loss": _mean(misordered / (n_relevant * (n_labels - n_relevant))),
-        "one_error": _mean(one_error),
-        "coverage": _mean(((rank * Y).max(axis=1) - 1) / n_labels),
-        "average_precision": _mean((relevant_rank / rank * Y).sum(axis=1) / n_relevant),
-    }
+def auc_by_label(outputs: Outputs) -> np.ndarray:
+    """A tie counts half. NaN for a label with one class."""
+    n_positive, ranks = outputs.truth.sum(axis=0), _rankdata(outputs.scores, "average", axis=0)
+    wins = (ranks * outputs.truth).sum(axis=0) - n_positive * (n_positive + 1) / 2
+    with np.errstate(invalid="ignore"):
+        return wins / (n_positive * (len(ranks) - n_positive))
 
 
-def _ranks(Y: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each label, how many labels and how many relevant labels score at least as high."""
+def average_precision_by_label(outputs: Outputs) -> np.ndarray:
+    """As scikit-learn's ``average_precision_score``. NaN for a label with no positive."""
+    with np.errstate(invalid="ignore"):
+        return _precisions(outputs.truth.T, *_worst_ranks(outputs.truth.T, outputs.scores.T))
+
+
+def f1_by_label(outputs: Outputs) -> np.ndarray:
+    """0 for a label with no true and no predicted positive."""
+    truth, predictions = outputs.truth, outputs.predictions
+    claims = truth.sum(axis=0) + predictions.sum(axis=0)
+    return 2 * (truth & predictions).sum(axis=0) / np.maximum(claims, 1)
+
+
+def _worst_ranks(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each cell, how many of its row, and how many relevant ones, score at least as high."""
     return (
-        rankdata(-scores, method="max", axis=1),
-        rankdata(np.where(Y, -scores, np.inf), method="max", axis=1),
+        _rankdata(-scores, "max", axis=1),
+        _rankdata(np.where(truth, -scores, np.inf), "max", axis=1),
     )
 
 
-def _macro_auc(Y: np.ndarray, scores: np.ndarray) -> float:
-    mixed = Y.any(axis=0) & ~Y.all(axis=0)
-    Y, scores = Y[:, mixed], scores[:, mixed]
-    n_positive = Y.sum(axis=0)
-    wins = (rankdata(scores, axis=0) * Y).sum(axis=0) - n_positive * (n_positive + 1) / 2
-    return _mean(wins / (n_positive * (len(Y) - n_positive)))
+def _precisions(truth: np.ndarray, rank: np.ndarray, relevant_rank: np.ndarray) -> np.ndarray:
+    return (relevant_rank / rank * truth).sum(axis=1) / truth.sum(axis=1)
+
+
+def _precision_at(k: int, outputs: Outputs) -> float:
+    """Labels that tie at the cut count by their expected share. NaN with fewer than k labels."""
+    truth, scores = outputs.truth, outputs.scores
+    if truth.shape[1] < k:
+        return float("nan")
+    cut = np.sort(scores, axis=1)[:, [-k]]
+    above, tied = scores > cut, scores == cut
+    from_tie = (k - above.sum(axis=1)) * (tied & truth).sum(axis=1) / tied.sum(axis=1)
+    return _mean(((above & truth).sum(axis=1) + from_tie) / k)
+
+
+def _jaccard_by_row(outputs: Outputs) -> np.ndarray:
+    either = (outputs.truth | outputs.predictions).sum(axis=1)
+    both = (outputs.truth & outputs.predictions).sum(axis=1)
+    return np.where(either == 0, 1.0, both / np.maximum(either, 1))
+
+
+def _as_one_label(outputs: Outputs) -> Outputs:
+    arrays = outputs.truth, outputs.scores, outputs.predictions
+    truth, scores, predictions = (array.reshape(-1, 1) for array in arrays)
+    return Outputs(truth, scores, predictions)
+
+
+def _rankdata(values: np.ndarray, method: str, axis: int) -> np.ndarray:
+    from scipy.stats import rankdata  # slow to import, and reading results needs only the names
+
+    return rankdata(values, method, axis=axis)
 
 
 def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if values.size else float("nan")
 
 
+def _mean_where_defined(values: np.ndarray) -> float:
+    return _mean(values[~np.isnan(values)])
+
+
+def _function(name: str) -> Callable[[Outputs], float]:
+    if name not in METRICS or (function := METRICS[name].function) is None:
+        raise InputError(f"no metric {name!r}; choose from {', '.join(METRICS)}")
+    return function
+
+
+def _check_same_columns(*tables: Any) -> None:
+    orders = {tuple(table.columns) for table in tables if hasattr(table, "columns")}
+    if len(orders) > len(set(map(frozenset, orders))):
+        raise InputError("Y, scores and labels have the same columns, but in different orders")
+
+
 def _dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else np.asarray(values)
+    return values.toarray() if hasattr(values, "toarray") else np.asarray(values)
 
 
 def _binary(values: Any, name: str) -> np.ndarray:

@@ -2,17 +2,20 @@
 
 import csv
 import json
+import tempfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 
-from sence_bench.analysis.folds import read_folds, read_stability
-from sence_bench.folds_format import COLUMNS, FORMAT_VERSION, as_text_cell
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.papers.published import published_table
 from sence_bench.papers.reports import compare_folds
 from sence_bench.report.options import ReportOptions
+from sence_bench.results.columns import FOLD_COLUMNS, as_text_cell
+from sence_bench.results.folds_file import read_folds, read_stability
 
+COLUMNS = [n for n in FOLD_COLUMNS if "." not in n and n not in set(METRICS) - set(USUAL_METRICS)]
 STAND_INS = ("reference", "health", "entertainment", "business", "society")
 NO_LEARNER = ("lplc", "llsf", "wrap", "llrd", "mlfe", "ml2", "reliab", "msvr", "kernel_ridge")
 
@@ -29,7 +32,7 @@ def run(dataset, algorithm, loss=0.2, noise=0.01, n_folds=10, means=None, **colu
     values = {
         name: (means or {}).get(name, 1 - np.asarray(loss) if metric.higher_is_better else loss)
         + (error - error.mean())
-        for (name, metric), error in zip(METRICS.items(), errors, strict=True)
+        for (name, metric), error in zip(METRICS.items(), errors, strict=False)
     }
     shared = {
         **dict.fromkeys(COLUMNS, ""),
@@ -44,11 +47,11 @@ def run(dataset, algorithm, loss=0.2, noise=0.01, n_folds=10, means=None, **colu
         **{"rows": 100, "features": 5, "labels": 4, "cardinality": 2.0, "density": 0.5},
         **{"label_sets": 10, "label_set_share": 0.1, "n_train": 90, "n_test": 10},
         **{"data_hash": f"{zlib.crc32(dataset.encode()):08x}", "code_hash": "c0de"},
-        **{"versions": '{"numpy": "2.0"}', "format_version": FORMAT_VERSION},
+        **{"versions": '{"numpy": "2.0"}', "format_version": 1},
         **columns,
     }
     return [
-        {**shared, "fold": fold, **{name: float(values[name][fold]) for name in METRICS}}
+        {**shared, "fold": fold, **{name: float(values[name][fold]) for name in values}}
         for fold in range(n_folds)
     ]
 
@@ -64,11 +67,9 @@ def repeated(*repeats):
 
 def as_read(*runs):
     """The rows as the reader would give them."""
-    return [
-        {**fold, "from": "out", **{name: json.loads(fold[name]) for name in ("params", "versions")}}
-        for folds in runs
-        for fold in folds
-    ]
+    with tempfile.TemporaryDirectory() as directory:
+        folds = read_folds([write_folds(Path(directory), *runs)])
+    return [{**fold, "from": "out"} for fold in folds]
 
 
 def published_runs(table, noise=0.01):
@@ -102,7 +103,7 @@ def sweep_runs(datasets, loss, ratios, counts, noise=0.01):
 def write_folds(directory, *runs):
     directory.mkdir(parents=True, exist_ok=True)
     with (directory / "folds.csv").open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, COLUMNS)
+        writer = csv.DictWriter(file, dict.fromkeys([*COLUMNS, *(k for r in runs for k in r[0])]))
         writer.writeheader()
         writer.writerows({k: _cell(v) for k, v in row.items()} for rows in runs for row in rows)
     return directory

@@ -4,7 +4,7 @@ from sklearn import metrics as sk
 
 from sence_bench import evaluate
 from sence_bench.errors import InputError
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import USUAL_METRICS
 from tests.reference import metrics as reference
 
 
@@ -25,7 +25,7 @@ def test_equals_scikit_learn_where_the_definitions_coincide():
     mixed = Y.any(axis=1) & ~Y.all(axis=1)
     Y, labels, scores = Y[mixed], labels[mixed], rng.integers(0, 5, (mixed.sum(), 6))
     ours = evaluate(Y, scores, labels)
-    assert list(ours) == list(METRICS)
+    assert list(ours) == list(USUAL_METRICS)
     assert ours["ranking_loss"] == pytest.approx(sk.label_ranking_loss(Y, scores))
     assert ours["coverage"] == pytest.approx((sk.coverage_error(Y, scores) - 1) / 6)
     precision = sk.label_ranking_average_precision_score(Y, scores)

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from sence_bench.cli import main
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 from sence_bench.papers.published import published_value
 
 EXPECTED = Path(__file__).with_name("regression_expected.json")

@@ -7,7 +7,7 @@ import numpy as np
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.trials import PROTOCOL, Trial, grouped
 from sence_bench.analysis.wording import in_sentence, listed
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 
 _LARGE_TIE_EFFECT = 0.05
 

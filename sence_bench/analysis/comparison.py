@@ -14,7 +14,7 @@ from sence_bench.analysis.statistics import paired_t_test
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import listed
 from sence_bench.errors import InputError
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 
 # Past this many methods a diagram or a table of all pairs can no longer be read.
 MOST_METHODS_DRAWN = 25

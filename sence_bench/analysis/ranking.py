@@ -11,7 +11,7 @@ import numpy as np
 from sence_bench.analysis import statistics
 from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.wording import in_sentence, listed
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sence_bench.analysis.scores import Score
 from sence_bench.errors import InputError
-from sence_bench.folds_format import from_text_cell
+from sence_bench.results.columns import from_text_cell
 from sence_bench.table_file import open_table
 
 _MOST_BYTES = 20 * 2**20

@@ -6,7 +6,7 @@ from functools import cache
 from sence_bench.analysis import score_names as names
 from sence_bench.analysis.score_layout import Choices, matches, quoted
 from sence_bench.errors import InputError
-from sence_bench.metric_table import METRICS, Metric
+from sence_bench.metrics import METRICS, Metric
 
 ASSUMED = "assumed"
 _SAID = "as you said"

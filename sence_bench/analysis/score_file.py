@@ -15,7 +15,7 @@ from sence_bench.analysis.scores import Score, Scores, summarise
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import counted, listed
 from sence_bench.errors import InputError
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 
 _MOST_METHODS = 1000
 

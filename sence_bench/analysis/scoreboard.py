@@ -6,11 +6,11 @@ from itertools import product
 
 from sence_bench.analysis.caveats import caveats, depends_on_ties
 from sence_bench.analysis.entries import Conventions, Entry, make_entries
-from sence_bench.analysis.folds import Fold
 from sence_bench.analysis.scores import Scores, summarise
 from sence_bench.analysis.selection import Selection, check_distinct
 from sence_bench.analysis.stability import Stability
 from sence_bench.analysis.trials import Trial, gather_trials
+from sence_bench.results.folds_file import Fold
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from sence_bench.analysis.entries import Entry, find_entries, name_entries
 from sence_bench.analysis.trials import Trial
 from sence_bench.analysis.wording import listed
 from sence_bench.errors import InputError
-from sence_bench.metric_table import METRICS, Metric
+from sence_bench.metrics import METRICS, USUAL_METRICS, Metric
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Selection:
         return list(picked.values())
 
     def pick_metrics(self, trials: list[Trial]) -> list[Metric]:
-        names = dict.fromkeys(self.metrics or METRICS)
+        names = dict.fromkeys(self.metrics or USUAL_METRICS)
         return [replace(METRICS[n], title=self.rename.get(n, METRICS[n].title)) for n in names]
 
     def rename_entries(self, entries: list[Entry], datasets: Collection[str]) -> None:

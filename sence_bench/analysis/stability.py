@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from sence_bench.analysis.entries import Entry
-from sence_bench.analysis.folds import Fold
 from sence_bench.analysis.scores import Score, Scores, summarise
 from sence_bench.analysis.trials import Trial, configuration, grouped
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
+from sence_bench.results.folds_file import Fold
 
 _AGREEMENT = Metric("agreement", "Agreement of clusters", True)
 _SPREAD = Metric("score_spread", "Spread of scores", False)
@@ -53,9 +53,7 @@ class Stability:
         if not (rows := self._rows.get(_identity(trial))):
             return []
         trials = self._trials[_identity(trial)]
-        return [
-            other for seed in rows[0]["seeds"] for other in trials if other["seed"] == str(seed)
-        ]
+        return [other for seed in rows[0]["seeds"] for other in trials if other["seed"] == seed]
 
     def _measures(self, trial: Trial) -> dict[Metric, Score | None]:
         siblings = self._measured_with(trial)

@@ -11,21 +11,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sence_bench.analysis.folds import Fold
 from sence_bench.errors import InputError
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
+from sence_bench.protocol import SETTINGS
+from sence_bench.results.folds_file import Fold
 
 # Whatever can tell apart two trials of one configuration on one data set, as users know it.
-PROTOCOL = {
-    "seed": "seed",
-    "cv_seed": "cv.seed",
-    "n_folds": "cv.folds",
-    "n_repeats": "cv.repeats",
-    "shuffle": "cv.shuffle",
-    "stratified": "cv.stratified",
-    "scaling": "scaling",
-    "ties": "metrics.ties",
-}
+PROTOCOL = {setting.column: setting.key for setting in SETTINGS}
 # Another processor or library version moves a mean by about 0.001.
 ROUNDING = 0.005
 _POSITION = itemgetter("repeat", "fold")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sence_bench.metric_table import METRICS, Metric
+from sence_bench.metrics import METRICS, Metric
 
 
 def listed(items: Iterable[str], limit: int = 8) -> str:

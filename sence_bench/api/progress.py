@@ -13,6 +13,7 @@ from rich.text import Text
 
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import work
+from sence_bench.experiment.run import Observer
 
 _LINE_SECONDS = 30.0
 _STYLES = {"note": "cyan", "warning": "yellow", "failed": "red", "refused": "red"}
@@ -26,10 +27,10 @@ class TimeLeft:
         self._seconds: dict[object, float] = defaultdict(float)
         self._work: dict[object, float] = defaultdict(float)
         for task in tasks:
-            self._left[task.job.title, task.job.method.algorithm] += work(task)
+            self._left[task.job.description, task.job.method.algorithm] += work(task)
 
     def advance(self, task: Task, seconds: float | None) -> None:
-        job = task.job.title, task.job.method.algorithm
+        job = task.job.description, task.job.method.algorithm
         self._left[job] -= work(task)
         if seconds is not None:
             for level in (job, job[1], None):
@@ -46,11 +47,13 @@ class TimeLeft:
         return max(total, 0) / n_workers
 
 
-class Display:
+class Display(Observer):
     """Shows messages at once, and progress while ``following``."""
 
     def __init__(self) -> None:
-        self._console = Console()
+        # Rich's own display for notebooks needs ipywidgets, but they can show a terminal's bar.
+        in_notebook = Console().is_jupyter
+        self._console = Console(force_jupyter=False, force_terminal=in_notebook or None)
         self._bar: Progress | None = None
         self._time_left = TimeLeft([])
         self._done = self._total = self._failed = 0
@@ -102,16 +105,3 @@ class Display:
         if (left := self._time_left.seconds(self._n_workers)) is not None:
             parts.append(f"about {timedelta(seconds=round(left))} left")
         return ", ".join(parts)
-
-
-class Silent:
-    """For a launcher's jobs, whose parent reads all there is to say from the output directory."""
-
-    def say(self, kind: str, message: str) -> None:
-        pass
-
-    def advance(self, task: Task, seconds: float | None) -> None:
-        pass
-
-    def tick(self) -> None:
-        pass

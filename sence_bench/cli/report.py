@@ -12,9 +12,9 @@ def main(argv: Sequence[str]) -> int:
     paths, given["rename"] = given.pop("results"), ",".join(given["rename"]) or None
     options = ReportOptions.read(**given)
 
-    from sence_bench.analysis.folds import folds_file, read_folds, read_stability
     from sence_bench.papers.reports import draw_report
     from sence_bench.report.terminal import show
+    from sence_bench.results.folds_file import folds_file, read_folds, read_stability
 
     homes = [folds_file(path).parent for path in paths]
     title = " + ".join(dict.fromkeys(home.resolve().name for home in homes))

@@ -1,11 +1,13 @@
-"""``sence-bench run``: the arguments. The work is imported after them, to keep --help quick."""
+"""``sence-bench run``. The work is imported after the arguments, to keep --help quick."""
 
 import argparse
+import gc
 import textwrap
 from pathlib import Path
 from typing import NoReturn
 
 from sence_bench.errors import InputError
+from sence_bench.protocol import SETTINGS
 from sence_bench.resources import CONF_DIR
 
 _EXAMPLES = """\
@@ -29,6 +31,11 @@ class _Parser(argparse.ArgumentParser):
             names = " ".join(sorted(path.stem for path in (CONF_DIR / group).glob("*.yaml")))
             groups.append(textwrap.fill(f"{group}: {names}", 80, subsequent_indent="  "))
         keys = (CONF_DIR / "config.yaml").read_text("utf-8").partition("- _self_\n\n")[2]
+        for setting in SETTINGS:
+            default = (
+                "null" if setting.default is None or setting.key == "cv.seed" else setting.default
+            )
+            keys += f"{f'{setting.key}: {str(default).lower()}':<20} # {setting.meaning}\n"
         keys = f"other keys, with their defaults:\n{textwrap.indent(keys, '  ')}"
         return "\n".join([super().format_help(), *groups, "", keys, _EXAMPLES])
 
@@ -46,20 +53,57 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "-cd",
         "--config-dir",
+        "-cp",
+        "--config-path",
         action="append",
         default=[],
         type=Path,
         metavar="DIR",
         help="your own algorithm/, base_learner/, dataset/ and experiment/ files",
     )
+    parser.add_argument(
+        "-cn",
+        "--config-name",
+        default="config",
+        metavar="NAME",
+        help="the file in a --config-dir that holds your defaults (default: config)",
+    )
     parser.add_argument("-c", "--cfg", choices=["job"], help="print the resolved configs and stop")
+    parser.add_argument(
+        "--resolve", action="store_true", help=argparse.SUPPRESS
+    )  # --cfg always does
     try:
         arguments = parser.parse_intermixed_args(argv)
     except SystemExit:  # --help
         return 0
 
-    from sence_bench.api.running import run_command
+    from sence_bench.experiment.workers.process import one_worker_early
 
-    return run_command(
-        arguments.overrides, arguments.multirun, arguments.config_dir, bool(arguments.cfg)
-    )
+    with one_worker_early():
+        return _run(arguments)
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    gc.disable()  # it would only slow the imports down
+    try:
+        from sence_bench.api.running import Runner
+        from sence_bench.cli.summary import print_dry_run, print_outcome
+        from sence_bench.config.files import Configs
+        from sence_bench.config.overrides import parse_overrides
+        from sence_bench.config.resolution import resolve
+    finally:
+        gc.freeze()
+        gc.enable()
+
+    configs = Configs(arguments.config_dir, arguments.config_name)
+    config = resolve(parse_overrides(arguments.overrides, arguments.multirun, configs), configs)
+    if arguments.cfg:
+        print(config.as_yaml(), end="")
+        return 0
+    runner = Runner(config, configs)
+    if config.dry_run:
+        print_dry_run(runner)
+        return 0
+    runner.finish()
+    print_outcome(runner)
+    return 1 if runner.run.failures else 0

@@ -1,25 +1,60 @@
 """What a run prints at its end: the results, what remains, and what failed."""
 
+import math
+import os
+import re
+import shlex
 import shutil
 import statistics
+import sys
 from collections import Counter, defaultdict
 
+from sence_bench.analysis.wording import counted, with_arrow
+from sence_bench.api.running import Runner
 from sence_bench.experiment.job import Job, Task
-from sence_bench.experiment.rows import Row
 from sence_bench.experiment.run import Run
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.papers.published import published_value
+from sence_bench.results.folds_file import STABILITY_FILE, Fold
 
 _MAX_TABLED_JOBS = 150
 _GAP = "  "
 
 
-def results_table(run: Run) -> str:
+def print_outcome(runner: Runner) -> None:
+    run = runner.run
+    if table := _results_table(run):
+        print(f"\n{table}")
+        print(f"Every fold is in {run.folds_path}")
+        if any(job.stability for job in runner.config.jobs):
+            print(f"How the seeds compare is in {run.output / STABILITY_FILE}")
+        print(f"For tables, tests and figures: {as_command('sence-bench', 'report', run.output)}")
+    sys.stdout.flush()
+    if run.failures:
+        lines = [f"{counted(len(run.failures), 'fold')} did not finish:", *_failure_list(run)]
+        lines.append("Mend the cause and run the same command: it tries only these.")
+        runner.display.say("error", "\n  ".join(lines))
+
+
+def print_dry_run(runner: Runner) -> None:
+    print(_dry_run_table(runner.run))
+    print(f"{runner.n_stored} folds are finished, {len(runner.remaining)} remain to fit.")
+
+
+def as_command(*words: object, system: str = os.name) -> str:
+    """A line that can be pasted into this system's shell."""
+    if system != "nt":
+        return shlex.join(map(str, words))
+    # cmd.exe and PowerShell both keep their special signs as text within double quotes.
+    return " ".join(str(w) if re.fullmatch(r"[\w./\\:-]+", str(w)) else f'"{w}"' for w in words)
+
+
+def _results_table(run: Run) -> str:
     """For each data set, the metrics by method, with the published values beside them."""
     complete = [tasks for tasks in run.jobs if len(run.rows(tasks)) == len(tasks)]
     if len(complete) > _MAX_TABLED_JOBS:
         return f"{len(complete)} configurations are finished, too many to list here.\n"
-    titles = job_titles(run.jobs)
+    titles = _job_titles(run.jobs)
     by_dataset: dict[str, list[list[list[str]]]] = defaultdict(list)
     for tasks in complete:
         job = tasks[0].job
@@ -27,8 +62,8 @@ def results_table(run: Run) -> str:
     return "\n".join(f"{name}\n{_side_by_side(groups)}" for name, groups in by_dataset.items())
 
 
-def dry_run_table(run: Run) -> str:
-    titles, lines = job_titles(run.jobs), []
+def _dry_run_table(run: Run) -> str:
+    titles, lines = _job_titles(run.jobs), []
     for tasks in run.jobs:
         n_finished = len(run.rows(tasks))
         refused = any(task.key in run.failures for task in tasks)
@@ -38,8 +73,8 @@ def dry_run_table(run: Run) -> str:
     return "\n".join(lines)
 
 
-def failure_list(run: Run) -> list[str]:
-    titles, lines = job_titles(run.jobs), []
+def _failure_list(run: Run) -> list[str]:
+    titles, lines = _job_titles(run.jobs), []
     for tasks in run.jobs:
         if failed := [task for task in tasks if task.key in run.failures]:
             title = f"{titles[id(tasks)]} on {tasks[0].job.dataset}"
@@ -51,63 +86,61 @@ def failure_list(run: Run) -> list[str]:
     return lines
 
 
-def job_titles(jobs: list[list[Task]]) -> dict[int, str]:
+def _job_titles(jobs: list[list[Task]]) -> dict[int, str]:
     """Each job's method, with those settings that tell it from its namesakes on the data set."""
     namesakes = defaultdict(list)
     for tasks in jobs:
-        namesakes[tasks[0].job.title].append(_settings(tasks[0].job))
+        namesakes[tasks[0].job.description].append(_settings(tasks[0].job))
     counts = {title: Counter(s for job in group for s in job) for title, group in namesakes.items()}
     titles = {}
     for tasks in jobs:
         job = tasks[0].job
-        own = [s for s in _settings(job) if counts[job.title][s] < len(namesakes[job.title])]
-        titles[id(tasks)] = " ".join([job.method.title, *own])
+        own = [
+            s
+            for s in _settings(job)
+            if counts[job.description][s] < len(namesakes[job.description])
+        ]
+        titles[id(tasks)] = " ".join([job.method.description, *own])
     return titles
 
 
 def _settings(job: Job) -> list[str]:
-    split = job.split
-    return [
-        f"seed={job.seed}",
-        *([f"cv.seed={split.seed}"] if split.seed != job.seed else []),
-        *(
-            f"cv.{name}={getattr(split, name)}".lower()
-            for name in ("folds", "repeats", "shuffle", "stratified")
-        ),
-        f"scaling={job.scaling}",
-        f"metrics.ties={job.ties}",
-    ]
+    values = job.protocol.by_key()
+    if values["cv.seed"] == values["seed"]:
+        del values["cv.seed"]
+    return [f"{key}={value}".lower() for key, value in values.items() if value is not None]
 
 
 def _heading(job: Job) -> str:
     standing = {"stand_in": " (a stand-in for the paper's set)", "rebuilt": " (rebuilt)"}
-    split = job.split
-    folds = f"{split.folds} folds" if split.n_train is None else "the given split"
-    repeats = f"{split.repeats} × " if split.repeats > 1 else ""
-    spread = ", mean ± std" if split.folds * split.repeats > 1 else ""
+    split = job.protocol
+    folds = f"{split.n_folds} folds" if split.n_folds > 1 else "the given split"
+    repeats = f"{split.n_repeats} × " if split.n_repeats > 1 else ""
+    spread = ", mean ± std" if split.n_folds * split.n_repeats > 1 else ""
     note = standing.get(job.dataset_config.get("standing", ""), "")
     return f"{job.dataset}{note}: {repeats}{folds}{spread}"
 
 
-def _columns(title: str, job: Job, rows: list[Row]) -> list[list[str]]:
+def _columns(title: str, job: Job, rows: list[Fold]) -> list[list[str]]:
     """A method's column and, if the paper has the same run, the paper's."""
     method, standing = job.method, job.dataset_config.get("standing", "")
-    ours = [_mean_and_std([float(row[name]) for row in rows if row[name]]) for name in METRICS]
-    seconds = statistics.fmean(float(row["fit_seconds"]) for row in rows)
+    ours = [_mean_and_std([row[name] for row in rows]) for name in USUAL_METRICS]
+    seconds = statistics.fmean(row["fit_seconds"] for row in rows)
     published = [
         published_value(
             job.dataset, method.algorithm, method.base_learner, method.variant, standing, name
         )
-        for name in METRICS
+        for name in USUAL_METRICS
     ]
     columns = [[title, *ours, f"{seconds:.2f}"]]
-    if any(published) and job.split.n_train is None:
+    if any(published) and job.protocol.n_folds > 1 and job.protocol.noise_kind == "none":
         cells = [f"{value[0]:.3f} ± {value[1]:.3f}" if value else "" for value in published]
         columns.append(["published", *cells, ""])
     return columns
 
 
 def _mean_and_std(values: list[float]) -> str:
+    values = [value for value in values if not math.isnan(value)]
     if len(values) < 2:
         return f"{values[0]:.3f}" if values else "undefined"
     return f"{statistics.fmean(values):.3f} ± {statistics.stdev(values):.3f}"
@@ -115,7 +148,7 @@ def _mean_and_std(values: list[float]) -> str:
 
 def _side_by_side(groups: list[list[list[str]]]) -> str:
     """As many methods beside each other as the terminal has room for, then the next ones below."""
-    names = [f"{m.title} {'↑' if m.higher_is_better else '↓'}" for m in METRICS.values()]
+    names = [with_arrow(METRICS[name]) for name in USUAL_METRICS]
     stub = _padded([["", *names, "Seconds per fit"]])
     width, tables = shutil.get_terminal_size().columns, [stub]
     for columns in map(_padded, groups):

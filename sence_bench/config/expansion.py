@@ -1,84 +1,110 @@
 """From a study and the user's overrides to jobs, with every name and value checked."""
 
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Any
 
+from sence_bench.config.datasets import GivenData, changed_config, named
+from sence_bench.config.files import Configs
+from sence_bench.config.interpolation import Interpolator
 from sence_bench.config.methods import Choice, resolve_method
-from sence_bench.config.settings import REMOVED, Values, below, check_values, unknown
+from sence_bench.config.settings import RUN_KEYS, Values, below, check_values, unknown
 from sence_bench.config.study import Scope, Study, Sweep
 from sence_bench.data.loading import dataset_name
 from sence_bench.errors import InputError
-from sence_bench.experiment.fold.building import Config, locate, with_values
-from sence_bench.experiment.fold.splits import Split
+from sence_bench.experiment.fold.building import Config, Instance, constructor_of
 from sence_bench.experiment.job import Job, Method
+from sence_bench.protocol import Protocol
 
 
-class ConfigSource(Protocol):
-    """The YAML files, as plain dictionaries."""
+@dataclass(frozen=True)
+class GivenMethod:
+    """A method that was passed in Python, under the name that its rows will have."""
 
-    def names(self, group: str) -> list[str]: ...
+    name: str
+    source: str | Instance  # the name of a config, or an estimator
 
-    def load(self, group: str, name: str, context: Values) -> Config: ...
-
-    def load_packaged(self, group: str, name: str, context: Values) -> Config: ...
-
-
-def expand(study: Study, overrides: Sweep, defaults: Values, source: ConfigSource) -> list[Job]:
-    """The distinct jobs. A value is the user's, else the study's, the data set's or the default."""
-    _check_settings_apply(study, source)
-    resolver = _Resolver(study, defaults, source)
-    jobs = [resolver.job(values) for values in study.combinations(overrides)]
-    # A study's parameters need not suit a method that the user put in the place of its own.
-    replaced = "algorithm" in overrides or "base_learner" in overrides
-    for key, complaint in resolver.refused.items():
-        if key not in resolver.used and (key in overrides or not replaced):
-            raise InputError(complaint)
-    return list({repr(job): job for job in jobs}.values())
+    def __str__(self) -> str:
+        return self.name
 
 
-class _Resolver:
-    def __init__(self, study: Study, defaults: Values, source: ConfigSource) -> None:
-        self._study, self._defaults, self._source = study, defaults, source
+class Expansion:
+    """A study's jobs. A value is the user's, else the study's, the data set's or the default."""
+
+    def __init__(
+        self, study: Study, defaults: Values, configs: Configs, interpolator: Interpolator
+    ) -> None:
+        self._study, self._defaults, self._configs = study, defaults, configs
+        self._interpolator = interpolator
         self._methods: dict[str, Method] = {}
-        self.used: set[str] = set()
-        self.refused: dict[str, str] = {}
+        self._names: dict[str, tuple[str, Config]] = {}
+        self._used: set[str] = set()
+        self._refused: dict[str, str] = {}
+        self.run_values: Values = {}  # of the keys that hold for the run as a whole
 
-    def job(self, chosen: Values) -> Job:
+    def jobs(self, overrides: Sweep, run_values: Values) -> list[Job]:
+        self._check_settings_apply()
+        jobs = [self._job(chosen | run_values) for chosen in self._study.combinations(overrides)]
+        # A study's parameters need not suit a method that the user put in the place of its own.
+        replaced = "algorithm" in overrides or "base_learner" in overrides
+        for key, complaint in self._refused.items():
+            if key not in self._used and (key in overrides or not replaced):
+                raise InputError(complaint)
+        return list({repr(job): job for job in jobs}.values())
+
+    def _job(self, chosen: Values) -> Job:
         general = {**self._defaults, **self._study.scope.settings, **chosen}
-        algorithm = self._choice("algorithm", str(general["algorithm"]), general)
-        packaged = self._source.load("dataset", str(general["dataset"]), general)
-        config = _dataset_config(packaged, general)
-        name = dataset_name(config)
-        # Settings for llsf also hold for llsf_tuned, and for any other config of that class.
-        names = [algorithm.config["_target_"].removeprefix("sence_bench.").lower(), algorithm.name]
-        own = Scope.read(config.get("settings"), config.get("method_settings"), f"data set {name}")
-        needs_unit_range = getattr(locate(algorithm.config["_target_"]), "_needs_unit_range", False)
-        values = {
+        algorithm, data = self._algorithm(general["algorithm"]), general["dataset"]
+        original = data.config if isinstance(data, GivenData) else self._load("dataset", data)
+        config = changed_config(original, below("dataset", general))
+        values = self._with_settings(chosen, config, algorithm, general["algorithm"])
+        learner_name = values.get("base_learner") or algorithm.config.get("default_base_learner")
+        learner = self._choice("base_learner", str(learner_name or "svm"))
+        files = {"dataset": original, "algorithm": algorithm.config, "base_learner": learner.config}
+        values, files = self._interpolator.resolve(values, files)
+        check_values(values)
+        self._note_run_values(values)
+        config = changed_config(files["dataset"], below("dataset", values))
+        if (key := repr(config)) not in self._names:
+            self._names[key] = named(config, original)
+        method = self._method(
+            _with_config(algorithm, files["algorithm"]),
+            _with_config(learner, files["base_learner"]),
+            values,
+        )
+        return Job(*self._names[key], method, Protocol.from_keys(values), values["stability"])
+
+    def _with_settings(self, chosen: Values, data: Config, algorithm: Choice, given: Any) -> Values:
+        """Every key's value, with those that the data set and the study have for this method."""
+        name, constructor = dataset_name(data), constructor_of(algorithm.config)
+        # Settings for llsf also hold for llsf_tuned, for a subclass, and for an instance.
+        classes = reversed(getattr(constructor, "__mro__", ()))
+        names = [c.__name__.lower() for c in classes if c.__module__.startswith("sence_bench.")]
+        names.append(str(getattr(given, "source", given)))
+        own = Scope.read(data.get("settings"), data.get("method_settings"), f"data set {name}")
+        rescaled = data.get("normalised") and getattr(constructor, "_needs_unit_range", False)
+        return {
             **self._defaults,
             **own.settings,
-            **({"scaling": "minmax"} if config.get("normalised") and needs_unit_range else {}),
+            **({"scaling": "minmax"} if rescaled else {}),
             **own.of_method(names),
             **self._study.settings_for(name, names),
             **chosen,
         }
-        check_values(values)
-        cv = below("cv", values)
-        split = Split(**{**cv, "seed": values["seed"] if cv["seed"] is None else cv["seed"]})
-        return Job(
-            dataset=name,
-            dataset_config=_dataset_config(packaged, values),
-            method=self._method(algorithm, values),
-            seed=values["seed"],
-            split=split,
-            scaling=values["scaling"],
-            ties=values["metrics.ties"],
-            stability=values["stability"],
-        )
 
-    def _method(self, algorithm: Choice, values: Values) -> Method:
-        name = values["base_learner"] or algorithm.config.get("default_base_learner", "svm")
-        learner = self._choice("base_learner", str(name), values)
+    def _note_run_values(self, values: Values) -> None:
+        for key in (*RUN_KEYS, "hydra.directory"):
+            if self.run_values.setdefault(key, values.get(key)) != values.get(key):
+                raise InputError(
+                    f"{key} is {self.run_values[key]} for one job and {values[key]} for another, "
+                    "but holds for the whole run; run them one by one"
+                )
+
+    def _method(self, algorithm: Choice, learner: Choice, values: Values) -> Method:
         own = self._accepted("algorithm", algorithm, values)
         learners = self._accepted("base_learner", learner, values)
+        has_its_own = "_instance_" in algorithm.config and "base_learner" in algorithm.parameters
+        if has_its_own and (values.get("base_learner") or below("base_learner", values)):
+            raise InputError(f"give {algorithm.name} its base_learner where you construct it")
         parts = (learner, learners) if algorithm.takes_base_learner else (None, {})
         if (key := repr((algorithm, own, parts))) not in self._methods:
             self._methods[key] = resolve_method(algorithm, own, *parts)
@@ -91,32 +117,49 @@ class _Resolver:
             key = f"{group}.{path}"
             if choice.accepts(path) or (group, path.partition(".")[0]) == ("algorithm", "tuning"):
                 accepted[path] = value
-                self.used.add(key)
-            elif key not in self.refused:
+                self._used.add(key)
+            elif key not in self._refused:
                 valid = [name for name in choice.parameters if name != "base_learner"]
-                self.refused[key] = f"{choice.name} has {unknown('parameter', path, valid)}"
+                self._refused[key] = f"{choice.name} has {unknown('parameter', path, valid)}"
         return accepted
 
-    def _choice(self, group: str, name: str, context: Values) -> Choice:
-        config = self._source.load(group, name, context)
-        return Choice(name, config, self._source.load_packaged(group, name, context))
+    def _algorithm(self, given: Any) -> Choice:
+        if not isinstance(given, GivenMethod):
+            return self._choice("algorithm", str(given))
+        if isinstance(given.source, Instance):
+            config = packaged = {"_instance_": given.source}
+        else:
+            choice = self._choice("algorithm", given.source)
+            config, packaged = choice.config, choice.packaged
+        packaged = self._configs.packaged("algorithm", given.name) or packaged
+        return Choice(given.name, {**config, "_title_": given.name}, packaged)
+
+    def _choice(self, group: str, name: str) -> Choice:
+        config = self._load(group, name)
+        return Choice(name, config, self._configs.packaged(group, name) or config)
+
+    def _load(self, group: str, name: Any) -> Config:
+        return self._configs.load(group, str(name))
+
+    def _check_settings_apply(self) -> None:
+        """Settings under a mistyped name would silently hold for nothing."""
+        study = self._study
+        for scope in (study.scope, *study.by_dataset.values()):
+            for name in scope.by_method:
+                if name not in (valid := self._configs.names("algorithm")):
+                    raise InputError(f"method_settings: {unknown('algorithm', name, valid)}")
+        valid = self._configs.names("dataset")
+        for block in study.blocks:
+            valid += [str(name) for name in block.get("dataset.name", ())]
+            valid += [dataset_name({"path": path}) for path in block.get("dataset.path", ())]
+        for name in study.by_dataset:
+            if name not in valid:
+                raise InputError(f"dataset_settings: {unknown('dataset', name, valid)}")
 
 
-def _dataset_config(config: Config, values: Values) -> Config:
-    changes = below("dataset", values)
-    return with_values(config, {k: None if v is REMOVED else v for k, v in changes.items()})
-
-
-def _check_settings_apply(study: Study, source: ConfigSource) -> None:
-    """Settings under a mistyped name would silently hold for nothing."""
-    for scope in (study.scope, *study.by_dataset.values()):
-        for name in scope.by_method:
-            if name not in (valid := source.names("algorithm")):
-                raise InputError(f"method_settings: {unknown('algorithm', name, valid)}")
-    valid = source.names("dataset")
-    for block in study.blocks:
-        valid += [str(name) for name in block.get("dataset.name", ())]
-        valid += [dataset_name({"path": path}) for path in block.get("dataset.path", ())]
-    for name in study.by_dataset:
-        if name not in valid:
-            raise InputError(f"dataset_settings: {unknown('dataset', name, valid)}")
+def _with_config(choice: Choice, config: Config) -> Choice:
+    if config is choice.config:
+        return choice
+    return Choice(
+        choice.name, config, config if choice.packaged is choice.config else choice.packaged
+    )

@@ -1,48 +1,60 @@
 """From an algorithm's config, a base learner's and the user's values to a checked ``Method``."""
 
 import inspect
+import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sence_bench.algorithms.base import is_installed
 from sence_bench.algorithms.parameters import Number
 from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import targets_in
-from sence_bench.experiment.fold.building import Config, build, locate, parameter_names, with_values
+from sence_bench.experiment.fold.building import (
+    Config,
+    build,
+    constructor_of,
+    import_target,
+    parameter_names,
+    with_values,
+)
 from sence_bench.experiment.fold.tuning import grid_points
 from sence_bench.experiment.job import Method
 from sence_bench.hashing import canonical_json
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 
-_RESERVED = ("_target_", "_title_", "tuning", "default_base_learner")
+_IDENTITY = ("_target_", "_instance_")
+_RESERVED = (*_IDENTITY, "_title_", "tuning", "default_base_learner")
 _TUNING_DEFAULTS = {"metric": "average_precision", "folds": 5}
 
 
 @dataclass(frozen=True)
 class Choice:
-    """A file of conf/algorithm or conf/base_learner."""
+    """A file of conf/algorithm or conf/base_learner, or an estimator given in Python."""
 
     name: str
     config: Config
-    packaged: Config  # differs from ``config`` if the user's file hides one of ours
+    packaged: Config  # what the name stands for in our own configs; ``config`` if it is not ours
 
     def __post_init__(self) -> None:
-        if not isinstance(self.config.get("_target_"), str):
+        if "_instance_" not in self.config and not isinstance(self.config.get("_target_"), str):
             raise InputError(f"{self.name}.yaml needs a line '_target_: module.Class'")
         _check_targets(self.name, self.config)
 
     @property
     def parameters(self) -> list[str]:
-        names = [*parameter_names(self.config["_target_"]), *self.config]
-        return [name for name in dict.fromkeys(names) if name not in ("_target_", "_title_")]
+        names = dict.fromkeys([*parameter_names(self.config), *self.config])
+        return [name for name in names if name not in (*_IDENTITY, "_title_")]
 
     @property
     def takes_base_learner(self) -> bool:
-        return "base_learner" in self.parameters and "base_learner" not in self.config
+        has_its_own = "base_learner" in self.config or "_instance_" in self.config
+        return "base_learner" in self.parameters and not has_its_own
 
     def accepts(self, path: str) -> bool:
-        signature = inspect.signature(locate(self.config["_target_"])).parameters.values()
+        signature = inspect.signature(constructor_of(self.config)).parameters.values()
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
         return takes_any or path.partition(".")[0] in self.parameters
 
@@ -51,24 +63,57 @@ def resolve_method(
     algorithm: Choice, values: Values, learner: Choice | None, learner_values: Values
 ) -> Method:
     """``values`` and ``learner_values`` are changes to the two configs, by dotted path."""
-    config = _changed(algorithm.config, values)
-    fixed = {*values, *(f"base_learner.{name}" for name in learner_values)}
-    tuning = _tuning(algorithm.name, config.get("tuning"), fixed)
+    name, is_instance = algorithm.name, "_instance_" in algorithm.config
+    searched = {path: value for path, value in values.items() if path.startswith("tuning")}
+    config = _changed(algorithm.config, {p: v for p, v in values.items() if p not in searched})
+    fixed = {*values, *(f"base_learner.{path}" for path in learner_values)}
+    tuning = _tuning(
+        name, _changed({"tuning": config.get("tuning")}, searched).get("tuning"), fixed
+    )
     params = _parameters(config, tuning)
-    unlisted = {"_target_": config["_target_"]}
+    unlisted = {key: config[key] for key in _IDENTITY if key in config}
+    title = str(config.get("_title_") or algorithm.packaged.get("_title_") or name)
     config = {**unlisted, **_parameters(config, None)}
     if learner:
         unlisted["base_learner"] = learner.packaged
         config["base_learner"] = _changed(learner.config, learner_values)
         if changes := dict(_differences(config["base_learner"], learner.packaged)):
             params["base_learner"] = changes
-    packaged_tuning = _tuning(algorithm.name, algorithm.packaged.get("tuning"), set())
-    differences = _differences(params, _parameters(algorithm.packaged, packaged_tuning))
-    variant = ", ".join(f"{path}={_as_typed(value)}" for path, value in differences)
-    for point in grid_points(tuning["grid"] if tuning else {}):
-        _check_estimator(algorithm.name, with_values(config, point))
+    packaged_tuning = _tuning(name, algorithm.packaged.get("tuning"), set())
+    differences = dict(_differences(params, _parameters(algorithm.packaged, packaged_tuning)))
+    if config.get("_target_") != algorithm.packaged.get("_target_"):  # it only borrows our name
+        differences = {"class": constructor_of(config).__name__, **differences}
+    variant = ", ".join(f"{path}={_as_typed(value)}" for path, value in differences.items())
+    if is_instance:
+        params = _described(config["_instance_"].get()) | params
+    missing = _missing_extra(name, config)
+    for point in () if missing else grid_points(tuning["grid"] if tuning else {}):
+        _check_estimator(name, with_values(config, point))
     learner_name = learner.name if learner else ""
-    return Method(algorithm.name, learner_name, config, tuning, params, variant, unlisted)
+    return Method(name, title, learner_name, config, tuning, params, variant, unlisted, missing)
+
+
+def _described(estimator: Any) -> Config:
+    """An instance's parameters, as far as JSON can hold them."""
+
+    def plain(value: Any) -> Any:
+        value = value.item() if getattr(value, "ndim", None) == 0 else value
+        is_finite = isinstance(value, float) and math.isfinite(value)
+        if value is None or is_finite or isinstance(value, str | int):
+            return value
+        return " ".join(re.sub(r" at 0x\w+", "", repr(value)).split())
+
+    own = estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
+    return {
+        name: plain(value) for name, value in (own or getattr(estimator, "__dict__", {})).items()
+    }
+
+
+def _missing_extra(name: str, config: Config) -> str:
+    extra, module = getattr(constructor_of(config), "_extra", None) or ("", "")
+    if not extra or is_installed(module):
+        return ""
+    return f'{name} needs {module}: pip install "sence-bench[{extra}]"'
 
 
 def _changed(config: Config, values: Values) -> Config:
@@ -130,7 +175,7 @@ def _axes(algorithm: str, grid: Any, prefix: str = "") -> Iterator[tuple[str, li
 def _check_targets(name: str, config: Config) -> None:
     for target in targets_in(config):
         try:
-            inspect.signature(locate(target))
+            inspect.signature(import_target(target))
         except Exception as error:  # importing runs the user's code, which may raise anything
             raise InputError(
                 f"{name}: cannot import {target} ({type(error).__name__}: {error}); its module "
@@ -151,11 +196,11 @@ def _check_estimator(name: str, config: Config) -> None:
     except InputError:
         raise
     except Exception as error:
-        valid = ", ".join(parameter_names(config["_target_"]))
+        valid = ", ".join(parameter_names(config))
         hint = f"; its parameters are {valid}" if "unexpected keyword" in str(error) else ""
         raise InputError(f"{name}: {error}{hint}") from error
     scores = hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")
     if not scores or not hasattr(estimator, "fit"):
         raise InputError(
-            f"{name}: {config['_target_']} needs fit, and decision_function or predict_proba"
+            f"{name}: {type(estimator).__name__} needs fit, and decision_function or predict_proba"
         )

@@ -1,12 +1,13 @@
 """The command line's ``key=value`` words, read by Hydra's grammar."""
 
+import os
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 import yaml
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString, Transformer
+from hydra.core.override_parser.types import Glob, Override, Transformer
 from hydra.errors import HydraException
 
 from sence_bench.config.files import Configs
@@ -15,7 +16,10 @@ from sence_bench.config.study import MAX_CONFIGURATIONS, Sweep
 from sence_bench.errors import InputError
 
 # Taken as typed: "2024" and "1e3" are names here, not numbers.
-_TEXT_KEYS = ("output", "store", "dataset.path", "dataset.test_path", "dataset.name")
+_TEXT_KEYS = (
+    *("output", "store", "dataset.path", "dataset.test_path", "dataset.name"),
+    *("hydra.run.dir", "hydra.sweep.dir"),
+)
 
 
 @dataclass
@@ -23,32 +27,49 @@ class Overrides:
     sweep: Sweep = field(default_factory=dict)
     run: Values = field(default_factory=dict)
     experiments: list[str | None] = field(default_factory=list)
-    hydra: list[str] = field(default_factory=list)
+    hydra: Values = field(default_factory=dict)
+    words: list[str] = field(default_factory=list)  # as typed
+    multirun: bool = False
+
+    def set(self, key: str, values: list[Any]) -> None:
+        """Give a key one value, or several to sweep over."""
+        if key in _TEXT_KEYS:
+            values = [_literal_if_it_exists(value) for value in values]
+        if key.startswith(("hydra.", "hydra/", "+hydra.")):
+            if len(values) > 1:
+                raise InputError(f"{key} takes one value for the whole run")
+            self.hydra[key] = values[0]
+        elif key == "experiment":
+            self.experiments = values
+        else:
+            _add(self, key, values, self.multirun)
 
 
 def parse_overrides(words: list[str], multirun: bool, configs: Configs) -> Overrides:
-    overrides = Overrides()
+    multirun |= (
+        "hydra.mode=MULTIRUN" in words or configs.primary()[1].get("hydra.mode") == "MULTIRUN"
+    )
+    overrides = Overrides(words=words, multirun=multirun)
     for word in words:
         name, equals, text = word.partition("=")
         key = name.lstrip("+~")
-        if key.startswith(("hydra.sweeper", "hydra/sweeper")):
-            raise InputError(f"{key}: sweepers are not supported; use -m key=a,b or a study")
-        if key.startswith(("hydra.", "hydra/")):
-            overrides.hydra.append(word if _parse(word) else f"{name}={quoted(text)}")
-        elif name.startswith("~") and key.partition(".")[0] in GROUPS and "." in key:
+        if name.startswith("~") and key.partition(".")[0] in GROUPS and "." in key:
             overrides.sweep[key] = [REMOVED]
         elif not equals or name.startswith("~"):
             raise InputError(f"{word!r} is not of the form key=value; quote a value with spaces")
-        elif key == "experiment":
-            overrides.experiments = _values(key, text, configs, multirun)
+        elif key.startswith("hydra.sweeper.params."):
+            overrides.hydra[key] = text.strip("'\"")
+        elif key.startswith("hydra.launcher."):  # here a + decides whether the key may be new
+            overrides.set("+" * name.startswith("+") + key, _values(key, text, configs, False))
         else:
-            _add(overrides, key, _values(key, text, configs, multirun), multirun)
+            overrides.set(key, _values(key, text, configs, multirun and "hydra" not in key))
     return overrides
 
 
-def quoted(text: str) -> str:
-    """``text`` as a value that Hydra takes literally."""
-    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
+def _literal_if_it_exists(path: Any) -> Any:
+    """A file or directory that really has ``${`` in its name is not an interpolation."""
+    is_literal = isinstance(path, str) and "${" in path and os.path.lexists(path)
+    return path.replace("${", r"\${") if is_literal else path
 
 
 def _add(overrides: Overrides, key: str, values: list[Any], multirun: bool) -> None:

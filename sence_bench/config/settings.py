@@ -4,29 +4,23 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from sence_bench.algorithms.parameters import COUNT, FLAG, Number, OneOf, Rule
+from sence_bench.algorithms.parameters import COUNT, FLAG, Number, Rule
 from sence_bench.errors import InputError
-from sence_bench.experiment.fold.scaling import SCALINGS
-from sence_bench.metric_table import TIE_RULES
+from sence_bench.protocol import SETTINGS
 
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
 
 GROUPS = ("dataset", "algorithm", "base_learner")
-RUN_KEYS = ("output", "store", "n_jobs", "dry_run")
+RUN_KEYS = ("output", "store", "n_jobs", "timeout", "dry_run")
+PROTOCOL_DEFAULTS = {setting.key: setting.default for setting in SETTINGS} | {"cv.seed": None}
 REMOVED = ...  # the value of a key that the user took out with ~key
 
-_LARGEST_SEED = 2**31 - 1
+_KEYS = (*GROUPS, *PROTOCOL_DEFAULTS, "stability", *RUN_KEYS)
+_SECTIONS = {*GROUPS, *(key.partition(".")[0] for key in _KEYS if "." in key)}
 _RULES: dict[str, Rule] = {
-    "seed": Number(0, _LARGEST_SEED, whole=True),
-    "scaling": OneOf(*SCALINGS),
-    "cv.folds": Number(2, whole=True),
-    "cv.repeats": Number(1, 1000, whole=True),
-    "cv.shuffle": FLAG,
-    "cv.stratified": FLAG,
-    "cv.seed": Number(0, _LARGEST_SEED, whole=True, optional=True),
-    "metrics.ties": OneOf(*TIE_RULES),
     "stability": FLAG,
     "dry_run": FLAG,
+    "timeout": Number(0, strict=True, optional=True),
 }
 
 
@@ -34,14 +28,13 @@ def flatten(mapping: Any, where: str) -> Values:
     """Dotted keys from a mapping that may also be written as ``cv: {shuffle: false}``."""
     values: Values = {}
     for key, value in as_mapping(mapping, where).items():
-        if key in (*GROUPS, "cv", "metrics") and isinstance(value, Mapping):
+        if key in _SECTIONS and isinstance(value, Mapping):
             values.update({f"{key}.{name}": part for name, part in value.items()})
         else:
             values[str(key)] = value
     for key in values:
-        if key not in (*_RULES, *RUN_KEYS) and key.partition(".")[0] not in GROUPS:
-            valid = dict.fromkeys([*GROUPS, "experiment", *_RULES, *RUN_KEYS])
-            raise InputError(f"{where}: {unknown('key', key, valid)}")
+        if key not in _KEYS and key.partition(".")[0] not in GROUPS:
+            raise InputError(f"{where}: {unknown('key', key, [*_KEYS, 'experiment'])}")
     return values
 
 
@@ -52,6 +45,7 @@ def as_mapping(value: Any, where: str) -> Mapping[str, Any]:
 
 
 def check_values(values: Values) -> None:
+    """The keys that are not the protocol's."""
     for key, rule in _RULES.items():
         if key in values and not rule.accepts(values[key]):
             raise InputError(f"{key} must be {rule}, not {values[key]!r}")

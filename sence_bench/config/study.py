@@ -13,7 +13,7 @@ from sence_bench.experiment.fold.building import Config
 Sweep = dict[str, list[Any]]  # every combination of the values is run
 
 MAX_CONFIGURATIONS = 100_000
-_SECTIONS = ("blocks", "settings", "dataset_settings", "method_settings")
+SECTIONS = ("blocks", "settings", "dataset_settings", "method_settings")
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,20 @@ class Scope:
     by_method: dict[str, Values]
 
     @classmethod
-    def read(cls, settings: Any, method_settings: Any, where: str) -> "Scope":
+    def read(
+        cls, settings: Any, method_settings: Any, where: str, is_general: bool = False
+    ) -> "Scope":
         by_method = as_mapping(method_settings, f"{where}: method_settings")
-        return cls(
+        scope = cls(
             flatten(settings, f"{where}: settings"),
             {name: flatten(v, f"{where}: method_settings.{name}") for name, v in by_method.items()},
         )
+        for values in [*scope.by_method.values(), *([] if is_general else [scope.settings])]:
+            if misplaced := values.keys() & {"dataset", "algorithm", *RUN_KEYS}:
+                raise InputError(
+                    f"{where}: {min(misplaced)} cannot be set for a single data set or method"
+                )
+        return scope
 
     def of_method(self, names: list[str]) -> Values:
         return {k: v for name in names for k, v in self.by_method.get(name, {}).items()}
@@ -44,8 +52,8 @@ class Study:
     @classmethod
     def read(cls, config: Config, where: str) -> "Study":
         for key in config:
-            if key not in _SECTIONS:
-                raise InputError(f"{where}: {unknown('section', key, _SECTIONS)}")
+            if key not in SECTIONS:
+                raise InputError(f"{where}: {unknown('section', key, SECTIONS)}")
         if not isinstance(blocks := config.get("blocks", [{}]), list) or not blocks:
             raise InputError(f"{where}: blocks must be a list, each item starting with '- '")
         by_dataset = {}
@@ -55,7 +63,7 @@ class Study:
             by_dataset[str(name)] = Scope.read(settings, by_method, f"{where}, for {name}")
         return cls(
             [_sweep(block, f"{where}: block {n}") for n, block in enumerate(blocks, start=1)],
-            Scope.read(config.get("settings"), config.get("method_settings"), where),
+            Scope.read(config.get("settings"), config.get("method_settings"), where, True),
             by_dataset,
         )
 

@@ -26,7 +26,7 @@ FORMATS = {
 }
 _SEPARATOR_NAMES = {"space": " ", "tab": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
 # Keys that describe a set or its runs, and change nothing in what is loaded.
-_DESCRIPTIVE = (
+DESCRIPTIVE = (
     *("name", "standing", "domain", "source", "credit"),
     *("normalised", "settings", "method_settings"),
 )
@@ -67,7 +67,7 @@ class Recipe:
 def parse_recipe(config: Mapping[str, Any]) -> Recipe:
     """A key that is null keeps its default."""
     known = [entry.name for entry in fields(Recipe)]
-    if unknown := [key for key in config if key not in (*known, *_DESCRIPTIVE)]:
+    if unknown := [key for key in config if key not in (*known, *DESCRIPTIVE)]:
         raise InputError(f"dataset has no key {unknown[0]!r}; choose from {', '.join(known)}")
     values = {}
     for key in known:

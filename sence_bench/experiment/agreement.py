@@ -7,11 +7,6 @@ from statistics import fmean
 import numpy as np
 
 
-def signed_clusters(partitions: np.ndarray, Y_train: np.ndarray) -> np.ndarray:
-    """Labels by rows: cluster c is c + 1 on a label's positive side, and −(c + 1) on the other."""
-    return np.where(Y_train.T, partitions + 1, -1 - partitions).astype(np.int32)
-
-
 def cluster_agreement(fits: Sequence[np.ndarray]) -> float | None:
     """The mean adjusted Rand index over the pairs of fits and the sides of all labels.
 

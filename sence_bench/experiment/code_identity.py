@@ -1,4 +1,7 @@
-"""Which code a result depends on: source files, followed through their imports, and libraries."""
+"""Which code a result depends on: source files, followed through their imports, and libraries.
+
+A source file counts by its syntax tree, so comments, docstrings and layout change nothing.
+"""
 
 import ast
 import importlib.metadata
@@ -6,63 +9,77 @@ import importlib.util
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
 import sence_bench
-from sence_bench.experiment.fold.building import Config, locate
+from sence_bench.experiment.fold.building import Config, import_target
 from sence_bench.hashing import digest, digest_bytes
 
 _OURS = "sence_bench"
+_FOLD = f"{_OURS}.experiment.fold"
+# These can refuse a fit or make it wait, but have no say in its result.
+_NO_SAY = (f"{_OURS}.memory", f"{_OURS}.results.files", "psutil", "filelock")
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    stamp: tuple[int, int]  # tells of any write to the file, even one that was undone
+    hash: str
+    imports: frozenset[str]
 
 
 @dataclass
 class Code:
-    sources: dict[str, str] = field(default_factory=dict)  # module -> hash of its file
+    sources: dict[str, Source] = field(default_factory=dict)  # by module
     libraries: dict[str, str] = field(default_factory=dict)  # distribution -> version
-    foreign_numba: bool = False  # whether a source outside this package imports numba
 
     @property
     def hash(self) -> str:
-        return digest(self.sources, self.libraries)
+        return digest({name: source.hash for name, source in self.sources.items()}, self.libraries)
+
+    @property
+    def has_foreign_numba(self) -> bool:
+        foreign = (source for name, source in self.sources.items() if not _is_ours(name))
+        return any("numba" in source.imports for source in foreign)
 
 
 class CodeIndex:
     """Reads each file once, so that one run sees one state of the code."""
 
     def __init__(self) -> None:
-        self._files: dict[str, tuple[str, set[str]] | None] = {}
+        self._source_of, self._versions_of = cache(read_source), cache(_library_versions)
 
     def of_method(self, config: Config, tuning: Config | None) -> Code:
-        """The method, its parts, and the code that fits a fold."""
-        roots = {f"{_OURS}.experiment.fold.recording"}
+        """The method, its parts, and the code that makes a fold's record."""
+        roots = {f"{_FOLD}.recording"}
+        if "_instance_" in config:
+            roots.update(map(_home_of, config["_instance_"].modules))
         for target in targets_in([config, tuning]):
-            found = locate(target)
+            found = import_target(target)
             roots.add(target.rpartition(".")[0])
             roots.update(part.__module__ for part in getattr(found, "__mro__", [found]))
         # Without a grid the search, and the metrics that it imports, take no part in a fit.
-        return self.of_modules(roots, skip=() if tuning else [f"{_OURS}.experiment.fold.tuning"])
+        return self.of_modules(roots, skip=() if tuning else [f"{_FOLD}.tuning"])
 
     def of_modules(self, roots: Iterable[str], skip: Collection[str] = ()) -> Code:
-        code, seen, waiting = Code(), set(skip), list(roots)
+        code, seen, waiting = Code(), {*_NO_SAY, *skip}, list(roots)
         while waiting:
-            if (module := waiting.pop()) in seen:
+            module = waiting.pop() or ""
+            top = module.partition(".")[0]
+            if module in seen or top in _NO_SAY or top in sys.stdlib_module_names or not top:
                 continue
             seen.add(module)
-            top = module.partition(".")[0]
-            if top in sys.stdlib_module_names or not top:
-                continue
-            if versions := _library_versions(top):
+            if versions := self._versions_of(top):
                 code.libraries.update(versions)
                 continue
-            if module not in self._files:
-                self._files[module] = _read(module)
-            if found := self._files[module]:
-                code.sources[module], imports = found
-                code.foreign_numba |= top != _OURS and "numba" in imports
-                waiting.extend(imports)
+            if source := self._source_of(module):
+                code.sources[module] = source
+                waiting.extend(source.imports)
             waiting.append(module.rpartition(".")[0])
         return code
 
@@ -78,36 +95,65 @@ def targets_in(node: Any) -> Iterator[str]:
             yield from targets_in(item)
 
 
-def _read(module: str) -> tuple[str, set[str]] | None:
-    """A module's hash and what it imports; None if the name is not a module with code."""
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
+
+
+def read_source(module: str) -> Source | None:
+    """None if the name is not that of a module with code."""
     path = _file_of(module)
-    if path is None or (module.partition(".")[0] == _OURS and path.name == "__init__.py"):
+    if path is None or (_is_ours(module) and path.name == "__init__.py"):
         return None
-    content = path.read_bytes()
+    stamp, content = stamp_of(path), path.read_bytes()
     if path.suffix != ".py":
-        return digest_bytes(content), set()
+        return Source(path, stamp, digest_bytes(content), frozenset())
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    imports = {_home_of(name) for name in _names_used(ast.parse(content, path), package)}
-    return digest_bytes(content.replace(b"\r\n", b"\n")), imports
+    try:
+        return Source(path, stamp, *_syntax(content, package))
+    except SyntaxError:  # whatever imports it will say so
+        return Source(path, stamp, digest_bytes(content), frozenset())
 
 
-def _names_used(tree: ast.AST, package: str) -> Iterator[str]:
-    aliases = {
-        alias.asname or _OURS
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Import)
-        for alias in node.names
-        if alias.name == _OURS
-    }
-    for node in ast.walk(tree):
+@lru_cache(1024)
+def _syntax(content: bytes, package: str) -> tuple[str, frozenset[str]]:
+    """The hash of a file's tree without its docstrings, and the modules that it uses."""
+    tree, used, aliases = ast.parse(content), set[str](), set[str]()
+    for node in _statements(tree):
         if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
+            used.update(alias.name for alias in node.names)
+            for alias in node.names:  # "import sence_bench.errors" binds the package's name too
+                if alias.name == _OURS or (_is_ours(alias.name) and not alias.asname):
+                    aliases.add(alias.asname or _OURS)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             origin = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield origin
-            yield from (f"{origin}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
-            yield f"{_OURS}.{node.attr}"
+            names = [alias.name for alias in node.names]
+            everything = dir(sence_bench) if (origin, names) == (_OURS, ["*"]) else names
+            used.update([origin, *(f"{origin}.{name}" for name in everything)])
+    for node in ast.walk(tree) if aliases else ():
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
+            used.add(f"{_OURS}.{node.attr}")
+    return digest_bytes(ast.dump(tree).encode()), frozenset(map(_home_of, used))
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Every statement that can run. Docstrings are removed from the tree on the way."""
+    for name in _BLOCKS:
+        block = getattr(node, name, [])
+        block[:] = [part for part in block if not _is_idle(part)]
+        for part in block:
+            yield part
+            yield from _statements(part)
+
+
+def _is_idle(statement: ast.AST) -> bool:
+    if isinstance(statement, ast.If):
+        return getattr(statement.test, "id", "") == "TYPE_CHECKING" and not statement.orelse
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _is_ours(module: str) -> bool:
+    return module.partition(".")[0] == _OURS
 
 
 def _home_of(name: str) -> str:
@@ -120,8 +166,7 @@ def _home_of(name: str) -> str:
 
 def _file_of(module: str) -> Path | None:
     top, *parts = module.split(".")
-    spec = None if top == "__main__" else importlib.util.find_spec(top)
-    if spec is None:
+    if (spec := _spec_of(top)) is None:
         return None
     if not parts:
         return Path(spec.origin) if spec.origin and spec.has_location else None
@@ -132,14 +177,20 @@ def _file_of(module: str) -> Path | None:
     return None
 
 
-@cache
+def _spec_of(top: str) -> Any:
+    try:
+        return None if top == "__main__" else importlib.util.find_spec(top)
+    except ValueError:  # a module that was made in memory
+        return None
+
+
 def _library_versions(top: str) -> dict[str, str]:
     """The versions behind an installed library. Empty for this package and for editable code."""
-    spec = None if top in (_OURS, "__main__") else importlib.util.find_spec(top)
+    spec = None if top == _OURS else _spec_of(top)
     places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
     if not any({"site-packages", "dist-packages"} & set(Path(place).parts) for place in places):
         return {}
-    name = "scikit-learn" if top == "sklearn" else top
+    name = {"sklearn": "scikit-learn", "iterstrat": "iterative-stratification"}.get(top, top)
     try:
         return {name: importlib.metadata.version(name)}
     except importlib.metadata.PackageNotFoundError:  # the slow way: search every distribution

@@ -1,6 +1,9 @@
 """The data sets of a run, each loaded at most once, and only if the store cannot describe it."""
 
+from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,69 +12,110 @@ from threadpoolctl import threadpool_limits
 
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.loading import fingerprint, load_from_config
+from sence_bench.data.recipe import DESCRIPTIVE
 from sence_bench.data.statistics import table_2
 from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import CodeIndex
+from sence_bench.experiment.fold.building import Config
 from sence_bench.experiment.fold.splits import Split, held_out_rows
 from sence_bench.experiment.job import DataSummary, Job
 from sence_bench.hashing import digest, digest_arrays
-from sence_bench.results.store import Store
+from sence_bench.results.records import Store
 
 
 class Datasets:
-    def __init__(self, store: Store, read_only: bool = False) -> None:
+    """``given`` holds the Datasets that were passed in Python, by their ``in_memory`` hash."""
+
+    def __init__(self, store: Store, given: Mapping[str, Dataset], read_only: bool = False) -> None:
+        self.given = given
         self._store, self._read_only = store, read_only
         self._summaries: dict[str, DataSummary] = {}
-        self._loaded: dict[str, Dataset] = {}
-        self._splits: dict[tuple[str, Split], list[list[np.ndarray]]] = {}
+        self._loaded = dict(given)
+        self._splits: dict[tuple[Any, ...], Split] = {}
 
     def summary(self, job: Job) -> DataSummary:
         name = digest(job.dataset_config)
         if name not in self._summaries:
-            files = fingerprint(job.dataset_config)
-            # After an edit to a reader the set is read anew, and refitted only if it then differs.
-            key = digest(files, self._reading_code)
-            if (summary := self._store.read_summary(key)) is None:
-                summary = _summarise(files, self.load(job, files))
-                if not self._read_only:
-                    self._store.write_summary(key, summary)
-            self._summaries[name] = summary
+            self._summaries[name] = self._summary(job)
         return self._summaries[name]
 
     def load(self, job: Job, files: str) -> Dataset:
         """The arrays of the files whose fingerprint was ``files``."""
         if files not in self._loaded:
-            with threadpool_limits(1):  # a recipe's PCA must not depend on the number of cores
-                dataset = load_from_config(job.dataset_config)
+            dataset = load_reproducibly(job.dataset_config)
             if fingerprint(job.dataset_config) != files:
                 raise InputError(f"the files of {job.dataset} changed during the run; run it again")
             self._loaded[files] = dataset
         return self._loaded[files]
 
-    def test_rows(self, job: Job, files: str) -> list[list[np.ndarray]]:
-        if (files, job.split) not in self._splits:
-            rows = held_out_rows(job.split, self.load(job, files).Y)
-            if not all(len(fold) for repeat in rows for fold in repeat):
+    def split(self, job: Job, files: str) -> Split:
+        if (key := (files, job.protocol)) not in self._splits:
+            dataset = self.load(job, files)
+            split = held_out_rows(job.protocol, dataset.Y, dataset.n_train)
+            if not all(len(fold) for repeat in split for fold in repeat):
                 raise InputError(
-                    f"stratifying {job.dataset} leaves one of {job.split.folds} folds empty; "
+                    f"stratifying {job.dataset} leaves one of {job.protocol.n_folds} folds empty; "
                     "lower cv.folds or set cv.stratified=false"
                 )
-            self._splits[files, job.split] = rows
-        return self._splits[files, job.split]
+            self._splits[key] = split
+        return self._splits[key]
+
+    def _summary(self, job: Job) -> DataSummary:
+        if given := job.dataset_config.get("in_memory"):
+            return _summarise(given, self.given[given], job.dataset_config)
+        files = fingerprint(job.dataset_config)
+        # After an edit to a reader the set is read anew, and refitted only if it then differs.
+        key = digest(files, self._reading_code)
+        if remembered := self._store.recall(key):
+            return DataSummary(**remembered)
+        summary = _summarise(files, self.load(job, files), job.dataset_config)
+        if not self._read_only:
+            self._store.remember(key, asdict(summary))
+        return summary
 
     @cached_property
     def _reading_code(self) -> str:
-        return CodeIndex().of_modules([fingerprint.__module__, table_2.__module__]).hash
+        return CodeIndex().of_modules([__name__]).hash
 
 
-def _summarise(files: str, dataset: Dataset) -> DataSummary:
+def load_reproducibly(config: Config) -> Dataset:
+    with threadpool_limits(1):  # a recipe's PCA must not depend on the number of cores
+        return load_from_config(config)
+
+
+def hash_of_arrays(dataset: Dataset) -> str:
+    return digest_arrays(*_parts(dataset.X), dataset.Y)
+
+
+def origin_of(config: Config) -> str:
+    """Tells a user's file that was edited in place from another one of the same name."""
+    if "in_memory" in config or not config.get("path"):
+        return config.get("in_memory", "")
+    recipe = {key: value for key, value in config.items() if value and key not in DESCRIPTIVE}
+    paths = {k: str(Path(recipe[k]).expanduser().resolve()) for k in recipe if k.endswith("path")}
+    return digest(recipe | paths)
+
+
+def _parts(X: Any) -> list[np.ndarray]:
+    return [X.data, X.indices, X.indptr, np.array(X.shape)] if sparse.issparse(X) else [X]
+
+
+def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
     X: Any = dataset.X
-    parts = [X.data, X.indices, X.indptr, np.array(X.shape)] if sparse.issparse(X) else [X]
+    content = arrays = hash_of_arrays(dataset)
+    if config.get("pca_variance"):
+        # The last bits and the signs of principal components differ between processors.
+        lengths = np.linalg.norm(X, axis=1).round(4)
+        content = digest_arrays(np.array(X.shape), lengths, dataset.Y)
     return DataSummary(
         fingerprint=files,
-        content=digest_arrays(*parts, dataset.Y),
+        arrays=arrays,
+        content=content,
         statistics={name: np.asarray(value).item() for name, value in table_2(dataset).items()},
+        label_names=list(dataset.label_names),
         n_train=dataset.n_train,
-        n_bytes=sum(part.nbytes for part in parts),
-        notes=list(dataset.notes),
+        n_stored=int(X.nnz) if sparse.issparse(X) else None,
+        n_bytes=sum(part.nbytes for part in _parts(X)),
+        notes=[dataset.reading] * bool(dataset.reading and config.get("path"))
+        + list(dataset.notes),
     )

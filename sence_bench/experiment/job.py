@@ -1,23 +1,29 @@
 """A job is one configuration, fully resolved; a task is one fold of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from sence_bench.experiment.fold.building import Config
-from sence_bench.experiment.fold.splits import Split
+from sence_bench.protocol import Protocol
+
+if TYPE_CHECKING:
+    from sence_bench.experiment.code_identity import Code
 
 
 @dataclass(frozen=True)
 class Method:
     algorithm: str
+    title: str  # as tables show it
     base_learner: str  # empty if the algorithm has none
     config: Config  # builds the estimator, base learner included
     tuning: Config | None
     params: Config  # as written to folds.csv
     variant: str
     unlisted: Config  # what is in ``config`` but not in ``params``
+    missing: str = ""  # what to install, if the method cannot run without it
 
     @property
-    def title(self) -> str:
+    def description(self) -> str:
         learner = "" if self.base_learner in ("", "svm") else self.base_learner
         details = ", ".join(filter(None, [learner, self.variant]))
         return f"{self.algorithm} ({details})" if details else self.algorithm
@@ -26,17 +32,14 @@ class Method:
 @dataclass(frozen=True)
 class Job:
     dataset: str
-    dataset_config: Config
+    dataset_config: Config  # for a Dataset given in Python, "in_memory" holds its arrays' hash
     method: Method
-    seed: int
-    split: Split
-    scaling: str
-    ties: str
+    protocol: Protocol
     stability: bool  # whether its records keep the clusters, to be compared between seeds
 
     @property
-    def title(self) -> str:
-        return f"{self.method.title} on {self.dataset}"
+    def description(self) -> str:
+        return f"{self.method.description} on {self.dataset}"
 
 
 @dataclass(frozen=True)
@@ -44,16 +47,18 @@ class DataSummary:
     """What planning and folds.csv need to know of a data set, so that neither has to load it."""
 
     fingerprint: str  # of the files and the recipe
-    content: str  # of the arrays that came of them
-    statistics: dict[str, float]
+    arrays: str  # of every bit of the arrays that came of them
+    content: str  # the same, but for the bits that depend on the processor
+    statistics: dict[str, Any]
+    label_names: list[str]
     n_train: int | None
+    n_stored: int | None  # the values in X, if it is sparse
     n_bytes: int
     notes: list[str]
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        rows, features, labels = (int(self.statistics[n]) for n in ("rows", "features", "labels"))
-        return rows, features, labels
+        return self.statistics["rows"], self.statistics["features"], self.statistics["labels"]
 
 
 @dataclass(frozen=True)
@@ -62,8 +67,7 @@ class PlannedJob:
     data: DataSummary
     code_hash: str
     versions: dict[str, str]
-    reconstruction: bool
-    foreign_numba: bool
+    code: "Code" = field(repr=False)  # the files behind ``code_hash``, for a worker to check
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,6 @@ class Task:
         return self.planned.job
 
     @property
-    def title(self) -> str:
-        repeat = f" of repeat {self.repeat}" if self.job.split.repeats > 1 else ""
-        return f"{self.job.title}, fold {self.fold}{repeat}"
+    def description(self) -> str:
+        repeat = f" of repeat {self.repeat}" if self.job.protocol.n_repeats > 1 else ""
+        return f"{self.job.description}, fold {self.fold}{repeat}"

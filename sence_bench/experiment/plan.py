@@ -1,7 +1,7 @@
 """From jobs to fold tasks, each with the key of its record."""
 
 import platform
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from math import ceil
 
@@ -9,29 +9,33 @@ from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.fold.building import build, locate, with_values
-from sence_bench.experiment.fold.tuning import feasible_points
-from sence_bench.experiment.job import DataSummary, Job, Method, PlannedJob, Task
+from sence_bench.experiment.fold.tuning import suitable_points
+from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
 from sence_bench.hashing import digest
+from sence_bench.protocol import SETTINGS
 
 
 @dataclass
 class Plan:
     tasks: list[list[Task]] = field(default_factory=list)  # job by job
-    unavailable: dict[str, str] = field(default_factory=dict)  # data set -> why
+    skipped: dict[str, str] = field(default_factory=dict)  # data set or method -> why
     notes: list[str] = field(default_factory=list)
 
 
 def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
     plan, index, summaries = Plan(), CodeIndex(), {}
-    codes: dict[int, Code] = {}
+    codes: dict[int, tuple[Code, str]] = {}
     distinct: dict[str, list[Task]] = {}
     ours = {"python": platform.python_version(), "sence-bench": version("sence-bench")}
     for job in jobs:
+        method = job.method
+        if method.missing:
+            plan.skipped[method.algorithm] = method.missing
+            continue
         try:
             data = datasets.summary(job)
         except DatasetUnavailable as reason:
-            plan.unavailable[job.dataset] = str(reason)
+            plan.skipped[job.dataset] = str(reason)
             continue
         if job.dataset not in summaries:
             summaries[job.dataset] = data
@@ -41,41 +45,28 @@ def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
                 f"two different data sets are both called {job.dataset}; "
                 "run them one by one, each with its own dataset.name"
             )
-        if id(job.method) not in codes:
-            codes[id(job.method)] = index.of_method(job.method.config, job.method.tuning)
-        code = codes[id(job.method)]
-        planned = PlannedJob(
-            job=_fitted_to(job, data),
-            data=data,
-            code_hash=code_hash(job.method, code),
-            versions={**ours, **code.libraries},
-            reconstruction=getattr(locate(job.method.config["_target_"]), "_reconstruction", False),
-            foreign_numba=code.foreign_numba,
-        )
+        if id(method) not in codes:
+            code = index.of_method(method.config, method.tuning)
+            codes[id(method)] = code, digest(code.hash, method.unlisted)
+        code, code_hash = codes[id(method)]
+        planned = PlannedJob(_fitted_to(job, data), data, code_hash, ours | code.libraries, code)
         distinct.setdefault(repr(planned.job), _tasks(planned))
     if not distinct:
-        raise InputError(next(iter(plan.unavailable.values())))
+        raise InputError(next(iter(plan.skipped.values())))
     plan.tasks = list(distinct.values())
     return plan
 
 
-def code_hash(method: Method, code: Code) -> str:
-    return digest(code.hash, method.unlisted)
-
-
 def peak_bytes(planned: PlannedJob) -> int:
     """An estimate of one fold's memory. Raises ``InputError`` if the method refuses the size."""
-    job, (rows, features, labels) = planned.job, planned.data.shape
-    size = (job.split.n_train or rows - rows // job.split.folds, features, labels)
+    job, data, (rows, features, labels) = planned.job, planned.data, planned.data.shape
+    n_train = data.n_train or rows - rows // job.protocol.n_folds
+    n_stored = None if job.protocol.scaling == "standard" else data.n_stored
     grid = job.method.tuning["grid"] if job.method.tuning else {}
-    estimators = [
-        build(with_values(job.method.config, point), seed=0)
-        for point in feasible_points(job.method.config, grid, size)
-    ]
+    points = suitable_points(job.method.config, grid, (n_train, features, labels, n_stored))
     # Of a method that gives no estimate we know only that it may get dense copies of the data.
     unknown = 3 * 8 * rows * features
-    fit = max(e._peak_bytes(*size) if hasattr(e, "_peak_bytes") else unknown for e in estimators)
-    return int(fit) + 3 * planned.data.n_bytes
+    return int(max(estimate or unknown for _, estimate in points)) + 3 * data.n_bytes
 
 
 def work(task: Task) -> float:
@@ -86,35 +77,34 @@ def work(task: Task) -> float:
 
 def _fitted_to(job: Job, data: DataSummary) -> Job:
     """The job with the split that comes with the data, if any; refused if rows are too few."""
-    rows, split, tuning = data.shape[0], job.split, job.method.tuning
+    rows, protocol, tuning = data.shape[0], job.protocol, job.method.tuning
     if data.n_train is not None:
-        split = replace(split, folds=1, shuffle=False, stratified=False, n_train=data.n_train)
-    elif rows < split.folds:
+        protocol = replace(protocol, n_folds=1, shuffle=False, stratified=False)
+    elif rows < protocol.n_folds:
         raise InputError(
-            f"{job.dataset} has {rows} rows, too few for {split.folds} folds; lower cv.folds"
+            f"{job.dataset} has {rows} rows, too few for {protocol.n_folds} folds; lower cv.folds"
         )
-    n_train = split.n_train or rows - ceil(rows / split.folds)
+    n_train = data.n_train or rows - ceil(rows / protocol.n_folds)
     if tuning and n_train < tuning["folds"]:
         raise InputError(
             f"{job.dataset} has {n_train} training rows, too few for {tuning['folds']} inner "
             "folds; lower algorithm.tuning.folds"
         )
-    return replace(job, split=split)
+    return replace(job, protocol=protocol)
 
 
 def _tasks(planned: PlannedJob) -> list[Task]:
-    job, data, split = planned.job, planned.data, planned.job.split
-    # A fold is the same however many repeats follow, and whatever seed an unshuffled split has.
-    is_random = split.shuffle or split.stratified
-    cut = {**asdict(split), "repeats": None, "seed": split.seed if is_random else None}
-    method = [job.method.config, job.method.tuning, planned.code_hash]
-    if job.stability:  # only these records hold the clusters
-        method.append("clusters")
-    common = digest(data.fingerprint, data.content, cut, job.scaling, method, job.seed)
+    job, data, protocol = planned.job, planned.data, planned.job.protocol
+    common = digest(
+        [data.fingerprint, data.arrays, data.n_train],
+        {s.key: getattr(protocol, s.name) for s in SETTINGS if s.changes_fit},
+        [job.method.config, job.method.tuning, planned.code_hash],
+        job.stability,  # only then do the records hold the clusters
+    )
     return [
         Task(planned, repeat, fold, digest(common, repeat, fold))
-        for repeat in range(split.repeats)
-        for fold in range(split.folds)
+        for repeat in range(protocol.n_repeats)
+        for fold in range(protocol.n_folds)
     ]
 
 

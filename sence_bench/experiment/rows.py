@@ -5,84 +5,87 @@ from functools import cache
 from typing import Any
 
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.job import Task
-from sence_bench.folds_format import COLUMNS, FORMAT_VERSION, as_text_cell
-from sence_bench.hashing import canonical_json
-from sence_bench.metric_table import TIE_RULES
-from sence_bench.metrics import evaluate
-from sence_bench.results.store import Record
+from sence_bench.experiment.datasets import origin_of
+from sence_bench.experiment.fold.building import constructor_of
+from sence_bench.experiment.job import PlannedJob
+from sence_bench.hashing import digest_arrays
+from sence_bench.metrics import METRICS, evaluate
+from sence_bench.protocol import TIE_RULES
+from sence_bench.results.columns import FORMAT_VERSION
+from sence_bench.results.folds_file import Fold
+from sence_bench.results.records import Record
 
-Row = dict[str, str]  # the cells as they stand in the file
-
-
-def metrics_to_store(record: Record) -> dict[str, Any]:
-    """The metrics under every tie rule, and the code that they are valid for."""
-    return {"code": _metrics_code(), **{ties: _evaluate(record, ties) for ties in TIE_RULES}}
+_OWN_COLUMNS = ("em_rounds", "em_moved")  # diagnostics that are not left in the JSON
 
 
-def row_of(task: Task, record: Record) -> Row:
-    stored, ties = record.meta["metrics"], task.job.ties
-    diagnostics, n_test = dict(record.meta["diagnostics"]), len(record.test_rows)
-    values = {
-        **_planned_columns(task),
-        **(stored[ties] if stored["code"] == _metrics_code() else _evaluate(record, ties)),
-        "fit_seconds": round(record.meta["fit_seconds"], 6),
-        "predict_seconds": round(record.meta["predict_seconds"], 6),
-        "em_rounds": diagnostics.pop("em_rounds", None),
-        "em_moved": diagnostics.pop("em_moved", None),
-        "diagnostics": canonical_json({name: _finite(v) for name, v in diagnostics.items()}),
-        "tuned": canonical_json(record.meta["tuned"]) if record.meta["tuned"] else "",
-        "split": record.meta["split"],
-        "n_train": task.planned.data.shape[0] - n_test,
-        "n_test": n_test,
-        "versions": canonical_json(record.meta["versions"]),
-    }
-    return {column: cell(values[column]) for column in COLUMNS}
+@cache
+def metrics_code() -> str:
+    """A hash of the code that computes the metrics. Call it first while that is fresh from disk."""
+    return CodeIndex().of_modules([evaluate.__module__]).hash
 
 
-def _planned_columns(task: Task) -> dict[str, Any]:
-    job, planned = task.job, task.planned
+def measure(record: Record) -> dict[str, dict[str, float | None]]:
+    """Every metric under each tie rule."""
+    arrays = record.truth, record.scores, record.predictions
+    strict, *others = TIE_RULES
+    common = evaluate(*arrays, strict, METRICS)
+    affected = [name for name, metric in METRICS.items() if metric.depends_on_ties]
+    by_rule = {strict: common} | {r: common | evaluate(*arrays, r, affected) for r in others}
+    return {rule: _without_nan(values) for rule, values in by_rule.items()}
+
+
+def columns_of_job(planned: PlannedJob) -> Fold:
+    """What all rows of a job have in common."""
+    job, method, data = planned.job, planned.job.method, planned.data
     credits = ("standing", "domain", "source", "credit")
     return {
         "dataset": job.dataset,
-        "algorithm": job.method.algorithm,
-        "base_learner": job.method.base_learner,
-        "params": canonical_json(job.method.params),
-        "seed": job.seed,
-        "repeat": task.repeat,
-        "fold": task.fold,
-        "variant": job.method.variant,
-        "reconstruction": bool(planned.reconstruction),
-        "n_folds": job.split.folds,
-        "n_repeats": job.split.repeats,
-        "cv_seed": job.split.seed,
-        "shuffle": job.split.shuffle,
-        "stratified": job.split.stratified,
-        "scaling": job.scaling,
-        "ties": job.ties,
-        **{name: job.dataset_config.get(name) for name in credits},
-        **planned.data.statistics,
-        "data_hash": planned.data.fingerprint,
+        "algorithm": method.algorithm,
+        "base_learner": method.base_learner,
+        "params": method.params,
+        "title": method.title,
+        "variant": method.variant,
+        "reconstruction": getattr(constructor_of(method.config), "_reconstruction", False),
+        **job.protocol.by_column(),
+        **{name: str(job.dataset_config.get(name) or "") for name in credits},
+        **data.statistics,
+        "label_names": data.label_names,
+        "origin": origin_of(job.dataset_config),
+        "data_hash": data.fingerprint,
+        "content_hash": data.content,
         "code_hash": planned.code_hash,
         "format_version": FORMAT_VERSION,
     }
 
 
-def cell(value: Any) -> str:
-    if isinstance(value, str):
-        return as_text_cell(value)
-    return "" if _finite(value) is None else str(value)
+def row_of(job_columns: Fold, record: Record) -> Fold:
+    meta, n_test = record.meta, len(record.test_rows)
+    by_rule = meta["metrics"] if meta["metrics"]["code"] == metrics_code() else measure(record)
+    first, second = (by_rule[rule] for rule in TIE_RULES)
+    diagnostics = _without_nan(meta["diagnostics"])
+    own = {
+        name: diagnostics.pop(name) for name in _OWN_COLUMNS if _is_number(diagnostics.get(name))
+    }
+    numbers = by_rule[job_columns["ties"]] | dict.fromkeys(_OWN_COLUMNS) | own
+    return {
+        **job_columns,
+        **{name: meta[name] for name in ("repeat", "fold", "tuned", "split", "versions")},
+        **{name: meta[name] for name in ("commit", "machine")},
+        **{name: math.nan if value is None else float(value) for name, value in numbers.items()},
+        **{name: round(meta[name], 6) for name in ("fit_seconds", "predict_seconds")},
+        "diagnostics": diagnostics,
+        "tie_effect": round(max(abs((first[n] or 0) - (second[n] or 0)) for n in first), 4),
+        "fold_hash": digest_arrays(record.test_rows),
+        "n_train": job_columns["rows"] - n_test,
+        "n_test": n_test,
+        "record": meta["key"],
+    }
 
 
-def _finite(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
 
 
-def _evaluate(record: Record, ties: str) -> dict[str, float | None]:
-    metrics = evaluate(record.truth, record.scores, record.predictions, ties)
-    return {name: _finite(value) for name, value in metrics.items()}
-
-
-@cache
-def _metrics_code() -> str:
-    return CodeIndex().of_modules([evaluate.__module__]).hash
+def _without_nan(values: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no NaN and no infinity."""
+    return {k: None if _is_number(v) and not math.isfinite(v) else v for k, v in values.items()}

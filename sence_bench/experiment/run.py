@@ -6,45 +6,52 @@ from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import peak_bytes, work
-from sence_bench.experiment.rows import Row, cell, row_of
+from sence_bench.experiment.rows import columns_of_job, row_of
+from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
-from sence_bench.experiment.workers.worker import Failure
-from sence_bench.results.files import write_atomically
-from sence_bench.results.folds_file import read_rows, update_folds_file
-from sence_bench.results.store import DamagedRecord, Store
+from sence_bench.results.files import FileInUse, write_atomically
+from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
+from sence_bench.results.merging import add_folds
+from sence_bench.results.records import DamagedRecord, Store
 
 _PUBLISH_SECONDS = 5.0
 
 
-class Observer(Protocol):
-    def say(self, kind: str, message: str) -> None: ...
+class Observer:
+    """Hears of a run's progress. This one keeps quiet, as a launcher's jobs do."""
 
-    def advance(self, task: Task, seconds: float | None) -> None: ...
+    def say(self, kind: str, message: str) -> None:
+        """``kind`` is note, warning, failed or refused."""
 
-    def tick(self) -> None: ...
+    def advance(self, task: Task, seconds: float | None) -> None:
+        """A fold has finished or, without ``seconds``, failed."""
+
+    def tick(self) -> None:
+        """Called about twice a second."""
 
 
 class Run:
     def __init__(self, jobs: list[list[Task]], output: Path, store: Store, observer: Observer):
         self.jobs, self.output, self.store, self.observer = jobs, output, store, observer
-        self.folds_path = output / "folds.csv"
+        self.folds_path = output / FOLDS_FILE
         self.failures: dict[str, str] = {}  # by key
-        self._rows: dict[int, Row] = {}  # by the task's id: two names may share a record
+        self._rows: dict[int, Fold] = {}  # by the task's id: two names may share a record
         self._tasks: dict[str, list[Task]] = defaultdict(list)
         self._said: set[str] = set()
         self._published_at, self._n_published = time.monotonic(), 0
         for tasks in jobs:
             for task in tasks:
                 self._tasks[task.key].append(task)
-        read_rows(self.folds_path)  # refuse a foreign file before any fit
+        planned = {id(task.planned): task.planned for tasks in jobs for task in tasks}
+        self._columns = {number: columns_of_job(job) for number, job in planned.items()}
+        self._check_folds_file()
 
-    def rows(self, tasks: list[Task]) -> list[Row]:
+    def rows(self, tasks: list[Task]) -> list[Fold]:
         return [self._rows[id(task)] for task in tasks if id(task) in self._rows]
 
     def take_stock(self, read_only: bool = False) -> None:
@@ -58,23 +65,25 @@ class Run:
         for tasks in self.jobs:
             if not (unfinished := [task for task in tasks if id(task) not in self._rows]):
                 continue
-            planned = tasks[0].planned
+            planned, job = tasks[0].planned, tasks[0].job
             try:
                 peak = peak_bytes(planned) if check_sizes else 0
             except InputError as refusal:
                 if len(self.jobs) == 1:
-                    raise InputError(f"{planned.job.title}: {refusal}") from refusal
-                self.observer.say("refused", f"{planned.job.title}: {refusal}")
+                    raise InputError(f"{job.description}: {refusal}") from refusal
+                self.observer.say("refused", f"{job.description}: {refusal}")
                 self.failures.update({task.key: str(refusal) for task in unfinished})
                 continue
-            if planned.job.split.stratified:
-                datasets.test_rows(planned.job, planned.data.fingerprint)
+            if job.protocol.stratified:
+                datasets.split(job, planned.data.fingerprint)
             remaining.update({task.key: replace(task, peak_bytes=peak) for task in unfinished})
         # Within a data set every method gets its turn early, which shows failures and costs soon.
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
 
-    def fit(self, tasks: list[Task], n_workers: int, datasets: Datasets) -> None:
-        with closing(Pool(tasks, n_workers, self.store, datasets).run()) as events:
+    def fit(
+        self, tasks: list[Task], n_workers: int, datasets: Datasets, timeout: float | None
+    ) -> None:
+        with closing(Pool(tasks, n_workers, self.store, datasets, timeout).run()) as events:
             for event in events:
                 if isinstance(event, str):
                     self._say_once("note", event, event)
@@ -95,24 +104,34 @@ class Run:
         self._keep_up()
 
     def publish(self) -> None:
-        if (n_rows := len(self._rows)) > self._n_published:
-            update_folds_file(self.folds_path, list(self._rows.values()))
-            self._n_published = n_rows
+        """Bring folds.csv up to date."""
         self._published_at = time.monotonic()
+        if (n_rows := len(self._rows)) > self._n_published:
+            add_folds(self.folds_path, list(self._rows.values()))
+            self._n_published = n_rows
+
+    def publish_unless_in_use(self) -> None:
+        try:
+            self.publish()
+        except FileInUse:
+            text = f"{self.folds_path} is open in another program; the run goes on, but close it"
+            self._say_once("warning", text, text)
 
     def outdated(self) -> list[str]:
         """What folds.csv still holds from other editions of this run's data sets and methods."""
-        planned = [tasks[0].planned for tasks in self.jobs]
-        data = {cell(p.job.dataset): p.data.fingerprint for p in planned}
+        data = {own["dataset"]: own for own in self._columns.values()}
         code = defaultdict(set)
-        for p in planned:
-            method = p.job.method
-            names = cell(method.algorithm), cell(method.base_learner)
-            code[(*names, bool(method.tuning))].add(p.code_hash)
+        for tasks in self.jobs:
+            method = tasks[0].job.method
+            name = method.algorithm, method.base_learner, bool(method.tuning)
+            code[name].add(tasks[0].planned.code_hash)
         titles = []
         for row in read_rows(self.folds_path):
             current = code.get((row["algorithm"], row["base_learner"], bool(row["tuned"])))
-            other_data = data.get(row["dataset"], row["data_hash"]) != row["data_hash"]
+            own = data.get(row["dataset"], row)
+            other_data = any(
+                row[name] not in ("", own[name]) for name in ("data_hash", "content_hash")
+            )
             if other_data or (current and row["code_hash"] not in current):
                 titles.append(f"{row['algorithm']} on {row['dataset']}")
         return list(dict.fromkeys(titles))
@@ -120,10 +139,29 @@ class Run:
     def failure_path(self, task: Task) -> Path:
         return self.output / "failures" / f"{task.key}.txt"
 
+    def _check_folds_file(self) -> None:
+        """Before any fit, refuse a file that we cannot add to, or whose rows we would displace."""
+        try:
+            rows = read_rows(self.folds_path)
+        except InputError as error:
+            raise InputError(
+                f"{error}. Move the file away or choose another output; finished folds come back "
+                "from their records"
+            ) from error
+        ours = {own["dataset"]: own for own in self._columns.values()}
+        for row in rows:
+            own = ours.get(row["dataset"], row)
+            if row["origin"] not in ("", own["origin"]) and row["data_hash"] != own["data_hash"]:
+                raise InputError(
+                    f"{self.folds_path} already has other data called {row['dataset']} (another "
+                    "file or frame, or other options); give these a dataset.name of their own, "
+                    "or choose another output"
+                )
+
     def _keep_up(self) -> None:
         self.observer.tick()
         if time.monotonic() - self._published_at > _PUBLISH_SECONDS:
-            self.publish()
+            self.publish_unless_in_use()
 
     def _collect(self, key: str, read_only: bool = False) -> bool:
         try:
@@ -136,10 +174,10 @@ class Run:
         if record is None:
             return False
         for task in self._tasks[key]:
-            self._rows[id(task)] = row_of(task, record)
+            self._rows[id(task)] = row_of(self._columns[id(task.planned)], record)
         for text in record.meta["warnings"]:
             kind = task.job.method.algorithm + re.sub(r"[\d.e+-]*\d", "", text)
-            self._say_once("warning", f"{task.job.title}: {text}", kind)
+            self._say_once("warning", f"{task.job.description}: {text}", kind)
         return True
 
     def _finish(self, task: Task) -> bool:
@@ -147,16 +185,16 @@ class Run:
             return False
         self.failure_path(task).unlink(missing_ok=True)
         row = self.rows(self._tasks[task.key])[0]
-        self.observer.advance(task, float(row["fit_seconds"]) + float(row["predict_seconds"]))
+        self.observer.advance(task, row["fit_seconds"] + row["predict_seconds"])
         return True
 
     def _write_failure(self, task: Task, failure: Failure) -> None:
-        text = f"{task.title}\n{failure.message}\n\n{failure.details}"
+        text = f"{task.description}\n{failure.message}\n\n{failure.details}"
         write_atomically(self.failure_path(task), text.encode(errors="replace"))
 
     def _fail(self, task: Task, message: str) -> None:
         self.failures[task.key] = message
-        self._say_once("failed", f"{task.title}: {message}", task.job.title + message)
+        self._say_once("failed", f"{task.description}: {message}", task.job.description + message)
         self.observer.advance(task, None)
 
     def _say_once(self, kind: str, message: str, topic: str) -> None:

@@ -8,12 +8,15 @@ from pathlib import Path
 from sence_bench.errors import InputError
 from sence_bench.experiment.agreement import cluster_agreement, flipped_share, score_spread
 from sence_bench.experiment.job import Job, Task
-from sence_bench.experiment.rows import Row, cell
 from sence_bench.experiment.run import Run
-from sence_bench.folds_format import STABILITY_COLUMNS, STABILITY_FILE
-from sence_bench.results.folds_file import read_rows, rewrite
+from sence_bench.hashing import canonical_json
+from sence_bench.results.columns import STABILITY_COLUMNS
+from sence_bench.results.folds_file import STABILITY_FILE, Fold, read_rows, rewrite
 
-_IDENTITY = ("dataset", "algorithm", "base_learner", "params", "split", "scaling")
+_IDENTITY = (
+    *("dataset", "algorithm", "base_learner", "params", "split", "scaling"),
+    *(column for column in STABILITY_COLUMNS if "." in column),
+)
 
 
 def check_stability(jobs: list[Job], output: Path) -> None:
@@ -22,14 +25,14 @@ def check_stability(jobs: list[Job], output: Path) -> None:
         return
     seeds = defaultdict(set)
     for job in measured:
-        seeds[_without_seed(job)].add(job.seed)
+        seeds[_without_seed(job)].add(job.protocol.seed)
     for job in measured:
         if len(seeds[_without_seed(job)]) < 2:
             raise InputError(
-                f"{job.title}: stability=true needs two or more seeds on one split, "
+                f"{job.description}: stability=true needs two or more seeds on one split, "
                 "as with -m cv.seed=0 seed=0,1,2"
             )
-    read_rows(output / STABILITY_FILE, STABILITY_COLUMNS)
+    read_rows(output / STABILITY_FILE)
 
 
 def publish_stability(run: Run) -> Path | None:
@@ -43,32 +46,34 @@ def publish_stability(run: Run) -> Path | None:
         return None
     replaced = set(map(_identity, new))
 
-    def merged(old: list[Row]) -> list[Row]:
+    def merged(old: list[Fold]) -> list[Fold]:
         return sorted([row for row in old if _identity(row) not in replaced] + new, key=_identity)
 
-    rewrite(run.output / STABILITY_FILE, STABILITY_COLUMNS, merged)
+    rewrite(run.output / STABILITY_FILE, merged)
     return run.output / STABILITY_FILE
 
 
-def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[Row]:
-    for tasks in zip(*sorted(jobs, key=lambda tasks: tasks[0].job.seed), strict=True):
+def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[Fold]:
+    for tasks in zip(*sorted(jobs, key=lambda tasks: tasks[0].job.protocol.seed), strict=True):
         records = [record for task in tasks if (record := run.store.read(task.key))]
         if len(records) < len(tasks):
-            raise InputError(f"a record of {tasks[0].title} has gone; run the same command again")
+            raise InputError(
+                f"a record of {tasks[0].description} has gone; run the same command again"
+            )
         clusters = [record.clusters for record in records if record.clusters is not None]
         measures = {
-            "seeds": " ".join(str(task.job.seed) for task in tasks),
+            "seeds": [task.job.protocol.seed for task in tasks],
             "agreement": cluster_agreement(clusters) if len(clusters) == len(records) else None,
             "score_spread": score_spread([record.scores for record in records]),
             "flips": flipped_share([record.predictions for record in records]),
         }
-        row = run.rows(list(tasks))[0] | {name: cell(value) for name, value in measures.items()}
+        row = run.rows(list(tasks))[0] | measures
         yield {column: row[column] for column in STABILITY_COLUMNS}
 
 
 def _without_seed(job: Job) -> str:
-    return repr(replace(job, seed=0))
+    return repr(replace(job, protocol=replace(job.protocol, seed=0)))
 
 
-def _identity(row: Row) -> tuple[str, ...]:
-    return tuple(row[column] for column in _IDENTITY)
+def _identity(row: Fold) -> tuple[str, ...]:
+    return tuple(canonical_json(row[column]) for column in _IDENTITY)

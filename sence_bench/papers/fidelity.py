@@ -11,7 +11,7 @@ from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Score
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import counted, with_arrow
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 from sence_bench.papers.published import published_value
 from sence_bench.report.contents import Section
 from sence_bench.report.drawing import (

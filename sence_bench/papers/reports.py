@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sence_bench.analysis.comparison import Comparison, choose_controls
 from sence_bench.analysis.entries import Conventions
-from sence_bench.analysis.folds import Fold, read_folds, read_stability
 from sence_bench.analysis.scoreboard import Scoreboard, make_scoreboard
 from sence_bench.analysis.selection import Selection
 from sence_bench.papers.published import (
@@ -17,6 +16,7 @@ from sence_bench.papers.published import (
 )
 from sence_bench.report.answer import Answer
 from sence_bench.report.options import ReportOptions
+from sence_bench.results.folds_file import Fold, read_folds, read_stability
 
 # In the order of the papers' tables. Any other algorithm goes by the name of its config.
 TITLES = {
@@ -60,7 +60,6 @@ def compare_folds(
 ) -> tuple[Comparison, Scoreboard]:
     """The scores and their rankings, and the entries behind them. Nothing is drawn."""
     conventions = Conventions(list(TITLES), _dataset_order, PAPER_VARIANTS)
-    folds = [{"title": algorithm_title(fold["algorithm"]), **fold} for fold in folds]
     selection = Selection(options.methods, options.datasets, options.metrics, options.rename)
     board = make_scoreboard(folds, stability, selection, conventions)
     board = replace(board, scores=replace(board.scores, decimals=options.digits))

@@ -11,7 +11,7 @@ from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import in_sentence, listed
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.papers.reports import algorithm_title, compare_study
 
 HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
@@ -85,7 +85,7 @@ class Finding:
 def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
     """``root`` holds a directory for each study."""
     studies = {
-        study: compare_study(root / study, tuple(METRICS))[1]
+        study: compare_study(root / study, USUAL_METRICS)[1]
         for study in dict.fromkeys(claim.study for claim in claims)
         if (root / study / "folds.csv").exists()
     }

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterable
 
-from sence_bench.folds_format import as_text_cell
 from sence_bench.report.table import Cell, Table
+from sence_bench.results.columns import as_text_cell
 
 _SIGNED_NUMBER = re.compile(r"[-+]\d+\.\d+(e[-+]\d+)?(±[\d.]+)?")
 

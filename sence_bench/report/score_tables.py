@@ -11,7 +11,7 @@ from sence_bench.analysis.scores import Score, Scores
 from sence_bench.analysis.statistics import rank_rows
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import listed, with_arrow
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import csv_text
 from sence_bench.report.table import Block, Cell, Line, Table, line, untitled

@@ -14,7 +14,7 @@ from sence_bench.analysis.entries import as_typed
 from sence_bench.analysis.scores import Score, Scores
 from sence_bench.analysis.sweeps import Sweep, is_number
 from sence_bench.analysis.wording import with_arrow
-from sence_bench.metric_table import Metric
+from sence_bench.metrics import Metric
 from sence_bench.report.drawing import ACCENT, GREY, INK, panels, wrapped
 
 _MOST_TICKS = 12

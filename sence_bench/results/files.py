@@ -7,6 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
+
+class FileInUse(OSError):
+    """Windows will not replace a file that another program, such as a spreadsheet, has open."""
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
@@ -16,9 +22,16 @@ def write_atomically(path: Path, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            temporary.replace(path)
+            _replace(temporary, path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is changing the file, and keep them out meanwhile."""
+    with writing(path), FileLock(path.with_name(f".{path.name}.lock")):
+        yield
 
 
 @contextmanager
@@ -35,4 +48,14 @@ def writing(path: Path) -> Iterator[None]:
         raise OSError(
             f"cannot write {path}: {error.strerror}. Finished folds are kept: {remedy}, "
             "and run the same command again"
+        ) from error
+
+
+def _replace(temporary: Path, path: Path) -> None:
+    try:
+        temporary.replace(path)
+    except PermissionError as error:
+        raise FileInUse(
+            f"cannot replace {path}, most likely because another program has it open. Finished "
+            "folds are kept: close it, and run the same command again"
         ) from error

@@ -1,93 +1,157 @@
-"""``folds.csv``: one current row per configuration and fold, whoever else is writing to it."""
+"""The one reader and the one writer of ``folds.csv`` and ``stability.csv``."""
 
 import csv
 import io
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-
-from filelock import FileLock
+from typing import Any
 
 from sence_bench.errors import InputError
-from sence_bench.experiment.rows import Row
-from sence_bench.folds_format import COLUMNS, FORMAT_VERSION
-from sence_bench.results.files import write_atomically, writing
-
-_CONFIGURATION = (
-    *("dataset", "algorithm", "base_learner", "params", "seed"),
-    *("n_folds", "cv_seed", "shuffle", "stratified", "scaling"),
+from sence_bench.metrics import METRICS
+from sence_bench.protocol import SETTINGS
+from sence_bench.results.columns import (
+    FOLD_COLUMNS,
+    FORMAT_VERSION,
+    STABILITY_COLUMNS,
+    UNKNOWN,
+    Kind,
 )
-# The rows of one configuration must agree in these, or their mean would mean nothing.
-_EDITION = ("data_hash", "code_hash", "split", "ties")
-_COUNTS = ("repeat", "fold", "n_folds", "n_repeats", "format_version")
+from sence_bench.results.files import locked, write_atomically
+from sence_bench.results.migrations import ADDED_IN_FORMAT_2, migrated
 
-Folds = dict[tuple[int, int], Row]
+Fold = dict[str, Any]  # one row, by column
+
+FOLDS_FILE, STABILITY_FILE = "folds.csv", "stability.csv"
+# A file has the column of a later setting only if some row departs from the default.
+_LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
+_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2}
+_LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 
-def read_rows(path: Path, columns: Sequence[str] = COLUMNS) -> list[Row]:
-    """The rows so far. A file that we could not write back without loss is refused."""
-    if not path.exists():
+def folds_file(path: Path) -> Path:
+    """The folds.csv that a directory holds, or the path itself if it is a file."""
+    file = path if path.is_file() else path / FOLDS_FILE
+    if not file.is_file():
+        raise InputError(f"{file} does not exist; `sence-bench run ... output={path}` writes it")
+    return file
+
+
+def read_folds(paths: Sequence[Path]) -> list[Fold]:
+    """The rows of every file, each with the path that it came ``from``."""
+    folds = []
+    for path in paths:
+        if not (rows := read_rows(folds_file(path))):
+            raise InputError(f"{folds_file(path)} holds no finished fold")
+        folds += [{**row, "from": str(path)} for row in rows]
+    return folds
+
+
+def read_stability(paths: Sequence[Path]) -> list[Fold]:
+    """The rows of every stability.csv that lies beside one of the folds.csv files."""
+    return [row for path in paths for row in read_rows(folds_file(path).with_name(STABILITY_FILE))]
+
+
+def read_rows(file: Path) -> list[Fold]:
+    """A file's rows in the present format; none if there is no file."""
+    if not file.exists():
         return []
-    remedy = "move it away or choose another output; finished folds come back from their records"
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.DictReader(file)
-            rows = [(reader.line_num, row) for row in reader if any(row.values())]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path} is damaged ({error}); {remedy}") from error
-    if rows and set(reader.fieldnames or ()) != set(columns):
-        raise InputError(f"{path}, line 1: not the columns of format {FORMAT_VERSION}; {remedy}")
-    for line, row in rows:
-        if None in row or not all((row[name] or "").isdecimal() for name in _COUNTS):
-            raise InputError(f"{path}, line {line}: the row is damaged; {remedy}")
-        if int(row["format_version"]) != FORMAT_VERSION:
-            raise InputError(f"{path}, line {line}: format {row['format_version']}; {remedy}")
-    return [row for _, row in rows]
-
-
-def update_folds_file(path: Path, new_rows: Iterable[Row]) -> None:
-    """Add rows, in the place of those that they supersede."""
-
-    def merged(old_rows: list[Row]) -> list[Row]:
-        table = _by_configuration(old_rows)
-        for name, folds in _by_configuration(new_rows).items():
-            table[name] = _merged(table[name], folds)
-        return [table[name][fold] for name in sorted(table) for fold in sorted(table[name])]
-
-    rewrite(path, COLUMNS, merged)
-
-
-def rewrite(path: Path, columns: Sequence[str], change: Callable[[list[Row]], list[Row]]) -> None:
-    """Read, change and replace a file of rows, while no other process can."""
-    with writing(path), FileLock(path.with_name(f".{path.name}.lock")):
-        old_rows = read_rows(path, columns)
-        if (rows := change(old_rows)) != old_rows:
-            text = io.StringIO()
-            writer = csv.DictWriter(text, columns, lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(rows)
-            write_atomically(path, text.getvalue().encode())
-
-
-def _configuration_of(row: Row) -> tuple[str, ...]:
-    # A spreadsheet writes True back as TRUE.
-    flags = {name: row[name].capitalize() for name in ("shuffle", "stratified")}
-    return tuple(flags.get(name, row[name]) for name in _CONFIGURATION)
-
-
-def _by_configuration(rows: Iterable[Row]) -> dict[tuple[str, ...], Folds]:
-    table: dict[tuple[str, ...], Folds] = defaultdict(dict)
+    csv.field_size_limit(_LONGEST_CELL)
+    with file.open(encoding="utf-8-sig", newline="") as stream:
+        reader = csv.reader(stream)
+        try:
+            lines = [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
+        except (UnicodeDecodeError, csv.Error) as error:
+            raise InputError(f"{file} is not a UTF-8 CSV file: {error}") from error
+    if not lines:
+        return []
+    (header_line, header), *body = lines
+    for line, cells in body:
+        _check_version(f"{file}, line {line}", dict(zip(header, cells, strict=False)))
+    columns = _columns_of(file)
+    _check_header(f"{file}, line {header_line}", header, columns)
+    rows = [_parse(f"{file}, line {line}", header, cells, columns) for line, cells in body]
+    names = {_data_of(row): row["label_names"] for row in rows if row.get("label_names")}
     for row in rows:
-        table[_configuration_of(row)][int(row["repeat"]), int(row["fold"])] = row
-    return table
+        if _data_of(row) in names:
+            row["label_names"] = names[_data_of(row)]
+    return rows
 
 
-def _merged(old: Folds, new: Folds) -> Folds:
-    """Rows of other code, data or tie rule give way all at once, when the new ones are complete."""
-    sample = max(new.values(), key=lambda row: int(row["n_repeats"]))
-    if any(row[name] != sample[name] for row in old.values() for name in _EDITION):
-        complete = len(new) == int(sample["n_folds"]) * int(sample["n_repeats"])
-        return new if complete or new.keys() >= old.keys() else old
-    folds = {**old, **new}
-    n_repeats = max([int(sample["n_repeats"]), *(repeat + 1 for repeat, _ in folds)])
-    return {fold: {**row, "n_repeats": str(n_repeats)} for fold, row in folds.items()}
+def rewrite(file: Path, change: Callable[[list[Fold]], list[Fold]]) -> None:
+    """Read, change and replace a file's rows, while no other process can."""
+    with locked(file):
+        content = as_text(change(read_rows(file)), _columns_of(file)).encode()
+        if not file.exists() or content != file.read_bytes():
+            write_atomically(file, content)
+
+
+def as_text(rows: Sequence[Fold], columns: dict[str, Kind] = FOLD_COLUMNS) -> str:
+    present = dict.fromkeys(name for row in rows for name in row)
+    for name, default in _LATER_SETTINGS.items():
+        if all(row.get(name, default) == default for row in rows):
+            present.pop(name, None)
+    kinds = {name: kind for name, kind in columns.items() if name in present}
+    kinds |= {name: UNKNOWN for name in present if name not in columns}
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(kinds)
+    for row in _with_label_names_once(rows):
+        writer.writerow("" if row.get(n) is None else k.write(row[n]) for n, k in kinds.items())
+    return text.getvalue()
+
+
+def _with_label_names_once(rows: Sequence[Fold]) -> list[Fold]:
+    """Hundreds of names in every row would be most of the file. The reader fills them in again."""
+    first = {_data_of(row): row for row in reversed(rows) if row.get("label_names")}
+    return [row if row is first.get(_data_of(row)) else {**row, "label_names": []} for row in rows]
+
+
+def _data_of(row: Fold) -> tuple[Any, ...]:
+    return row["dataset"], row.get("data_hash"), row.get("content_hash")
+
+
+def _columns_of(file: Path) -> dict[str, Kind]:
+    return STABILITY_COLUMNS if file.name == STABILITY_FILE else FOLD_COLUMNS
+
+
+def _check_version(place: str, cells: dict[str, str]) -> None:
+    version = cells.get("format_version", "")
+    if version.isdecimal() and int(version) > FORMAT_VERSION:
+        raise InputError(
+            f"{place}: format version {version} is newer than this program's {FORMAT_VERSION}; "
+            "upgrade sence-bench"
+        )
+
+
+def _check_header(place: str, header: list[str], columns: dict[str, Kind]) -> None:
+    if absent := [name for name in columns if name not in header and name not in _OPTIONAL]:
+        raise InputError(
+            f"{place}: no column {absent[0]!r}, so this is not a file as `sence-bench run` writes "
+            "it, with commas; for other tables use `sence-bench compare`"
+        )
+    if twice := [name for name in header if header.count(name) > 1]:
+        raise InputError(f"{place}: there are two columns {twice[0]!r}")
+    # Rows that differ in a setting must never be averaged together.
+    if settings := [name for name in header if "." in name and name not in columns]:
+        raise InputError(
+            f"{place}: {settings[0]!r} is a setting that this program does not know; upgrade "
+            "sence-bench or, if the column is your own, give it a name without a dot"
+        )
+
+
+def _parse(place: str, header: list[str], cells: list[str], columns: dict[str, Kind]) -> Fold:
+    if len(cells) != len(header):
+        raise InputError(f"{place}: expected {len(header)} cells, found {len(cells)}")
+    absent = {name: "" for name in (*_LATER_SETTINGS, *ADDED_IN_FORMAT_2) if name in columns}
+    row = {}
+    for name, cell in migrated(absent | dict(zip(header, cells, strict=True))).items():
+        kind = columns.get(name, UNKNOWN)
+        try:
+            row[name] = kind.read(cell)
+        except ValueError:
+            raise InputError(
+                f"{place}: {name} must be {kind.expected}, not {cell[:40]!r}"
+            ) from None
+    if not (0 <= row["fold"] < row["n_folds"] and 0 <= row["repeat"] < row["n_repeats"]):
+        raise InputError(f"{place}: fold and repeat must be below n_folds and n_repeats")
+    return row

@@ -19,7 +19,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench
 from sence_bench.errors import InputError, TooLarge
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor
 from tests.algorithms.toy import toy_problem

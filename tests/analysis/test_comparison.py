@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 from sence_bench.papers.reports import compare_folds
 from sence_bench.report.answer import answer
 from sence_bench.report.options import ReportOptions

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sence_bench.errors import InputError
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 from sence_bench.papers.fidelity import match_published
 from tests.synthetic_folds import compared, published_runs, run, write_folds
 

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from sence_bench.analysis import statistics
 from sence_bench.analysis.ranking import Ranking, rank
 from sence_bench.analysis.score_file import read_scores
-from sence_bench.metric_table import METRICS
+from sence_bench.metrics import METRICS
 from sence_bench.papers.published import PAPER_METRICS, published_value
 from sence_bench.resources import PUBLISHED_DIR
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from sence_bench.api import progress
-from sence_bench.folds_format import COLUMNS
+from sence_bench.results.columns import FOLD_COLUMNS
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
 # ruff: noqa: F811
@@ -15,7 +15,11 @@ from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 def test_the_main_job_beside_the_published_values(workspace, real_data):
     result = workspace.run("dataset=flags", "algorithm=llsf,lplc,mlknn", defaults=())
     rows = workspace.rows()
-    assert (result.status, len(rows), tuple(rows[0])) == (0, 30, COLUMNS)
+    assert (result.status, len(rows), tuple(rows[0])) == (
+        0,
+        30,
+        tuple(c for c in FOLD_COLUMNS if "." not in c),
+    )
     mean = sum(float(row["hamming_loss"]) for row in rows[:10]) / 10
     assert re.search(rf"Hamming loss ↓ +{mean:.3f} ± 0\.\d+  0\.278 ± 0\.042", result.out)
     assert result.out.count("published") == 2
@@ -135,10 +139,11 @@ def test_a_config_may_refer_to_the_seed(workspace):
 @pytest.mark.parametrize("name", ["données d'été (1), b", "2024", "1e3", "=1+1", "a${b}"])
 def test_paths_and_names_are_taken_as_typed(workspace, name):
     workspace.write_data(f"{name}.arff")
+    (workspace.path / name).mkdir()
     before = set(workspace.path.iterdir())
     assert workspace.run("dataset=file", f"dataset.path={name}.arff", f"output={name}").status == 0
     assert workspace.rows(name)[0]["dataset"] == ("'=1+1" if name == "=1+1" else name)
-    assert {path.name for path in set(workspace.path.iterdir()) - before} == {name, "fits.log"}
+    assert {path.name for path in set(workspace.path.iterdir()) - before} == {"fits.log"}
 
 
 def test_a_range_has_no_rounding_error(workspace):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sence_bench.folds_format import COLUMNS
+from sence_bench.results.columns import FOLD_COLUMNS
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
 # ruff: noqa: F811
@@ -50,7 +50,7 @@ def test_own_study_and_grid(workspace):
 
 
 def test_the_format_page_has_every_column_and_reads_the_records(workspace, capsys):
-    assert all(f"`{column}`" in page("results-format.md") for column in COLUMNS)
+    assert all(f"`{column}`" in page("results-format.md") for column in FOLD_COLUMNS)
     workspace.run()
     exec(examples("results-format.md", "python")[0], {})
     assert capsys.readouterr().out.count("toy toy") == 3

@@ -1,6 +1,8 @@
 import pytest
 
 from sence_bench.config.files import Configs
+from sence_bench.config.hydra_keys import launcher_config
+from sence_bench.config.overrides import parse_overrides
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.workers.launchers import Launcher
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
@@ -42,6 +44,8 @@ def test_local_jobs_stay_within_cores_and_memory(
 ):
     monkeypatch.setattr("sence_bench.experiment.workers.launchers.granted_cores", lambda: 8)
     monkeypatch.setattr("sence_bench.experiment.workers.launchers.memory_budget", lambda: 2**36)
-    launcher = Launcher(Configs(), f"hydra/launcher={words}".split(), tmp_path)
+    configs = Configs()
+    keys = parse_overrides(f"hydra/launcher={words}".split(), False, configs).hydra
+    launcher = Launcher(configs.loader, launcher_config(configs, keys, tmp_path))
     tasks = [Task(None, 0, fold, "", peak) for fold in range(100)]
     assert (launcher.count_jobs(tasks, n_jobs), launcher.workers_per_job) == expected

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from sence_bench.api.running import resolve
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import parse_overrides
+from sence_bench.config.resolution import resolve
 from sence_bench.errors import InputError
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
@@ -29,15 +29,17 @@ SIZES = {
 
 
 def jobs_of(command, configs=CONFIGS):
-    return resolve(parse_overrides(command.split(), True, configs), configs)[0]
+    return resolve(parse_overrides(command.split(), True, configs), configs).jobs
 
 
 @pytest.mark.parametrize(("study", "size"), SIZES.items())
 def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
     jobs = jobs_of(f"experiment={study}")
     assert len(jobs) == size
-    assert {job.ties for job in jobs} == {"strict" if study in ("demo", "llrd_ties") else "matlab"}
-    assert all(job.split.shuffle == (job.dataset not in ("enron", "corel5k")) for job in jobs)
+    assert {job.protocol.ties for job in jobs} == {
+        "strict" if study in ("demo", "llrd_ties") else "matlab"
+    }
+    assert all(job.protocol.shuffle == (job.dataset not in ("enron", "corel5k")) for job in jobs)
     for job in jobs if study != "sence_misses" else ():
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
 
@@ -45,14 +47,14 @@ def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
 def test_the_timing_study_has_one_worker_unless_the_user_says_otherwise():
     for words, n_jobs in [([], 1), (["n_jobs=2"], 2)]:
         overrides = parse_overrides(["experiment=sence_timing", *words], False, CONFIGS)
-        assert resolve(overrides, CONFIGS)[1]["n_jobs"] == n_jobs
+        assert resolve(overrides, CONFIGS).n_jobs == n_jobs
 
 
 def test_a_data_sets_scaling_holds_per_method_and_the_users_wins():
     jobs = jobs_of("dataset=cal500,yeast algorithm=sence,llsf")
-    assert [job.scaling for job in jobs] == ["minmax", "none", "none", "minmax"]
+    assert [job.protocol.scaling for job in jobs] == ["minmax", "none", "none", "minmax"]
     jobs = jobs_of("experiment=sence_paper dataset=enron scaling=standard cv.shuffle=true")
-    assert {(job.scaling, job.split.shuffle) for job in jobs} == {("standard", True)}
+    assert {(job.protocol.scaling, job.protocol.shuffle) for job in jobs} == {("standard", True)}
 
 
 def test_overrides_narrow_a_study_or_bring_something_new_into_it():
@@ -81,7 +83,7 @@ blocks:
 """
     workspace.write("conf/experiment/mine.yaml", study)
     jobs = jobs_of("experiment=mine", Configs([workspace.path / "conf"]))
-    assert [job.split.folds for job in jobs] == [2, 4, 3, 5, 6, 7]
+    assert [job.protocol.n_folds for job in jobs] == [2, 4, 3, 5, 6, 7]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +97,9 @@ blocks:
         ("blocks: [{n_jobs: 1}]", "belongs under settings"),
         ("method_settings: {lpcl: {scaling: none}}", "did you mean lplc?"),
         ("dataset_settings: {enrno: {scaling: none}}", "did you mean enron?"),
-        ("# @package _global_\nseed: 1", "@package"),
+        ("# @package _global_\nsed: 1", "did you mean seed?"),
+        ("# @package other\nseed: 1", "@package"),
+        ("method_settings: {lift: {n_jobs: 1}}", "cannot be set for a single data set or method"),
     ],
 )
 def test_a_mistake_in_a_study_is_named(workspace, text, message):

@@ -4,6 +4,7 @@ import errno
 import os
 import random
 import signal
+import threading
 import time
 
 import psutil
@@ -12,7 +13,10 @@ import pytest
 from sence_bench.api import running
 from sence_bench.experiment.workers import capacity, pool
 from sence_bench.experiment.workers.capacity import granted_cores
+from sence_bench.experiment.workers.messages import Request
 from sence_bench.results import files
+from sence_bench.results.records import Store
+from tests.experiment.workspace import InProcessWorker
 
 N_KILLS = int(os.environ.get("SENCE_BENCH_TEST_KILLS", "1"))
 
@@ -22,6 +26,11 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def heed_ctrl_c():
+    """A shell starts its background jobs with SIGINT ignored, and their children inherit that."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def is_gone(pid):
@@ -51,7 +60,7 @@ def test_a_warning_reaches_the_user_once_and_every_record(workspace):
     warn = "algorithm.fault='import warnings; warnings.warn(f\"stopped at {X.sum()}\")'"
     for result in (workspace.run(warn), workspace.run(warn)):  # fitted, then from the records
         assert result.err.count("UserWarning: stopped at") == 1
-    store = running.Store(workspace.path / "out/records")
+    store = Store(workspace.path / "out/records")
     assert all(store.read(path.stem).meta["warnings"] for path in workspace.records())
 
 
@@ -83,7 +92,7 @@ def test_a_damaged_summary_of_the_data_is_not_believed(workspace):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("dataset,", "name,"), (",1\n", "\n"), (",1\n", ",2\n"), (",1\n", ",1,x\n")]
+    ("old", "new"), [("dataset,", "name,"), (",2\n", "\n"), (",2\n", ",3\n"), (",2\n", ",2,x\n")]
 )
 def test_a_foreign_or_damaged_folds_file_is_left_alone(workspace, old, new):
     workspace.run()
@@ -127,9 +136,15 @@ def test_no_more_folds_run_at_once_than_memory_holds(workspace, monkeypatch, roo
     counts, start = [], pool.Pool._request
 
     def counting(self, *arguments):
-        counts.append(len(self._running) + 1)
+        counts.append(len(self._running()))
         return start(self, *arguments)
 
+    def send_slowly(self, message, on_reply, send=InProcessWorker.send):
+        if isinstance(message, Request):
+            return threading.Timer(0.2, send, (self, message, on_reply)).start()
+        return send(self, message, on_reply)
+
+    monkeypatch.setattr(InProcessWorker, "send", send_slowly)
     monkeypatch.setattr(pool.Pool, "_request", counting)
     monkeypatch.setattr(pool, "memory_budget", lambda: room_for * capacity.WORKER_BYTES)
     monkeypatch.setattr(running, "granted_cores", lambda: 3)
@@ -155,7 +170,7 @@ def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace
 def test_ctrl_c_keeps_and_publishes_the_finished_folds(real_workspace):
     space = real_workspace
     hang = "algorithm.fault='len(open(\"fits.log\").readlines()) > 2 and time.sleep(600)'"
-    process = space.start(hang, "n_jobs=1", start_new_session=True)
+    process = space.start(hang, "n_jobs=1", start_new_session=True, preexec_fn=heed_ctrl_c)
     wait_for(lambda: len(space.fit_pids()) == 3)
     os.killpg(process.pid, signal.SIGINT)
     _, err = process.communicate(timeout=60)

@@ -8,7 +8,7 @@ import pytest
 from sence_bench.cli import main
 from sence_bench.metrics import evaluate
 from sence_bench.results.folds_file import read_rows
-from sence_bench.results.store import Store
+from sence_bench.results.records import Store
 
 FIXTURE = Path(__file__).with_name("format_1")
 

@@ -66,7 +66,7 @@ def test_the_tie_rule_changes_the_metrics_but_refits_nothing(workspace):
 
 def test_edited_metrics_are_computed_anew_from_the_stored_scores(workspace, monkeypatch):
     workspace.run()
-    monkeypatch.setattr(rows, "_metrics_code", lambda: "edited")
+    monkeypatch.setattr(rows, "metrics_code", lambda: "edited")
     monkeypatch.setattr(rows, "evaluate", lambda *given: {**evaluate(*given), "coverage": 0.125})
     assert workspace.run().fits == 0
     assert {row["coverage"] for row in workspace.rows()} == {"0.125"}
@@ -136,7 +136,7 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     assert {"algorithms.lift", "solvers.kmeans", "solvers.smo", "algorithms.base"} <= found
     assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
     assert not [name for name in found if name.startswith(("cli", "report", "analysis", "data"))]
-    fold = {"recording", "building", "fitting", "scaling", "splits"}
+    fold = {"recording", "model", "building", "fitting", "noise", "scaling", "splits"}
     assert {n for n in found if n.startswith("experiment")} == {
         f"experiment.fold.{n}" for n in fold
     }

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from sence_bench.cli import main
-from sence_bench.experiment.workers import pool
+from sence_bench.experiment.workers import process
+from sence_bench.experiment.workers.messages import Signal
 from sence_bench.experiment.workers.worker import FoldRunner
 
 METHOD = """
@@ -48,7 +50,7 @@ import numpy as np
 def solve(X, T, alpha):
     return np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ T)
 """
-TIMES = ("fit_seconds", "predict_seconds")
+TIMES = ("fit_seconds", "predict_seconds", "commit")
 
 
 @dataclass
@@ -59,11 +61,22 @@ class Result:
     fits: int  # of the toy method
 
 
-class InProcessWorker(FoldRunner):
+class InProcessWorker:
     """Saves the seconds that a real worker takes to import its libraries."""
 
-    def __init__(self, methods, environment):
-        super().__init__(methods)
+    def __init__(self, environment):
+        self._runner = None
+
+    def send(self, message, on_reply):
+        if self._runner is None:
+            self._runner = FoldRunner(message)
+            on_reply(Signal.READY)
+        else:
+            with threadpool_limits(1):
+                on_reply(self._runner.run(message, on_reply))
+
+    def cause_of_death(self):
+        return ""
 
     def stop(self):
         pass
@@ -153,6 +166,6 @@ def real_workspace(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def workspace(real_workspace, monkeypatch):
     """Folds are fitted in the test's own process, one at a time."""
-    monkeypatch.setattr(pool, "WorkerProcess", InProcessWorker)
+    monkeypatch.setattr(process, "WorkerProcess", InProcessWorker)
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
     return real_workspace

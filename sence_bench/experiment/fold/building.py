@@ -1,18 +1,53 @@
-"""From a config with a ``_target_`` to a seeded estimator."""
+"""From a method's config to a new, seeded estimator."""
 
 import copy
 import inspect
+import pickle
 import pkgutil
 import sys
 from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from sence_bench.errors import InputError
 
+# Either {"_target_": "module.Class", **arguments} or {"_instance_": Instance, **changes}.
 Config = dict[str, Any]
 
+# Hydra's own keys, and ours. None of them is an argument of the target.
+SPECIAL_KEYS = (
+    *("_target_", "_args_", "_partial_", "_convert_", "_recursive_"),
+    *("_instance_", "_title_"),
+)
 
-def locate(target: str) -> Any:
+
+@dataclass
+class Instance:
+    """An estimator that was given in Python, in a form that can be sent to a worker.
+
+    The process that made it never unpickles it: that would replace the methods of a class defined
+    in a notebook by copies, which no longer see later changes to the notebook's variables.
+    """
+
+    fingerprint: str  # of its parameters, and of all code that is not in a module
+    modules: list[str] = field(repr=False)  # where the rest of its code is
+    pickled: bytes = field(repr=False, compare=False)
+    original: Any = field(repr=False, compare=False)
+
+    def get(self) -> Any:
+        if self.original is None:
+            self.original = pickle.loads(self.pickled)
+        return self.original
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "original": None}
+
+    def __deepcopy__(self, memo: Any) -> "Instance":
+        return self
+
+
+def import_target(target: str) -> Any:
     """The class or function with this dotted name."""
     # Python trusts cached bytecode whose source has the same size and second of modification,
     # so it could miss a quick edit to a user's method.
@@ -24,9 +59,15 @@ def locate(target: str) -> Any:
         sys.dont_write_bytecode = before
 
 
-def parameter_names(target: str) -> list[str]:
-    """The arguments that a target takes by name."""
-    parameters = inspect.signature(locate(target)).parameters.values()
+def constructor_of(config: Config) -> Any:
+    if "_instance_" in config:
+        return type(config["_instance_"].get())
+    return import_target(config["_target_"])
+
+
+def parameter_names(config: Config) -> list[str]:
+    """The arguments that the config's constructor takes by name."""
+    parameters = inspect.signature(constructor_of(config)).parameters.values()
     return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
 
 
@@ -36,10 +77,14 @@ def is_ours(estimator: Any) -> bool:
 
 def build(config: Config, seed: int) -> Any:
     """A new estimator, in which every ``random_state`` that the config leaves open is ``seed``."""
-    if "random_state" in parameter_names(config["_target_"]) and config.get("random_state") is None:
-        config = {**config, "random_state": seed}
-    estimator = _instantiate(config)
-    if not is_ours(estimator) and hasattr(estimator, "get_params"):  # ours seed their own parts
+    if "_instance_" in config:
+        estimator = _changed_copy(config, seed)
+    else:
+        if "random_state" in parameter_names(config) and config.get("random_state") is None:
+            config = {**config, "random_state": seed}
+        estimator = _instantiate({**config, "_partial_": False})
+    seeds_its_parts = any(c.__module__.startswith("sence_bench.") for c in type(estimator).__mro__)
+    if hasattr(estimator, "get_params") and not seeds_its_parts:
         for name, value in estimator.get_params().items():
             if name.endswith("__random_state") and value is None:
                 estimator.set_params(**{name: seed})
@@ -50,7 +95,7 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
     """A copy of ``config`` with new values at dotted paths such as ``base_learner.C``."""
     config = copy.deepcopy(config)
     for path, value in values.items():
-        *parents, name = path.split(".")
+        *parents, name = [path] if "_instance_" in config else path.split(".")
         node = config
         for parent in parents:
             if node.get(parent) is None:
@@ -62,12 +107,31 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
     return config
 
 
+def _changed_copy(config: Config, seed: int) -> Any:
+    estimator = copy.deepcopy(config["_instance_"].get())
+    changes = {
+        k.replace(".", "__"): _instantiate(v) for k, v in config.items() if k != "_instance_"
+    }
+    if changes.get("random_state", getattr(estimator, "random_state", 0)) is None:
+        changes["random_state"] = seed
+    if hasattr(estimator, "set_params"):
+        if "random_state" not in estimator.get_params(deep=False):
+            changes.pop("random_state", None)
+        estimator.set_params(**changes)
+    else:
+        vars(estimator).update(changes)
+    return estimator
+
+
 def _instantiate(node: Any) -> Any:
+    """As Hydra's ``instantiate`` does it, with plain lists and dictionaries for containers."""
     if isinstance(node, list):
         return [_instantiate(item) for item in node]
     if not isinstance(node, dict):
         return node
-    arguments = {name: _instantiate(value) for name, value in node.items()}
-    if "_target_" not in arguments:
-        return arguments
-    return locate(arguments.pop("_target_"))(*arguments.pop("_args_", ()), **arguments)
+    if "_target_" not in node:
+        return {name: _instantiate(value) for name, value in node.items()}
+    convert = _instantiate if node.get("_recursive_", True) else copy.deepcopy
+    arguments = {name: convert(value) for name, value in node.items() if name not in SPECIAL_KEYS}
+    call = partial(import_target(node["_target_"]), *convert(node.get("_args_", [])), **arguments)
+    return call if node.get("_partial_") else call()

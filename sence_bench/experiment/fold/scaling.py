@@ -5,12 +5,46 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from sence_bench.experiment.fold.splits import training_rows
 
-SCALINGS = ("minmax", "none", "standard")
+
+class Scaler:
+    """Fills gaps with the training means, and scales. Sparse rows stay sparse where they can."""
+
+    def __init__(self, X: Any, scaling: str) -> None:
+        self._means, self._is_sparse = _column_means(X), sparse.issparse(X)
+        self._scaler: Any = None
+        if scaling == "none":
+            return
+        X = self._filled(X)
+        if scaling == "minmax" and self._is_sparse:
+            extremes = np.vstack([dense(X.min(axis=0)), dense(X.max(axis=0))])
+            self._scaler = MinMaxScaler().fit(extremes)
+            self._is_sparse = not extremes[0].any()  # only then do zeros stay zeros
+        else:
+            self._scaler = (MinMaxScaler if scaling == "minmax" else StandardScaler)().fit(dense(X))
+            self._is_sparse = False
+
+    def transform(self, X: Any) -> Any:
+        X = self._filled(X)
+        if not self._is_sparse:
+            return dense(X) if self._scaler is None else self._scaler.transform(dense(X))
+        X = sparse.csr_matrix(X, copy=True)
+        if self._scaler is not None:
+            X.data *= self._scaler.scale_[X.indices]
+        return X
+
+    def _filled(self, X: Any) -> Any:
+        gaps = np.isnan(X.data if sparse.issparse(X) else X)
+        if not gaps.any():
+            return X
+        if not sparse.issparse(X):
+            return np.where(gaps, self._means, X)
+        X = X.copy()
+        X.data[gaps] = self._means[X.indices[gaps]]
+        return X
 
 
 @dataclass(frozen=True)
@@ -22,34 +56,23 @@ class FoldData:
     X_test: Any
 
 
-def prepare(X: Any, Y: np.ndarray, test_rows: np.ndarray, scaling: str) -> FoldData:
-    """Cut out one fold, fill its gaps with the training means, and scale it."""
-    train_rows = training_rows(len(Y), test_rows)
-    train, test = X[train_rows], X[test_rows]
-    if np.isnan(X.data if sparse.issparse(X) else X).any():
-        imputer = SimpleImputer(keep_empty_features=True).fit(train)
-        train, test = imputer.transform(train), imputer.transform(test)
-    if scaling != "none":
-        train, test = _scaled(train, test, scaling)
-    return FoldData(train, Y[train_rows], test)
+def scaled_fold(X: Any, Y: np.ndarray, test_rows: np.ndarray, scaling: str) -> FoldData:
+    rows = training_rows(len(Y), test_rows)
+    scaler = Scaler(X[rows], scaling)
+    return FoldData(scaler.transform(X[rows]), Y[rows], scaler.transform(X[test_rows]))
 
 
 def dense(values: Any) -> np.ndarray:
     return values.toarray() if sparse.issparse(values) else np.asarray(values)
 
 
-def _scaled(train: Any, test: Any, scaling: str) -> tuple[Any, Any]:
-    if scaling == "minmax" and sparse.issparse(train):
-        extremes = np.vstack([dense(train.min(axis=0)), dense(train.max(axis=0))])
-        if not extremes[0].any():  # zeros stay zeros, so the matrices can stay sparse
-            factors = MinMaxScaler().fit(extremes).scale_
-            return _times(train, factors), _times(test, factors)
-    train, test = dense(train), dense(test)
-    scaler = (MinMaxScaler() if scaling == "minmax" else StandardScaler()).fit(train)
-    return scaler.transform(train), scaler.transform(test)
-
-
-def _times(X: Any, factors: np.ndarray) -> Any:
-    X = X.tocsr(copy=True)
-    X.data *= factors[X.indices]
-    return X
+def _column_means(X: Any) -> np.ndarray:
+    """Of the values that are there; 0 for a column that has none."""
+    if sparse.issparse(X):
+        gaps, n_features = np.isnan(X.data), X.shape[1]
+        sums = np.bincount(X.indices, np.where(gaps, 0, X.data), n_features)
+        n_gaps = np.bincount(X.indices[gaps], minlength=n_features)
+    else:
+        gaps = np.isnan(X)
+        sums, n_gaps = X.sum(axis=0, where=~gaps), gaps.sum(axis=0)
+    return sums / np.maximum(X.shape[0] - n_gaps, 1)

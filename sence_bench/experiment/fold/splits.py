@@ -1,45 +1,45 @@
 """Which rows each fold tests on. A split depends on the labels and its own seed, not the method."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from iterstrat.ml_stratifiers import IterativeStratification
+
+from sence_bench.hashing import digest, digest_arrays
+from sence_bench.protocol import Protocol
+
+Split = list[list[np.ndarray]]  # the sorted test rows, by repeat and fold
 
 
-@dataclass(frozen=True)
-class Split:
-    """Cross-validation or, if ``n_train`` is given, a test on the rows after the first so many."""
+def held_out_rows(protocol: Protocol, Y: np.ndarray, n_train: int | None = None) -> Split:
+    """Cross-validation or, if ``n_train`` is given, a test on the rows after the first so many.
 
-    folds: int = 10
-    repeats: int = 1
-    shuffle: bool = True
-    stratified: bool = False
-    seed: int = 0
-    n_train: int | None = None
-
-
-def held_out_rows(split: Split, Y: np.ndarray) -> list[list[np.ndarray]]:
-    """The sorted test rows, by repeat and fold.
-
-    Unstratified, they are those of scikit-learn's ``RepeatedKFold(random_state=seed)``.
+    Unstratified, the folds are those of scikit-learn's ``RepeatedKFold(random_state=cv_seed)``.
     """
-    generator = np.random.RandomState(split.seed)
-    return [_one_repeat(split, Y, generator) for _ in range(split.repeats)]
+    if n_train is not None:
+        return [[np.arange(n_train, len(Y))]] * protocol.n_repeats
+    generator = np.random.RandomState(protocol.cv_seed)
+    return [_one_repeat(protocol, Y, generator) for _ in range(protocol.n_repeats)]
 
 
 def training_rows(n_samples: int, test_rows: np.ndarray) -> np.ndarray:
     return np.delete(np.arange(n_samples), test_rows)
 
 
-def _one_repeat(split: Split, Y: np.ndarray, generator: np.random.RandomState) -> list[np.ndarray]:
-    order = np.arange(len(Y))
-    if split.n_train is not None:
-        return [order[split.n_train :]]
-    if split.shuffle:
+def split_hash(data_hash: str, split: Split) -> str:
+    """The first repeat's folds stand for all: the same generator goes on to draw the others."""
+    return digest(data_hash, digest_arrays(*split[0]))
+
+
+def _one_repeat(
+    protocol: Protocol, Y: np.ndarray, generator: np.random.RandomState
+) -> list[np.ndarray]:
+    order, n_folds = np.arange(len(Y)), protocol.n_folds
+    if protocol.shuffle:
         generator.shuffle(order)
-    if not split.stratified:
-        return [np.sort(rows) for rows in np.array_split(order, split.folds)]
+    if not protocol.stratified:
+        return [np.sort(rows) for rows in np.array_split(order, n_folds)]
+
+    from iterstrat.ml_stratifiers import IterativeStratification
+
     # The library's splitter classes take no seed without shuffling, yet break ties at random.
-    shares = np.full(split.folds, 1 / split.folds)
+    shares = np.full(n_folds, 1 / n_folds)
     fold_of = IterativeStratification(Y[order].astype(bool), shares, generator)
-    return [np.sort(order[fold_of == fold]) for fold in range(split.folds)]
+    return [np.sort(order[fold_of == fold]) for fold in range(n_folds)]

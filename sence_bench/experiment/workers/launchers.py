@@ -1,14 +1,15 @@
 """Sharing a run's folds among the jobs of a Hydra launcher."""
 
 import os
+import shutil
 import sys
 import threading
 import time
-import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import psutil
 from hydra._internal.callbacks import Callbacks
@@ -17,42 +18,37 @@ from hydra.core.utils import JobStatus
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
-from sence_bench.api.progress import Silent
-from sence_bench.config.files import Configs
-from sence_bench.config.overrides import quoted
+from sence_bench.data.dataset import Dataset
+from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Task
-from sence_bench.experiment.run import Run
+from sence_bench.experiment.run import Observer, Run
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, granted_cores, memory_budget
-from sence_bench.results.store import Store
+from sence_bench.results.records import Store
 
 _CLUSTER_JOBS = 32
 _FOLLOW_SECONDS = 2.0
-_NO_TIMEOUT = 365 * 24 * 60  # submitit would end a local job after an hour
 
 
 class Launcher:
-    """The launcher that ``hydra/launcher=`` chose. Its logs go below the output directory."""
+    """The launcher that a composed Hydra config names, other than the basic one."""
 
-    def __init__(self, configs: Configs, overrides: list[str], output: Path) -> None:
-        stamp = f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid.uuid4().hex[:4]}"
-        quiet = [
-            f"hydra.sweep.dir={quoted(str(output.resolve() / 'launcher' / stamp))}",
-            "hydra.output_subdir=null",
-            "hydra/hydra_logging=none",
-            "hydra/job_logging=none",
-        ]
-        self._loader = configs.loader
-        self._config = configs.with_hydra_settings([*quiet, *overrides])
-        self.name = self._config.hydra.runtime.choices["hydra/launcher"]
-        target = self._config.hydra.launcher._target_
-        self.is_basic = target.endswith(".BasicLauncher")
-        self.is_local = target.endswith((".BasicLauncher", ".JoblibLauncher", ".LocalLauncher"))
-        self.workers_per_job = self._config.hydra.launcher.get("cpus_per_task") or 1
+    def __init__(self, loader: Any, config: DictConfig) -> None:
+        self._loader, self._config = loader, config
+        self.name = config.hydra.runtime.choices["hydra/launcher"]
+        target = config.hydra.launcher._target_
+        self._needs_slurm = target.endswith(".SlurmLauncher")
+        self.is_local = target.endswith((".JoblibLauncher", ".LocalLauncher"))
+        self.workers_per_job = config.hydra.launcher.get("cpus_per_task") or 1
         if self.is_local:
             self.workers_per_job = min(self.workers_per_job, granted_cores())
-        if target.endswith(".LocalLauncher") and not any("timeout_min" in o for o in overrides):
-            self._config.hydra.launcher.timeout_min = _NO_TIMEOUT
+
+    def check_available(self) -> None:
+        if self._needs_slurm and not shutil.which("sbatch"):
+            raise InputError(
+                "there is no SLURM here (sbatch is not on the PATH); leave out hydra/launcher to "
+                "run on this machine"
+            )
 
     def count_jobs(self, tasks: list[Task], n_jobs: int | None) -> int:
         """On this machine, no more than the cores and the memory can serve at once."""
@@ -63,7 +59,9 @@ class Launcher:
         cores = min(n_jobs or granted_cores(), granted_cores())
         return max(1, min(len(tasks), cores // self.workers_per_job, memory_budget() // per_job))
 
-    def launch(self, run: Run, tasks: list[Task], n_jobs: int) -> None:
+    def launch(
+        self, run: Run, tasks: list[Task], n_jobs: int, datasets: Datasets, timeout: float | None
+    ) -> None:
         """Start the jobs, and follow them through the files that they write."""
         for task in tasks:
             run.failure_path(task).unlink(missing_ok=True)
@@ -72,6 +70,8 @@ class Launcher:
             output=run.output.resolve(),
             store=Store(run.store.directory.resolve()),
             n_workers=self.workers_per_job,
+            given=datasets.given,
+            timeout=timeout,
             import_path=list(sys.path),
             parent=os.getpid() if self.is_local else None,
         )
@@ -113,6 +113,8 @@ class _Shards:
     output: Path
     store: Store
     n_workers: int
+    given: Mapping[str, Dataset]
+    timeout: float | None
     import_path: list[str]
     parent: int | None
 
@@ -121,11 +123,12 @@ class _Shards:
         if self.parent not in (None, os.getpid()):
             threading.Thread(target=_end_with, args=(self.parent,), daemon=True).start()
         tasks = self.tasks[config.shard]
-        run = Run([tasks], self.output, self.store, Silent())
+        run = Run([tasks], self.output, self.store, Observer())
+        n_workers = min(self.n_workers, granted_cores())
         try:
-            run.fit(tasks, min(self.n_workers, granted_cores()), Datasets(self.store))
+            run.fit(tasks, n_workers, Datasets(self.store, self.given), self.timeout)
         finally:
-            run.publish()
+            run.publish_unless_in_use()
 
 
 def _follow(run: Run, tasks: list[Task], ended: threading.Event) -> None:

@@ -1,21 +1,26 @@
 """Fitting folds on as many workers as the cores and the memory allow."""
 
+import math
+import queue
+import sys
 import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from typing import Any
 
 from filelock import BaseFileLock
 
 from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.fold.splits import split_hash
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget
-from sence_bench.experiment.workers.process import WorkerProcess
-from sence_bench.experiment.workers.worker import Failure, Request
-from sence_bench.hashing import digest, digest_arrays
-from sence_bench.results.store import Record, Store
+from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
+from sence_bench.experiment.workers.process import WorkerProcess, start_worker
+from sence_bench.hashing import digest
+from sence_bench.results.records import Record, Store
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.25
+_MOST_FALSE_STARTS = 3
 
 
 @dataclass(frozen=True)
@@ -24,59 +29,71 @@ class Outcome:
     failure: Failure | None = None  # None: its record is in the store
 
 
-@dataclass
-class _Slot:
-    worker: WorkerProcess
+@dataclass(eq=False)
+class _Worker:
+    process: WorkerProcess
+    is_ready: bool = False
     data: str = ""  # the fingerprint of the data set that it holds
-
-
-@dataclass(frozen=True)
-class _Running:
-    task: Task
-    slot: _Slot
-    claim: BaseFileLock
+    task: Task | None = None
+    claim: BaseFileLock | None = None
+    deadline: float = math.inf
 
 
 class Pool:
-    def __init__(self, tasks: list[Task], n_workers: int, store: Store, datasets: Datasets) -> None:
-        self._waiting, self._n_workers = list(tasks), n_workers
+    def __init__(
+        self,
+        tasks: list[Task],
+        n_workers: int,
+        store: Store,
+        datasets: Datasets,
+        timeout: float | None,
+    ) -> None:
+        self._waiting, self._n_workers, self._timeout = list(tasks), n_workers, timeout
         self._store, self._datasets = store, datasets
-        self._methods = {task.planned.code_hash: task.job.method for task in tasks}
-        self._environment = _numba_environment(tasks, store)
+        jobs = {task.planned.code_hash: task.planned for task in tasks}
+        self._setup = Setup(list(sys.path), list(jobs.values()))
+        # numba's cache misses edits to a callee in another file, so key it on the user's code.
+        foreign = sorted(name for name, job in jobs.items() if job.code.has_foreign_numba)
+        numba_cache = str(store.directory / "numba" / digest(foreign))
+        self._environment = {"NUMBA_CACHE_DIR": numba_cache} if foreign else {}
         self._budget = memory_budget()
-        self._idle: list[_Slot] = []
-        self._running: dict[Future[Record | Failure], _Running] = {}
+        self._workers: list[_Worker] = []
+        self._replies: queue.SimpleQueue[tuple[_Worker, Any]] = queue.SimpleQueue()
         self._alone: set[str] = set()  # keys of folds whose worker was killed once
+        self._false_starts = 0
 
     def run(self) -> Generator[Outcome | str | None, None, None]:
         """Yields each fold's outcome, remarks for the user, and None now and then while waiting."""
-        with ThreadPoolExecutor(self._n_workers) as threads:
-            try:
-                while self._waiting or self._running:
-                    yield from self._start_what_fits(threads)
-                    if self._running:
-                        for future in wait(self._running, _POLL_SECONDS, FIRST_COMPLETED).done:
-                            yield self._finish(future)
-                    elif self._waiting:
-                        yield "another run is fitting the remaining folds; waiting for it"
-                        time.sleep(_POLL_SECONDS)
+        try:
+            while self._waiting or self._running():
+                yield from self._start_what_fits()
+                if not (self._waiting or self._running()):
+                    break
+                try:
+                    yield from self._hear(*self._replies.get(timeout=_POLL_SECONDS))
+                except queue.Empty:
                     yield None
-            finally:
-                for running in self._running.values():
-                    running.slot.worker.stop()
-                    self._store.release(running.claim)
-                for slot in self._idle:
-                    slot.worker.stop()
+                if self._replies.empty():
+                    yield from self._check_on_workers()
+        finally:
+            for worker in list(self._workers):
+                self._dismiss(worker)
 
-    def _start_what_fits(self, threads: ThreadPoolExecutor) -> Iterator[Outcome | str]:
+    def _running(self) -> list[Task]:
+        return [worker.task for worker in self._workers if worker.task]
+
+    def _start_what_fits(self) -> Iterator[Outcome | str]:
         position = 0
-        while position < len(self._waiting) and len(self._running) < self._n_workers:
+        while position < len(self._waiting) and len(beside := self._running()) < self._n_workers:
             task = self._waiting[position]
-            beside = [running.task for running in self._running.values()]
             if beside and any(other.key in self._alone for other in (task, *beside)):
                 return
             if beside and sum(t.peak_bytes + WORKER_BYTES for t in (task, *beside)) > self._budget:
                 yield f"fewer workers run at once on {task.job.dataset}, to stay within memory"
+                return
+            # A fold goes only to a worker that is ready, so a short run never waits for a slow one.
+            if not (idle := [w for w in self._workers if w.is_ready and not w.task]):
+                self._hire(task)
                 return
             if (claim := self._store.claim(task.key)) is None:
                 position += 1
@@ -86,47 +103,78 @@ class Pool:
                 self._store.release(claim)
                 yield Outcome(task)
                 continue
+            worker = idle[0]
+            worker.task, worker.claim = task, claim
             if task.key in self._alone:  # idle workers hold memory too
-                while self._idle:
-                    self._idle.pop().worker.stop()
-            slot = self._idle.pop() if self._idle else self._new_slot()
-            future = threads.submit(slot.worker.run, self._request(task, slot))
-            self._running[future] = _Running(task, slot, claim)
+                for other in [other for other in self._workers if other is not worker]:
+                    self._dismiss(other)
+            self._send(worker, self._request(task, worker))
+        if self._waiting and not self._running():
+            yield "another run is fitting the remaining folds; waiting for it"
 
-    def _new_slot(self) -> _Slot:
-        return _Slot(WorkerProcess(self._methods, self._environment))
-
-    def _request(self, task: Task, slot: _Slot) -> Request:
-        files = task.planned.data.fingerprint
-        dataset, rows = (
-            self._datasets.load(task.job, files),
-            self._datasets.test_rows(task.job, files),
+    def _hire(self, task: Task) -> None:
+        affordable = (
+            1 if task.key in self._alone else self._budget // (task.peak_bytes + WORKER_BYTES)
         )
-        data = None if slot.data == files else (dataset.X, dataset.Y)
-        slot.data = files
-        # The first repeat's folds stand for all: the same generator goes on to draw the others.
-        split_hash = digest(files, digest_arrays(*rows[0]))
-        return Request(task, rows[task.repeat][task.fold], split_hash, data)
+        wanted = min(self._n_workers, len(self._running()) + min(len(self._waiting), affordable))
+        while len(self._workers) < max(wanted, len(self._running()) + 1):
+            self._workers.append(worker := _Worker(start_worker(self._environment)))
+            self._send(worker, self._setup)
 
-    def _finish(self, future: "Future[Record | Failure]") -> Outcome | str:
-        running, result = self._running[future], future.result()
-        task = running.task
-        if isinstance(result, Record):
-            self._store.write(task.key, result)
-        del self._running[future]
-        self._store.release(running.claim)
-        if isinstance(result, Failure) and result.killed:
-            running.slot.worker.stop()
-            if task.key not in self._alone:
-                self._alone.add(task.key)
-                self._waiting.insert(0, task)
-                return f"{task.title}: {result.message}. Trying it once more, on its own"
-        else:
-            self._idle.append(running.slot)
-        return Outcome(task, result if isinstance(result, Failure) else None)
+    def _dismiss(self, worker: _Worker) -> None:
+        worker.process.stop()
+        self._workers.remove(worker)
+        self._release(worker)
 
+    def _release(self, worker: _Worker) -> None:
+        if worker.claim:
+            self._store.release(worker.claim)
+        worker.task, worker.claim, worker.deadline = None, None, math.inf
 
-def _numba_environment(tasks: list[Task], store: Store) -> dict[str, str]:
-    """numba's cache misses edits to a callee in another file, so key it on the user's code."""
-    hashes = sorted({task.planned.code_hash for task in tasks if task.planned.foreign_numba})
-    return {"NUMBA_CACHE_DIR": str(store.directory / "numba" / digest(hashes))} if hashes else {}
+    def _send(self, worker: _Worker, message: Setup | Request) -> None:
+        worker.process.send(message, lambda reply: self._replies.put((worker, reply)))
+
+    def _request(self, task: Task, worker: _Worker) -> Request:
+        files = task.planned.data.fingerprint
+        dataset, split = self._datasets.load(task.job, files), self._datasets.split(task.job, files)
+        data = None if worker.data == files else (dataset.X, dataset.Y)
+        worker.data = files
+        return Request(task, split[task.repeat][task.fold], split_hash(files, split), data)
+
+    def _hear(self, worker: _Worker, reply: Signal | Record | Failure) -> Iterator[Outcome | str]:
+        if reply is Signal.READY:
+            worker.is_ready, self._false_starts = True, 0
+        elif reply is Signal.COMPILING:
+            yield "compiling the methods' inner loops; later runs start at once"
+        elif reply is Signal.FITTING:
+            worker.deadline = time.monotonic() + (self._timeout or math.inf)
+        elif task := worker.task:
+            if isinstance(reply, Record):
+                self._store.write(task.key, reply)
+            self._release(worker)
+            yield Outcome(task, reply if isinstance(reply, Failure) else None)
+
+    def _check_on_workers(self) -> Iterator[Outcome | str]:
+        for worker in list(self._workers):
+            task, cause = worker.task, worker.process.cause_of_death()
+            if task and time.monotonic() > worker.deadline:
+                self._dismiss(worker)
+                yield from self._time_out(task)
+            elif cause:
+                self._dismiss(worker)
+                self._false_starts += not worker.is_ready
+                if self._false_starts >= _MOST_FALSE_STARTS:
+                    raise OSError(f"no fold can start: {cause}")
+                if task and task.key in self._alone:
+                    yield Outcome(task, Failure(cause))
+                elif task:
+                    self._alone.add(task.key)
+                    self._waiting.insert(0, task)
+                    yield f"{task.description}: {cause}. Trying it once more, on its own"
+
+    def _time_out(self, task: Task) -> Iterator[Outcome]:
+        """The job's other folds are as large, so they are not started."""
+        failure = Failure(f"a fold took longer than timeout={self._timeout:g} seconds")
+        siblings = [other for other in self._waiting if other.planned is task.planned]
+        self._waiting = [other for other in self._waiting if other.planned is not task.planned]
+        yield from (Outcome(other, failure) for other in (task, *siblings))

@@ -1,7 +1,8 @@
 """The parent's handle on a worker process.
 
-A shared process pool fails every fold in flight when one worker is killed, and its workers can
-outlive a killed parent. So each worker is a plain child process with its own pair of pipes.
+A shared process pool fails every fold in flight when one worker is killed, its workers can outlive
+a killed parent, and it runs an unguarded script again. So each worker is a plain child process
+with its own pair of pipes.
 """
 
 import json
@@ -10,12 +11,14 @@ import pickle
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
-from sence_bench.experiment.job import Method
-from sence_bench.experiment.workers.worker import Failure, Request
-from sence_bench.results.store import Record
+import psutil
+
+from sence_bench.experiment.workers.messages import Signal
 
 _ONE_THREAD = dict.fromkeys(
     (
@@ -25,55 +28,103 @@ _ONE_THREAD = dict.fromkeys(
     "1",
 )
 # The pipes move off the standard streams first, so that a method may print what it likes.
+# Collecting garbage during the imports would only slow them down.
 _START = """
-import json, os, sys
+import gc, json, os, sys
 sys.path[:] = json.loads(sys.argv[1])
 requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
+gc.disable()
 from sence_bench.experiment.workers.worker import serve
+gc.freeze()
+gc.enable()
 serve(requests, replies)
 """
+_started_early: list["WorkerProcess"] = []
 
 
 class WorkerProcess:
-    def __init__(self, methods: dict[str, Method], environment: dict[str, str]) -> None:
-        self._unsent: list[Any] = [methods]
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, json.dumps(sys.path)],
+    def __init__(self, environment: dict[str, str]) -> None:
+        self._thread: threading.Thread | None = None
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-c", _START, json.dumps([str(place) for place in sys.path])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", **environment},
-            start_new_session=True,  # Ctrl-C is for the parent to handle
+            # In a group of its own, it leaves Ctrl-C to the parent and ends with its children.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
-    def run(self, request: Request) -> Record | Failure:
-        """Blocks until the fold is done or the process is dead."""
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert replies is not None
-        messages, self._unsent = [*self._unsent, request], []
-        try:
-            for message in messages:
-                pickle.dump(message, requests, pickle.HIGHEST_PROTOCOL)
-            requests.flush()
-            return pickle.load(replies)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            return Failure(_cause_of_death(self._process.wait()), killed=True)
+    def send(self, message: Any, on_reply: Callable[[Any], None]) -> None:
+        """Returns at once. Another thread passes on each reply, up to the last one."""
+        self._thread = threading.Thread(target=self._talk, args=(message, on_reply), daemon=True)
+        self._thread.start()
+
+    def cause_of_death(self) -> str:
+        """Empty while it lives. Its pipe cannot tell, since a child may still hold that open."""
+        if (status := self._process.poll()) is None:
+            return ""
+        if status == -9:
+            return (
+                "its worker was killed, most likely for lack of memory; "
+                "lower n_jobs, or use fewer rows or a machine with more memory"
+            )
+        cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+        return f"its worker crashed ({cause}); try the method on its own in Python to find out why"
 
     def stop(self) -> None:
-        self._process.kill()
+        if self._process.returncode is None or hasattr(os, "killpg"):
+            end_with_children(self._process.pid)
         self._process.wait()
-        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
-            with suppress(OSError):
-                pipe.close()
+        if self._thread:
+            self._thread.join(1)
+        if not (self._thread and self._thread.is_alive()):  # closing would wait for the thread
+            for pipe in (self._process.stdin, self._process.stdout):
+                with suppress(OSError):
+                    pipe.close()
+
+    def _talk(self, message: Any, on_reply: Callable[[Any], None]) -> None:
+        try:
+            pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
+            self._process.stdin.flush()
+            while True:
+                on_reply(reply := pickle.load(self._process.stdout))
+                if reply not in (Signal.COMPILING, Signal.FITTING):
+                    return
+        except Exception:  # the pipe broke, or what came through it is cut short
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(5)
+            self._process.kill()
 
 
-def _cause_of_death(status: int) -> str:
-    if status == -9:
-        return (
-            "its worker was killed, most likely for lack of memory; "
-            "lower n_jobs, or use fewer rows or a machine with more memory"
-        )
-    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    return f"its worker crashed ({cause}); try the method on its own in Python to find out why"
+def start_worker(environment: dict[str, str]) -> WorkerProcess:
+    return (
+        _started_early.pop() if _started_early and not environment else WorkerProcess(environment)
+    )
+
+
+@contextmanager
+def one_worker_early() -> Iterator[None]:
+    """Let the first worker import its libraries while the parent imports its own."""
+    _started_early.append(WorkerProcess({}))
+    try:
+        yield
+    finally:
+        while _started_early:
+            _started_early.pop().stop()
+
+
+def end_with_children(pid: int) -> None:
+    """Kill a worker and all that it started."""
+    family = []
+    with suppress(psutil.Error):
+        worker = psutil.Process(pid)
+        family = worker.children(recursive=True) + ([] if hasattr(os, "killpg") else [worker])
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    if hasattr(os, "killpg"):  # this also reaches the children of a worker that is dead already
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(pid, signal.SIGKILL)

@@ -2,12 +2,15 @@
 
 import sys
 import warnings
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
+from numba.core import event
 
 from sence_bench.experiment.fold.building import Config, build, is_ours
-from sence_bench.experiment.fold.recording import run_fold
+from sence_bench.experiment.fold.fitting import fit_method
 
 
 def warm_up(config: Config) -> None:
@@ -18,8 +21,9 @@ def warm_up(config: Config) -> None:
         warnings.simplefilter("ignore")
         if is_ours(build(config, seed=0)):
             for n_features in (4, 80):
-                X, Y = generator.random((60, n_features)), generator.integers(2, size=(60, 4))
-                run_fold(config, None, X, Y, np.arange(5), "none", seed=0)
+                X, Y = generator.random((55, n_features)), generator.integers(2, size=(55, 4))
+                method = fit_method(config, 0, X, Y)
+                method.labels(X[:5], method.scores(X[:5]))
 
 
 def n_compiled() -> int:
@@ -27,3 +31,23 @@ def n_compiled() -> int:
     modules = [m for name, m in list(sys.modules.items()) if name.startswith("sence_bench.solvers")]
     kernels = {id(v): v for m in modules for v in vars(m).values() if hasattr(v, "py_func")}
     return sum(len(kernel.stats.cache_misses) for kernel in kernels.values())
+
+
+@contextmanager
+def on_compiling(notify: Callable[[], None]) -> Iterator[None]:
+    """Within this block, ``notify`` is called when numba first starts on one of our kernels."""
+    with event.install_listener("numba:compile", _FirstCompilation(notify)):
+        yield
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, notify: Callable[[], None]) -> None:
+        self._uncalled = [notify]
+
+    def on_start(self, compilation: Any) -> None:
+        module = compilation.data["dispatcher"].py_func.__module__ or ""
+        if self._uncalled and module.startswith("sence_bench."):
+            self._uncalled.pop()()
+
+    def on_end(self, compilation: Any) -> None:
+        pass

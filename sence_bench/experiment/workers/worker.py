@@ -1,122 +1,126 @@
 """What runs inside a worker process: one fold after another, until the parent goes away."""
 
+import importlib.metadata
 import os
 import pickle
 import queue
 import sys
 import threading
 import traceback
-import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from typing import Any, BinaryIO
 
-import numpy as np
-
 from sence_bench.errors import InputError
-from sence_bench.experiment.agreement import signed_clusters
-from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.fold.recording import fold_seed, run_fold
-from sence_bench.experiment.fold.splits import training_rows
-from sence_bench.experiment.job import Method, Task
-from sence_bench.experiment.plan import code_hash
-from sence_bench.experiment.rows import metrics_to_store
-from sence_bench.experiment.workers.warm_up import n_compiled, warm_up
-from sence_bench.results.store import Record
+from sence_bench.experiment.code_identity import Code, read_source, stamp_of, targets_in
+from sence_bench.experiment.fold.building import constructor_of, import_target
+from sence_bench.experiment.fold.recording import record_fold
+from sence_bench.experiment.job import PlannedJob
+from sence_bench.experiment.provenance import provenance
+from sence_bench.experiment.rows import measure, metrics_code
+from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
+from sence_bench.experiment.workers.process import end_with_children
+from sence_bench.experiment.workers.warm_up import n_compiled, on_compiling, warm_up
+from sence_bench.results.records import Record
 
-_MAX_WARNINGS = 20
 _WORTH_RETIMING = 60  # seconds; in a longer fit, compiling is a small part
-_DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
+_EDITED = "its source code or a library changed after the run had started"
 
 
-@dataclass(frozen=True)
-class Request:
-    task: Task
-    test_rows: np.ndarray
-    split_hash: str
-    data: tuple[Any, np.ndarray] | None  # X and Y; None if they are those of the last request
+class _Watch:
+    """Whether the code that this process runs is the code that the run was planned with.
 
+    A module is safe once it has been imported from a file that nobody wrote to meanwhile.
+    """
 
-@dataclass(frozen=True)
-class Failure:
-    message: str
-    details: str = ""
-    killed: bool = False
+    def __init__(self, code: Code) -> None:
+        self._pending = dict(code.sources)
+        self._is_same = all(importlib.metadata.version(n) == v for n, v in code.libraries.items())
+        for module, planned in code.sources.items():
+            if stamp_of(planned.path) != planned.stamp:  # perhaps only a comment was edited
+                self._pending[module] = now = read_source(module) or planned
+                self._is_same &= now.hash == planned.hash
+
+    def is_same(self) -> bool:
+        for module, source in list(self._pending.items()):
+            imported = module in sys.modules
+            self._is_same &= source.path.exists() and stamp_of(source.path) == source.stamp
+            if imported:
+                del self._pending[module]
+        return self._is_same
 
 
 class FoldRunner:
-    """Imports every method of the run at the start, so that later edits cannot slip in."""
-
-    def __init__(self, methods: dict[str, Method]) -> None:
+    def __init__(self, setup: Setup) -> None:
         self._data: Any = None
         self._warm: set[str] = set()
-        self._current: set[str] = set()
-        index = CodeIndex()
-        for expected, method in methods.items():
-            with suppress(Exception):  # it could be imported a moment ago, so it was edited since
-                if code_hash(method, index.of_method(method.config, method.tuning)) == expected:
-                    self._current.add(expected)
+        self._watches: dict[str, _Watch] = {}
+        self._metrics_code, self._provenance = metrics_code(), provenance()
+        for planned in setup.jobs:
+            self._import(planned)
 
-    def run(self, request: Request) -> Record | Failure:
+    def run(self, request: Request, tell: Callable[[Signal], None]) -> Record | Failure:
         self._data = request.data or self._data
-        task = request.task
-        if task.planned.code_hash not in self._current:
-            return Failure("its source code or a library changed after the run had started")
-        if task.planned.code_hash not in self._warm:
-            self._warm.add(task.planned.code_hash)
-            warm_up(task.job.method.config)
+        watch = self._watches.get(request.task.planned.code_hash)
+        if watch is None or not watch.is_same():
+            return Failure(_EDITED)
         try:
-            compiled, record = n_compiled(), self._record(request)
-            # Some kernels serve only large data, which the warm-up does not reach.
-            if n_compiled() > compiled and record.meta["fit_seconds"] < _WORTH_RETIMING:
-                record = self._record(request)
-            return record
+            with on_compiling(lambda: tell(Signal.COMPILING)):
+                record = self._timed_record(request, tell)
+            metrics = {"code": self._metrics_code, **measure(record)}
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             return Failure(" ".join(f"{kind}{error}".split()), traceback.format_exc())
+        if not watch.is_same():
+            return Failure(_EDITED)
+        return replace(record, meta={**record.meta, **self._provenance, "metrics": metrics})
 
-    def _record(self, request: Request) -> Record:
-        task, rows, (X, Y) = request.task, request.test_rows, self._data
-        job, seed = task.job, fold_seed(task.job.seed, task.repeat, task.fold)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            result, winners = run_fold(
-                job.method.config, job.method.tuning, X, Y, rows, job.scaling, seed
-            )
-        meta = {
-            "job": asdict(job),
-            "repeat": task.repeat,
-            "fold": task.fold,
-            "random_state": seed,
-            "fit_seconds": result.fit_seconds,
-            "predict_seconds": result.predict_seconds,
-            "diagnostics": result.diagnostics,
-            "tuned": winners,
-            "warnings": _distinct(caught),
-            "split": request.split_hash,
-            "data_hash": task.planned.data.fingerprint,
-            "code_hash": task.planned.code_hash,
-            "versions": task.planned.versions,
-        }
-        clusters = None
-        if job.stability and result.partitions is not None:
-            clusters = signed_clusters(result.partitions, Y[training_rows(len(Y), rows)])
-        record = Record(rows, Y[rows].astype(bool), result.scores, result.labels, meta, clusters)
-        return replace(record, meta={**meta, "metrics": metrics_to_store(record)})
+    def _import(self, planned: PlannedJob) -> None:
+        """Import each method now, so that the user may go on editing during a long run."""
+        method = planned.job.method
+        with suppress(OSError, ImportError):  # a file or a library has gone
+            self._watches[planned.code_hash] = watch = _Watch(planned.code)
+            with suppress(Exception):  # the fold will meet the same error, and report it
+                constructor_of(method.config)
+                for target in targets_in([method.config, method.tuning]):
+                    import_target(target)
+            watch.is_same()
+
+    def _timed_record(self, request: Request, tell: Callable[[Signal], None]) -> Record:
+        planned, (X, Y) = request.task.planned, self._data
+        if planned.code_hash not in self._warm and "numba" in planned.versions:
+            self._warm.add(planned.code_hash)
+            warm_up(planned.job.method.config)
+        for _ in range(2):
+            compiled = n_compiled()
+            tell(Signal.FITTING)
+            record = record_fold(request.task, X, Y, request.test_rows, request.split_hash)
+            # Some kernels serve only large data, which the warm-up does not reach.
+            if n_compiled() == compiled or record.meta["fit_seconds"] > _WORTH_RETIMING:
+                break
+        return record
 
 
 def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+    def reply(message: Any) -> None:
+        sys.stdout.flush()
+        pickle.dump(message, replies)
+        replies.flush()
+
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
-    runner = FoldRunner(inbox.get())
-    while True:
-        reply = runner.run(inbox.get())
-        sys.stdout.flush()
-        try:
-            pickle.dump(reply, replies)
-            replies.flush()
-        except BrokenPipeError:
-            os._exit(0)
+    try:
+        setup = inbox.get()
+        sys.path[:] = setup.import_path
+        # Cached bytecode could hide a quick edit to a module that a method imports within its fit.
+        sys.dont_write_bytecode = True
+        runner = FoldRunner(setup)
+        reply(Signal.READY)
+        while True:
+            reply(runner.run(inbox.get(), reply))
+    except BrokenPipeError:
+        end_with_children(os.getpid())
 
 
 def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
@@ -125,13 +129,5 @@ def _listen(requests: BinaryIO, inbox: "queue.SimpleQueue[Any]") -> None:
         while True:
             inbox.put(pickle.load(requests))
     finally:
+        end_with_children(os.getpid())
         os._exit(0)
-
-
-def _distinct(caught: list[warnings.WarningMessage]) -> list[str]:
-    texts = (
-        " ".join(f"{warning.category.__name__}: {warning.message}".split())
-        for warning in caught
-        if not issubclass(warning.category, _DEVELOPERS_ONLY)
-    )
-    return list(dict.fromkeys(texts))[:_MAX_WARNINGS]

@@ -3,18 +3,18 @@
 import io
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
-from sence_bench.experiment.job import DataSummary
-from sence_bench.folds_format import FORMAT_VERSION
 from sence_bench.hashing import digest
 from sence_bench.results.files import write_atomically, writing
 
+_FORMAT_VERSION = 2
+_STORES_FILE = ".stores"
 _ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters")
 
 
@@ -40,7 +40,9 @@ class Store:
         return self.directory / key[:2] / f"{key}.npz"
 
     def write(self, key: str, record: Record) -> None:
-        meta = json.dumps({**record.meta, "key": key, "format_version": FORMAT_VERSION})
+        meta = json.dumps(
+            {**record.meta, "key": key, "format_version": _FORMAT_VERSION}, default=repr
+        )
         arrays = {name: array for name in _ARRAYS if (array := getattr(record, name)) is not None}
         content = io.BytesIO()
         np.savez_compressed(content, meta=np.array(meta), **arrays)
@@ -63,16 +65,17 @@ class Store:
             raise DamagedRecord(self.path(key))
         return record
 
-    def read_summary(self, key: str) -> DataSummary | None:
+    def recall(self, key: str) -> Any:
+        """What ``remember`` was given under this key; None if that is gone or damaged."""
         try:
-            checksum, fields = json.loads(self._summary_path(key).read_bytes())
-            return DataSummary(**fields) if checksum == digest(fields) else None
-        except (OSError, ValueError, TypeError):  # it is only a cache
+            checksum, value = json.loads(self._memo_path(key).read_bytes())
+        except (OSError, ValueError, TypeError):
             return None
+        return value if checksum == digest(value) else None
 
-    def write_summary(self, key: str, summary: DataSummary) -> None:
-        fields = asdict(summary)
-        write_atomically(self._summary_path(key), json.dumps([digest(fields), fields]).encode())
+    def remember(self, key: str, value: Any) -> None:
+        """Keep plain values that are slow to work out, such as a data set's statistics."""
+        write_atomically(self._memo_path(key), json.dumps([digest(value), value]).encode())
 
     def claim(self, key: str) -> BaseFileLock | None:
         """Reserve a fold until ``release`` or this process's end; None if another run has it."""
@@ -89,5 +92,20 @@ class Store:
             Path(claim.lock_file).unlink()
         claim.release()
 
-    def _summary_path(self, key: str) -> Path:
+    def _memo_path(self, key: str) -> Path:
         return self.directory / "data" / f"{key}.json"
+
+
+def stores_of(output: Path) -> list[Store]:
+    """The output directory's own store, and those elsewhere that its runs have used."""
+    listing = output / _STORES_FILE
+    others = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    return [Store(output / place) for place in ("records", *others)]
+
+
+def link_store(output: Path, store: Store) -> None:
+    """Let readers of the output find a store that lies elsewhere."""
+    known = [other.directory.resolve() for other in stores_of(output)]
+    if store.directory.resolve() not in known:
+        places = [*known[1:], store.directory.resolve()]
+        write_atomically(output / _STORES_FILE, "".join(f"{place}\n" for place in places).encode())

@@ -1,0 +1,111 @@
+"""From the configs and the user's overrides to all that a run needs to know."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sence_bench.config.datasets import GivenData
+from sence_bench.config.expansion import Expansion
+from sence_bench.config.files import Configs
+from sence_bench.config.hydra_keys import check_hydra_keys, directory_of, sweep_words
+from sence_bench.config.interpolation import Interpolator
+from sence_bench.config.overrides import Overrides, parse_overrides
+from sence_bench.config.settings import PROTOCOL_DEFAULTS, Values
+from sence_bench.config.study import Study
+from sence_bench.data.dataset import Dataset
+from sence_bench.errors import InputError
+from sence_bench.experiment.fold.building import Instance, with_values
+from sence_bench.experiment.job import Job
+from sence_bench.results.files import write_atomically
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    jobs: list[Job]
+    given_data: dict[str, Dataset]  # passed in Python; by their configs' "in_memory"
+    output: Path
+    store: Path
+    n_jobs: int | None
+    timeout: float | None
+    dry_run: bool
+    hydra: Values
+    hydra_directory: Path  # for the saved config and a launcher's logs
+    words: list[str]
+
+    def as_yaml(self) -> str:
+        """One document for each job."""
+        run = {"output": str(self.output), "store": str(self.store), "timeout": self.timeout}
+        documents = ({**_as_shown(job), **run} for job in self.jobs)
+        return yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+    def save(self) -> None:
+        """Leave the config and the overrides where Hydra's users look for them."""
+        if (name := self.hydra.get("hydra.output_subdir", ".hydra")) is not None:
+            files = {
+                "config": self.as_yaml(),
+                "overrides": yaml.dump(self.words, allow_unicode=True),
+            }
+            for stem, text in files.items():
+                write_atomically(self.hydra_directory / name / f"{stem}.yaml", text.encode())
+
+
+def resolve(overrides: Overrides, configs: Configs) -> RunConfig:
+    defaults, hydra = configs.primary()
+    default_study = defaults.pop("experiment", None)
+    defaults, interpolator = PROTOCOL_DEFAULTS | defaults, Interpolator()
+    jobs: list[Job] = []
+    run_values: Values = {}
+    for name in overrides.experiments or [default_study]:
+        sections, own_hydra = ({}, {}) if name is None else configs.study(str(name))
+        study = Study.read(sections, f"experiment/{name}.yaml")
+        keys = hydra | own_hydra | overrides.hydra
+        check_hydra_keys(keys)
+        sweep = parse_overrides(sweep_words(keys), True, configs).sweep if sweep_words(keys) else {}
+        general = {**defaults, "hydra.directory": directory_of(keys, overrides.multirun)}
+        if general["hydra.directory"] and general["output"] == "out":
+            general["output"] = general["hydra.directory"]
+        expansion = Expansion(study, general, configs, interpolator)
+        jobs += expansion.jobs(sweep | overrides.sweep, overrides.run)
+        # Of several studies, the last one that sets a key of the run decides it.
+        own = expansion.run_values
+        run_values = own | {k: v for k, v in run_values.items() if own[k] == general[k]}
+    if run_values["output"] is None:
+        raise InputError("output must name a directory")
+    output = _path(run_values["output"])
+    data = [data for data in overrides.sweep.get("dataset", ()) if isinstance(data, GivenData)]
+    return RunConfig(
+        jobs=jobs,
+        given_data={d.config["in_memory"]: d.dataset for d in data if d.dataset is not None},
+        output=output,
+        store=_path(run_values["store"] or output / "records"),
+        n_jobs=None if run_values["n_jobs"] == -1 else run_values["n_jobs"],
+        timeout=run_values["timeout"],
+        dry_run=run_values["dry_run"],
+        hydra=keys,
+        hydra_directory=_path(run_values["hydra.directory"] or output),
+        words=overrides.words,
+    )
+
+
+def _path(value: Any) -> Path:
+    path = Path(str(value)).expanduser()
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file; output and store name directories")
+    return path
+
+
+def _as_shown(job: Job) -> Values:
+    tuning = {"tuning": job.method.tuning} if job.method.tuning else {}
+    parts = {"dataset": job.dataset_config, "algorithm": {**job.method.config, **tuning}}
+    return with_values(parts, job.protocol.by_key())
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    pass
+
+
+_Dumper.add_representer(
+    Instance, lambda dumper, instance: dumper.represent_str(repr(instance.get()))
+)

@@ -1,0 +1,50 @@
+"""Where a result was made: the commit of this package, and the kind of machine."""
+
+import json
+import platform
+import re
+import subprocess
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+from sence_bench.resources import CONF_DIR
+
+
+@cache
+def provenance() -> dict[str, str]:
+    return {"commit": _commit(), "machine": _machine()}
+
+
+def _commit() -> str:
+    """With a + if code or configs were edited since. Empty for a wheel, which does not know."""
+    if not (CONF_DIR.parent / ".git").exists():
+        installed_from = json.loads(
+            distribution("sence-bench").read_text("direct_url.json") or "{}"
+        )
+        return installed_from.get("vcs_info", {}).get("commit_id", "")[:12]
+    command = [
+        "git",
+        "--no-optional-locks",
+        "status",
+        "--porcelain=v2",
+        "--branch",
+        "--",
+        "sence_bench",
+        "conf",
+    ]
+    try:
+        status = subprocess.run(command, cwd=CONF_DIR.parent, capture_output=True).stdout
+    except OSError:  # git is not installed
+        return ""
+    if not (head := re.match(rb"# branch.oid (\w{12})", status)):
+        return ""
+    return head[1].decode() + "+" * any(not line.startswith(b"#") for line in status.splitlines())
+
+
+def _machine() -> str:
+    """The processor and the system. It names neither the host nor its user."""
+    description = Path("/proc/cpuinfo")
+    found = description.exists() and re.search(r"model name\s*: (.+)", description.read_text())
+    processor = found[1] if found else platform.processor() or platform.machine()
+    return f"{processor}, {platform.system()}"

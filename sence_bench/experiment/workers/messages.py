@@ -1,0 +1,36 @@
+"""What a run and its workers say to each other."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sence_bench.experiment.job import PlannedJob, Task
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The first message to a worker."""
+
+    import_path: list[str]
+    jobs: "list[PlannedJob]"  # one for each method's code
+
+
+@dataclass(frozen=True)
+class Request:
+    task: "Task"
+    test_rows: Any
+    split_hash: str
+    data: tuple[Any, Any] | None  # X and Y; None if they are those of the last request
+
+
+class Signal(Enum):
+    READY = auto()  # the answer to Setup
+    COMPILING = auto()
+    FITTING = auto()  # the fold's own time starts now
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    details: str = ""

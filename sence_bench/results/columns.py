@@ -1,0 +1,126 @@
+"""The columns of ``folds.csv`` and ``stability.csv``, and how their cells are read and written."""
+
+import json
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from sence_bench.hashing import canonical_json
+from sence_bench.metrics import METRICS
+from sence_bench.protocol import SETTINGS, Setting
+
+FORMAT_VERSION = 2
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "'")
+
+
+def as_text_cell(text: str) -> str:
+    """Mark text that a spreadsheet would otherwise run as a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def from_text_cell(cell: str) -> str:
+    """The inverse of ``as_text_cell``."""
+    return cell.removeprefix("'")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """``read`` raises ValueError for a cell that is not what ``expected`` says."""
+
+    expected: str
+    read: Callable[[str], Any]
+    write: Callable[[Any], str] = str
+
+
+def _read_number(cell: str) -> float:
+    if math.isinf(number := float(cell.strip() or "nan")):
+        raise ValueError(cell)
+    return number
+
+
+def _write_number(number: float) -> str:
+    return str(number) if math.isfinite(number) else ""
+
+
+def _read_flag(cell: str) -> bool:
+    return bool(["false", "true"].index(cell.strip().lower()))  # spreadsheets write TRUE
+
+
+def _json(expected: str, shape: type, write: Callable[[Any], str] = canonical_json) -> Kind:
+    def read(cell: str) -> Any:
+        if not isinstance(value := json.loads(cell) if cell else shape(), shape):
+            raise ValueError(cell)
+        return value
+
+    return Kind(expected, read, write)
+
+
+def _of_setting(setting: Setting) -> Kind:
+    def read(cell: str) -> Any:
+        if not cell and "." in setting.column:
+            return setting.default
+        for kind in (_COUNT, NUMBER, _FLAG, _TEXT):
+            with suppress(ValueError):
+                if setting.rule.accepts(value := kind.read(cell)):
+                    return value
+        raise ValueError(cell)
+
+    def write(value: Any) -> str:
+        return as_text_cell(value) if isinstance(value, str) else str(value)
+
+    return Kind(str(setting.rule), read, write)
+
+
+NUMBER = Kind("a number", _read_number, _write_number)
+UNKNOWN = Kind("text", str)  # a column of a later release, or of the user's: kept as it is
+_TEXT = Kind("text", from_text_cell, as_text_cell)
+_COUNT = Kind("a whole number", int)
+_FLAG = Kind("True or False", _read_flag)
+_OBJECT = _json("a JSON object", dict)
+_OBJECT_OR_EMPTY = _json("a JSON object", dict, lambda v: canonical_json(v) if v else "")
+_NAMES = _json("a JSON list", list, lambda names: canonical_json(names) if names else "")
+_SEEDS = Kind(
+    "whole numbers with spaces between them",
+    lambda cell: [int(word) for word in cell.split()],
+    lambda seeds: " ".join(map(str, seeds)),
+)
+# A given split counts as one fold, which cv.folds does not allow.
+_PROTOCOL = {setting.column: _of_setting(setting) for setting in SETTINGS} | {"n_folds": _COUNT}
+
+FOLD_COLUMNS: dict[str, Kind] = {
+    **dict.fromkeys(["dataset", "algorithm", "base_learner"], _TEXT),
+    "params": _OBJECT,
+    **dict.fromkeys(["seed", "repeat", "fold"], _COUNT),
+    **dict.fromkeys(METRICS, NUMBER),
+    **dict.fromkeys(["fit_seconds", "predict_seconds", "em_rounds", "em_moved"], NUMBER),
+    "diagnostics": _OBJECT,
+    "tuned": _OBJECT_OR_EMPTY,
+    "tie_effect": NUMBER,
+    **dict.fromkeys(["title", "variant"], _TEXT),
+    "reconstruction": _FLAG,
+    **_PROTOCOL,
+    **dict.fromkeys(["split", "fold_hash", "standing", "domain", "source", "credit"], _TEXT),
+    **dict.fromkeys(["rows", "features", "labels"], _COUNT),
+    **dict.fromkeys(["cardinality", "density"], NUMBER),
+    "label_sets": _COUNT,
+    "label_set_share": NUMBER,
+    "label_names": _NAMES,
+    **dict.fromkeys(["n_train", "n_test"], _COUNT),
+    **dict.fromkeys(["origin", "data_hash", "content_hash", "code_hash"], _TEXT),
+    **dict.fromkeys(["commit", "machine", "record"], _TEXT),
+    "versions": _OBJECT,
+    "format_version": _COUNT,
+}
+STABILITY_COLUMNS: dict[str, Kind] = {
+    **{name: FOLD_COLUMNS[name] for name in ("dataset", "algorithm", "base_learner", "params")},
+    "seeds": _SEEDS,
+    **dict.fromkeys(["repeat", "fold"], _COUNT),
+    **dict.fromkeys(["agreement", "score_spread", "flips"], NUMBER),
+    **{name: FOLD_COLUMNS[name] for name in ("n_folds", "n_repeats", "split", "scaling")},
+    **{name: kind for name, kind in _PROTOCOL.items() if "." in name},
+    "code_hash": _TEXT,
+    "format_version": _COUNT,
+}

@@ -1,0 +1,65 @@
+"""Adding a run's rows to folds.csv, which keeps one current row per configuration and fold."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sence_bench.hashing import canonical_json
+from sence_bench.protocol import SETTINGS
+from sence_bench.results.folds_file import Fold, rewrite
+
+_CONFIGURATION = (
+    *("dataset", "algorithm", "base_learner", "params"),
+    *(setting.column for setting in SETTINGS if setting.changes_fit),
+)
+# The rows of one configuration must agree in these, or their mean would mean nothing.
+_EDITION = (
+    *("data_hash", "content_hash", "code_hash", "split"),
+    *(s.column for s in SETTINGS if not s.changes_fit and s.column != "n_repeats"),
+)
+
+_Folds = dict[tuple[int, int], Fold]  # by repeat and fold
+
+
+def configuration_of(row: Fold) -> tuple[str, ...]:
+    return tuple(
+        canonical_json(value) if isinstance(value := row[name], dict) else _as_text(value)
+        for name in _CONFIGURATION
+    )
+
+
+def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
+    """Add rows, in the place of those that they supersede."""
+    origins = {(row["dataset"], row["data_hash"]): row["origin"] for row in new_rows}
+
+    def by_configuration(rows: Iterable[Fold]) -> dict[tuple[str, ...], _Folds]:
+        table: dict[tuple[str, ...], _Folds] = defaultdict(dict)
+        for row in rows:
+            # The same bytes are the same data, even if the file has moved since.
+            origin = origins.get((row["dataset"], row["data_hash"]), str(row["origin"]))
+            table[(*configuration_of(row), origin)][row["repeat"], row["fold"]] = row
+        return table
+
+    def merged(old_rows: list[Fold]) -> list[Fold]:
+        table = by_configuration(old_rows)
+        for name, folds in by_configuration(new_rows).items():
+            table[name] = _merged(table[name], folds)
+        return [table[name][fold] for name in sorted(table) for fold in sorted(table[name])]
+
+    rewrite(file, merged)
+
+
+def _merged(old: _Folds, new: _Folds) -> _Folds:
+    """If code, data or tie rule have changed, replace the old rows only when all new ones exist."""
+    sample = max(new.values(), key=lambda row: row["n_repeats"])
+    if any(row[name] != sample[name] for row in old.values() for name in _EDITION):
+        complete = len(new) == sample["n_folds"] * sample["n_repeats"]
+        return new if complete or new.keys() >= old.keys() else old
+    # Columns that only the old row has, such as the user's own, stay with it.
+    folds = {place: old.get(place, {}) | new.get(place, {}) for place in old | new}
+    n_repeats = max([sample["n_repeats"], *(repeat + 1 for repeat, _ in folds)])
+    return {place: {**row, "n_repeats": n_repeats} for place, row in folds.items()}
+
+
+def _as_text(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
