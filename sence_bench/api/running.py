@@ -11,7 +11,7 @@ from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import has_launcher, launcher_config
 from sence_bench.config.resolution import RunConfig
 from sence_bench.errors import InputError
-from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
@@ -53,6 +53,9 @@ class Runner:
         if self._launcher and self.remaining:
             self._launcher.check_available()
         self.config.save()
+        for name, planned in {t[0].job.dataset: t[0].planned for t in run.jobs}.items():
+            if planned.data.reading and origin_of(planned.job.dataset_config):  # the user's own
+                print(f"{name}: {planned.data.reading}")
         link_store(run.output, run.store)
         try:
             with _terminate_like_interrupt():

@@ -116,6 +116,6 @@ def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
         n_train=dataset.n_train,
         n_stored=int(X.nnz) if sparse.issparse(X) else None,
         n_bytes=sum(part.nbytes for part in _parts(X)),
-        notes=[dataset.reading] * bool(dataset.reading and config.get("path"))
-        + list(dataset.notes),
+        reading=dataset.reading,
+        notes=list(dataset.notes),
     )

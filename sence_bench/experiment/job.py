@@ -54,6 +54,7 @@ class DataSummary:
     n_train: int | None
     n_stored: int | None  # the values in X, if it is sparse
     n_bytes: int
+    reading: str  # how its source was understood
     notes: list[str]
 
     @property

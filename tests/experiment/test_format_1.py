@@ -1,5 +1,6 @@
 """``format_1/`` is the output of an early run. It must always open; never regenerate it."""
 
+import math
 import shutil
 from pathlib import Path
 
@@ -28,6 +29,8 @@ def test_a_run_adds_to_it_and_a_report_reads_it(workspace):
     shutil.copytree(FIXTURE, workspace.path / "out")
     assert main(["report", "out"]) == 0
     assert "digits" in (workspace.path / "out/report/index.html").read_text(encoding="utf-8")
-    before = workspace.rows()
+    before = read_rows(FIXTURE / "folds.csv")
     assert workspace.run().status == 0
-    assert workspace.rows()[:6] == before
+    for old, new in zip(before, read_rows(workspace.path / "out/folds.csv"), strict=False):
+        assert repr(old) == repr({name: new[name] for name in old})
+        assert math.isnan(new["subset_accuracy"])

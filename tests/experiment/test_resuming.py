@@ -1,5 +1,6 @@
 """What is refitted, and what is not."""
 
+import importlib.metadata
 import json
 import shutil
 import sys
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import sence_bench
-from sence_bench.experiment import code_identity, datasets, rows
+from sence_bench.experiment import datasets, rows
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.metrics import evaluate
 
@@ -133,13 +134,12 @@ def sources(target, tuning=None, **more):
 
 def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     found = {name.removeprefix("sence_bench.") for name in sources("sence_bench.LIFT")}
-    assert {"algorithms.lift", "solvers.kmeans", "solvers.smo", "algorithms.base"} <= found
+    assert {"algorithms.lift", "solvers.kmeans", "solvers.svm", "algorithms.base"} <= found
     assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
     assert not [name for name in found if name.startswith(("cli", "report", "analysis", "data"))]
     fold = {"recording", "model", "building", "fitting", "noise", "scaling", "splits"}
-    assert {n for n in found if n.startswith("experiment")} == {
-        f"experiment.fold.{n}" for n in fold
-    }
+    expected = {"experiment.job", *(f"experiment.fold.{n}" for n in fold)}
+    assert {n for n in found if n.startswith("experiment")} == expected
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})
     assert {"sence_bench.metrics", "sence_bench.experiment.fold.tuning"} <= tuned
 
@@ -159,12 +159,15 @@ def test_imports_are_followed_in_every_form(workspace):
     assert code.libraries["joblib"] == sys.modules["joblib"].__version__
 
 
-def test_a_new_version_of_a_library_refits(workspace, monkeypatch):
+@pytest.mark.parametrize(("library", "fits"), [("numpy", 3), ("psutil", 0), ("filelock", 0)])
+def test_a_new_version_of_a_library_refits_if_it_has_a_say(workspace, monkeypatch, library, fits):
+    workspace.edit("toy_solver.py", "import numpy", "from sence_bench import LLSF\nimport numpy")
     workspace.run()
-    installed = code_identity._library_versions
-    upgraded = {"numpy": {"numpy": "99"}}
-    monkeypatch.setattr(code_identity, "_library_versions", lambda n: upgraded.get(n, installed(n)))
-    assert workspace.run().fits == 3
+    installed = importlib.metadata.version
+    monkeypatch.setattr(
+        importlib.metadata, "version", lambda name: "99" if name == library else installed(name)
+    )
+    assert workspace.run().fits == fits
 
 
 def test_an_edit_to_a_compiled_callee_in_another_file_takes_effect(real_workspace):

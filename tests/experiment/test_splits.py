@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn.model_selection import KFold, RepeatedKFold
 
-from sence_bench.experiment.fold.splits import Split, held_out_rows
+from sence_bench.experiment.fold.splits import held_out_rows
+from sence_bench.protocol import Protocol
 
 Y = (np.random.default_rng(0).random((103, 4)) < [0.5, 0.3, 0.1, 0.05]).astype(int)
 
@@ -13,14 +14,14 @@ def as_lists(split, labels=Y):
 
 def test_folds_are_scikit_learns():
     shuffled = RepeatedKFold(n_splits=10, n_repeats=3, random_state=7).split(Y)
-    assert as_lists(Split(repeats=3, seed=7)) == [test.tolist() for _, test in shuffled]
-    assert as_lists(Split(shuffle=False)) == [test.tolist() for _, test in KFold(10).split(Y)]
+    assert as_lists(Protocol(n_repeats=3, cv_seed=7)) == [test.tolist() for _, test in shuffled]
+    assert as_lists(Protocol(shuffle=False)) == [test.tolist() for _, test in KFold(10).split(Y)]
 
 
 @pytest.mark.parametrize("shuffle", [True, False])
 @pytest.mark.parametrize("labels", [Y, Y[:, 2:3]], ids=["four labels", "one label"])
 def test_stratified_folds_repeat_and_share_out_the_rarest_label(shuffle, labels):
-    split = Split(folds=5, stratified=True, shuffle=shuffle, seed=3)
+    split = Protocol(n_folds=5, stratified=True, shuffle=shuffle, cv_seed=3)
     folds = as_lists(split, labels)
     assert folds == as_lists(split, labels)
     assert sorted(row for rows in folds for row in rows) == list(range(len(Y)))
@@ -30,10 +31,10 @@ def test_stratified_folds_repeat_and_share_out_the_rarest_label(shuffle, labels)
 
 @pytest.mark.parametrize("stratified", [True, False])
 def test_more_repeats_leave_the_first_as_it_is(stratified):
-    twice = as_lists(Split(repeats=2, stratified=stratified))
-    assert twice[:10] == as_lists(Split(stratified=stratified))
+    twice = as_lists(Protocol(n_repeats=2, stratified=stratified))
+    assert twice[:10] == as_lists(Protocol(stratified=stratified))
     assert twice[:10] != twice[10:]
 
 
 def test_a_given_split_tests_on_the_last_rows():
-    assert as_lists(Split(folds=1, n_train=100)) == [[100, 101, 102]]
+    assert held_out_rows(Protocol(), Y, n_train=100)[0][0].tolist() == [100, 101, 102]

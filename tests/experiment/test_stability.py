@@ -9,7 +9,7 @@ from sklearn.model_selection import KFold
 from sence_bench import LIFT, load_dataset
 from sence_bench.cli import main
 from sence_bench.experiment.agreement import cluster_agreement, flipped_share, score_spread
-from sence_bench.experiment.fold.recording import fold_seed
+from sence_bench.experiment.fold.model import fold_seed
 from tests.synthetic_folds import compared
 
 STUDY = ("-m", "stability=true", "cv.seed=0", "seed=0,1,2", "scaling=none")
@@ -98,7 +98,7 @@ def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, ca
     assert workspace.run(*words, defaults=()).status == 0
     results = compared(workspace.path / "out")[1]
     assert len(results.entries) == len(results.stability.methods) == 7
-    assert {run["seed"] for run in results.trials} == {"0"}
+    assert {run["seed"] for run in results.trials} == {0}
     flips = [float(row["flips"]) for row in stability_rows(workspace) if row["algorithm"] == "lift"]
     cell = results.stability.cells["flips", "toy", "LIFT (ratio=0.4)"]
     assert cell.mean == pytest.approx(100 * np.mean(flips))

@@ -8,13 +8,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from sence_bench.errors import InputError
-from sence_bench.experiment.fold.recording import run_fold
-from sence_bench.experiment.fold.tuning import best_point, feasible_points
+from sence_bench.errors import InputError, TooLarge
+from sence_bench.experiment.fold.model import fit_model
+from sence_bench.experiment.fold.tuning import best_point, suitable_points
 
 KNN = {"_target_": "sklearn.neighbors.KNeighborsClassifier"}
 GRID = {"n_neighbors": [1, 3, 9, 27, 45]}
-TEST_ROWS = np.arange(70, 90)
 
 
 def problem(seed):
@@ -43,21 +42,32 @@ def test_the_winner_is_that_of_scikit_learns_search(metric, scoring, seed):
     assert list(winner.values()) == list(search.best_params_.values())
 
 
-def test_the_test_fold_has_no_say():
-    X, Y = problem(0)
-    tuning = {"grid": GRID, "metric": "average_precision", "folds": 3}
-    result, winner = run_fold(KNN, tuning, X, Y, TEST_ROWS, "minmax", 0)
-    X[TEST_ROWS[1:]], Y[TEST_ROWS] = 1e6, 1 - Y[TEST_ROWS]
-    changed, same_winner = run_fold(KNN, tuning, X, Y, TEST_ROWS, "minmax", 0)
-    assert winner == same_winner
-    np.testing.assert_array_equal(result.scores[0], changed.scores[0])
+def test_the_test_fold_has_no_say(workspace):
+    grid = ["algorithm=mlknn", "algorithm.tuning={grid:{n_neighbors:[1,3,9]},folds:3}"]
+    workspace.write_data("test.arff", n_rows=9, seed=1)
+    workspace.run(*grid, "dataset.test_path=test.arff", "output=a")
+    first_row = (workspace.path / "test.arff").read_text().splitlines()[-9]
+    workspace.write_data("test.arff", n_rows=9, seed=2)
+    workspace.edit("test.arff", "@data\n", f"@data\n{first_row}\n1,1,1,1e6,1e6,1e6,1e6\n")
+    workspace.run(*grid, "dataset.test_path=test.arff", "output=b")
+    assert workspace.rows("a")[0]["tuned"] == workspace.rows("b")[0]["tuned"] != ""
+    a, b = (np.load(workspace.records(output)[0])["scores"][0] for output in "ab")
+    np.testing.assert_array_equal(a, b)
 
 
 def test_ranks_of_q_or_more_are_left_out():
-    llrd = {"_target_": "sence_bench.LLRD"}
-    assert feasible_points(llrd, {"rank": [1, 2, 3, 4]}, (50, 4, 3)) == [{"rank": 1}, {"rank": 2}]
+    llrd, size = {"_target_": "sence_bench.LLRD"}, (50, 4, 3, None)
+    points = suitable_points(llrd, {"rank": [1, 2, 3, 4]}, size)
+    assert [point for point, _ in points] == [{"rank": 1}, {"rank": 2}]
     with pytest.raises(InputError, match="rank"):
-        feasible_points(llrd, {"rank": [3, 4]}, (50, 4, 3))
+        suitable_points(llrd, {"rank": [3, 4]}, size)
+
+
+def test_a_point_too_large_for_this_machine_fails_the_fold(monkeypatch):
+    monkeypatch.setattr("sence_bench.MLkNN._peak_bytes", lambda self, *size: 2**self.n_neighbors)
+    tuning = {"grid": {"n_neighbors": [1, 40]}, "metric": "coverage", "folds": 2}
+    with pytest.raises(TooLarge, match=r"point \{'n_neighbors': 40\}, MLkNN needs about"):
+        fit_model({"_target_": "sence_bench.MLkNN"}, tuning, *problem(0), "none", 0)
 
 
 def test_winners_are_recorded_per_fold_and_a_value_set_by_hand_is_not_searched(workspace):
