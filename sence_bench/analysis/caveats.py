@@ -12,20 +12,16 @@ from sence_bench.metrics import Metric
 _LARGE_TIE_EFFECT = 0.05
 
 
-def depends_on_ties(metric: Metric) -> bool:
-    return metric.name in ("one_error", "coverage", "average_precision")
-
-
 def caveats(entries: list[Entry], metrics: list[Metric]) -> list[str]:
     trials = [trial for entry in entries for trial in entry.trials.values()]
     return [
         *_unfinished(entries),
-        *_ties(entries, [metric for metric in metrics if depends_on_ties(metric)]),
+        *_ties(entries, [metric for metric in metrics if metric.depends_on_ties]),
         *_versions(entries),
         *_settings(entries),
         *_folds(trials),
         *_data(trials),
-        *_missing(entries, metrics),
+        *(note for metric in metrics for note in _missing(entries, metric)),
     ]
 
 
@@ -100,7 +96,7 @@ def _mixed(entries: list[Entry], column: str) -> str:
 
 def _settings(entries: list[Entry]) -> Iterator[str]:
     for column, key in PROTOCOL.items():
-        is_in_names = all(key in entry.details for entry in entries)
+        is_in_names = all(key in entry.protocol for entry in entries)
         if column != "ties" and not is_in_names and (mixed := _mixed(entries, column)):
             yield f"The setting {key} differs between methods on {mixed}."
 
@@ -136,14 +132,15 @@ def _data(trials: list[Trial]) -> Iterator[str]:
             yield f"{listed(own)} are the same data, but the tests take them for separate sets."
 
 
-def _missing(entries: list[Entry], metrics: list[Metric]) -> Iterator[str]:
-    trials = [trial for entry in entries for trial in entry.trials.values()]
-    for metric in metrics:
-        if where := _where(entries, lambda trial: metric.name not in trial.folds[0]):  # noqa: B023
-            yield f"No {in_sentence(metric)} is stored for {where}."
-        stored = [trial for trial in trials if metric.name in trial.folds[0]]
-        if datasets := {t.dataset for t in stored if np.isnan(t.values(metric.name)).any()}:
-            yield (
-                f"On {listed(sorted(datasets))}, {in_sentence(metric)} is undefined in some or all "
-                "folds; means and tests use the folds where it is defined."
-            )
+def _missing(entries: list[Entry], metric: Metric) -> Iterator[str]:
+    def share(trial: Trial) -> float:
+        return np.isnan(trial.values(metric.name)).mean()
+
+    name = in_sentence(metric)
+    if where := _where(entries, lambda trial: share(trial) == 1):
+        yield f"There is no {name} for {where}: it was not stored, or is undefined in every fold."
+    if datasets := {d for entry in entries for d, t in entry.trials.items() if 0 < share(t) < 1}:
+        yield (
+            f"On {listed(sorted(datasets))}, {name} is undefined in some folds; means and tests "
+            "use the others."
+        )

@@ -51,7 +51,7 @@ class Comparison:
         if len(self.scores.methods) > MOST_METHODS_DRAWN:
             notes.append(
                 f"With over {MOST_METHODS_DRAWN} methods, diagrams and tables that show every "
-                "method or every pair are left out."
+                "method or every pair, and the results for each label, are left out."
             )
         return notes
 

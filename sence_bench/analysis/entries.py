@@ -77,8 +77,9 @@ def name_entries(entries: list[Entry]) -> None:
         varying = varying_parameters(siblings)
         for entry in siblings:
             shown = {key: entry.params[key] for key in _named_parameters(entry, varying)}
+            shown |= {key: value for key, value in entry.protocol.items() if value is not None}
             entry.details = {"base_learner": learner_title(entry.base_learner) * several_learners}
-            entry.details |= {k: f"{k}={as_typed(v)}" for k, v in (shown | entry.protocol).items()}
+            entry.details |= {k: f"{k}={as_typed(v)}" for k, v in shown.items()}
             entry.suffix = ""
             taken[entry.name] += 1
             entry.suffix = f" #{taken[entry.name]}" * (taken[entry.name] > 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from sence_bench.analysis.caveats import caveats, depends_on_ties
+from sence_bench.analysis.caveats import caveats
 from sence_bench.analysis.entries import Conventions, Entry, make_entries
 from sence_bench.analysis.scores import Scores, summarise
 from sence_bench.analysis.selection import Selection, check_distinct
@@ -57,7 +57,7 @@ def make_scoreboard(
             gaps[dataset, entry.name] = trial.gap if trial else "not run"
             continue
         for metric in metrics:
-            rule = trial["ties"] if depends_on_ties(metric) else ""
+            rule = trial["ties"] if metric.depends_on_ties else ""
             if score := summarise(
                 trial.values(metric.name), trial.test_sets, trial.test_to_train, rule
             ):

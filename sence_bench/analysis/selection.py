@@ -37,7 +37,9 @@ class Selection:
         return list(picked.values())
 
     def pick_metrics(self, trials: list[Trial]) -> list[Metric]:
-        names = dict.fromkeys(self.metrics or USUAL_METRICS)
+        stored = [name for name in METRICS if any(name in trial.folds[0] for trial in trials)]
+        usual = [name for name in stored if name in USUAL_METRICS] or stored or USUAL_METRICS
+        names = dict.fromkeys(self.metrics or usual)
         return [replace(METRICS[n], title=self.rename.get(n, METRICS[n].title)) for n in names]
 
     def rename_entries(self, entries: list[Entry], datasets: Collection[str]) -> None:

@@ -11,6 +11,8 @@ from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.scores import Score, Scores, summarise
 from sence_bench.analysis.trials import Trial, configuration, grouped
 from sence_bench.metrics import Metric
+from sence_bench.protocol import SETTINGS
+from sence_bench.results.columns import STABILITY_COLUMNS
 from sence_bench.results.folds_file import Fold
 
 _AGREEMENT = Metric("agreement", "Agreement of clusters", True)
@@ -71,7 +73,9 @@ class Stability:
 
 
 def _identity(row: Fold | Trial) -> tuple[Any, ...]:
-    return (row["dataset"], *configuration(row), row["split"], row["scaling"], row["code_hash"])
+    """All but the seed that a row of stability.csv has in common with its trials."""
+    settings = (row[s.column] for s in SETTINGS if s.changes_fit and s.column in STABILITY_COLUMNS)
+    return (row["dataset"], *configuration(row), row["split"], row["code_hash"], *settings)
 
 
 def _place(row: Fold) -> tuple[int, int]:

@@ -83,7 +83,7 @@ def scores_by(board: Scoreboard, key: str) -> dict[str, Scores]:
 def _families(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[str]]]:
     """Entries that are alike but for some keys, with those keys."""
     for key in swept_settings(entries):
-        swept = [entry for entry in entries if key in entry.protocol]
+        swept = [entry for entry in entries if is_number(entry.protocol.get(key))]
         for family in grouped(swept, lambda entry: entry.name_without(key)).values():  # noqa: B023
             yield from [(family, [key])] * (len(family) > 1)
     for family in grouped(

@@ -107,7 +107,7 @@ def _with_hashes(folds: Sequence[Fold]) -> list[Fold]:
     """
     source = itemgetter("data_hash", "rows", "features", "labels", "label_sets")
     place = itemgetter("split", "repeat", "fold")
-    hashed = [fold for fold in folds if fold.get("content_hash")]
+    hashed = [fold for fold in folds if fold["content_hash"]]
     contents = {
         key: own[0]["content_hash"]
         for key, own in grouped(hashed, source).items()
@@ -117,9 +117,8 @@ def _with_hashes(folds: Sequence[Fold]) -> list[Fold]:
     return [
         {
             **fold,
-            "content_hash": fold.get("content_hash")
-            or contents.get(source(fold), fold["data_hash"]),
-            "fold_hash": fold.get("fold_hash") or test_rows.get(place(fold), str(place(fold))),
+            "content_hash": fold["content_hash"] or contents.get(source(fold), fold["data_hash"]),
+            "fold_hash": fold["fold_hash"] or test_rows.get(place(fold), str(place(fold))),
         }
         for fold in folds
     ]

@@ -12,7 +12,7 @@ from sence_bench.analysis.scores import Score
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import counted, with_arrow
 from sence_bench.metrics import Metric
-from sence_bench.papers.published import published_value
+from sence_bench.papers.published import is_comparable_protocol, published_value
 from sence_bench.report.contents import Section
 from sence_bench.report.drawing import (
     ACCENT,
@@ -67,7 +67,7 @@ def match_published(board: Scoreboard) -> list[Match]:
             for metric in scores.metrics:
                 ours = scores.get(metric, dataset, entry.name)
                 published = published_value(*key, trial["standing"], metric.name)
-                if ours and published:
+                if ours and published and is_comparable_protocol(trial.folds[0]):
                     matches.append(Match(entry, dataset, metric, ours, Score(*published)))
     return matches
 

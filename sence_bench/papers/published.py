@@ -1,14 +1,18 @@
 """The SENCE paper's printed values, and when one of ours may be set beside them."""
 
 import csv
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
+from sence_bench.protocol import SETTINGS
 from sence_bench.resources import PUBLISHED_DIR
 
 COMPARABLE_STANDINGS = ("paper", "rebuilt")
 PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
 # The paper's LPLC changes its variant with the data set's size.
 PAPER_VARIANTS = (("lplc", "variant=by_size"),)
+_UNSAID = ("seed", "cv.", "scaling", "metrics.ties")
 PAPER_METRICS = (
     *("hamming_loss", "ranking_loss", "one_error"),
     *("coverage", "average_precision", "macro_auc"),
@@ -25,6 +29,15 @@ def published_table(name: str) -> list[dict[str, str]]:
 def published_datasets(name: str) -> list[str]:
     """The data sets of a table, in its order."""
     return list(dict.fromkeys(row["dataset"] for row in published_table(name)))
+
+
+def is_comparable_protocol(columns: Mapping[str, Any]) -> bool:
+    """Whether these settings, by their columns, are a cross-validation like the paper's.
+
+    The paper leaves some settings unsaid. Any other, such as noisy labels, changes the task.
+    """
+    others = (setting for setting in SETTINGS if not setting.key.startswith(_UNSAID))
+    return columns["n_folds"] > 1 and all(columns[s.column] == s.default for s in others)
 
 
 def published_value(

@@ -18,30 +18,11 @@ from sence_bench.report.answer import Answer
 from sence_bench.report.options import ReportOptions
 from sence_bench.results.folds_file import Fold, read_folds, read_stability
 
-# In the order of the papers' tables. Any other algorithm goes by the name of its config.
-TITLES = {
-    "sence": "SENCE",
-    "sence_g": "SENCE-G",
-    "sence_k": "SENCE-K",
-    "llrd": "LLRD",
-    "mlfe": "MLFE",
-    "ml2": "ML2",
-    "reliab": "RELIAB",
-    "lplc": "LPLC",
-    "lift": "LIFT",
-    "llsf": "LLSF",
-    "mlsf": "MLSF",
-    "liftace": "LIFTACE",
-    "wrap": "WRAP",
-    "rakel": "RAkEL",
-    "clr": "CLR",
-    "msvr": "MSVR",
-    "mlknn": "ML-kNN",
-    "binary_relevance": "Binary relevance",
-    "classifier_chain": "Classifier chain",
-    "label_powerset": "Label powerset",
-    "kernel_ridge": "Kernel ridge",
-}
+_ORDER = (
+    *("sence", "sence_g", "sence_k", "llrd", "mlfe", "ml2", "reliab", "lplc", "lift", "llsf"),
+    *("mlsf", "liftace", "wrap", "rakel", "clr", "msvr", "mlknn", "binary_relevance"),
+    *("classifier_chain", "label_powerset", "kernel_ridge"),
+)
 _CONTROLS = ("sence", "llrd")
 _UNAVAILABLE = "nus_wide_c"
 
@@ -59,12 +40,14 @@ def compare_folds(
     folds: Sequence[Fold], stability: Sequence[Fold], options: ReportOptions
 ) -> tuple[Comparison, Scoreboard]:
     """The scores and their rankings, and the entries behind them. Nothing is drawn."""
-    conventions = Conventions(list(TITLES), _dataset_order, PAPER_VARIANTS)
+    conventions = Conventions(_ORDER, _dataset_order, PAPER_VARIANTS)
     selection = Selection(options.methods, options.datasets, options.metrics, options.rename)
     board = make_scoreboard(folds, stability, selection, conventions)
     board = replace(board, scores=replace(board.scores, decimals=options.digits))
-    present = [entry.algorithm for entry in board.entries]
-    wanted = options.control or next((a for a in _CONTROLS if a in present), present[0])
+    present = [entry.algorithm.lower() for entry in board.entries]
+    wanted = options.control or next(
+        (a for a in _CONTROLS if a in present), board.entries[0].algorithm
+    )
     control, t_test_controls = choose_controls(board.entries, wanted)
     comparison = Comparison(
         board.scores,
@@ -106,11 +89,6 @@ def compare_study(directory: Path, metrics: Sequence[str]) -> tuple[Comparison, 
     """``compare_folds`` for one stored study, with the default options."""
     paths = [directory]
     return compare_folds(read_folds(paths), read_stability(paths), ReportOptions(metrics=metrics))
-
-
-def algorithm_title(algorithm: str) -> str:
-    stem, tuned, rest = algorithm.partition("_tuned")
-    return TITLES[stem] + (tuned + rest).replace("_", " ") if stem in TITLES else algorithm
 
 
 def _dataset_order(names: list[str], algorithms: set[str]) -> list[str]:

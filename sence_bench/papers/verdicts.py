@@ -11,8 +11,8 @@ from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import in_sentence, listed
-from sence_bench.metrics import METRICS, USUAL_METRICS
-from sence_bench.papers.reports import algorithm_title, compare_study
+from sence_bench.metrics import METRICS
+from sence_bench.papers.reports import compare_study
 
 HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
 ALPHA = 0.05
@@ -36,7 +36,7 @@ class Evidence:
         found = [e for e in entries if e.algorithm == algorithm and e.is_default]
         if len(found) != 1:
             amount = "are several runs" if found else "is no run"
-            raise UntestableError(f"there {amount} of {algorithm_title(algorithm)} at its defaults")
+            raise UntestableError(f"there {amount} of {algorithm} at its defaults")
         return found[0]
 
     def compare(self, entries: Sequence[Entry]) -> Comparison:
@@ -85,7 +85,7 @@ class Finding:
 def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
     """``root`` holds a directory for each study."""
     studies = {
-        study: compare_study(root / study, USUAL_METRICS)[1]
+        study: compare_study(root / study, ())[1]
         for study in dict.fromkeys(claim.study for claim in claims)
         if (root / study / "folds.csv").exists()
     }
@@ -93,8 +93,9 @@ def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
     for claim in claims:
         board = studies.get(claim.study)
         verdicts = {scope: _verdict(claim, board, sets) for scope, sets in claim.scopes.items()}
-        starred = {e.algorithm for e in board.entries if e.reconstruction} if board else set()
-        named = [algorithm_title(algorithm) for algorithm in claim.about if algorithm in starred]
+        entries = board.entries if board else []
+        starred = {e.algorithm: e.title.removesuffix("*") for e in entries if e.reconstruction}
+        named = [starred[algorithm] for algorithm in claim.about if algorithm in starred]
         findings.append(Finding(claim, verdicts, named))
     return findings
 

@@ -9,7 +9,7 @@ from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.sweeps import find_sweeps, scores_by, swept_settings
 from sence_bench.analysis.wording import counted, in_sentence, listed
 from sence_bench.errors import InputError
-from sence_bench.report import significance_tables, study_tables, times
+from sence_bench.report import labels, significance_tables, study_tables, times
 from sence_bench.report.answer import Answer, answer
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
@@ -36,6 +36,7 @@ class Section:
     tables: list[Table] = field(default_factory=list)
     folded: list[Table] = field(default_factory=list)  # on the page, shown on request
     linked: list[Picture] = field(default_factory=list)  # on the page, only named
+    files: dict[str, str] = field(default_factory=dict)  # further files in tables/, by name
 
 
 def sections(
@@ -53,7 +54,7 @@ def sections(
             sweeps = [*_sweeps(board), *ranks_by]
             found = sweeps + found if len(scores.methods) > MOST_METHODS_DRAWN else found + sweeps
             found = [*_stability(comparison, board), *found]
-            found += [*further, _times(board), _making(board)]
+            found += [*_labels(board), *further, _times(board), _making(board)]
     return [
         replace(
             section,
@@ -198,10 +199,26 @@ def _ranks_by(comparison: Comparison, board: Scoreboard, wanted: str | None) -> 
     return [Section(f"Ranks by {key}", tables=[table])] if table else []
 
 
+def _labels(board: Scoreboard) -> list[Section]:
+    """Not for a large sweep, whose records would take long to read."""
+    if len(board.entries) > MOST_METHODS_DRAWN:
+        return []
+    (found, problems), scores = labels.label_results(board), board.scores
+    tables = []
+    for number, (dataset, by_method) in enumerate(found.items(), 1):
+        name = "labels" + f"_{number}" * (len(found) > 1)
+        tables.append(labels.label_table(name, scores.marked(dataset), by_method, scores.decimals))
+    files = {"per_label.csv": labels.labels_csv(found)} if found else {}
+    paragraphs = ["For the methods whose stored predictions are at hand.", *problems]
+    return [Section("Each label", paragraphs, folded=tables, files=files)] * bool(found or problems)
+
+
 def _times(board: Scoreboard) -> Section:
     figure = times.time_figure(board) if len(board.entries) <= MOST_METHODS_DRAWN else None
     caption = "Mean time per fold, on a logarithmic scale"
     text = "Wall-clock times, which depend on the machine and on what else ran on it."
+    if len({fold["machine"] for trial in board.trials for fold in trial.folds}) > 1:
+        text += " These come from more than one machine, so they cannot all be compared."
     pictures = [picture(figure, "times", caption)] if figure else []
     return Section("Times", [text], pictures, folded=[times.time_table(board)])
 

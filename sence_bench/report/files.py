@@ -43,6 +43,8 @@ def write_report(
         files |= {f"tables/{name}": content for name, content in table_files(table).items()}
     for picture in (picture for part in parts for picture in part.pictures + part.linked):
         files |= {f"figures/{name}": content for name, content in picture_files(picture).items()}
+    for part in parts:
+        files |= {f"tables/{name}": text.encode("utf-8-sig") for name, text in part.files.items()}
     files["tables/all.tex"] = latex.document([t.name for t in tables if not t.is_prose]).encode()
     files["tables/means.csv"] = scores_csv(comparison.scores).encode()
     _remove_earlier(directory)

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sence_bench.cli import main
 from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS
 from sence_bench.papers.fidelity import match_published
@@ -134,3 +135,25 @@ def test_distance_is_in_published_deviations_and_positive_if_better(tmp_path):
 def test_a_bad_file_is_refused(load, column, message):
     with pytest.raises(InputError, match=message):
         load(run("a", "lift", **column))
+
+
+def test_a_metric_that_is_not_stored_is_noted_only_if_it_was_asked_for(tmp_path):
+    lift = [{**fold, "jaccard": 0.5} for fold in run("a", "lift")]
+    x, y = write_folds(tmp_path / "x", run("a", "sence")), write_folds(tmp_path / "y", lift)
+    usual, asked = compared(x, y)[0], compared(x, y, metrics="jaccard")[0]
+    assert (len(usual.scores.metrics), usual.notes) == (8, [])
+    assert list(asked.scores.cells) == [("jaccard", "a", "LIFT")]
+    assert "for SENCE on a: it was not stored" in asked.notes[0]
+    assert main(["report", str(x), "--metrics", "jaccard"]) == 0
+
+
+@pytest.mark.parametrize(
+    "change", [{"standing": "changed"}, {"n_folds": 1}, {"noise.kind": "flip", "noise.level": 0.1}]
+)
+def test_another_task_is_never_set_beside_the_published_values(tmp_path, change):
+    write_folds(tmp_path, run("flags", "sence", **change), run("yeast", "sence"))
+    assert {match.dataset for match in match_published(compared(tmp_path)[1])} == {"yeast"}
+
+
+def test_a_title_comes_from_the_rows(load):
+    assert load(run("a", "lift", title="Ours", format_version=2)).scores.methods == ["Ours"]

@@ -3,8 +3,10 @@ import pytest
 
 from sence_bench.analysis.sweeps import find_sweeps
 from sence_bench.papers.reports import compare_folds
+from sence_bench.protocol import SETTINGS
 from sence_bench.report.options import ReportOptions
 from sence_bench.report.sensitivity import sweep_figure
+from sence_bench.report.study_tables import protocol_table
 from tests.synthetic_folds import as_read, run, sweep_runs
 
 
@@ -57,3 +59,15 @@ def test_a_swept_setting_is_drawn_with_a_line_for_each_method():
 
 def test_seeds_are_no_axis():
     assert find_sweeps(board_of(*(run("a", "lift", seed=s) for s in range(3))).entries) == []
+
+
+def test_noise_levels_are_entries_an_axis_and_a_line_of_the_protocol():
+    noise = [{"noise.kind": "missing", "noise.level": level} for level in (0, 0.1, 0.5)]
+    runs = [run("a", "lift"), *(run("a", "lift", **own) for own in noise)]
+    board = board_of(*runs)
+    assert "LIFT (noise.kind=missing, noise.level=0.1)" in board.scores.methods
+    assert panel(*runs).lines[0].get_xdata().tolist() == [0, 0.1, 0.5]
+    shown = {
+        line.cells[0].text: line.cells[1].text for line in protocol_table(board).blocks[0].lines
+    }
+    assert (list(shown), shown["noise.kind"]) == ([setting.key for setting in SETTINGS], "missing")
