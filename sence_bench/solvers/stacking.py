@@ -44,7 +44,7 @@ class SharedModel:
 
     def features(self, scores: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
         """Arrays that broadcast to rows by labels."""
-        features = {"constant": np.ones(1), "prior": logit(self.shares)}
+        features = {"constant": np.ones(1)}
         for learner, (score, spread) in enumerate(zip(scores, self.spreads, strict=True)):
             excess = score - self.shares
             features |= {

@@ -56,7 +56,7 @@ def level_two(learners, Y):
     noise, train = shares * (1 - shares) / n_samples, slice(n_samples)
 
     def pair(row, label):
-        features = [1, logit(shares[label])]
+        features = [1]
         for scores in stacked:
             score, spread = scores[row, label], (scores[train, label].var() + noise[label]) ** 0.5
             excess = score - shares[label]
@@ -64,8 +64,9 @@ def level_two(learners, Y):
         return features
 
     pairs = np.array([[pair(i, k) for k in range(n_labels)] for i in range(len(stacked[0]))])
-    inputs = np.vstack(pairs[train])
-    log_odds = logit(shares) + pairs @ offset_logistic(inputs, Y.ravel(), inputs[:, 1], 0.2)
+    priors = np.tile(logit(shares), n_samples)
+    weights = offset_logistic(np.vstack(pairs[train]), Y.ravel(), priors, 0.2)
+    log_odds = logit(shares) + pairs @ weights
 
     components = PCA(min(20, n_labels)).fit(stacked[0][train]).transform(stacked[0])
     components /= (components[train].var(axis=0).mean() + noise.mean()) ** 0.5
