@@ -23,14 +23,15 @@ class _GramMatrix:
         return X @ self.X_.T
 
 
-def _synthetic(n_samples: int, n_features: int) -> FoldData:
+def synthetic(n_samples: int, n_features: int, shares: np.ndarray = _SHARES) -> FoldData:
     """The same hidden factors and labels for any number of features, at the same distances."""
     rng = np.random.default_rng(0)
     factors = rng.normal(size=(n_samples + n_samples // 9, _N_FACTORS))
-    strength = (
-        factors[:, :3] + factors[:, 3:6] * factors[:, 6:9] + rng.normal(size=(len(factors), 3))
+    alone, first, second = (
+        factors[:, (np.arange(len(shares)) + shift) % _N_FACTORS] for shift in (0, 3, 6)
     )
-    Y = (strength > np.quantile(strength, 1 - _SHARES, axis=0).diagonal()).astype(int)
+    strength = alone + first * second + rng.normal(size=alone.shape)
+    Y = (strength > np.quantile(strength, 1 - shares, axis=0).diagonal()).astype(int)
     mixing = rng.normal(size=(_N_FACTORS, n_features)) / _N_FACTORS**0.5
     X = (factors @ mixing + 0.5 * rng.normal(size=(len(factors), n_features))) / n_features**0.5
     return FoldData(X[:n_samples], Y[:n_samples], X[n_samples:])
@@ -44,7 +45,7 @@ def features() -> None:
     """1,000 rows and three labels, as the features grow"""
     print_row("Features", "Gram matrix", "LIFT", "SENCE", header=True)
     for n_features in (100, 500, 2000, 10_000):
-        data = _synthetic(1000, n_features)
+        data = synthetic(1000, n_features)
         print_row(f"{n_features:,}", *(measure(m, data) for m in [_GramMatrix(), *_methods()]))
 
 
@@ -52,7 +53,7 @@ def rows() -> None:
     """100 features and three labels, as the rows grow"""
     print_row("Rows", "LIFT", "Its estimate", "SENCE", "Its estimate", header=True)
     for n_samples in (2400, 7500, 24_000):
-        data = _synthetic(n_samples, 100)
+        data = synthetic(n_samples, 100)
         cells: list[object] = []
         for method in _methods():
             cells += measure(method, data), f"{method._peak_bytes(n_samples, 100, 3) / MIB:.0f} MiB"

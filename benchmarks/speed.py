@@ -12,9 +12,11 @@ from sence_bench.algorithms.base import is_installed
 from sence_bench.experiment.fold.building import build
 from sence_bench.resources import CONF_DIR
 
+FIVE_SETS = ("emotions", "medical", "enron", "scene", "yeast")
+
 
 @cache
-def _plain(name: str) -> Cost:
+def plain_cost(name: str) -> Cost:
     return measure(PlainLIFT(), first_fold(name))
 
 
@@ -22,8 +24,8 @@ def speed() -> None:
     """LIFT at 0.4 and SENCE on five sets"""
     print_row("Data set", "Plain LIFT", "LIFT", "Speed-up", "SENCE", "Speed-up", header=True)
     gains = []
-    for name in ("emotions", "medical", "enron", "scene", "yeast"):
-        data, plain = first_fold(name), _plain(name)
+    for name in FIVE_SETS:
+        data, plain = first_fold(name), plain_cost(name)
         lift, sence = (measure(method(0.4, random_state=0), data) for method in (LIFT, SENCE))
         gains.append((plain.seconds / lift.seconds, plain.seconds / sence.seconds))
         print_row(name, plain, lift, f"{gains[-1][0]:.1f}×", sence, f"{gains[-1][1]:.1f}×")
@@ -42,7 +44,7 @@ def literal() -> None:
 
 def methods() -> None:
     """Every method on arts, as a multiple of plain LIFT's time on yeast"""
-    yardstick = _plain("yeast")
+    yardstick = plain_cost("yeast")
     print_row("Method", "Cost", "Multiple", header=True)
     print_row("plain LIFT on yeast", yardstick, 1)
     for path in sorted((CONF_DIR / "algorithm").glob("*.yaml")):
