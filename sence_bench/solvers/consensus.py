@@ -1,8 +1,6 @@
 """One partition from several: average linkage on the share of them that separate two points."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from sence_bench.solvers.distances import Points
 from sence_bench.solvers.jit import kernel
@@ -35,9 +33,24 @@ def consensus(points: Points, partitions: np.ndarray, n_clusters: int) -> np.nda
         np.empty((n_groups, n_groups)),
     )
     lowest = np.argsort(heights, kind="stable")[: n_groups - n_clusters]
-    links = (np.ones(len(lowest)), (kept[lowest], absorbed[lowest]))
-    _, merged = connected_components(sparse.csr_matrix(links, (n_groups, n_groups)), directed=False)
-    return merged[groups].astype(np.int64)
+    return _merged(kept[lowest], absorbed[lowest], n_groups)[groups]
+
+
+@kernel
+def _merged(kept: np.ndarray, absorbed: np.ndarray, n_groups: int) -> np.ndarray:
+    """Each group's cluster after these merges. Clusters are numbered by their first groups."""
+    parents, numbers = np.arange(n_groups), np.full(n_groups, -1)
+    for merge in range(len(kept)):
+        parents[absorbed[merge]] = kept[merge]  # a group is absorbed at most once
+    clusters, n_clusters = np.empty(n_groups, np.int64), 0
+    for group in range(n_groups):
+        root = group
+        while parents[root] != root:
+            root = parents[root]
+        if numbers[root] < 0:
+            numbers[root], n_clusters = n_clusters, n_clusters + 1
+        clusters[group] = numbers[root]
+    return clusters
 
 
 @kernel

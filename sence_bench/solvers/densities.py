@@ -24,7 +24,7 @@ from sence_bench.solvers.jit import kernel
 
 _FEW_MEMBERS = 24
 _SMALL_CHANGES = 0.01  # their part of ε₊ + ε₋; more loosens the bounds, less costs more
-_OVERHEAD = 2e7  # the fixed cost of a component's bounds, in multiplications
+_OVERHEAD = 5e7  # the fixed cost of a component's bounds, in multiplications
 
 
 @dataclass(frozen=True)

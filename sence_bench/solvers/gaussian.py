@@ -19,6 +19,7 @@ from sence_bench.solvers.distances import Points
 from sence_bench.solvers.jit import kernel
 
 _BLOCK = 768  # points at a time, so that their whitened coordinates stay in cache
+_MEMBER_BLOCK = 64  # members at a time, for the same reason
 _LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
 
 
@@ -72,9 +73,12 @@ class ByMembers(Gaussian):
         squared, to_mean, columns = self._points.squared, self._to_mean, self._points.rows[queries]
         white = times_lower(self._inverse, self._projections(columns))
         mixing = times_lower(self._inverse, white, transposed=True).T
-        plain = (to_mean[columns, None] + to_mean - squared[columns]) / (2 * self._ridge)
-        explained = mixing @ _project_all(squared, self._rows, to_mean, self._scales)
-        return (plain - explained)[:, self._points.rows]
+        products = (to_mean[columns, None] + to_mean - squared[columns]) / (2 * self._ridge)
+        for start in range(0, self.width, _MEMBER_BLOCK):
+            block = slice(start, start + _MEMBER_BLOCK)
+            projections = _project_all(squared, self._rows[block], to_mean, self._scales[block])
+            products -= mixing[:, block] @ projections
+        return products[:, self._points.rows]
 
     def _projections(self, columns: np.ndarray) -> np.ndarray:
         return _project(self._points.squared, self._rows, self._to_mean, self._scales, columns)

@@ -348,9 +348,9 @@ def _gather(
 ) -> None:
     if not gathered[row]:
         gathered[row] = True
-        source = slots[row]
+        source, target = products[slots[row]], K[row]
         for t in range(len(slots)):
-            K[row, t] = products[source, slots[t]]
+            target[t] = source[np.uint32(slots[t])]
         for t in range(len(slots), K.shape[1]):
             K[row, t] = 0
 
