@@ -6,13 +6,13 @@ from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
 from benchmarks.rivals import rivals
-from benchmarks.speed import literal, methods, speed
+from benchmarks.speed import literal, methods, speed, threads
 from sence_bench.errors import InputError
 
 _PARTS = {
     part.__name__: part
     for part in (
-        *(speed, literal, features, methods, rows, loading, rivals),
+        *(speed, threads, literal, features, methods, rows, loading, rivals),
         *(loo_speed, loo_rows, loo_ablation),
     )
 }

@@ -3,11 +3,12 @@
 from functools import cache
 from statistics import geometric_mean
 
+import numpy as np
 import yaml
 
 from benchmarks.measuring import Cost, first_fold, measure, print_row
 from benchmarks.plain import LiteralSENCE, PlainLIFT
-from sence_bench import LIFT, SENCE
+from sence_bench import LIFT, LIFTACE, SENCE
 from sence_bench.algorithms.base import is_installed
 from sence_bench.experiment.fold.building import build
 from sence_bench.resources import CONF_DIR
@@ -31,6 +32,18 @@ def speed() -> None:
         print_row(name, plain, lift, f"{gains[-1][0]:.1f}×", sence, f"{gains[-1][1]:.1f}×")
     means = [f"{geometric_mean(column):.1f}×" for column in zip(*gains, strict=True)]
     print_row("geometric mean", "", "", means[0], "", means[1])
+
+
+def threads() -> None:
+    """The label-specific methods on enron, with one job and with two"""
+    print_row("Method", "One job", "`n_jobs=2`", "Speed-up", "Same bits", header=True)
+    data = first_fold("enron")
+    for method in (SENCE, LIFT, LIFTACE):
+        models = [method(random_state=0, n_jobs=n_jobs) for n_jobs in (1, 2)]
+        one, two = (measure(model, data) for model in models)
+        scores = [m.fit(data.X_train, data.Y_train).decision_function(data.X_test) for m in models]
+        same = "yes" if np.array_equal(scores[0], scores[1]) else "no"
+        print_row(method.__name__, one, two, f"{one.seconds / two.seconds:.2f}×", same)
 
 
 def literal() -> None:

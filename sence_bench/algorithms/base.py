@@ -1,4 +1,4 @@
-"""The contract of every estimator: checked input, finite scores, and no fit that cannot finish."""
+"""The base class of every estimator. It checks parameters, input and memory before a fit."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -15,6 +15,8 @@ from sence_bench.algorithms.feature_scale import Scale, warn_of_scale
 from sence_bench.algorithms.parameters import Rule, check_rules
 from sence_bench.errors import InputError, TooLarge
 from sence_bench.memory import GIB, memory_limit
+
+_MAX_MODELS = 200_000
 
 
 class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
@@ -166,6 +168,15 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.multi_class = False
         tags.classifier_tags.multi_label = True
         return tags
+
+
+def check_model_count(estimator: Any, count: int, remedy: str) -> None:
+    """Refuse an ensemble of so many models that its fit would not end in any useful time."""
+    if count > _MAX_MODELS:
+        raise InputError(
+            f"{type(estimator).__name__} would need {count:,} models, and the limit is "
+            f"{_MAX_MODELS:,}; {remedy}"
+        )
 
 
 def is_installed(module: str) -> bool:

@@ -1,4 +1,4 @@
-"""One binary classifier per label, with every kind of base learner brought to clipped log-odds."""
+"""Base learners: their names, their memory, and how any of them gives one label's log-odds."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -66,7 +66,7 @@ def _as_estimator(base_learner: Any) -> Any:
 
 
 def fresh_learner(base_learner: Any, n_samples: int, seed: int) -> Any:
-    """An unfitted copy, seeded unless the user did so, asking for no more neighbours than exist."""
+    """An unfitted copy. It gets ``seed`` if it has none, and at most ``n_samples`` neighbours."""
     learner = clone(_as_estimator(base_learner))
     for name, value in learner.get_params().items():
         if name.endswith("random_state") and value is None:
@@ -118,3 +118,29 @@ def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryMod
         return model.decision_function(X[held_out])
 
     return BinaryModel(learner, *fit_sigmoid(held_out_margins(refit, y, seed), y))
+
+
+def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: int) -> int:
+    """The memory that ``n_models`` fits on all the features need.
+
+    It is on the high side for the named learners, and only a guess for any other.
+    """
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.neighbors import KNeighborsClassifier
+    from sklearn.svm import SVC
+
+    learner = fresh_learner(base_learner, n_samples, seed=0)
+    rows = 8 * n_samples * n_features
+    small_models = n_models * (8 * n_features + 64 * n_samples)
+    if isinstance(learner, LinearSVM):
+        # Its float32 inner products, while they move to a larger matrix.
+        return 3 * rows + small_models + 8 * n_samples**2
+    if isinstance(learner, SVC):
+        cache = min(4 * n_samples**2, int(learner.cache_size * 2**20))
+        return (3 + n_models) * rows + small_models + cache
+    if isinstance(learner, KNeighborsClassifier):
+        return (3 + n_models) * rows + small_models
+    if isinstance(learner, RandomForestClassifier):
+        # A tree has up to 0.7 nodes of 80 bytes for each row.
+        return 3 * rows + n_models * learner.n_estimators * 56 * n_samples
+    return 3 * rows + small_models

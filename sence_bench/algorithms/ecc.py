@@ -7,11 +7,14 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
+from sence_bench.algorithms.base_learner import (
+    BaseLearnerRule,
+    BinaryModel,
+    fit_binary,
+    learner_bytes,
+)
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.learner_memory import learner_bytes
-from sence_bench.algorithms.model_count import check_model_count
 from sence_bench.algorithms.parameters import COUNT
 
 

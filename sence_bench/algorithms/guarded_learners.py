@@ -1,4 +1,4 @@
-"""Base learners as scikit-multilearn needs them: with probabilities, whatever the classes."""
+"""Wrappers that give scikit-multilearn probabilities from any base learner, even on one class."""
 
 import warnings
 from typing import Any
@@ -8,8 +8,7 @@ from scipy.special import expit, log_expit, softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
-from sence_bench.algorithms.base_learner import fit_binary, fresh_learner
-from sence_bench.algorithms.learner_memory import learner_bytes
+from sence_bench.algorithms.base_learner import fit_binary, fresh_learner, learner_bytes
 from sence_bench.errors import TooLarge
 from sence_bench.memory import GIB, memory_limit
 
@@ -35,7 +34,7 @@ class BinaryLearner(_Guarded):
 
 
 class PatternLearner(_Guarded):
-    """For classes 0, 1, … that stand for label sets, however many or few.
+    """A classifier whose classes 0, 1, … stand for label sets. There may be only one.
 
     A learner that is binary or gives no probabilities is fitted to each class against the rest,
     and the calibrated probabilities are scaled to sum to 1.

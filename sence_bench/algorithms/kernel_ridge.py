@@ -52,7 +52,7 @@ class KernelRidge(MultiLabelEstimator):
         self.alphas = alphas
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
-        # Distances come from inner products, which lose their digits far from the origin.
+        # Distances come from inner products, which lose precision far from the origin.
         self.centre_ = X.mean(axis=0)
         self.X_ = X - self.centre_
         distances = euclidean_distances(self.X_)

@@ -46,6 +46,8 @@ Clusterer = Callable[[Side], np.ndarray]
 
 @dataclass(frozen=True)
 class TrainingSet:
+    """What the fits of all labels share. ``squared`` holds the rows' squared distances."""
+
     anchors: Anchors
     squared: np.ndarray
     Y: np.ndarray
@@ -76,7 +78,7 @@ class TrainingSet:
 
 
 class LabelSpecificEstimator(MultiLabelEstimator):
-    """A subclass writes ``_clusterer``.
+    """Learns each label from distances to cluster centres. A subclass writes ``_clusterer``.
 
     Attributes
     ----------

@@ -1,4 +1,4 @@
-"""A decision tree with the defaults of MATLAB's, whose scores tie less often than a full tree's."""
+"""A decision tree pruned as MATLAB's is by default. Its scores tie less than a full tree's."""
 
 from typing import Any
 

@@ -18,7 +18,7 @@ from sence_bench.solvers.mixture import fit_mixture
 
 
 class MixtureBasedEstimator(LabelSpecificEstimator):
-    """A subclass writes ``_start``."""
+    """Clusters each side by EM. A subclass says in ``_start`` where EM begins."""
 
     _rules: ClassVar = {
         **LabelSpecificEstimator._rules,

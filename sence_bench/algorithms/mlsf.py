@@ -11,9 +11,13 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.base_learner import (
+    BaseLearnerRule,
+    BinaryModel,
+    fit_binary,
+    learner_bytes,
+)
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.learner_memory import learner_bytes
 from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.gram import gram_bytes
@@ -187,7 +191,10 @@ def spectral_points(affinity: np.ndarray, n_groups: int) -> np.ndarray:
 
 
 def pattern_ranks(Y: np.ndarray) -> np.ndarray:
-    """Ranks in [0, 1] among the distinct rows, read as binary numbers with the lowest bit first."""
+    """Each row's rank among the distinct rows, scaled to [0, 1].
+
+    A row is read as a binary number whose first label is the lowest bit.
+    """
     # Sorting the bits themselves cannot overflow, however many labels there are.
     ranks = np.unique(Y[:, ::-1], axis=0, return_inverse=True)[1].ravel()
     return ranks / max(ranks.max(), 1)

@@ -8,10 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state, get_tags
 
-from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.model_count import check_model_count
 from sence_bench.algorithms.parameters import COUNT, Number, Rule
 
 

@@ -1,4 +1,4 @@
-"""scikit-multilearn's estimators behind this package's contract."""
+"""An adapter that gives scikit-multilearn's estimators the interface of ours."""
 
 import inspect
 import math
@@ -16,10 +16,9 @@ from sklearn.utils.metaestimators import available_if
 from skmultilearn.problem_transform import LabelPowerset
 
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule
+from sence_bench.algorithms.base_learner import BaseLearnerRule, learner_bytes
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
-from sence_bench.algorithms.learner_memory import learner_bytes
 from sence_bench.algorithms.parameters import COUNT, OneOf
 from sence_bench.errors import InputError
 

@@ -111,7 +111,7 @@ def _multiply(side: int, form: int, scale: float, lower: np.ndarray, other: np.n
 
 @kernel
 def add_square(scale: float, factor: np.ndarray, target: np.ndarray) -> None:
-    """``target += scale * factor @ factor.T`` below the diagonal and on it; stored as above."""
+    """``target += scale * factor @ factor.T`` in the lower triangle; float32, stored by columns."""
     letters, sizes, numbers = np.empty(2, np.uint8), np.empty(4, np.int32), np.empty(2, np.float32)
     letters[0], letters[1], numbers[0], numbers[1] = _LOWER, _PLAIN, scale, 1
     sizes[0], sizes[1], sizes[2], sizes[3] = (*factor.shape, _spacing(factor), _spacing(target))

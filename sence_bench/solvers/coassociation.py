@@ -48,9 +48,10 @@ class Coassociation:
     def embed(
         self, label: int, rows: np.ndarray, count: int, rng: np.random.Generator
     ) -> np.ndarray:
-        """Unit rows of the ``count`` leading left singular vectors of A with unit columns.
+        """The spectral embedding of ``rows`` for one label, with each row scaled to unit length.
 
-        A is taken on ``rows`` only. There are fewer vectors if its rank is lower.
+        It holds the ``count`` leading left singular vectors of A, after A is cut down to ``rows``
+        and its columns are scaled to unit length. There are fewer if its rank is lower.
         """
         times = partial(self._times, self._indicators[rows], self.weights[label, :, None])
         squared_norms = self._squared_column_norms(label, rows)[:, None]

@@ -118,7 +118,7 @@ class Densities:
         self._bounded.discard(component)
 
     def _plan_step(self, component: int, old: Gaussian) -> _Step | None:
-        """None where bounds would be too loose, or would cost as much as the values."""
+        """How to carry a component's bounds on, or None if they would be too loose or costly."""
         new, n_points = self._large[component], len(self._points)
         saving = 0.7 * n_points * new.width**2 - _OVERHEAD
         if saving <= 0:
@@ -198,7 +198,10 @@ def _contested(
     floor: np.ndarray,
     n_claims: np.ndarray,
 ) -> np.ndarray:
-    """The points that a component has or may get, less those that were and stay wholly its own."""
+    """The points at which a component's density must be computed exactly.
+
+    They are its members and the points that it may gain, except members that no other can claim.
+    """
     queries, count = np.empty(len(joint), np.int64), 0
     for point in range(len(joint)):
         claimed = joint[point] > floor[point]

@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
 
 
 class Gaussian:
-    """``shares`` has every point's responsibility. ``features`` are centred and float32."""
+    """What the two forms share. ``shares`` holds its responsibility for every point."""
 
     def __init__(self, shares: np.ndarray, ridge: float) -> None:
         self.shares, self.total, self.members = shares, float(shares.sum()), shares.nonzero()[0]
@@ -85,7 +85,10 @@ class ByMembers(Gaussian):
 
 
 class ByFeatures(Gaussian):
-    """The d × d form. It takes over the sums of an ``earlier`` fit if few shares have changed."""
+    """The d × d form, from centred float32 ``features``.
+
+    If few shares have changed since an ``earlier`` fit, it updates that fit's sums in place.
+    """
 
     def __init__(
         self, features: np.ndarray, shares: np.ndarray, ridge: float, earlier: Gaussian | None

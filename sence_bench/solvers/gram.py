@@ -1,4 +1,4 @@
-"""XᵀX by its spectrum, for linear models that multiply and solve with it many times."""
+"""The eigendecomposition of XᵀX, for linear models that multiply and solve with it many times."""
 
 from dataclasses import dataclass
 

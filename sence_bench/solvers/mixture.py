@@ -12,7 +12,7 @@ from sence_bench.solvers.jit import kernel
 
 # A smaller responsibility counts as 0, and so does a smaller change in one.
 NEGLIGIBLE = 1e-6
-# How far below a point's best a log posterior can matter, with a margin for rounding in a bound.
+# A log posterior this far below the point's best is negligible, even allowing for rounding.
 _REACH = 1 - np.log(NEGLIGIBLE)
 # λ is at least this share of any squared distance from the centre, or rounding would outweigh it.
 _LEAST_RIDGE = 2e-6
@@ -82,7 +82,7 @@ def fit_mixture(
 
 
 def _index(partitions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The partitions; for each, its points in order of cluster, and where each cluster starts."""
+    """The partitions, each one's points sorted by cluster, and where each cluster starts there."""
     n_clusters = partitions.max(initial=0) + 1
     starts = np.zeros((len(partitions), n_clusters + 1), np.int64)
     for run, clusters in enumerate(partitions):

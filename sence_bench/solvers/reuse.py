@@ -1,4 +1,4 @@
-"""Share the costly steps of a fit among the points of a grid that do not affect them."""
+"""In a grid search, compute a costly step once for all the grid points that do not change it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -134,7 +134,7 @@ class Problem:
         w: np.ndarray,
         tol: float,
     ) -> int:
-        """One round on ``rows``: SMO, and a Newton step once SMO has used up what that costs."""
+        """One round on ``rows``: SMO, then a Newton step if SMO has already cost as much as one."""
         slots, before = self._products.slots(rows), beta.copy()
         n_free = np.count_nonzero((beta > lower) & (beta < upper))
         budget = 500 + 3 * len(rows) + int(n_free) ** 3 // 20_000
