@@ -1,12 +1,11 @@
 """Who is best, and is it significant: the words that a report opens with."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
 
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import Difference, Ranking
-from sence_bench.analysis.statistics import holm
 from sence_bench.analysis.wording import counted, in_sentence, listed, p_clause, with_arrow
 from sence_bench.report.score_tables import mean_and_std
 from sence_bench.report.table import Cell, Table, line, untitled
@@ -116,17 +115,12 @@ def _verdict(comparison: Comparison, ranking: Ranking) -> _Verdict:
 
 def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
     (leader, *others), (dataset,) = ranking.average, ranking.datasets
-    pairs = {
-        pair: test
-        for pair in combinations(ranking.average, 2)
-        if (test := comparison.between(ranking.metric, dataset, *pair))
-    }
     # The leader is known only from the results, so any pair might have been the one to be tested.
-    adjusted = holm([test.p for test in pairs.values()])
+    strict = replace(comparison, alpha=comparison.alpha / math.comb(len(ranking.methods), 2))
     tests = {
-        other: Difference(test.sign if p < comparison.alpha else 0, p)
-        for ((first, other), test), p in zip(pairs.items(), adjusted, strict=True)
-        if first == leader
+        other: test
+        for other in others
+        if (test := strict.between(ranking.metric, dataset, leader, other))
     }
     if not tests:
         reason = "on one data set a test needs results on the same two or more test sets"
@@ -134,7 +128,7 @@ def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
     beaten = [other for other, test in tests.items() if test.sign > 0]
     if len(others) == 1:
         return _Verdict(ranking, beaten, _yes_or_no(tests[others[0]], comparison.t_test_name))
-    text = _ahead_of(beaten, list(tests), f"{comparison.t_test_name}s, adjusted by Holm's method")
+    text = _ahead_of(beaten, list(tests), f"{comparison.t_test_name}s, Bonferroni over all pairs")
     if unpaired := [other for other in others if other not in tests]:
         text += f" Not paired with {listed(unpaired, 3)}."
     return _Verdict(ranking, beaten, text)
