@@ -23,7 +23,8 @@ def inverse_factor(matrix: np.ndarray, overwrite: bool = False) -> np.ndarray:
     that is faster than OpenBLAS's ``potrf`` and ``trtri``.
     """
     inverse = (np.asarray if overwrite else np.array)(matrix, np.float32, order="F")
-    _invert(inverse)
+    if not _invert(inverse):
+        raise np.linalg.LinAlgError("the matrix is not positive definite")
     return inverse
 
 
@@ -39,24 +40,35 @@ def times_lower(lower: np.ndarray, matrix: np.ndarray, transposed: bool = False)
     return matrix
 
 
-def _invert(matrix: np.ndarray) -> None:
-    """[[A, Bᵀ], [B, C]] becomes [[V, 0], [−WBVᵀV, W]] in place.
+@kernel
+def _invert(matrix: np.ndarray) -> bool:
+    """[[A, Bᵀ], [B, C]] becomes [[V, 0], [−WBVᵀV, W]] in place. False if it is not definite.
 
-    V is the result for A, and W that for C − BVᵀVBᵀ.
+    V is the result for A, and W that for C − BVᵀVBᵀ. A list of pending steps takes the place of
+    recursion, which numba cannot cache safely.
     """
-    if len(matrix) <= _LEAF:
-        if not _invert_leaf(matrix):
-            raise np.linalg.LinAlgError("the matrix is not positive definite")
-        return
-    half = (len(matrix) + 16) // 32 * 16
-    first, corner, second = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
-    _invert(first)
-    _multiply(_RIGHT, _TRANSPOSED, 1.0, first, corner)
-    add_square(-1.0, corner, second)
-    _invert(second)
-    _multiply(_RIGHT, _PLAIN, -1.0, first, corner)
-    _multiply(_LEFT, _PLAIN, 1.0, second, corner)
-    matrix[:half, half:] = 0
+    pending = [(0, len(matrix), 0)]
+    while pending:
+        start, stop, n_halves_done = pending.pop()
+        if stop - start <= _LEAF:
+            if not _invert_leaf(matrix[start:stop, start:stop]):
+                return False
+            continue
+        middle = start + (stop - start + 16) // 32 * 16
+        first, second = matrix[start:middle, start:middle], matrix[middle:stop, middle:stop]
+        corner = matrix[middle:stop, start:middle]
+        if n_halves_done == 0:
+            pending += [(start, stop, 1), (start, middle, 0)]
+        elif n_halves_done == 1:
+            _multiply(_RIGHT, _TRANSPOSED, 1.0, first, corner)
+            add_square(-1.0, corner, second)
+            pending += [(start, stop, 2), (middle, stop, 0)]
+        else:
+            _multiply(_RIGHT, _PLAIN, -1.0, first, corner)
+            _multiply(_LEFT, _PLAIN, 1.0, second, corner)
+            for column in range(middle, stop):
+                matrix[start:middle, column] = 0
+    return True
 
 
 @kernel

@@ -19,7 +19,7 @@ from sence_bench.solvers.distances import Points
 from sence_bench.solvers.jit import kernel
 
 _BLOCK = 768  # points at a time, so that their whitened coordinates stay in cache
-_MEMBER_BLOCK = 64  # members at a time, for the same reason
+_MEMBER_BLOCK = 96  # members at a time, for the same reason
 _LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
 
 
@@ -78,7 +78,7 @@ class ByMembers(Gaussian):
             block = slice(start, start + _MEMBER_BLOCK)
             projections = _project_all(squared, self._rows[block], to_mean, self._scales[block])
             products -= mixing[:, block] @ projections
-        return products[:, self._points.rows]
+        return products.take(self._points.rows, axis=1)
 
     def _projections(self, columns: np.ndarray) -> np.ndarray:
         return _project(self._points.squared, self._rows, self._to_mean, self._scales, columns)
