@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit
+
+from sence_bench.solvers.jit import kernel
 
 _N_FOLDS = 5
 
@@ -40,26 +41,54 @@ def fit_sigmoid(margins: np.ndarray, y: np.ndarray, error: float = 0.0) -> tuple
     n_positive, n_negative = y.sum(), (~y).sum()
     targets = np.where(y, (n_positive + 1) / (n_positive + 2), 1 / (n_negative + 2))
     centre = margins.mean()
-    design = np.stack([margins - centre, np.ones(len(y))])
-    penalty = np.array([error**2 * n_positive * n_negative / len(y), 0.0])
+    penalty = float(error**2 * n_positive * n_negative / len(y))
+    start = float(np.log((n_positive + 1) / (n_negative + 1)))
+    slope, offset = _newton(np.subtract(margins, centre, dtype=float), targets, penalty, start)
+    return slope, float(offset - slope * centre)
 
-    def loss(line: np.ndarray) -> float:
-        log_odds = line @ design
-        softplus = np.maximum(log_odds, 0) + np.log1p(np.exp(-np.abs(log_odds)))
-        return softplus.sum() - targets @ log_odds + penalty @ line**2 / 2
 
-    line = np.array([0.0, np.log((n_positive + 1) / (n_negative + 1))])
-    current = loss(line)
+@kernel
+def _newton(
+    margins: np.ndarray, targets: np.ndarray, penalty: float, offset: float
+) -> tuple[float, float]:
+    slope = 0.0
+    loss, gradient, hessian = _cross_entropy(margins, targets, penalty, slope, offset)
     for _ in range(100):
-        probability = expit(line @ design)
-        gradient = design @ (probability - targets) + penalty * line
-        if np.abs(gradient).max() < 1e-5:
+        (g_slope, g_offset), (h_slope, h_both, h_offset) = gradient, hessian
+        if max(abs(g_slope), abs(g_offset)) < 1e-5:
             break
-        hessian = (design * (probability * (1 - probability))) @ design.T
-        step = np.linalg.solve(hessian + np.diag(penalty + 1e-12), gradient)
-        while (trial := loss(line - step)) > current - 1e-4 * (gradient @ step):
-            step /= 2
-            if gradient @ step < 1e-14 * current:  # what is left to gain is below rounding
-                return float(line[0]), float(line[1] - line[0] * centre)
-        line, current = line - step, trial
-    return float(line[0]), float(line[1] - line[0] * centre)
+        determinant = h_slope * h_offset - h_both**2
+        d_slope = (h_offset * g_slope - h_both * g_offset) / determinant
+        d_offset = (h_slope * g_offset - h_both * g_slope) / determinant
+        while True:
+            trial = _cross_entropy(margins, targets, penalty, slope - d_slope, offset - d_offset)
+            promised = g_slope * d_slope + g_offset * d_offset
+            if trial[0] <= loss - 1e-4 * promised:
+                break
+            if not 2e-14 * loss <= promised < np.inf:  # what is left to gain is below rounding
+                return slope, offset
+            d_slope, d_offset = d_slope / 2, d_offset / 2
+        slope, offset, (loss, gradient, hessian) = slope - d_slope, offset - d_offset, trial
+    return slope, offset
+
+
+@kernel
+def _cross_entropy(
+    margins: np.ndarray, targets: np.ndarray, penalty: float, slope: float, offset: float
+) -> tuple[float, tuple[float, float], tuple[float, float, float]]:
+    """The penalised loss, and its first and second derivatives by the slope and the offset."""
+    loss, g_slope, g_offset = penalty * slope**2 / 2, penalty * slope, 0.0
+    h_slope, h_both, h_offset = penalty + 1e-12, 0.0, 1e-12
+    for row in range(len(margins)):
+        margin = margins[row]
+        log_odds = slope * margin + offset
+        small = np.exp(-abs(log_odds))
+        probability = (1 if log_odds > 0 else small) / (1 + small)
+        miss, weight = probability - targets[row], probability * (1 - probability)
+        loss += max(log_odds, 0) + np.log1p(small) - targets[row] * log_odds
+        g_slope += miss * margin
+        g_offset += miss
+        h_slope += weight * margin**2
+        h_both += weight * margin
+        h_offset += weight
+    return loss, (g_slope, g_offset), (h_slope, h_both, h_offset)
