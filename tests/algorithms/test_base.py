@@ -1,10 +1,15 @@
 """What the base class gives every estimator."""
 
+import pickle
+from pkgutil import resolve_name
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.special import expit
+from sklearn.base import clone
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_predict
 
 import sence_bench
@@ -78,3 +83,32 @@ def test_sparse_rows_are_not_counted_as_dense(method, monkeypatch):
         method()._check_size(2000, 2**20, 3)
     wide = sparse.hstack([X, sparse.csr_matrix((len(X), 2**20))], format="csr")
     assert np.mean(method(random_state=0).fit(wide, Y).predict(wide) == Y) > 0.8
+
+
+# What the pickles of released estimators name, beside the public classes.
+PICKLED = [
+    "algorithms.base_learner.BinaryModel",
+    "algorithms.clr._Logistic",
+    "algorithms.guarded_learners.BinaryLearner",
+    "algorithms.guarded_learners.PatternLearner",
+    "algorithms.merged_tree.MergedTree",
+    "algorithms.mlsf._Chain",
+    "algorithms.rakel._Powerset",
+    "solvers.distances.Anchors",
+    "solvers.distances.Centres",
+    "solvers.kernels.GaussianKernel",
+]
+
+
+@pytest.mark.parametrize("path", PICKLED)
+def test_a_class_that_pickles_name_stays_where_it_is(path):
+    assert isinstance(resolve_name(f"sence_bench.{path}"), type)
+
+
+def test_an_estimator_pickled_before_n_jobs_and_the_new_classes_works():
+    model = SENCE(random_state=0).fit(X, Y[:, :1])
+    del model.n_jobs
+    vars(model)["classes_"] = np.arange(1)
+    loaded = pickle.loads(pickle.dumps(model))
+    assert get_scorer("roc_auc")(loaded, X, Y[:, :1]) > 0.9
+    assert_array_equal(clone(loaded).fit(X, Y[:, :1]).predict_proba(X), loaded.predict_proba(X))
