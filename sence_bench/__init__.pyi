@@ -29,6 +29,9 @@ from .algorithms.sence import SENCE as SENCE
 from .algorithms.sence_ablations import SENCEG as SENCEG
 from .algorithms.sence_ablations import SENCEK as SENCEK
 from .algorithms.wrap import WRAP as WRAP
+from .api.comparing import benchmark as benchmark
+from .api.results import load_results as load_results
+from .api.training import train as train
 from .data.dataset import Dataset as Dataset
 from .data.loading import load_dataset as load_dataset
 from .metrics import evaluate as evaluate

@@ -10,13 +10,14 @@ from sence_bench.errors import InputError
 _COMMANDS = {
     "run": "cross-validate methods on data sets, and write folds.csv",
     "report": "draw tables, tests, figures and one page from folds.csv",
+    "predict": "fit one method on all rows of a data set, and label new rows",
     "compare": "rank and test the methods in anybody's table of scores",
     "datasets": "list the catalogue, or describe one data set or file",
 }
 _USAGE = "\n".join(
     [
         "usage: sence-bench COMMAND [ARGUMENTS]\n",
-        *(f"  {name:<10}{purpose}" for name, purpose in _COMMANDS.items()),
+        *(f"  {name:<13}{purpose}" for name, purpose in _COMMANDS.items()),
         "\nStart with: sence-bench run dataset=emotions algorithm=sence output=out",
         "Each command has its own --help.",
     ]

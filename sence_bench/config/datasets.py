@@ -1,15 +1,23 @@
 """A job's data set: its config with the user's changes, and the name that it then deserves."""
 
-from dataclasses import asdict, dataclass, field
+import os
+import re
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array
 
 from sence_bench.config.settings import REMOVED, Values
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.dataset import Dataset, DatasetUnavailable
-from sence_bench.data.loading import dataset_name
+from sence_bench.data.loading import dataset_name, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE, parse_recipe
 from sence_bench.errors import InputError
-from sence_bench.experiment.datasets import hash_of_arrays, load_reproducibly
+from sence_bench.experiment.datasets import hash_of_arrays
 from sence_bench.experiment.fold.building import Config, with_values
+from sence_bench.experiment.fold.scaling import dense
 from sence_bench.hashing import canonical_json, digest
 
 _WHERE_FROM = ("url", "files", "own_copy")
@@ -23,17 +31,53 @@ class GivenData:
     dataset: Dataset | None = field(default=None, repr=False, compare=False)
 
 
-def given_dataset(dataset: Dataset) -> GivenData | str:
-    """A catalogue set that was loaded and not changed goes by its name, with its settings."""
-    arrays = hash_of_arrays(dataset)
-    if dataset.name in catalogue_names() and dataset.n_train is None:
-        try:
-            if hash_of_arrays(load_reproducibly(read_config(dataset.name))) == arrays:
+def given_data(data: Any) -> GivenData | str:
+    """A config's name, a file or a Dataset, as the value of the key ``dataset``."""
+    if isinstance(data, Dataset):
+        return _in_memory(_checked(data))
+    if hasattr(data, "columns"):
+        raise InputError("a DataFrame must first go through load_dataset(frame, labels=...)")
+    if not isinstance(data, str | os.PathLike):
+        raise InputError(f"a data set is a name, a path or a Dataset, not {type(data).__name__}")
+    if isinstance(data, str) and re.fullmatch(r"[\w-]+", data):
+        return data
+    return GivenData(read_config("file") | {"path": os.fspath(data).replace("${", r"\${")})
+
+
+def _in_memory(dataset: Dataset) -> GivenData | str:
+    """A catalogue set goes by its name if it is unchanged. If changed, it keeps its scaling."""
+    arrays, config = hash_of_arrays(dataset), {"name": dataset.name, "standing": "user"}
+    if dataset.name in catalogue_names():
+        with suppress(DatasetUnavailable):
+            original = load_from_config(packaged := read_config(dataset.name))
+            is_same = hash_of_arrays(original) == arrays and dataset.n_train == original.n_train
+            if is_same and dataset.label_names == original.label_names:
                 return dataset.name
-        except DatasetUnavailable:
-            pass
+            if dataset.feature_names == original.feature_names:
+                config = {key: packaged[key] for key in DESCRIPTIVE if key in packaged}
+                config |= {"name": f"{dataset.name} (changed)", "standing": "changed"}
     in_memory = digest(arrays, dataset.label_names, dataset.n_train)
-    return GivenData({"name": dataset.name, "standing": "user", "in_memory": in_memory}, dataset)
+    return GivenData({**config, "in_memory": in_memory}, dataset)
+
+
+def _checked(dataset: Dataset) -> Dataset:
+    """A Dataset may have been built by hand, from any arrays."""
+    try:
+        X = check_array(dataset.X, "csr", dtype=np.float64, ensure_all_finite="allow-nan")
+        Y = check_array(dense(dataset.Y), input_name="Y")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{dataset.name}: {str(error).splitlines()[0]}") from error
+    if not np.isin(Y, (0, 1)).all():
+        raise InputError(f"{dataset.name}: Y must hold only 0 and 1")
+    features, labels = (list(map(str, n)) for n in (dataset.feature_names, dataset.label_names))
+    if X.shape != (len(Y), len(features)) or Y.shape[1] != len(labels):
+        raise InputError(
+            f"{dataset.name}: X is {X.shape} and Y is {Y.shape}, with names for {len(features)} "
+            f"features and {len(labels)} labels; these must agree"
+        )
+    if dataset.n_train is not None and not 0 < dataset.n_train < len(Y):
+        raise InputError(f"{dataset.name}: n_train must leave rows to train and to test on")
+    return replace(dataset, X=X, Y=Y.astype(np.int64), feature_names=features, label_names=labels)
 
 
 def changed_config(config: Config, changes: Values) -> Config:

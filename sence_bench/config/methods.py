@@ -64,7 +64,7 @@ def resolve_method(
 ) -> Method:
     """``values`` and ``learner_values`` are changes to the two configs, by dotted path."""
     name, is_instance = algorithm.name, "_instance_" in algorithm.config
-    searched = {path: value for path, value in values.items() if path.startswith("tuning")}
+    searched = {path: value for path, value in values.items() if path.split(".")[0] == "tuning"}
     config = _changed(algorithm.config, {p: v for p, v in values.items() if p not in searched})
     fixed = {*values, *(f"base_learner.{path}" for path in learner_values)}
     tuning = _tuning(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoding import Projection, encoder_of
@@ -85,8 +86,9 @@ def _project(dataset: Dataset, variance: float) -> Dataset:
     if np.isnan(X if isinstance(X, np.ndarray) else X.data).any():
         raise InputError(f"{dataset.name}: pca_variance cannot be used with missing values")
     check_shape(f"PCA of {dataset.name}", max(X.shape), n_features, dense=True)
-    projection = principal_axes(X, variance)
-    scores = projection.apply(X)
+    with threadpool_limits(1):  # the last bits must not depend on the number of cores
+        projection = principal_axes(X, variance)
+        scores = projection.apply(X)
     note = (
         f"reduced {n_features:,} features to {scores.shape[1]:,} by PCA of the whole set, "
         f"keeping {variance:.0%} of the variance"

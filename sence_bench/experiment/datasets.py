@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.loading import fingerprint, load_from_config
@@ -42,7 +41,7 @@ class Datasets:
     def load(self, job: Job, files: str) -> Dataset:
         """The arrays of the files whose fingerprint was ``files``."""
         if files not in self._loaded:
-            dataset = load_reproducibly(job.dataset_config)
+            dataset = load_from_config(job.dataset_config)
             if fingerprint(job.dataset_config) != files:
                 raise InputError(f"the files of {job.dataset} changed during the run; run it again")
             self._loaded[files] = dataset
@@ -76,11 +75,6 @@ class Datasets:
     @cached_property
     def _reading_code(self) -> str:
         return CodeIndex().of_modules([__name__]).hash
-
-
-def load_reproducibly(config: Config) -> Dataset:
-    with threadpool_limits(1):  # a recipe's PCA must not depend on the number of cores
-        return load_from_config(config)
 
 
 def hash_of_arrays(dataset: Dataset) -> str:

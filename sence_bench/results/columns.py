@@ -13,7 +13,7 @@ from sence_bench.protocol import SETTINGS, Setting
 
 FORMAT_VERSION = 2
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "'")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
 def as_text_cell(text: str) -> str:
@@ -124,3 +124,8 @@ STABILITY_COLUMNS: dict[str, Kind] = {
     "code_hash": _TEXT,
     "format_version": _COUNT,
 }
+
+
+def as_frame_value(column: str, value: Any) -> Any:
+    """JSON stays text in a DataFrame, as in the file, so that rows can be grouped by it."""
+    return FOLD_COLUMNS[column].write(value) if isinstance(value, dict | list) else value

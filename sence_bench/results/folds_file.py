@@ -80,18 +80,25 @@ def read_rows(file: Path) -> list[Fold]:
 def rewrite(file: Path, change: Callable[[list[Fold]], list[Fold]]) -> None:
     """Read, change and replace a file's rows, while no other process can."""
     with locked(file):
-        content = as_text(change(read_rows(file)), _columns_of(file)).encode()
+        content = _as_text(change(read_rows(file)), _columns_of(file)).encode()
         if not file.exists() or content != file.read_bytes():
             write_atomically(file, content)
 
 
-def as_text(rows: Sequence[Fold], columns: dict[str, Kind] = FOLD_COLUMNS) -> str:
+def columns_in_use(
+    rows: Sequence[Fold], columns: dict[str, Kind] = FOLD_COLUMNS
+) -> dict[str, Kind]:
+    """The columns that these rows need, in the file's order."""
     present = dict.fromkeys(name for row in rows for name in row)
     for name, default in _LATER_SETTINGS.items():
         if all(row.get(name, default) == default for row in rows):
             present.pop(name, None)
     kinds = {name: kind for name, kind in columns.items() if name in present}
-    kinds |= {name: UNKNOWN for name in present if name not in columns}
+    return kinds | {name: UNKNOWN for name in present if name not in columns}
+
+
+def _as_text(rows: Sequence[Fold], columns: dict[str, Kind]) -> str:
+    kinds = columns_in_use(rows, columns)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(kinds)

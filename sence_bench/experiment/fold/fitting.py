@@ -13,7 +13,7 @@ from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Config, build, is_ours
 from sence_bench.experiment.fold.scaling import dense
 
-_CERTAIN = 1e30
+CERTAIN = 1e30  # the score of a label that was left out of the fit
 _VARIES = -1
 
 
@@ -28,14 +28,15 @@ class FittedMethod:
         """Finite scores from ``decision_function`` or, failing that, ``predict_proba``."""
         has_margins = hasattr(self.estimator, "decision_function")
         scores = self._numbers("decision_function" if has_margins else "predict_proba", X)
-        return self._for_all_labels(scores, -_CERTAIN, _CERTAIN)
+        return self._for_all_labels(scores, -CERTAIN, CERTAIN)
 
     def probabilities(self, X: Any) -> np.ndarray:
         return self._for_all_labels(self._numbers("predict_proba", X), 0.0, 1.0)
 
-    def labels(self, X: Any, scores: np.ndarray) -> np.ndarray:
+    def labels(self, X: Any, scores: np.ndarray | None = None) -> np.ndarray:
         """The method's own predictions, or else its scores above 0 or its probabilities above ½."""
         if not hasattr(self.estimator, "predict"):
+            scores = self.scores(X) if scores is None else scores
             return scores > (0.0 if hasattr(self.estimator, "decision_function") else 0.5)
         output = dense(self.estimator.predict(_own_copy(self.estimator, X)))
         labels = _rows_by_labels(output, (X.shape[0], int(self.fitted.sum())), "predict")

@@ -1,0 +1,116 @@
+"""``sence-bench predict``: fit one method on all rows of a data set, and label new rows."""
+
+import argparse
+import csv
+import io
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sence_bench.cli.report_options import Parser
+from sence_bench.errors import InputError
+
+_OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "thresholds")
+_HELP = """\
+keys:
+  rows=FILE         the new rows, without labels; read as the data set's file is,
+                    unless rows.sheet or rows.encoding says otherwise
+  thresholds=f1     give each label the threshold with the best out-of-fold F1
+  output=DIR        gets predictions.csv (default: out)
+  and those of `sence-bench run` that concern one model: dataset, algorithm,
+  base_learner, their parameters, scaling and seed
+
+example:
+  sence-bench predict dataset=file dataset.path=my.csv dataset.labels=tags \\
+      algorithm=loo_stack rows=new.csv output=out
+"""
+
+
+def main(argv: Sequence[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    pairs = {word: word.lstrip("+").partition("=") for word in arguments.overrides}
+    own = {key: text.strip("'\"") for key, _, text in pairs.values() if key in _OWN_KEYS}
+    words = [word for word, (key, _, _) in pairs.items() if key not in _OWN_KEYS]
+    if not own.get("rows"):
+        raise InputError("name the file of new rows, as rows=new.csv")
+
+    from sence_bench.api.training import dataset_of, resolve_one, train_job
+    from sence_bench.config.files import Configs
+    from sence_bench.config.overrides import parse_overrides
+    from sence_bench.data.encoding import encoder_of
+    from sence_bench.data.recipe import parse_recipe
+    from sence_bench.results.files import write_atomically
+
+    configs = Configs(arguments.config_dir)
+    config = resolve_one(parse_overrides(words, False, configs), configs)
+    dataset, rows = dataset_of(config), Path(own["rows"]).expanduser()
+    file = config.output / "predictions.csv"
+    inputs = rows, config.jobs[0].dataset_config.get("path") or rows
+    if file.resolve() in [Path(path).expanduser().resolve() for path in inputs]:
+        raise InputError(f"{file} is an input, and would be overwritten; choose another output")
+    reading = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
+    parse_recipe(reading)  # checks the values
+    new = encoder_of(dataset).read(rows, **reading)  # before the fit, which may take long
+    for name, notes in ((dataset.name, dataset.notes), (rows, new.notes)):
+        for note in notes:
+            print(f"note: {name}: {note}", file=sys.stderr)
+    if dataset.reading:
+        print(f"{dataset.name}: {dataset.reading}")
+    print(f"Fitting {config.jobs[0].method.description} on {len(dataset.Y):,} rows.", flush=True)
+    with _failures_in_one_line():
+        model = train_job(config, dataset, own.get("thresholds"))
+        labels, probabilities = model._predict_encoded(new.X)
+    write_atomically(file, _as_csv(new.identifiers, dataset.label_names, labels, probabilities))
+    print(f"The labels and probabilities of {len(labels):,} rows are in {file}")
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="sence-bench predict",
+        description="Fit one method on all rows of a data set, and label new rows.",
+        epilog=_HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument(
+        "-cd",
+        "--config-dir",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="DIR",
+        help="your own algorithm/, base_learner/ and dataset/ files",
+    )
+    return parser
+
+
+@contextmanager
+def _failures_in_one_line() -> Iterator[None]:
+    """A method, which may be the user's, can warn of or raise anything."""
+    with warnings.catch_warnings(record=True) as caught:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"the method failed: {type(error).__name__}: {error}") from error
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print(f"warning: {message}", file=sys.stderr)
+
+
+def _as_csv(identifiers: Any, names: list[str], labels: Any, probabilities: Any) -> bytes:
+    """Each row's identifiers, or else its number; then its labels; then their probabilities."""
+    from sence_bench.results.columns import as_text_cell
+
+    keys = {name: map(as_text_cell, column) for name, column in identifiers.items()}
+    columns: dict[str, Any] = keys or {"row": range(1, len(labels) + 1)}
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(as_text_cell, [*columns, *names, *(f"P({name})" for name in names)]))
+    for *key, flags, chances in zip(*columns.values(), labels, probabilities, strict=True):
+        writer.writerow([*key, *flags.tolist(), *(f"{chance:.6g}" for chance in chances.tolist())])
+    return text.getvalue().encode()
