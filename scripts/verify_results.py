@@ -21,5 +21,5 @@ if __name__ == "__main__":
         faults = verify(options.results, configs, options.large, options.algorithms)
     except (InputError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
-    print(*faults or ["Their numbers are the same."], sep="\n")
+    print(*faults or ["The committed results still describe the code."], sep="\n")
     raise SystemExit(bool(faults))

@@ -6,6 +6,7 @@ from threadpoolctl import threadpool_limits
 from sence_bench.data.download import data_directory
 from sence_bench.data.loading import config_for, fingerprint
 from sence_bench.errors import InputError
+from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
 
 @pytest.fixture(autouse=True, scope="session")

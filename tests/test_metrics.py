@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics as sk
 
 from sence_bench import evaluate
 from sence_bench.errors import InputError
-from sence_bench.metrics import USUAL_METRICS
+from sence_bench.metrics import METRICS, USUAL_METRICS
 from tests.reference import metrics as reference
 
 
@@ -59,3 +60,42 @@ def test_one_row_worked_by_hand(ties, one_error, coverage, precision):
 def test_bad_input_is_refused(arguments, message):
     with pytest.raises(InputError, match=message):
         evaluate(*arguments)
+
+
+FURTHER = [name for name in METRICS if name not in USUAL_METRICS]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_further_metrics_equal_loops_with_ties_and_empty_rows(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 9), rng.integers(1, 7)
+    Y, labels = (rng.random((2, *shape)) < rng.random()).astype(int)
+    scores = rng.integers(-1, 3, shape)
+    expected = reference.further(Y.tolist(), scores.tolist(), labels.tolist())
+    assert evaluate(Y, scores, labels, metrics=FURTHER) == pytest.approx(expected, nan_ok=True)
+
+
+def test_the_further_metrics_equal_scikit_learns():
+    rng = np.random.default_rng(0)
+    (Y, labels), scores = (rng.random((2, 80, 4)) < 0.3).astype(int), rng.integers(0, 5, (80, 4))
+    expected = {
+        "subset_accuracy": sk.accuracy_score(Y, labels),
+        "example_f1": sk.f1_score(Y, labels, average="samples", zero_division=1),
+        "jaccard": sk.jaccard_score(Y, labels, average="samples", zero_division=1),
+        "micro_auc": sk.roc_auc_score(Y, scores, average="micro"),
+        "macro_ap": sk.average_precision_score(Y, scores),
+    }
+    assert evaluate(Y, scores, labels, metrics=expected) == pytest.approx(expected)
+
+
+def test_the_registry_knows_which_metrics_the_tie_rule_changes():
+    rng = np.random.default_rng(0)
+    arrays = rng.integers(0, 2, (3, 50, 6))
+    strict, matlab = (evaluate(*arrays, ties, METRICS) for ties in ("strict", "matlab"))
+    assert all((strict[n] != matlab[n]) == m.depends_on_ties for n, m in METRICS.items())
+
+
+def test_frames_with_their_columns_in_different_orders_are_refused():
+    Y = pd.DataFrame({"a": [0, 1], "b": [1, 0]})
+    with pytest.raises(InputError, match="different orders"):
+        evaluate(Y, Y[["b", "a"]], Y)

@@ -1,19 +1,28 @@
-"""Whether the committed results still describe the code: refit some folds, and compare."""
+"""Whether the committed results still describe the code: refit some folds, and compare.
+
+With the processor and the libraries that made a row, the refit must give the same numbers.
+Elsewhere rounding differs, and can send a fit another way. Then a small difference passes, and
+after a larger one all folds of that configuration are refitted and their means compared.
+"""
 
 import math
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
+from sence_bench.analysis.trials import ROUNDING, grouped
+from sence_bench.analysis.wording import counted
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import resolve
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.job import Job, Task
+from sence_bench.experiment.job import Job
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
 from sence_bench.experiment.workers.capacity import granted_cores
@@ -22,31 +31,52 @@ from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
 from sence_bench.results.merging import configuration_of
 from sence_bench.results.records import Store
 
-TOLERANCE = 1e-6
-_N_SMALL_SETS = 2
-_SMALL_SECONDS = 1.0
+_SAME = 1e-6
+_SMALL_ROWS, _SMALL_SECONDS = 1000, 1.0
+
+
+@dataclass(frozen=True)
+class _Check:
+    study: str
+    job: Job
+    rows: list[Fold]  # the committed folds to refit
+    all_rows: list[Fold]  # of the same configuration
 
 
 def verify(
     results: Path, configs: Configs, large: bool = False, algorithms: Collection[str] = ()
 ) -> list[str]:
     """What no longer holds of ``results/<study>/folds.csv``; nothing if all is well."""
-    faults, samples = [], []
+    faults, checks = [], []
     for file in sorted(results.glob(f"*/{FOLDS_FILE}")):
         study = file.parent.name
-        jobs = resolve(Overrides(experiments=[study]), configs).jobs
-        described = {_configuration(job): job for job in jobs}
+        jobs = {_configuration(j): j for j in resolve(Overrides(experiments=[study]), configs).jobs}
         rows = [row for row in read_rows(file) if row["algorithm"] in algorithms or not algorithms]
-        known = [row for row in rows if configuration_of(row) in described]
-        strays = {_place(row) for row in rows if configuration_of(row) not in described}
-        faults += [f"{study}: its config does not describe {place}" for place in sorted(strays)]
-        samples += [(study, row, described[configuration_of(row)]) for row in _sample(known, large)]
-    if not samples and not faults:
+        groups = grouped(rows, configuration_of)
+        strays = [own[0] for name, own in groups.items() if name not in jobs]
+        faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
+        for row in _sample([own[0] for name, own in groups.items() if name in jobs], large):
+            name = configuration_of(row)
+            checks.append(_Check(study, jobs[name], [row], groups[name]))
+    if not checks and not faults:
         raise InputError(f"{results} holds no results to verify")
-    refitted = _refit([(job, row["fold"]) for _, row, job in samples]) if samples else []
-    for (study, row, _), new in zip(samples, refitted, strict=True):
-        if fault := new if isinstance(new, str) else _difference(row, new):
-            faults.append(f"{study}: {_place(row)}, fold {row['fold']}: {fault}")
+    n_rounded = 0
+    while checks:
+        doubtful = []
+        for check, new in _refit(checks):
+            gap, text = (math.inf, new) if isinstance(new, str) else _difference(check.rows, new)
+            elsewhere = math.isfinite(gap) and not _made_alike(check.rows[0], new[0])
+            if gap <= (ROUNDING if elsewhere else _SAME):
+                n_rounded += gap > _SAME
+            elif elsewhere and len(check.rows) < len(check.all_rows):
+                doubtful.append(replace(check, rows=check.all_rows))
+            else:
+                faults.append(f"{check.study}: {_place(check.rows[0])}: {text}")
+        checks = doubtful
+    if n_rounded:
+        print(
+            f"{n_rounded} of them may come from another processor, and differ by under {ROUNDING}."
+        )
     return faults
 
 
@@ -62,53 +92,69 @@ def _place(row: Fold) -> str:
 
 
 def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
-    """For each kind of fit, one fold of its quickest sets; if ``large``, of all its sets.
+    """For each kind of fit, its smallest set and one more small one; if ``large``, all its sets.
 
     Fits that differ only in the value of a number, as in a sweep, are of one kind.
     """
-    kinds: dict[tuple[str, ...], dict[str, Fold]] = defaultdict(dict)
-    for row in rows:
+
+    def kind(row: Fold) -> tuple[str, ...]:
         variant = re.sub(r"=[-+.e\d]+", "", row["variant"])
-        kind = row["algorithm"], row["base_learner"], variant, row["noise.kind"]
-        if row["repeat"] == 0:
-            kinds[kind].setdefault(row["dataset"], row)
-    for by_dataset in kinds.values():
-        quickest, *others = sorted(
-            by_dataset.values(), key=lambda row: (row["rows"], row["fit_seconds"])
-        )
+        return row["algorithm"], row["base_learner"], variant, row["noise.kind"]
+
+    for own in grouped(rows, kind).values():
+        firsts = [same[0] for same in grouped(own, lambda row: row["dataset"]).values()]
+        smallest, *others = sorted(firsts, key=lambda row: row["rows"] * row["labels"])
         small = [
-            row for row in others if row["fit_seconds"] < _SMALL_SECONDS and row["rows"] < 1000
+            row
+            for row in others
+            if row["rows"] < _SMALL_ROWS
+            and row["fit_seconds"] < _SMALL_SECONDS
+            and row["diagnostics"].get("converged", True)  # else rounding decides where it stops
         ]
-        yield from [quickest, *(others if large else small[-(_N_SMALL_SETS - 1) :])]
+        yield from [smallest, *(others if large else small[-1:])]
 
 
-def _refit(folds: list[tuple[Job, int]]) -> list[Fold | str]:
-    """Each fold's new row, or why there is none. No stored fold is used."""
+def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
+    """Each check that can be run here, with its new rows or else the cause of their failure."""
     with tempfile.TemporaryDirectory() as directory:
         store, display = Store(Path(directory, "records")), Display()
         datasets = Datasets(store, {})
-        plan = make_plan([job for job, _ in folds], datasets)
-        planned = {repr(tasks[0].job): tasks for tasks in plan.tasks}
-        tasks: list[Task | None] = [
-            planned[repr(job)][fold] if repr(job) in planned else None for job, fold in folds
-        ]
-        distinct = {id(task): [task] for task in tasks if task}
-        run = Run(list(distinct.values()), Path(directory), store, display)
-        remaining, n_workers = run.remaining(datasets), granted_cores()
+        plan = make_plan([check.job for check in checks], datasets)
         for name, reason in plan.skipped.items():
             display.say("note", f"{name} is not verified: {reason}")
+        planned = {(repr(t.job), t.repeat, t.fold): t for tasks in plan.tasks for t in tasks}
+        wanted = [
+            (check, [planned[repr(check.job), row["repeat"], row["fold"]] for row in check.rows])
+            for check in checks
+            if (repr(check.job), 0, 0) in planned
+        ]
+        distinct = {id(task): [task] for _, tasks in wanted for task in tasks}
+        run = Run(list(distinct.values()), Path(directory), store, display)
+        remaining, n_workers = run.remaining(datasets), granted_cores()
         print(f"Refitting {len(remaining)} of the committed folds.", flush=True)
         with display.following(remaining, 0, n_workers):
             run.fit(remaining, n_workers, datasets, timeout=None)
-    return [(run.failures.get(task.key) or run.rows([task])[0]) if task else "" for task in tasks]
+    for check, tasks in wanted:
+        failures = [run.failures[task.key] for task in tasks if task.key in run.failures]
+        yield check, failures[0] if failures else run.rows(tasks)
 
 
-def _difference(old: Fold, new: Fold) -> str:
-    for name in ("data_hash", "split", "content_hash", "fold_hash"):
-        if old[name] and old[name] != new[name]:
-            return f"the data or the folds are not the same ({name})"
-    return ", ".join(
-        f"{name} was {old[name]:.7f} and is {new[name]:.7f}"
-        for name in METRICS
-        if not math.isnan(old.get(name, math.nan)) and not abs(old[name] - new[name]) <= TOLERANCE
-    )
+def _made_alike(old: Fold, new: Any) -> bool:
+    return (old["machine"], old["versions"]) == (new["machine"], new["versions"])
+
+
+def _difference(old: list[Fold], new: list[Fold]) -> tuple[float, str]:
+    """The largest change in a metric's mean over the folds, as a number and in words."""
+    for name in ("data_hash", "split", "content_hash"):
+        if old[0][name] not in ("", new[0][name]):
+            return math.inf, f"the data or the folds are not the same ({name})"
+    gaps = []
+    for name in METRICS:
+        pairs = zip(
+            (row.get(name, math.nan) for row in old), (row[name] for row in new), strict=True
+        )
+        if defined := [pair for pair in pairs if not math.isnan(pair[0])]:
+            before, now = map(fmean, zip(*defined, strict=True))
+            text = f"{name} was {before:.7f} and is {now:.7f}, over {counted(len(old), 'fold')}"
+            gaps.append((math.inf if math.isnan(now) else abs(now - before), text))
+    return max(gaps)

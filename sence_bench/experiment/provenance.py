@@ -44,7 +44,9 @@ def _commit() -> str:
 
 def _machine() -> str:
     """The processor and the system. It names neither the host nor its user."""
-    description = Path("/proc/cpuinfo")
-    found = description.exists() and re.search(r"model name\s*: (.+)", description.read_text())
-    processor = found[1] if found else platform.processor() or platform.machine()
-    return f"{processor}, {platform.system()}"
+    file = Path("/proc/cpuinfo")
+    # A virtual machine's processor may have the same name in every generation.
+    pattern = r"cpu family\s*: (\d+)\nmodel\s*: (\d+)\nmodel name\s*: (.+)"
+    if found := file.exists() and re.search(pattern, file.read_text()):
+        return f"{found[3]} ({found[1]}.{found[2]}), {platform.system()}"
+    return f"{platform.processor() or platform.machine()}, {platform.system()}"

@@ -7,9 +7,6 @@ import pytest
 
 from sence_bench.api import progress
 from sence_bench.results.columns import FOLD_COLUMNS
-from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
-
-# ruff: noqa: F811
 
 
 def test_the_main_job_beside_the_published_values(workspace, real_data):

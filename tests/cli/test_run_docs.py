@@ -7,9 +7,6 @@ from pathlib import Path
 import pytest
 
 from sence_bench.results.columns import FOLD_COLUMNS
-from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
-
-# ruff: noqa: F811
 
 DOCS = Path(__file__).parents[2] / "docs"
 

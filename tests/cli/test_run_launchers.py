@@ -5,9 +5,6 @@ from sence_bench.config.hydra_keys import launcher_config
 from sence_bench.config.overrides import parse_overrides
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.workers.launchers import Launcher
-from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
-
-# ruff: noqa: F811
 
 ONE_THREAD = (
     "import threadpoolctl as t; assert {p['num_threads'] for p in t.threadpool_info()} == {1}"

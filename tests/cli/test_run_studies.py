@@ -6,9 +6,6 @@ from sence_bench.config.files import Configs
 from sence_bench.config.overrides import parse_overrides
 from sence_bench.config.resolution import resolve
 from sence_bench.errors import InputError
-from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
-
-# ruff: noqa: F811
 
 CONFIGS = Configs()
 SIZES = {

@@ -18,6 +18,7 @@ from sence_bench.results import files
 from sence_bench.results.records import Store
 from tests.experiment.workspace import InProcessWorker
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 N_KILLS = int(os.environ.get("SENCE_BENCH_TEST_KILLS", "1"))
 
 
@@ -160,6 +161,7 @@ def test_workers_never_outnumber_the_granted_cores(workspace):
     assert "granted only 1 core" in result.err
 
 
+@posix_only
 def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace):
     always = "algorithm.fault='print(1); len(X) == 22 and os.kill(os.getpid(), 9)'"
     result = real_workspace.run(always, "cv.folds=2", "n_jobs=1")
@@ -167,6 +169,7 @@ def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace
     assert "1 of 2 folds: its worker was killed, most likely for lack of memory" in result.err
 
 
+@posix_only
 def test_ctrl_c_keeps_and_publishes_the_finished_folds(real_workspace):
     space = real_workspace
     hang = "algorithm.fault='len(open(\"fits.log\").readlines()) > 2 and time.sleep(600)'"
@@ -198,7 +201,7 @@ def test_a_study_killed_again_and_again_gives_the_same_bits(workspace):
         time.sleep(moments.uniform(0, 0.2))
         process.kill()
         process.communicate(timeout=60)
-        assert process.returncode == -signal.SIGKILL
+        assert process.returncode != 0
         assert set(kept) <= set(workspace.records())
     remaining = 12 * N_KILLS - len(workspace.records())
     assert workspace.run(*study).fits == remaining
@@ -213,3 +216,70 @@ def test_two_runs_on_one_directory_share_the_work(workspace):
     other.communicate(timeout=120)
     assert other.returncode == 0
     assert len(workspace.rows()) == len(workspace.fit_pids()) == 3 * 12
+
+
+CHILD = (
+    "child = os.fork(); child or time.sleep(600); "  # a fork keeps the worker's pipes open
+    'print(child, file=open("children.log", "a"), flush=True); '
+)
+
+
+def children(space):
+    log = space.path / "children.log"
+    return [int(pid) for pid in log.read_text().split()] if log.exists() else []
+
+
+@posix_only
+def test_a_child_that_outlives_its_worker_is_ended(real_workspace):
+    result = real_workspace.run(f"algorithm.fault='{CHILD}os._exit(3)'", "cv.folds=2", "n_jobs=1")
+    assert result.status == 1
+    assert "its worker crashed (exit status 3)" in result.err
+    wait_for(lambda: all(map(is_gone, children(real_workspace))), seconds=30)
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["terminate", "kill"])
+def test_a_busy_child_ends_with_the_run(real_workspace, how):
+    process = real_workspace.start(f"algorithm.fault='{CHILD}os.wait()'", "n_jobs=1")
+    wait_for(lambda: children(real_workspace))
+    getattr(process, how)()
+    process.communicate(timeout=60)
+    wait_for(lambda: all(map(is_gone, children(real_workspace))), seconds=30)
+
+
+def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
+    result = real_workspace.run("-m", "algorithm.pause=600,0", "timeout=3", "n_jobs=1")
+    assert (result.status, result.fits) == (1, 1 + 3)
+    assert "(pause=600) on toy, 3 of 3 folds: a fold took longer than timeout=3 s" in result.err
+    assert {row["variant"] for row in real_workspace.rows()} == {"pause=0"}
+    assert is_gone(real_workspace.fit_pids()[0])
+
+
+def test_a_method_without_its_extra_is_skipped_and_the_rest_run(workspace):
+    workspace.write(
+        "heavy.py", "from toy_method import Toy\nclass Heavy(Toy): _extra = 'deep', 'nil'"
+    )
+    workspace.write("conf/algorithm/heavy.yaml", "_target_: heavy.Heavy")
+    advice = 'heavy needs nil: pip install "sence-bench[deep]"'
+    in_a_study, alone = workspace.run("algorithm=heavy,toy"), workspace.run("algorithm=heavy")
+    assert (in_a_study.status, in_a_study.fits, alone.status) == (0, 3, 2)
+    assert advice in in_a_study.err
+    assert alone.err == f"error: {advice}\n"
+
+
+def test_a_run_goes_on_while_a_spreadsheet_holds_folds_csv(workspace, monkeypatch):
+    def refuse(source, target, replace=os.replace):
+        if str(target).endswith("folds.csv") and len(workspace.records()) < n_records:
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(source, target)
+
+    monkeypatch.setattr("sence_bench.experiment.run._PUBLISH_SECONDS", 0)
+    monkeypatch.setattr("pathlib.Path.replace", refuse)
+    n_records = 3
+    closed_in_time = workspace.run()
+    assert (closed_in_time.status, len(workspace.rows())) == (0, 3)
+    assert closed_in_time.err.count("is open in another program; the run goes on") == 1
+    n_records = 99
+    never_closed = workspace.run("seed=1")
+    assert (never_closed.status, never_closed.fits) == (2, 3)
+    assert "close it, and run the same command again" in never_closed.err

@@ -1,5 +1,6 @@
 """Each metric as loops over its formula."""
 
+from itertools import permutations
 from statistics import mean
 
 
@@ -42,4 +43,37 @@ def evaluate(Y, scores, labels, ties):
         "macro_auc": average(areas),
         "macro_f1": mean(f1([k]) for k in columns),
         "micro_f1": f1(columns),
+    }
+
+
+def further(Y, scores, labels):
+    rows, columns, nan = range(len(Y)), range(len(Y[0])), float("nan")
+    sets = [[{k for k in columns if M[i][k]} for M in (Y, labels)] for i in rows]
+    cells = [(Y[i][k], scores[i][k]) for i in rows for k in columns]
+    pairs = [(p > n) + (p == n) / 2 for a, p in cells for b, n in cells if a > b]
+
+    def precision_of(k):
+        return mean(
+            mean(Y[j][k] for j in rows if scores[j][k] >= scores[i][k]) for i in rows if Y[i][k]
+        )
+
+    def precision_at(n):
+        """The mean over every order that the scores allow."""
+        return mean(
+            mean(
+                sum(y[k] for k in order[:n]) / n
+                for order in permutations(columns)
+                if [f[k] for k in order] == sorted(f, reverse=True)
+            )
+            for y, f in zip(Y, scores, strict=True)
+        )
+
+    seen = [k for k in columns if any(y[k] for y in Y)]
+    return {
+        "subset_accuracy": mean(float(a == b) for a, b in sets),
+        "example_f1": mean(2 * len(a & b) / (len(a) + len(b)) if a | b else 1 for a, b in sets),
+        "jaccard": mean(len(a & b) / len(a | b) if a | b else 1 for a, b in sets),
+        "micro_auc": mean(pairs) if pairs else nan,
+        "macro_ap": mean(map(precision_of, seen)) if seen else nan,
+        **{f"precision_at_{n}": precision_at(n) if n <= len(columns) else nan for n in (3, 5)},
     }

@@ -1,9 +1,14 @@
 import pkgutil
+import runpy
 from importlib import import_module
 
+import numba
+import pytest
 from numba.core.dispatcher import Dispatcher
 
 from sence_bench import solvers
+from sence_bench.experiment.workers.warm_up import on_compiling
+from sence_bench.solvers.jit import kernel
 
 
 def test_no_kernel_calls_one_in_another_file():
@@ -23,3 +28,23 @@ def test_no_kernel_calls_one_in_another_file():
                 else getattr(used, "__name__", "")
             )
             assert home == caller.__module__ or not home.startswith("sence_bench"), (caller, name)
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_compiled_again(tmp_path, suffix):
+    (tmp_path / "tiny.py").write_text("def double(x):\n    return 2 * x\n")
+    function = runpy.run_path(str(tmp_path / "tiny.py"), run_name="builtins")["double"]
+    assert kernel(function)(2) == 4
+    (file,) = tmp_path.glob(f"__pycache__/*.{suffix}")
+    file.write_bytes(b"")
+    for n_compilations in (1, 0):
+        double = kernel(function)
+        assert (double(3), len(double.stats.cache_misses)) == (6, n_compilations)
+
+
+def test_the_start_of_compiling_is_announced_once():
+    calls, function = [], lambda x: x + 1
+    function.__module__ = "sence_bench.solvers.jit"
+    with on_compiling(lambda: calls.append(1)):
+        assert (numba.njit(function)(1), numba.njit(function)(1.5)) == (2, 2.5)
+    assert calls == [1]

@@ -1,0 +1,63 @@
+import pytest
+
+from sence_bench.api.verification import verify
+from sence_bench.config.files import Configs
+from sence_bench.results.folds_file import rewrite
+
+
+@pytest.fixture
+def faults(workspace):
+    """Commits a study's results, and returns the check."""
+    study = "settings: {cv.folds: 3}\nblocks: [{dataset: toy, algorithm: [toy, mlknn]}]"
+    workspace.write("conf/experiment/mine.yaml", study)
+    workspace.run("-cd", "conf", "experiment=mine", "output=results/mine", defaults=())
+
+    def check():
+        workspace.forget_modules()
+        return verify(workspace.path / "results", Configs([workspace.path / "conf"]))
+
+    return check
+
+
+def test_an_edit_that_moves_no_number_passes_by_a_real_refit(workspace, faults):
+    workspace.edit("toy_solver.py", "X.T @ T", "np.dot(X.T, T)")
+    assert (faults(), len(workspace.fit_pids())) == ([], 3 + 1)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("toy_solver.py", "alpha * np", "2 * alpha * np", "over 1 fold"),
+        ("toy_solver.py", "X.T @ T", "1 / 0", "ZeroDivisionError"),
+        ("conf/algorithm/toy.yaml", "1.0", "2.0", "its config does not describe toy on toy"),
+    ],
+)
+def test_the_check_fails_when_a_methods_numbers_change(workspace, faults, file, old, new, message):
+    workspace.edit(file, old, new)
+    (fault,) = faults()
+    assert message in fault
+
+
+def test_the_check_fails_when_the_data_change(workspace, faults):
+    workspace.write_data("toy.arff", seed=1)
+    assert ["not the same (data_hash)" in fault for fault in faults()] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("machine", "shift", "passes"),
+    [
+        ("same", 0.001, False),
+        ("other", 0.001, True),
+        ("other", 0.009, True),
+        ("other", 0.03, False),
+    ],
+)
+def test_another_processor_may_move_a_fold_but_hardly_the_mean(
+    workspace, faults, machine, shift, passes
+):
+    def moved(rows):
+        rows[-3]["coverage"] += shift
+        return [row if machine == "same" else {**row, "machine": machine} for row in rows]
+
+    rewrite(workspace.path / "results/mine/folds.csv", moved)
+    assert (faults() == []) == passes

@@ -1,1 +1,0 @@
-from tests.experiment.workspace import real_workspace, workspace  # noqa: F401

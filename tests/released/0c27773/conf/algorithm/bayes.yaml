@@ -1,0 +1,3 @@
+_target_: sklearn.multioutput.MultiOutputClassifier
+estimator:
+  _target_: sklearn.naive_bayes.GaussianNB

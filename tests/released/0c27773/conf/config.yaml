@@ -1,0 +1,2 @@
+seed: 3
+cv: {folds: 2}
