@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Extras to install as well, as in `make test EXTRAS=boosting,deep`.
 EXTRAS ?=
 INSTALLED := .venv/installed$(EXTRAS:%=-%)
@@ -11,14 +11,18 @@ LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
 	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability
 
-.PHONY: demo test lint format bench report reproduce-tables reproduce-all
+.PHONY: demo test verify-results lint format bench report reproduce-tables reproduce-all
 
 demo: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=demo output=out/demo
 	$(BIN)/sence-bench report out/demo
 
-test: lint
+test: lint verify-results
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q
+
+# LARGE=1 adds a fold of every data set; METHODS="sence lift" leaves out the other methods.
+verify-results: $(INSTALLED)
+	$(BIN)/python scripts/verify_results.py $(if $(LARGE),--large) $(METHODS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -7,10 +7,17 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
+    runs-on: ${{ matrix.os }}
     strategy:
+      fail-fast: false
       matrix:
-        python: ["3.10", "3.11", "3.13"]
+        os: [ubuntu-latest]
+        python: ["3.10", "3.11", "3.14"]
+        include:
+          - {os: macos-latest, python: "3.13"}
+          - {os: windows-latest, python: "3.13"}
+    env:
+      SENCE_BENCH_DATA: ${{ github.workspace }}/out/data
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -18,6 +25,17 @@ jobs:
           python-version: ${{ matrix.python }}
       - uses: actions/cache@v4
         with:
-          path: ~/.cache/sence-bench
+          path: out/data
           key: data-${{ hashFiles('conf/dataset/*.yaml') }}
-      - run: make test
+      - if: runner.os != 'Windows'
+        run: make test
+      - if: runner.os == 'Windows'  # the README's way without make
+        shell: bash
+        env:
+          PYTHONUTF8: "1"
+        run: |
+          python -m pip install --editable ".[test]"
+          sence-bench run experiment=demo output=out/demo
+          sence-bench report out/demo
+          python scripts/verify_results.py
+          python -m pytest -n auto -q
