@@ -7,6 +7,7 @@ from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
 from benchmarks.rivals import rivals
 from benchmarks.speed import literal, methods, speed, threads
+from benchmarks.using import predicting, start_up
 from sence_bench.errors import InputError
 
 _PARTS = {
@@ -14,6 +15,7 @@ _PARTS = {
     for part in (
         *(speed, threads, literal, features, methods, rows, loading, rivals),
         *(loo_speed, loo_rows, loo_ablation),
+        *(start_up, predicting),
     )
 }
 

@@ -16,8 +16,6 @@ jobs:
         include:
           - {os: macos-latest, python: "3.13"}
           - {os: windows-latest, python: "3.13"}
-    env:
-      SENCE_BENCH_DATA: ${{ github.workspace }}/out/data
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -25,14 +23,15 @@ jobs:
           python-version: ${{ matrix.python }}
       - uses: actions/cache@v4
         with:
-          path: out/data
-          key: data-${{ hashFiles('conf/dataset/*.yaml') }}
+          path: |
+            ~/.cache/sence-bench
+            ~/Library/Caches/sence-bench
+            ~/AppData/Local/sence-bench
+          key: data-${{ runner.os }}-${{ hashFiles('conf/dataset/*.yaml') }}
       - if: runner.os != 'Windows'
         run: make test
       - if: runner.os == 'Windows'  # the README's way without make
         shell: bash
-        env:
-          PYTHONUTF8: "1"
         run: |
           python -m pip install --editable ".[test]"
           sence-bench run experiment=demo output=out/demo

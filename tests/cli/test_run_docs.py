@@ -4,7 +4,9 @@ import re
 import shlex
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 from sence_bench.results.columns import FOLD_COLUMNS
 
@@ -58,3 +60,18 @@ def test_the_python_example_learns(name):
     printed = []
     exec(examples(name, "python")[0], {"print": printed.append})
     assert printed[0]["macro_auc"] > 0.8
+
+
+def test_the_python_page(workspace):
+    printed = []
+    exec(examples("python.md", "python")[0], {"print": printed.append})
+    assert printed[0]["macro_auc"].min() > 0.8
+    assert printed[1].shape == (2, 10)
+
+
+def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
+    notebook = nbformat.read(DOCS / "tutorial.ipynb", 4)
+    check = "assert (model.predict(new).to_numpy() == grows[390:].to_numpy()).mean() > 0.85"
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(tmp_path)}}).execute()
+    assert (tmp_path / "out/report/index.html").exists()

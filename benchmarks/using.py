@@ -1,0 +1,64 @@
+"""What a user waits for besides the fits: a run's start, and predictions for many rows."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measuring import MIB, memory_rises, print_row
+from sence_bench import load_dataset, load_results, train
+
+_COMMAND = [sys.executable, "-c", "from sence_bench.cli import main; raise SystemExit(main())"]
+
+
+def start_up() -> None:
+    """Ten folds of SENCE on emotions from the shell, on one worker; the median of five"""
+    times = []
+    for _ in range(6):  # the first may compile
+        with tempfile.TemporaryDirectory() as output:
+            words = ["run", "dataset=emotions", "algorithm=sence", "n_jobs=1", f"output={output}"]
+            started = time.perf_counter()
+            subprocess.run([*_COMMAND, *words], check=True, stdout=subprocess.DEVNULL)
+            whole, folds = time.perf_counter() - started, load_results(output).folds
+        times.append((whole, float((folds["fit_seconds"] + folds["predict_seconds"]).sum())))
+    whole, fits = map(median, zip(*times[1:], strict=True))
+    started = time.perf_counter()
+    subprocess.run([sys.executable, "-c", "import sklearn.base, numba"], check=True)
+    imports = time.perf_counter() - started
+    print_row("Command", "Fits", "The rest", "Importing scikit-learn and numba", header=True)
+    print_row(*(f"{seconds:.1f} s" for seconds in (whole, fits, whole - fits, imports)))
+
+
+def predicting() -> None:
+    """predict_proba on a DataFrame of 20 numbers and a category, after training on 1,000 rows"""
+    known = _table(1000)
+    for label in range(5):
+        known[f"y{label}"] = known[f"x{label}"] + known["x5"] > 0
+    data = load_dataset(known, labels=-5)
+    print_row(
+        "Method", "Rows", "Seconds", "Per million rows", "MiB beyond input and output", header=True
+    )
+    with threadpool_limits(1):
+        for name in ("loo_stack", "lift", "wrap"):
+            model = train(data, name)
+            model.predict_proba(_table(1000))
+            for n_rows in (100_000, 1_000_000):
+                rows = _table(n_rows)
+                with memory_rises() as rises:
+                    started = time.perf_counter()
+                    output = model.predict_proba(rows)
+                    seconds = time.perf_counter() - started
+                extra = max(0, max(rises) - output.to_numpy().nbytes / MIB)
+                rate = f"{seconds * 1e6 / n_rows:.1f}"
+                print_row(name, f"{n_rows:,}", f"{seconds:.2f}", rate, f"{extra:.0f}")
+
+
+def _table(n_rows: int) -> pd.DataFrame:
+    generator = np.random.default_rng(n_rows)
+    numbers = pd.DataFrame(generator.normal(size=(n_rows, 20))).add_prefix("x")
+    return numbers.assign(kind=pd.Categorical(generator.choice(list("abcdefgh"), n_rows)))
