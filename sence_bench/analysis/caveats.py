@@ -1,5 +1,6 @@
 """A note for everything that a table of scores leaves unsaid."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -115,7 +116,8 @@ def _folds(trials: list[Trial]) -> Iterator[str]:
             f"On {listed(sorted(same))}, the repeats test the same rows, so they are averaged "
             "before any test."
         )
-    if reshuffled := {t.dataset for t in repeated if len(set(t.test_sets)) > t["n_folds"]}:
+    n_reshuffled = Counter(t.dataset for t in repeated if len(set(t.test_sets)) > t["n_folds"])
+    if reshuffled := [name for name, n_methods in n_reshuffled.items() if n_methods > 1]:
         yield (
             f"On {listed(sorted(reshuffled))}, each row is tested in several repeats, so a plain "
             "t-test greatly overstates significance; --t-test corrected allows for that."

@@ -51,7 +51,10 @@ def answer(comparison: Comparison) -> Answer:
     header = ["Metric", "Best", "With", "Is it significant?"]
     caption = f"The best method on each metric. Tests are two-sided, at {comparison.alpha:g}."
     table = Table("answer", caption, header, untitled(lines), [], len(header))
-    return Answer(_headline(rankings), _significance(verdicts), table)
+    headline = _headline(rankings)
+    if unranked := [r.metric for r in comparison.rankings if not r.datasets]:
+        headline += f" Not ranked: {listed(map(in_sentence, unranked))}."
+    return Answer(headline, _significance(verdicts), table)
 
 
 def _headline(rankings: list[Ranking]) -> str:

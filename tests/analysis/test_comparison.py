@@ -48,7 +48,8 @@ def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share(
     lift = run("a", "lift", 0.205)
     comparison = compare(repeated(first, *later), lift)
     assert p_of(comparison) == pytest.approx(p_of(compare(first, lift)))
-    assert any("only the folds that both methods have" in note for note in comparison.notes)
+    assert "only the folds that both methods have" in comparison.notes[-1]
+    assert "--t-test corrected" in compare(repeated(first, *later), repeated(lift, lift)).notes[-1]
 
 
 def hashed(folds, content, **columns):
@@ -91,6 +92,7 @@ def test_two_tie_rules_allow_claims_only_on_the_metrics_that_ties_leave_alone(da
     assert [line.cells[0].text for line in answer(comparison).table.blocks[0].lines] == [
         "Hamming loss ↓"
     ]
+    assert answer(comparison).headline.endswith("Not ranked: one-error.")
     (table,) = score_tables(compare(*runs, metrics="one_error"))
     assert not any(cell.bold or cell.mark for line in table.blocks[0].lines for cell in line.cells)
 
