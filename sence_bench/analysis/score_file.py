@@ -49,9 +49,9 @@ def read_scores(
     layout = find_layout(header, rows, choices)
     entries, notes = _screen(header, _entries(header, rows, layout), layout, choices)
     for entry in entries:
-        cells, spread = entry.row.cells, layout.deviations.get(entry.column)
-        std = "" if spread is None else cells[spread]
-        entry.score, entry.decimals = parse_score(entry.row, cells[entry.column], std)
+        texts, spread = entry.row.cells, layout.deviations.get(entry.column)
+        std = "" if spread is None else texts[spread]
+        entry.score, entry.decimals = parse_score(entry.row, texts[entry.column], std)
     datasets, methods = _names(entries, "dataset"), _names(entries, "method")
     if not 2 <= len(methods) <= _MOST_METHODS:
         raise InputError(

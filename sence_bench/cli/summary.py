@@ -14,7 +14,7 @@ from sence_bench.api.running import Runner
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
-from sence_bench.papers.published import published_value
+from sence_bench.papers.published import is_comparable_protocol, published_value
 from sence_bench.results.folds_file import STABILITY_FILE, Fold
 
 _MAX_TABLED_JOBS = 150
@@ -133,7 +133,7 @@ def _columns(title: str, job: Job, rows: list[Fold]) -> list[list[str]]:
         for name in USUAL_METRICS
     ]
     columns = [[title, *ours, f"{seconds:.2f}"]]
-    if any(published) and job.protocol.n_folds > 1 and job.protocol.noise_kind == "none":
+    if any(published) and is_comparable_protocol(job.protocol.by_column()):
         cells = [f"{value[0]:.3f} ± {value[1]:.3f}" if value else "" for value in published]
         columns.append(["published", *cells, ""])
     return columns

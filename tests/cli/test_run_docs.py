@@ -55,18 +55,18 @@ def test_the_format_page_has_every_column_and_reads_the_records(workspace, capsy
     assert capsys.readouterr().out.count("toy toy") == 3
 
 
-@pytest.mark.parametrize("name", ["../README.md", "methods.md"])
-def test_the_python_example_learns(name):
+def test_the_example_of_an_estimator_learns():
     printed = []
-    exec(examples(name, "python")[0], {"print": printed.append})
+    exec(examples("methods.md", "python")[0], {"print": printed.append})
     assert printed[0]["macro_auc"] > 0.8
 
 
-def test_the_python_page(workspace):
+@pytest.mark.parametrize("name", ["../README.md", "python.md"])
+def test_the_example_of_a_comparison_and_a_model(workspace, name):
     printed = []
-    exec(examples("python.md", "python")[0], {"print": printed.append})
+    exec(examples(name, "python")[0], {"print": printed.append})
     assert printed[0]["macro_auc"].min() > 0.8
-    assert printed[1].shape == (2, 10)
+    assert list(printed[1].columns) == [f"digit_{digit}" for digit in range(10)]
 
 
 def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
