@@ -3,16 +3,13 @@
 import hashlib
 import time
 import warnings
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
 import psutil
-from scipy import sparse
 from sklearn.base import clone
-from sklearn.preprocessing import MinMaxScaler
 from threadpoolctl import threadpool_limits
 
 import sence_bench
@@ -20,7 +17,16 @@ from benchmarks.measuring import MIB, first_fold, memory_rises, print_row
 from sence_bench import BOOMER, CLIF, DELA, ECC, MLP, ForestPerLabel, LightGBM, RandomForest
 from sence_bench.algorithms.base import is_installed
 
-_METHODS = (RandomForest, ForestPerLabel, ECC, LightGBM, BOOMER, MLP, DELA, CLIF)
+_METHODS = {
+    "random_forest": RandomForest,
+    "forest_per_label": ForestPerLabel,
+    "ecc": ECC,
+    "lightgbm": LightGBM,
+    "boomer": BOOMER,
+    "mlp": MLP,
+    "dela": DELA,
+    "clif": CLIF,
+}
 _CORE = (
     *("flags", "emotions", "birds", "cal500", "genbase", "medical", "enron", "llog_raw"),
     *("image", "scene", "yeast", "water_quality", "plant", "gpositive"),
@@ -30,25 +36,19 @@ _FINISHED = joblib.Memory("out/bench", verbose=0)
 
 def rivals() -> None:
     """Today's rivals on a fold of each core set: CPU seconds, and the process's peak memory"""
-    print_row("Data set", *(method.__name__ for method in _METHODS), header=True)
+    print_row("Data set", *_METHODS, header=True)
     for name in _CORE:
-        print_row(name, *(cell(method(random_state=0), name) for method in _METHODS))
+        print_row(name, *(cell(algorithm, name) for algorithm in _METHODS))
 
 
-def cell(model: Any, name: str) -> str:
+def cell(algorithm: str, name: str) -> str:
     """One method's cost on one set. It is measured once, until a method or a solver is edited."""
+    model = _METHODS[algorithm](random_state=0)
     if model._extra and not is_installed(model._extra[1]):
         return f"needs [{model._extra[0]}]"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        data = first_fold(name)
-        if model._needs_unit_range:
-            train, test = (
-                X.toarray() if sparse.issparse(X) else X for X in (data.X_train, data.X_test)
-            )
-            scaler = MinMaxScaler().fit(train)
-            data = replace(data, X_train=scaler.transform(train), X_test=scaler.transform(test))
-        return _cost(model, data, _sources())
+        return _cost(model, first_fold(name, algorithm), _sources())
 
 
 @_FINISHED.cache
