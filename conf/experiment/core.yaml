@@ -1,0 +1,15 @@
+# The leaderboard's main suite: see docs/leaderboard.md. Its sets and folds never change.
+settings:
+  timeout: 600
+dataset_settings:
+  cal500: {scaling: minmax}  # for LLSF too, whose exception there was inferred from a paper
+blocks:
+  - dataset: &sets [
+      flags, emotions, birds, cal500, genbase, medical, enron, llog_raw, image, scene, yeast,
+      water_quality, plant, gpositive,
+    ]
+    algorithm: [
+      sence, lift, liftace, llsf, mlsf, lplc, wrap, llrd, mlfe, ml2, reliab, rakel, clr, msvr,
+      binary_relevance, classifier_chain, label_powerset, mlknn, kernel_ridge, loo_stack,
+      loo_stack_forest, random_forest, forest_per_label, ecc, lightgbm, boomer, mlp, dela, clif,
+    ]
