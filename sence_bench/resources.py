@@ -1,4 +1,4 @@
-"""Where the configs and the published numbers lie: inside a wheel, or at the top of a checkout."""
+"""Where configs, published numbers and results lie: in a wheel, or at the top of a checkout."""
 
 from pathlib import Path
 
@@ -7,3 +7,4 @@ _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled" / "conf").is_dir() else 
 
 CONF_DIR = _ROOT / "conf"
 PUBLISHED_DIR = _ROOT / "data" / "published"
+RESULTS_DIR = _ROOT / "results"

@@ -13,3 +13,7 @@ blocks:
       binary_relevance, classifier_chain, label_powerset, mlknn, kernel_ridge, loo_stack,
       loo_stack_forest, random_forest, forest_per_label, ecc, lightgbm, boomer, mlp, dela, clif,
     ]
+  - dataset: *sets
+    algorithm: lift
+    algorithm.ratio: 0.4  # SENCE's
+    admits_others: false

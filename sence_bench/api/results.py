@@ -23,6 +23,7 @@ from sence_bench.results.folds_file import (
     read_stability,
 )
 from sence_bench.results.per_label import per_label
+from sence_bench.results.shipped import set_beside, shipped_directory
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,8 +47,13 @@ class Results:
         stability: Sequence[Fold],
         homes: Sequence[Path],
         failures: Mapping[str, str] | None = None,
+        shipped: str | None = None,
     ) -> None:
-        self._folds, self._stability, self._homes = folds, stability, homes
+        self._stability, self._homes, self._shipped = stability, homes, shipped
+        self._folds, self._notes = list(folds), list[str]()
+        if shipped is not None:
+            theirs = read_folds([shipped_directory(shipped)])
+            self._folds, self._notes = set_beside(folds, theirs, shipped)
         self.failures = dict(failures or {})
 
     def __repr__(self) -> str:
@@ -126,28 +132,41 @@ class Results:
         from sence_bench.report.terminal import show
 
         self._check_not_empty()
-        title = " + ".join(dict.fromkeys(home.resolve().name for home in self._homes))
-        chosen, directory = ReportOptions.read(**options), self._homes[0] / "report"
-        report = draw_report(self._folds, self._stability, chosen, directory, title)
+        chosen = ReportOptions.read(**options)
+        if chosen.shipped not in (None, self._shipped):
+            if self._shipped:
+                raise InputError(f"these results stand beside {self._shipped} already")
+            beside = Results(self._folds, self._stability, self._homes, shipped=chosen.shipped)
+            return beside.report(**options)
+        names = [*(home.resolve().name for home in self._homes), *filter(None, [self._shipped])]
+        title, directory = " + ".join(dict.fromkeys(names)), Path(*self._homes[:1], "report")
+        report = draw_report(self._folds, self._stability, chosen, directory, title, self._notes)
         show([], report.answer, report.notes, report.page)
         return report.page
 
     def _compared(self, metrics: Sequence[str]) -> tuple[Comparison, Scoreboard]:
         self._check_not_empty()
-        return compare_folds(self._folds, self._stability, ReportOptions(metrics=metrics))
+        return compare_folds(
+            self._folds, self._stability, ReportOptions(metrics=metrics), self._notes
+        )
 
     def _check_not_empty(self) -> None:
         if not self._folds:
             raise InputError("no fold has been fitted yet")
 
 
-def load_results(*outputs: str | os.PathLike[str]) -> Results:
-    """The results in one or more output directories, or ``folds.csv`` files. Nothing is fitted."""
+def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -> Results:
+    """The results in one or more output directories, or ``folds.csv`` files. Nothing is fitted.
+
+    ``shipped`` adds results that come with the package: ``"core"``, ``"large"`` or
+    ``"sence_paper"``. Only the data sets that both have are kept, and there the data, folds, tie
+    rule and noise must be the same. With no output, it gives the shipped results alone.
+    """
     paths = [Path(output).expanduser() for output in outputs]
-    if not paths:
-        raise InputError("name a directory that holds a folds.csv")
+    if not paths and shipped is None:
+        raise InputError("name a directory that holds a folds.csv, or the shipped results to show")
     homes = [folds_file(path).parent for path in paths]
-    return Results(read_folds(paths), read_stability(paths), homes)
+    return Results(read_folds(paths), read_stability(paths), homes, shipped=shipped)
 
 
 def _names(board: Scoreboard) -> dict[str, str]:

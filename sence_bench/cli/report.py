@@ -10,17 +10,11 @@ from sence_bench.report.options import CHOICES, ReportOptions
 def main(argv: Sequence[str]) -> int:
     given = vars(_parser().parse_intermixed_args(argv))
     paths, given["rename"] = given.pop("results"), ",".join(given["rename"]) or None
-    options = ReportOptions.read(**given)
+    shipped = ReportOptions.read(**given).shipped
 
-    from sence_bench.papers.reports import draw_report
-    from sence_bench.report.terminal import show
-    from sence_bench.results.folds_file import folds_file, read_folds, read_stability
+    from sence_bench.api.results import load_results
 
-    homes = [folds_file(path).parent for path in paths]
-    title = " + ".join(dict.fromkeys(home.resolve().name for home in homes))
-    folds, stability = read_folds(paths), read_stability(paths)
-    report = draw_report(folds, stability, options, homes[0] / "report", title)
-    show([], report.answer, report.notes, report.page)
+    load_results(*paths, shipped=shipped).report(**given)
     return 0
 
 
@@ -30,7 +24,12 @@ def _parser() -> Parser:
         description="Draw tables, tests, figures and one page from folds.csv, without fitting.",
     )
     parser.add_argument(
-        "results", nargs="+", type=Path, help="directories that hold a folds.csv, or such files"
+        "results", nargs="*", type=Path, help="directories that hold a folds.csv, or such files"
+    )
+    parser.add_argument(
+        "--shipped",
+        metavar="NAME",
+        help="set them beside the results in the package: core, large or sence_paper",
     )
     parser.add_argument(
         "--control",

@@ -14,6 +14,7 @@ Sweep = dict[str, list[Any]]  # every combination of the values is run
 
 MAX_CONFIGURATIONS = 100_000
 SECTIONS = ("blocks", "settings", "dataset_settings", "method_settings")
+_ADMITS = "admits_others"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Study:
     blocks: list[Sweep]
     scope: Scope
     by_dataset: dict[str, Scope]
+    admit_others: list[bool]  # for each block, whether it takes a method that the study lacks
 
     @classmethod
     def read(cls, config: Config, where: str) -> "Study":
@@ -65,6 +67,7 @@ class Study:
             [_sweep(block, f"{where}: block {n}") for n, block in enumerate(blocks, start=1)],
             Scope.read(config.get("settings"), config.get("method_settings"), where, True),
             by_dataset,
+            [_admits_others(block, f"{where}: block {n}") for n, block in enumerate(blocks, 1)],
         )
 
     def settings_for(self, dataset: str, method_names: list[str]) -> Values:
@@ -81,14 +84,14 @@ class Study:
         """Every block's combinations, with the user's values in place of its own.
 
         A data set, algorithm or base learner that the study has narrows it to the blocks that
-        have it. One that it lacks is run in every block.
+        have it. One that it lacks is run in every block, unless the block admits no other methods.
         """
         sweeps = [{**block, **overrides} for block in self.blocks]
         for group in set(GROUPS) & set(overrides):
             known = [name for block in self.blocks for name in block.get(group, ())]
-            for block, sweep in zip(self.blocks, sweeps, strict=True):
-                own = block.get(group, known)
-                sweep[group] = [name for name in sweep[group] if name in own or name not in known]
+            for block, sweep, admits in zip(self.blocks, sweeps, self.admit_others, strict=True):
+                own, is_open = block.get(group, known), admits or group != "algorithm"
+                sweep[group] = [n for n in sweep[group] if n in own or (is_open and n not in known)]
         count = sum(prod(map(len, sweep.values())) for sweep in sweeps)
         if not count:
             raise InputError("no block of the study has this data set and this method together")
@@ -102,8 +105,14 @@ class Study:
                 yield dict(zip(keys, values, strict=True))
 
 
+def _admits_others(block: Mapping[str, Any] | None, where: str) -> bool:
+    if not isinstance(admits := as_mapping(block, where).get(_ADMITS, True), bool):
+        raise InputError(f"{where}: {_ADMITS} must be true or false, not {admits!r}")
+    return admits
+
+
 def _sweep(block: Mapping[str, Any], where: str) -> Sweep:
-    values = flatten(block, where)
+    values = flatten({k: v for k, v in as_mapping(block, where).items() if k != _ADMITS}, where)
     for key, value in values.items():
         if key in RUN_KEYS:
             raise InputError(f"{where}: {key} holds for a whole run, so it belongs under settings")

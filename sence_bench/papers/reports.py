@@ -37,13 +37,17 @@ class Report:
 
 
 def compare_folds(
-    folds: Sequence[Fold], stability: Sequence[Fold], options: ReportOptions
+    folds: Sequence[Fold],
+    stability: Sequence[Fold],
+    options: ReportOptions,
+    notes: Sequence[str] = (),
 ) -> tuple[Comparison, Scoreboard]:
     """The scores and their rankings, and the entries behind them. Nothing is drawn."""
     conventions = Conventions(_ORDER, _dataset_order, PAPER_VARIANTS)
     selection = Selection(options.methods, options.datasets, options.metrics, options.rename)
     board = make_scoreboard(folds, stability, selection, conventions)
-    board = replace(board, scores=replace(board.scores, decimals=options.digits))
+    scores = replace(board.scores, decimals=options.digits, notes=[*notes, *board.scores.notes])
+    board = replace(board, scores=scores)
     present = [entry.algorithm.lower() for entry in board.entries]
     wanted = options.control or next(
         (a for a in _CONTROLS if a in present), board.entries[0].algorithm
@@ -69,10 +73,11 @@ def draw_report(
     options: ReportOptions,
     directory: Path,
     title: str,
+    notes: Sequence[str] = (),
 ) -> Report:
     """Write the page, the tables and the figures into ``options.output`` or else the directory."""
     directory = options.output or directory
-    comparison, board = compare_folds(folds, stability, options)
+    comparison, board = compare_folds(folds, stability, options, notes)
 
     # Matplotlib is slow to import, and neither bad input nor ``compare_folds`` should wait for it.
     from sence_bench.papers.fidelity import fidelity_sections

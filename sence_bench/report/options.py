@@ -33,6 +33,7 @@ class ReportOptions:
     digits: int = 3
     ranks_by: str | None = None
     output: Path | None = None
+    shipped: str | None = None
 
     @classmethod
     def read(cls, options: str | Path | None = None, **given: Any) -> "ReportOptions":
@@ -105,7 +106,7 @@ def _number(option: str, value: Any) -> float:
 
 
 _CONVERSIONS: dict[str, Any] = {
-    **dict.fromkeys(["control", "ranks_by"], _text),
+    **dict.fromkeys(["control", "ranks_by", "shipped"], _text),
     **dict.fromkeys(["metrics", "methods", "datasets"], _names),
     **dict.fromkeys(_RANGES, _number),
     "rename": _renamings,

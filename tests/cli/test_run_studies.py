@@ -41,6 +41,21 @@ def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
 
 
+@pytest.mark.parametrize(("suite", "n_sets", "n_methods"), [("core", 14, 30)])
+def test_a_suite_takes_nothing_from_a_paper(workspace, suite, n_sets, n_methods):
+    jobs = jobs_of(f"experiment={suite}")
+    assert len(jobs) == n_sets * n_methods
+    assert {(j.protocol.ties, j.protocol.shuffle, j.protocol.cv_seed) for j in jobs} == {
+        ("strict", True, 0)
+    }
+    assert {j.method.description for j in jobs if j.method.variant} == {"lift (ratio=0.4)"}
+    assert {j.protocol.scaling for j in jobs if j.method.algorithm == "llsf"} == {"minmax"}
+    # Like LIFT, LIFTACE has a ratio. As a newcomer's config, it must keep its own.
+    workspace.write("conf/algorithm/mine.yaml", "defaults: [liftace, _self_]")
+    own = jobs_of(f"experiment={suite} algorithm=mine", Configs([workspace.path / "conf"]))
+    assert [job.method.params["ratio"] for job in own] == [0.1] * n_sets
+
+
 def test_the_timing_study_has_one_worker_unless_the_user_says_otherwise():
     for words, n_jobs in [([], 1), (["n_jobs=2"], 2)]:
         overrides = parse_overrides(["experiment=sence_timing", *words], False, CONFIGS)
@@ -91,6 +106,7 @@ blocks:
         ("blocks: [{datasets: flags}]", "block 1: no key 'datasets'"),
         ("blocks: [{dataset: []}]", "is empty"),
         ("blocks: [{algorithm: llsf, algorithm.ration: 1}]", "no parameter 'ration'"),
+        ("blocks: [{admits_others: 0}]", "must be true or false"),
         ("blocks: [{n_jobs: 1}]", "belongs under settings"),
         ("method_settings: {lpcl: {scaling: none}}", "did you mean lplc?"),
         ("dataset_settings: {enrno: {scaling: none}}", "did you mean enron?"),
