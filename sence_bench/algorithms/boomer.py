@@ -7,7 +7,7 @@ from sklearn.utils import check_array, check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, Number
+from sence_bench.rules import COUNT, NON_NEGATIVE, Number
 
 
 class BOOMER(MultiLabelEstimator):

@@ -15,7 +15,7 @@ from sence_bench.algorithms.base_learner import (
     learner_bytes,
 )
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.parameters import COUNT
+from sence_bench.rules import COUNT
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from sence_bench.algorithms.label_specific import (
     TrainingSet,
 )
 from sence_bench.algorithms.lift import one_kmeans_run
-from sence_bench.algorithms.parameters import NON_NEGATIVE
+from sence_bench.rules import NON_NEGATIVE
 from sence_bench.solvers.coassociation import Coassociation
 from sence_bench.solvers.distances import Points
 from sence_bench.solvers.kmeans import MAX_STEPS, kmeans

@@ -13,7 +13,7 @@ from sence_bench.algorithms.label_specific import (
     Side,
     TrainingSet,
 )
-from sence_bench.algorithms.parameters import NON_NEGATIVE, POSITIVE, Number
+from sence_bench.rules import NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.mixture import fit_mixture
 
 

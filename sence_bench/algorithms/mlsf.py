@@ -18,7 +18,7 @@ from sence_bench.algorithms.base_learner import (
     learner_bytes,
 )
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number
+from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.kmeans import kmeans

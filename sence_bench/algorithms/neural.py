@@ -9,8 +9,8 @@ from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.parameters import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.errors import InputError
+from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 
 _PYTORCH_BYTES = 400 * 2**20
 # In float32: the value, its gradient, Adam's two moments and the best epoch's copy. Then float64.

@@ -19,8 +19,8 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, learner_bytes
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
-from sence_bench.algorithms.parameters import COUNT, OneOf
 from sence_bench.errors import InputError
+from sence_bench.rules import COUNT, OneOf
 
 _HOMES = {
     "BinaryRelevance": "problem_transform",

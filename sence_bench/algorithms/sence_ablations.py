@@ -11,7 +11,7 @@ from sence_bench.algorithms.label_specific import (
     TrainingSet,
 )
 from sence_bench.algorithms.mixture_based import MixtureBasedEstimator
-from sence_bench.algorithms.parameters import COUNT
+from sence_bench.rules import COUNT
 from sence_bench.solvers.distances import with_one_hot
 from sence_bench.solvers.kmeans import kmeans
 

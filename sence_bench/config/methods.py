@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from sence_bench.algorithms.base import is_installed
-from sence_bench.algorithms.parameters import Number
 from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import targets_in
@@ -24,6 +23,7 @@ from sence_bench.experiment.fold.tuning import grid_points
 from sence_bench.experiment.job import Method
 from sence_bench.hashing import canonical_json
 from sence_bench.metrics import METRICS
+from sence_bench.rules import Number
 
 _IDENTITY = ("_target_", "_instance_")
 _RESERVED = (*_IDENTITY, "_title_", "tuning", "default_base_learner")

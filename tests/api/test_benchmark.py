@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -118,7 +119,7 @@ def test_settings_sweep_tune_and_reach_an_instance(workspace):
     by_object, by_name = (
         sb.benchmark("toy.arff", [method], settings=settings) for method in (sb.MLkNN(), "mlknn")
     )
-    assert by_object.means().index[0] == ("toy", "MLkNN (scaling=none)")
+    assert re.fullmatch(r"MLkNN \(smoothing=2.0, .*scaling=none\)", by_object.means().index[0][1])
     same = ["tuned", "scaling", "coverage"]
     pd.testing.assert_frame_equal(by_object.folds[same], by_name.folds[same])
 

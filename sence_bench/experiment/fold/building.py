@@ -118,7 +118,7 @@ def _changed_copy(config: Config, seed: int) -> Any:
         if "random_state" not in estimator.get_params(deep=False):
             changes.pop("random_state", None)
         estimator.set_params(**changes)
-    else:
+    elif changes:
         vars(estimator).update(changes)
     return estimator
 

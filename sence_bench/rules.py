@@ -1,4 +1,4 @@
-"""Rules for estimators' parameters. A rule's ``str`` describes the values that it accepts."""
+"""Rules for parameters and settings. A rule's ``str`` describes the values that it accepts."""
 
 import math
 from collections.abc import Mapping
