@@ -62,7 +62,7 @@ def methods() -> None:
     print_row("plain LIFT on yeast", yardstick, 1)
     for path in sorted((CONF_DIR / "algorithm").glob("*.yaml")):
         config = yaml.safe_load(path.read_text(encoding="utf-8"))
-        if "tuning" in config:
+        if "tuning" in config or path.stem == "imported":
             continue
         config.pop("_title_", None)
         if learner := config.pop("default_base_learner", None):

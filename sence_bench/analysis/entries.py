@@ -38,6 +38,14 @@ class Entry:
     )  # what it was called before a selection or renaming
 
     @property
+    def is_imported(self) -> bool:
+        return any(trial.folds[0].get("imported") for trial in self.trials.values())
+
+    def set_title(self, title: str) -> None:
+        """With the marks that the tables explain."""
+        self.title = title + "*" * self.reconstruction + "‡" * self.is_imported
+
+    @property
     def name(self) -> str:
         return self.name_without()
 
@@ -103,7 +111,7 @@ def find_entries(wanted: str, entries: list[Entry], purpose: str) -> list[Entry]
 
 def plain(name: str) -> str:
     """A name without what a user may well leave out: its capitals and its mark."""
-    return name.replace("*", "").strip().casefold()
+    return name.replace("*", "").replace("‡", "").strip().casefold()
 
 
 def varying_parameters(entries: list[Entry]) -> list[str]:
@@ -129,13 +137,15 @@ def _entry(trials: list[Trial], protocol: dict[str, Any], conventions: Conventio
     first = trials[0]
     algorithm, variant, params = first["algorithm"], first["variant"], _flat(first["params"])
     is_usual = not variant or (algorithm, variant) in conventions.usual_variants
-    return Entry(
+    entry = Entry(
         *(algorithm, first["base_learner"], params, variant, first["reconstruction"]),
-        title=first["title"] + "*" * first["reconstruction"],
+        title="",
         is_default=is_usual and not any(key.startswith("base_learner.") for key in params),
         protocol=protocol,
         trials={trial.dataset: trial for trial in trials},
     )
+    entry.set_title(first["title"])
+    return entry
 
 
 def _by_protocol(trials: list[Trial]) -> list[tuple[dict[str, Any], list[Trial]]]:

@@ -66,6 +66,7 @@ def make_scoreboard(
         *(metrics, datasets, methods, cells, gaps),
         stand_ins=frozenset(trial.dataset for trial in trials if trial["standing"] == "stand_in"),
         reconstructions=frozenset(entry.title for entry in entries if entry.reconstruction),
+        imported=frozenset(entry.title for entry in entries if entry.is_imported),
         notes=caveats(entries, metrics),
     )
     return Scoreboard(entries, scores, stability.scores(entries, scores))

@@ -32,6 +32,7 @@ class Scores:
     reconstructions: frozenset[str] = frozenset()  # as they begin their entries' names: WRAP*
     notes: list[str] = field(default_factory=list)
     decimals: int = 3
+    imported: frozenset[str] = frozenset()  # like ``reconstructions``
 
     def get(self, metric: Metric, dataset: str, method: str) -> Score | None:
         return self.cells.get((metric.name, dataset, method))
@@ -56,6 +57,8 @@ class Scores:
             notes.append("† A stand-in for the paper's data set, not comparable with its values.")
         if any(name in text for name in self.reconstructions):
             notes.append("* A reconstruction, which may differ from its authors' method.")
+        if any(name in text for name in self.imported):
+            notes.append("‡ Imported scores. Their folds were checked, but not how they were made.")
         return notes
 
 

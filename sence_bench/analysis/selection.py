@@ -51,7 +51,7 @@ class Selection:
         ]
         for family, new in families:
             for entry in family:
-                entry.title = new.removesuffix("*") + "*" * entry.reconstruction
+                entry.set_title(new.removesuffix("‡").removesuffix("*"))
                 if len(family) == 1:
                     entry.details, entry.suffix = {}, ""
         for entry in entries:

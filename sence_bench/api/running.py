@@ -41,6 +41,7 @@ class Runner:
             self.display.say("note", note)
         for name, reason in plan.skipped.items():
             self.display.say("note", f"{name} is not run: {reason}")
+        self._imported = plan.imports.records
         self.run = Run(plan.tasks, config.output, store, self.display)
         self.run.take_stock(read_only=config.dry_run)
         # This machine's memory says nothing about a cluster's nodes; there, each fit checks.
@@ -59,6 +60,7 @@ class Runner:
         link_store(run.output, run.store)
         try:
             with _terminate_like_interrupt():
+                run.adopt(self._imported)
                 run.publish_unless_in_use()
                 self._fit(self.remaining)
         except KeyboardInterrupt:
@@ -76,8 +78,11 @@ class Runner:
         self._warn()
 
     def _fit(self, tasks: list[Task]) -> None:
+        if self._imported:
+            print(f"Imported the scores of {counted(len(self._imported), 'fold')}.")
         if not tasks:
-            print(f"Nothing to fit: {self.n_stored} folds are finished.")
+            n_finished = sum(len(self.run.rows(own)) for own in self.run.jobs)
+            print(f"Nothing to fit: {n_finished} folds are finished.")
             return
         cores, n_jobs, launcher = granted_cores(), self.config.n_jobs, self._launcher
         if self._is_local and n_jobs and n_jobs > cores:

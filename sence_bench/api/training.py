@@ -15,6 +15,7 @@ from sence_bench.data.encoding import encoder_of
 from sence_bench.data.loading import load_from_config
 from sence_bench.errors import InputError
 from sence_bench.experiment.fold.model import fold_seed
+from sence_bench.experiment.importing import is_imported
 
 _SETTINGS = (*GROUPS, "seed", "scaling", "output")
 
@@ -66,6 +67,8 @@ def resolve_one(overrides: Overrides, configs: Configs) -> RunConfig:
         raise InputError("a model has one data set, one method and one value for each setting")
     if missing := config.jobs[0].method.missing:
         raise InputError(missing)
+    if is_imported(config.jobs[0].method.config):
+        raise InputError("imported scores come without a model; choose another algorithm")
     return config
 
 

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 
 from sence_bench.analysis.wording import counted, with_arrow
 from sence_bench.api.running import Runner
+from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
@@ -68,6 +69,8 @@ def _dry_run_table(run: Run) -> str:
         n_finished = len(run.rows(tasks))
         refused = any(task.key in run.failures for task in tasks)
         state = "finished" if n_finished == len(tasks) else "refused" if refused else "to fit"
+        if state == "to fit" and is_imported(tasks[0].job.method.config):
+            state = "to read"
         folds = f"{n_finished}/{len(tasks)}"
         lines.append(f"{state:<9}{folds:>7}  {titles[id(tasks)]} on {tasks[0].job.dataset}")
     return "\n".join(lines)
@@ -132,7 +135,7 @@ def _columns(title: str, job: Job, rows: list[Fold]) -> list[list[str]]:
         )
         for name in USUAL_METRICS
     ]
-    columns = [[title, *ours, f"{seconds:.2f}"]]
+    columns = [[title, *ours, "imported" if math.isnan(seconds) else f"{seconds:.2f}"]]
     if any(published) and is_comparable_protocol(job.protocol.by_column()):
         cells = [f"{value[0]:.3f} ± {value[1]:.3f}" if value else "" for value in published]
         columns.append(["published", *cells, ""])

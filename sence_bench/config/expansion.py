@@ -5,6 +5,7 @@ from typing import Any
 
 from sence_bench.config.datasets import GivenData, changed_config, named
 from sence_bench.config.files import Configs
+from sence_bench.config.imported import imported_method
 from sence_bench.config.interpolation import Interpolator
 from sence_bench.config.methods import Choice, resolve_method
 from sence_bench.config.settings import RUN_KEYS, Values, below, check_values, unknown
@@ -12,6 +13,7 @@ from sence_bench.config.study import Scope, Study, Sweep
 from sence_bench.data.loading import dataset_name
 from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Config, Instance, constructor_of
+from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Method
 from sence_bench.protocol import Protocol
 
@@ -102,6 +104,8 @@ class Expansion:
     def _method(self, algorithm: Choice, learner: Choice, values: Values) -> Method:
         own = self._accepted("algorithm", algorithm, values)
         learners = self._accepted("base_learner", learner, values)
+        if is_imported(algorithm.config):
+            return imported_method(algorithm, own, self._configs.names("algorithm"))
         has_its_own = "_instance_" in algorithm.config and "base_learner" in algorithm.parameters
         if has_its_own and (values.get("base_learner") or below("base_learner", values)):
             raise InputError(f"give {algorithm.name} its base_learner where you construct it")

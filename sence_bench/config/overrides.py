@@ -14,6 +14,7 @@ from sence_bench.config.files import Configs
 from sence_bench.config.settings import GROUPS, REMOVED, RUN_KEYS, Values, flatten
 from sence_bench.config.study import MAX_CONFIGURATIONS, Sweep
 from sence_bench.errors import InputError
+from sence_bench.experiment.importing import IMPORTED
 
 # Taken as typed: "2024" and "1e3" are names here, not numbers.
 _TEXT_KEYS = (
@@ -102,7 +103,7 @@ def _values(key: str, text: str, configs: Configs, multirun: bool) -> list[Any]:
     if not override.is_sweep_override():
         return [override.value()]
     if isinstance(glob := override.value(), Glob):
-        values = glob.filter(configs.names(key))
+        values = glob.filter([name for name in configs.names(key) if name != IMPORTED])
     elif override.is_discrete_sweep():
         values = list(islice(override.sweep_iterator(Transformer.encode), MAX_CONFIGURATIONS + 1))
         values = [_plain(value) for value in values]

@@ -10,6 +10,7 @@ from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.fold.tuning import suitable_points
+from sence_bench.experiment.importing import Imports, is_imported
 from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
 from sence_bench.hashing import digest
 from sence_bench.protocol import SETTINGS
@@ -20,9 +21,10 @@ class Plan:
     tasks: list[list[Task]] = field(default_factory=list)  # job by job
     skipped: dict[str, str] = field(default_factory=dict)  # data set or method -> why
     notes: list[str] = field(default_factory=list)
+    imports: Imports = field(default_factory=Imports)
 
 
-def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
+def make_plan(jobs: list[Job], datasets: Datasets, read_imports: bool = True) -> Plan:
     plan, index, summaries = Plan(), CodeIndex(), {}
     codes: dict[int, tuple[Code, str]] = {}
     distinct: dict[str, list[Task]] = {}
@@ -46,14 +48,18 @@ def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
                 "run them one by one, each with its own dataset.name"
             )
         if id(method) not in codes:
-            code = index.of_method(method.config, method.tuning)
+            imported = is_imported(method.config)  # then no code of ours has a say in the scores
+            code = Code() if imported else index.of_method(method.config, method.tuning)
             codes[id(method)] = code, digest(code.hash, method.unlisted)
         code, code_hash = codes[id(method)]
         planned = PlannedJob(_fitted_to(job, data), data, code_hash, ours | code.libraries, code)
         distinct.setdefault(repr(planned.job), _tasks(planned))
     if not distinct:
         raise InputError(next(iter(plan.skipped.values())))
-    plan.tasks = list(distinct.values())
+    for tasks in distinct.values():
+        is_read = read_imports and is_imported(tasks[0].job.method.config)
+        plan.tasks.append(plan.imports.read(tasks, datasets) if is_read else tasks)
+    plan.notes += plan.imports.notes
     return plan
 
 

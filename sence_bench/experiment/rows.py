@@ -7,6 +7,7 @@ from typing import Any
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.datasets import origin_of
 from sence_bench.experiment.fold.building import constructor_of
+from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import PlannedJob
 from sence_bench.hashing import digest_arrays
 from sence_bench.metrics import METRICS, evaluate
@@ -16,6 +17,7 @@ from sence_bench.results.folds_file import Fold
 from sence_bench.results.records import Record
 
 _OWN_COLUMNS = ("em_rounds", "em_moved")  # diagnostics that are not left in the JSON
+_TIMES = ("fit_seconds", "predict_seconds")
 
 
 @cache
@@ -46,6 +48,7 @@ def columns_of_job(planned: PlannedJob) -> Fold:
         "title": method.title,
         "variant": method.variant,
         "reconstruction": getattr(constructor_of(method.config), "_reconstruction", False),
+        **({"imported": True} if is_imported(method.config) else {}),
         **job.protocol.by_column(),
         **{name: str(job.dataset_config.get(name) or "") for name in credits},
         **data.statistics,
@@ -66,13 +69,13 @@ def row_of(job_columns: Fold, record: Record) -> Fold:
     own = {
         name: diagnostics.pop(name) for name in _OWN_COLUMNS if _is_number(diagnostics.get(name))
     }
-    numbers = by_rule[job_columns["ties"]] | dict.fromkeys(_OWN_COLUMNS) | own
+    times = {name: meta[name] and round(meta[name], 6) for name in _TIMES}  # None if imported
+    numbers = by_rule[job_columns["ties"]] | dict.fromkeys(_OWN_COLUMNS) | own | times
     return {
         **job_columns,
         **{name: meta[name] for name in ("repeat", "fold", "tuned", "split", "versions")},
         **{name: meta[name] for name in ("commit", "machine")},
         **{name: math.nan if value is None else float(value) for name, value in numbers.items()},
-        **{name: round(meta[name], 6) for name in ("fit_seconds", "predict_seconds")},
         "diagnostics": diagnostics,
         "tie_effect": round(max(abs((first[n] or 0) - (second[n] or 0)) for n in first), 4),
         "fold_hash": digest_arrays(record.test_rows),

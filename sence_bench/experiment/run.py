@@ -9,15 +9,16 @@ from pathlib import Path
 
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import peak_bytes, work
-from sence_bench.experiment.rows import columns_of_job, row_of
+from sence_bench.experiment.rows import columns_of_job, measure, metrics_code, row_of
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
 from sence_bench.results.files import FileInUse, write_atomically
 from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
 from sence_bench.results.merging import add_folds
-from sence_bench.results.records import DamagedRecord, Store
+from sence_bench.results.records import DamagedRecord, Record, Store
 
 _PUBLISH_SECONDS = 5.0
 
@@ -66,6 +67,8 @@ class Run:
             if not (unfinished := [task for task in tasks if id(task) not in self._rows]):
                 continue
             planned, job = tasks[0].planned, tasks[0].job
+            if is_imported(job.method.config):
+                continue
             try:
                 peak = peak_bytes(planned) if check_sizes else 0
             except InputError as refusal:
@@ -93,6 +96,15 @@ class Run:
                 elif isinstance(event, Outcome) and not self._finish(event.task):
                     self._fail(event.task, "its record could not be read back; check the disk")
                 self._keep_up()
+
+    def adopt(self, records: dict[str, Record]) -> None:
+        """Store records that took no fit."""
+        for key, record in records.items():
+            if not self.rows(self._tasks[key]):
+                metrics = {"code": metrics_code(), **measure(record)}
+                self.store.write(key, replace(record, meta={**record.meta, "metrics": metrics}))
+                if not self._collect(key):
+                    raise OSError(f"{self.store.path(key)} could not be read back; check the disk")
 
     def follow(self, tasks: list[Task]) -> None:
         """Take note of what other processes have done with these tasks since the last call."""

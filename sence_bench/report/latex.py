@@ -24,6 +24,7 @@ _REPLACEMENTS = {
     "^": r"\^{}",
     '"': r"\texttt{\char34}",
     "†": r"$^\dagger$",
+    "‡": r"$^\ddagger$",
     "²": "$^2$",
     "−": "$-$",
     "–": r"\textendash{}",

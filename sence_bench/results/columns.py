@@ -79,6 +79,9 @@ UNKNOWN = Kind("text", str)  # a column of a later release, or of the user's: ke
 _TEXT = Kind("text", from_text_cell, as_text_cell)
 _COUNT = Kind("a whole number", int)
 _FLAG = Kind("True or False", _read_flag)
+_FLAG_OR_EMPTY = Kind(
+    "True, False or empty", lambda cell: _read_flag(cell or "false"), lambda flag: "True" * flag
+)
 _OBJECT = _json("a JSON object", dict)
 _OBJECT_OR_EMPTY = _json("a JSON object", dict, lambda v: canonical_json(v) if v else "")
 _NAMES = _json("a JSON list", list, lambda names: canonical_json(names) if names else "")
@@ -101,6 +104,7 @@ FOLD_COLUMNS: dict[str, Kind] = {
     "tie_effect": NUMBER,
     **dict.fromkeys(["title", "variant"], _TEXT),
     "reconstruction": _FLAG,
+    "imported": _FLAG_OR_EMPTY,
     **_PROTOCOL,
     **dict.fromkeys(["split", "fold_hash", "standing", "domain", "source", "credit"], _TEXT),
     **dict.fromkeys(["rows", "features", "labels"], _COUNT),

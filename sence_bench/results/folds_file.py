@@ -24,7 +24,7 @@ Fold = dict[str, Any]  # one row, by column
 FOLDS_FILE, STABILITY_FILE = "folds.csv", "stability.csv"
 # A file has the column of a later setting only if some row departs from the default.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
-_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2}
+_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, "imported"}
 _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 

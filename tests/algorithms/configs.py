@@ -10,10 +10,11 @@ from hydra.utils import get_class, instantiate
 from omegaconf import OmegaConf
 
 from sence_bench.algorithms.base import is_installed
+from sence_bench.experiment.importing import IMPORTED
 from sence_bench.resources import CONF_DIR
 
 RESERVED = ("_title_", "tuning", "default_base_learner")
-NAMES = sorted(path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml"))
+NAMES = sorted({path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml")} - {IMPORTED})
 BASE_LEARNERS = sorted(path.stem for path in (CONF_DIR / "base_learner").glob("*.yaml"))
 # The tests fit each method some hundred times, so these get fewer members or epochs.
 SMALLER = {

@@ -1,0 +1,84 @@
+"""``sence-bench export``: data sets with their folds, for a method in another language."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from sence_bench.cli.report_options import Parser
+from sence_bench.errors import InputError
+
+_LAYOUT = """\
+X is rows by features. It is not scaled, and a gap is NaN. Y is 0/1, rows by labels.
+fold counts from 1: fold k tests the rows with fold == k, and trains on all others.
+A row with fold 0 is never tested."""
+_HELP = f"""\
+keys:
+  format=mat        or npz, csv
+  output=DIR        gets one file for each data set (default: out)
+  and those of `sence-bench run` that choose data and folds: experiment, dataset, seed, cv.*
+
+{_LAYOUT}
+
+example:
+  sence-bench export experiment=core output=folds
+  sence-bench run experiment=core algorithm=imported algorithm.path=scores output=out
+"""
+
+
+def main(argv: Sequence[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    pairs = {word: word.lstrip("+").partition("=") for word in arguments.overrides}
+    format = {key: text for key, _, text in pairs.values()}.get("format", "mat")
+    words = [word for word, (key, _, _) in pairs.items() if key != "format"]
+
+    from sence_bench.config.files import Configs
+    from sence_bench.config.overrides import parse_overrides
+    from sence_bench.config.resolution import resolve
+    from sence_bench.experiment.datasets import Datasets
+    from sence_bench.experiment.exchange import FORMATS
+    from sence_bench.experiment.exporting import plan_exports
+    from sence_bench.experiment.importing import IMPORTED
+    from sence_bench.experiment.plan import make_plan
+    from sence_bench.results.records import Store
+
+    if format not in FORMATS:
+        raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+    configs = Configs(arguments.config_dir)
+    overrides = parse_overrides(words, arguments.multirun, configs)
+    if odd := [key for key in overrides.sweep if key.startswith(("algorithm", "base_learner"))]:
+        raise InputError(f"export fits nothing, so it takes no {odd[0]}")
+    # The folds and the scaling are those that the scores will be imported under.
+    overrides.sweep |= {"algorithm": [IMPORTED], "algorithm.path": ["."]}
+    config = resolve(overrides, configs)
+    datasets = Datasets(Store(config.store), {}, read_only=True)
+    plan = make_plan(config.jobs, datasets, read_imports=False)
+    exports = plan_exports(plan.tasks, datasets, config.output, format)
+    for note in plan.notes + [f"{name} is left out: {why}" for name, why in plan.skipped.items()]:
+        print(f"note: {note}", file=sys.stderr)
+    for export in exports:
+        if not config.dry_run:
+            export.write()
+        (rows, features), labels = export.dataset.X.shape, export.dataset.Y.shape[1]
+        print(
+            f"{export.file}: {rows} rows, {features} features, {labels} labels; "
+            f"the methods here get scaling={export.scaling}"
+        )
+    print(_LAYOUT)
+    print("Save scores, fold and predictions under the same file names, for algorithm=imported.")
+    return 0
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="sence-bench export",
+        description="Write each data set with its folds, for a method in another language.",
+        epilog=_HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("-m", "--multirun", action="store_true", help="as for `sence-bench run`")
+    parser.add_argument(
+        "-cd", "--config-dir", action="append", default=[], type=Path, metavar="DIR"
+    )
+    return parser

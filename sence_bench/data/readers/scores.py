@@ -1,0 +1,104 @@
+"""A file of scores that another program wrote: ``scores``, ``fold`` and perhaps ``predictions``."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from sence_bench.data.readers.matlab import open_matlab
+from sence_bench.data.readers.matrices import MatrixFile
+from sence_bench.data.readers.numpy_arrays import open_numpy
+from sence_bench.data.words import listed
+from sence_bench.errors import InputError
+from sence_bench.table_file import NUMBER, open_table
+
+# R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
+_COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)
+_GAPS = ("", "na", "nan", "inf", "-inf")
+
+Shapes = dict[str, tuple[int, ...]]
+
+
+def read_scores(path: Path, n_rows: int, label_names: Sequence[str]) -> dict[str, np.ndarray]:
+    """The matrices by name, each with a row for each of the data set's. ``fold`` has one column."""
+    whole = n_rows, len(label_names)
+    wanted: Shapes = {"scores": whole, "fold": (n_rows, 1), "predictions": whole}
+    if path.suffix == ".csv":
+        return _read_table(path, wanted, label_names)
+    return _read_matrices((open_matlab if path.suffix == ".mat" else open_numpy)(path), wanted)
+
+
+def _read_matrices(file: MatrixFile, wanted: Shapes) -> dict[str, np.ndarray]:
+    shapes = {name: variable.shape for name, variable in file.variables.items()}
+    if shapes.get("fold") == wanted["fold"][::-1]:
+        shapes["fold"] = wanted["fold"]
+    names = [name for name in wanted if name in shapes]
+    for name in names:
+        if (kind := file.variables[name].kind) not in ("dense", "sparse"):
+            raise InputError(f"{file.path}: {name} must be a matrix of numbers, not {kind}")
+    _check_shapes(file.path, shapes, wanted)
+    matrices = {}
+    for name, matrix in file.load(names).items():
+        if matrix.dtype.kind not in "biuf":
+            raise InputError(f"{file.path}: {name} holds complex numbers")
+        values = matrix.toarray() if sparse.issparse(matrix) else matrix
+        matrices[name] = values.astype(float).reshape(wanted[name])
+    return matrices
+
+
+def _read_table(path: Path, wanted: Shapes, label_names: Sequence[str]) -> dict[str, np.ndarray]:
+    table = open_table(path)
+    rows, header = table.rows(), table.sample[0].cells
+    next(rows)
+    columns: dict[str, list[int]] = {}
+    for index, title in enumerate(header):
+        match = _COLUMN.fullmatch(title)
+        columns.setdefault(f"{match[1].lower()}s" if match else title.lower(), []).append(index)
+    _check_shapes(path, {n: (wanted["fold"][0], len(own)) for n, own in columns.items()}, wanted)
+    for name in {"scores", "predictions"} & set(columns):
+        _check_order(path, name, [header[index] for index in columns[name]], label_names)
+    values: dict[str, list[np.ndarray]] = {name: [] for name in wanted if name in columns}
+    for line, cells in rows:
+        if len(cells) != len(header):
+            raise InputError(f"{path}, line {line}: expected {len(header)} cells, not {len(cells)}")
+        for name, own in values.items():
+            own.append(np.array([_number(cells[i], path, line) for i in columns[name]]))
+    _check_shapes(path, {n: (len(own), len(columns[n])) for n, own in values.items()}, wanted)
+    return {name: np.array(own) for name, own in values.items()}
+
+
+def _number(cell: str, path: Path, line: int) -> float:
+    text = cell.strip().lower()
+    if text in _GAPS:
+        return np.nan
+    if text in ("true", "false"):
+        return float(text == "true")
+    if not NUMBER.fullmatch(text):
+        raise InputError(f"{path}, line {line}: expected a number, not {cell[:40]!r}")
+    return float(text.replace(",", ".").replace("−", "-"))
+
+
+def _check_order(path: Path, name: str, titles: list[str], label_names: Sequence[str]) -> None:
+    """Columns count by their place, so titles that tell of another order are refused."""
+    endings = [_COLUMN.sub(r"\2", title) for title in titles]
+    numbers = ([str(first + k) for k in range(len(titles))] for first in (0, 1))
+    orders = [list(label_names), *numbers]
+    if endings not in orders and sorted(endings) in map(sorted, orders):
+        raise InputError(f"{path}: the {name} must be in the order of Y, not {listed(titles)}")
+
+
+def _check_shapes(path: Path, shapes: Shapes, wanted: Shapes) -> None:
+    if absent := [name for name in ("scores", "fold") if name not in shapes]:
+        raise InputError(
+            f"{path} has no {absent[0]}; expected scores, fold and optionally predictions, but "
+            f"found {listed(shapes) or 'nothing'}"
+        )
+    for name, shape in wanted.items():
+        if (found := shapes.get(name, shape)) != shape:
+            kind = "one number for each row" if name == "fold" else "rows by labels"
+            raise InputError(
+                f"{path}: {name} must have the shape {shape}, {kind}, not {found}"
+                + "; transpose it" * (found == shape[::-1])
+            )

@@ -1,0 +1,106 @@
+"""Data sets with their folds, as files that other languages can read."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.io import savemat
+
+from sence_bench.data.dataset import Dataset
+from sence_bench.data.limits import check_shape
+from sence_bench.errors import InputError
+from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.exchange import file_stem, fold_vector
+from sence_bench.experiment.fold.scaling import dense
+from sence_bench.experiment.job import Task
+from sence_bench.results.files import write_atomically
+
+
+@dataclass(frozen=True)
+class Export:
+    file: Path
+    dataset: Dataset
+    fold: np.ndarray
+    scaling: str  # what a method gets here, fitted on each fold's training rows; X has none
+
+    def write(self) -> None:
+        writers = {".mat": _as_matlab, ".npz": _as_numpy, ".csv": _as_csv}
+        write_atomically(self.file, writers[self.file.suffix](self))
+
+
+def plan_exports(
+    jobs: list[list[Task]], datasets: Datasets, directory: Path, format: str
+) -> list[Export]:
+    """One export for each data set. Whatever must be refused is, before anything is written."""
+    exports: dict[str, Export] = {}
+    names: dict[str, str] = {}
+    sources = {path for tasks in jobs for path in _sources(tasks[0])}
+    for tasks in jobs:
+        job, data = tasks[0].job, tasks[0].planned.data
+        file = directory / f"{file_stem(job.dataset)}.{format}"
+        if file.resolve() in sources:
+            raise InputError(f"{file} is an input, and would be overwritten; choose another output")
+        if (other := names.setdefault(file.name.lower(), job.dataset)) != job.dataset:
+            raise InputError(
+                f"{other} and {job.dataset} would share a file on some systems; give one of them "
+                "another dataset.name"
+            )
+        if format != "mat":
+            check_shape(f"{job.dataset} with format={format}", *data.shape[:2], dense=True)
+        dataset, fold = datasets.load(job, data.fingerprint), fold_vector(tasks, datasets)
+        first = exports.setdefault(job.dataset, Export(file, dataset, fold, job.protocol.scaling))
+        if not np.array_equal(first.fold, fold) or first.scaling != job.protocol.scaling:
+            raise InputError(
+                f"{job.dataset} has several splits or scalings here, but its file holds one; "
+                "give seed, scaling and the keys of cv one value each"
+            )
+    return list(exports.values())
+
+
+def _sources(task: Task) -> Iterator[Path]:
+    for key, value in task.job.dataset_config.items():
+        if key.endswith(("path", "labels")) and isinstance(value, str):
+            yield Path(value).expanduser().resolve()
+
+
+def _as_matlab(export: Export) -> bytes:
+    """All numbers are doubles, since MATLAB does no linear algebra on integers."""
+    data, content = export.dataset, io.BytesIO()
+    variables = {
+        "X": sparse.csc_matrix(data.X, dtype=float) if sparse.issparse(data.X) else data.X * 1.0,
+        "Y": data.Y.astype(float),
+        "fold": export.fold.astype(float),
+        "scaling": export.scaling,
+        "label_names": np.array(data.label_names, dtype=object),
+    }
+    savemat(content, variables, do_compression=True, oned_as="column")
+    return content.getvalue()
+
+
+def _as_numpy(export: Export) -> bytes:
+    data, content = export.dataset, io.BytesIO()
+    np.savez_compressed(
+        content,
+        X=dense(data.X),
+        Y=data.Y.astype(np.int64),
+        fold=export.fold,
+        scaling=export.scaling,
+        label_names=np.array(data.label_names, dtype=str),
+    )
+    return content.getvalue()
+
+
+def _as_csv(export: Export) -> bytes:
+    """The prefixes tell labels from features, and keep a spreadsheet from running a name."""
+    data, text = export.dataset, io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    labels, features = [f"Y_{n}" for n in data.label_names], [f"X_{n}" for n in data.feature_names]
+    writer.writerow(["fold", *labels, *features])
+    for fold, y, x in zip(export.fold, data.Y.astype(int), dense(data.X), strict=True):
+        cells = (repr(value).removesuffix(".0").replace("nan", "NaN") for value in x.tolist())
+        writer.writerow([fold, *y, *cells])
+    return text.getvalue().encode()

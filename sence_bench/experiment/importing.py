@@ -1,0 +1,168 @@
+"""Scores that were computed elsewhere, checked and made into records. Nothing is fitted."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from sence_bench.data.readers.scores import read_scores
+from sence_bench.errors import InputError
+from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.exchange import FORMATS, file_stem, fold_vector
+from sence_bench.experiment.fold.building import Config
+from sence_bench.experiment.fold.splits import split_hash
+from sence_bench.experiment.job import Job, Task
+from sence_bench.experiment.provenance import provenance
+from sence_bench.hashing import digest, digest_arrays
+from sence_bench.results.records import Record
+
+IMPORTED = "imported"  # the config's name
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The keys of ``algorithm=imported``. It stands where other configs name an estimator."""
+
+    path: str
+    name: str | None = None
+    threshold: float | None = None
+
+
+def is_imported(config: Config) -> bool:
+    return config.get("_target_") == f"{__name__}.{Imported.__name__}"
+
+
+@dataclass
+class Imports:
+    """The records that a run's files of scores make, by key. The run stores them."""
+
+    records: dict[str, Record] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    _paths: dict[str, str] = field(default_factory=dict)  # these two by the method's description
+    _thresholds: dict[str, float] = field(default_factory=dict)
+
+    def read(self, tasks: list[Task], datasets: Datasets) -> list[Task]:
+        """One job's tasks, with keys that cover what its file holds."""
+        job, data = tasks[0].job, tasks[0].planned.data
+        self._check_job(job)
+        fold, file = fold_vector(tasks, datasets), _file_of(job)
+        found = read_scores(file, len(fold), data.label_names)
+        _check_folds(file, found["fold"].ravel(), fold)
+        scores, threshold = found["scores"], job.method.config["threshold"]
+        _check_scores(file, scores, fold)
+        if threshold is None and "predictions" in found:
+            _check_predictions(file, found["predictions"], fold)
+            predictions = found["predictions"] > 0
+        else:
+            if threshold is None:
+                threshold = self._evident_threshold(job, file, scores[fold > 0])
+            predictions = scores > threshold
+        truth = datasets.load(job, data.fingerprint).Y.astype(bool)
+        split = split_hash(data.fingerprint, datasets.split(job, data.fingerprint))
+        keyed = []
+        for task in tasks:
+            rows = np.flatnonzero(fold == task.fold + 1)
+            key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
+            meta = _meta(task, split)
+            self.records[key] = Record(rows, truth[rows], scores[rows], predictions[rows], meta)
+            keyed.append(replace(task, key=key))
+        return keyed
+
+    def _check_job(self, job: Job) -> None:
+        if job.stability:
+            raise InputError("stability=true compares seeds, which imported scores do not have")
+        path, name = job.method.config["path"], job.method.description
+        if (other := self._paths.setdefault(f"{name} on {job.dataset}", path)) != path:
+            raise InputError(
+                f"the scores in {other} and in {path} are both called {name}; import them one by "
+                "one, each with its own algorithm.name"
+            )
+
+    def _evident_threshold(self, job: Job, file: Path, scores: np.ndarray) -> float:
+        """½ for probabilities and 0 for margins, if all of the method's files agree on which.
+
+        A regression on 0/1 labels also has scores of both signs, but never a negative mean.
+        """
+        name, threshold = job.method.description, None
+        if scores.min() >= 0 and scores.max() <= 1:
+            threshold, kind = 0.5, "lie from 0 to 1"
+        elif scores.max() > 0 > scores.mean().round(6):
+            threshold, kind = 0.0, "have both signs and a negative mean"
+        if threshold is None or self._thresholds.get(name, threshold) != threshold:
+            raise InputError(
+                f"{file} has no predictions, and it is not clear above which score a label is "
+                f"relevant (they run from {scores.min():.3g} to {scores.max():.3g}); save "
+                "predictions too, or set algorithm.threshold, such as 0 or 0.5"
+            )
+        if name not in self._thresholds:
+            self._thresholds[name] = threshold
+            self.notes.append(
+                f"{name} has no predictions. Its scores {kind}, so those above {threshold:g} "
+                "count as relevant; algorithm.threshold changes that"
+            )
+        return threshold
+
+
+def _file_of(job: Job) -> Path:
+    directory, stem = Path(job.method.config["path"]).expanduser(), file_stem(job.dataset)
+    names = [f"{stem}.{format}" for format in FORMATS]
+    if not directory.is_dir():
+        raise InputError(f"algorithm.path: {directory} is not a directory, with such as {names[0]}")
+    found = [name for name in names if (directory / name).is_file()]
+    if not found:
+        raise InputError(
+            f"{directory} has none of {', '.join(names)}; add the scores for {job.dataset}, or "
+            "name the sets that you have with dataset="
+        )
+    if found[1:]:
+        raise InputError(f"{directory} has both {found[0]} and {found[1]}; remove one")
+    return directory / found[0]
+
+
+def _check_folds(file: Path, theirs: np.ndarray, ours: np.ndarray) -> None:
+    if (rows := np.flatnonzero(theirs != ours)).size:
+        raise InputError(
+            f"{file}: these are other folds than this run's: row {rows[0] + 1} is in fold "
+            f"{theirs[rows[0]]:g}, not {ours[rows[0]]}. Save fold as it was exported, and run "
+            "with the experiment, seed and cv keys of the export"
+        )
+
+
+def _check_scores(file: Path, scores: np.ndarray, fold: np.ndarray) -> None:
+    if (cells := np.argwhere(~np.isfinite(scores) & (fold > 0)[:, None])).size:
+        raise InputError(
+            f"{file}: scores must be finite, but row {cells[0, 0] + 1}, label {cells[0, 1] + 1} "
+            "is NaN or infinite"
+        )
+    # A loop that counts from 0 leaves the last fold of a matrix of zeros as it was.
+    empty = [k for k in range(1, fold.max() + 1) if not scores[fold == k].any()]
+    if empty == [fold.max()]:
+        raise InputError(f"{file}: all scores of fold {empty[0]} are 0; folds count from 1")
+
+
+def _check_predictions(file: Path, predictions: np.ndarray, fold: np.ndarray) -> None:
+    values = np.unique(predictions[fold > 0])
+    if not (set(values) <= {0, 1} or set(values) <= {-1, 1}):
+        shown = ", ".join(f"{value:g}" for value in values[:5])
+        raise InputError(f"{file}: predictions must be 0 and 1, or -1 and 1, not {shown}")
+
+
+def _meta(task: Task, split: str) -> Config:
+    """As for a fitted fold, but without a seed, a machine or times: we do not know those."""
+    job, planned = task.job, task.planned
+    described = {"dataset": job.dataset, "dataset_config": job.dataset_config}
+    return {
+        "job": {**described, "method": vars(job.method), **job.protocol.by_key()},
+        "repeat": task.repeat,
+        "fold": task.fold,
+        **dict.fromkeys(["random_state", "fit_seconds", "predict_seconds"]),
+        "diagnostics": {},
+        "tuned": {},
+        "warnings": [],
+        "split": split,
+        "data_hash": planned.data.fingerprint,
+        "code_hash": planned.code_hash,
+        "versions": planned.versions,
+        "commit": provenance()["commit"],
+        "machine": "",
+    }
