@@ -11,5 +11,7 @@ output: out          # gets folds.csv
 store: null          # the folds' records; by default <output>/records
 n_jobs: null         # workers; by default one for each granted core
 timeout: null        # the seconds that one fold may take
+memory_gib: null     # the memory that one fold's worker may hold
+accept_limits: false # true: passing either limit is a result, not an error
 dry_run: false       # only list what is finished and what remains
 stability: false     # also compare the runs that differ only in seed, in stability.csv

@@ -70,6 +70,12 @@ class Protocol:
     noise_level: float | None = _setting(
         "noise.level", None, Number(0, optional=True), "a share; for partial, labels per row"
     )
+    first_folds: int | None = _setting(
+        "cv.first_folds",
+        None,
+        Number(1, whole=True, optional=True),
+        "fit only so many of the folds",
+    )
 
     @classmethod
     def from_keys(cls, values: Mapping[str, Any]) -> "Protocol":
@@ -81,6 +87,8 @@ class Protocol:
             if not setting.rule.accepts(value := given[setting.name]):
                 raise InputError(f"{setting.key} must be {setting.rule}, not {value!r}")
         _check_noise(given["noise_kind"], given["noise_level"])
+        if (given["first_folds"] or 0) >= given["n_folds"]:
+            given["first_folds"] = None  # all folds, under the one name that this has
         return cls(**given)
 
     def by_key(self) -> dict[str, Any]:
@@ -91,6 +99,11 @@ class Protocol:
 
 
 SETTINGS = [Setting(f.name, default=f.default, **f.metadata) for f in fields(Protocol)]
+
+
+def n_planned(columns: Mapping[str, Any]) -> int:
+    """How many rows a finished configuration has under these settings."""
+    return (columns["cv.first_folds"] or columns["n_folds"]) * columns["n_repeats"]
 
 
 def _check_noise(kind: str, level: float | None) -> None:

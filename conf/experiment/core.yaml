@@ -1,6 +1,8 @@
 # The leaderboard's main suite: see docs/leaderboard.md. Its sets and folds never change.
 settings:
   timeout: 600
+  memory_gib: 8
+  accept_limits: true
 dataset_settings:
   cal500: {scaling: minmax}  # for LLSF too, whose exception there was inferred from a paper
 blocks:

@@ -45,6 +45,7 @@ class KernelRidge(MultiLabelEstimator):
     """
 
     _threshold = 0.5
+    _chooses_settings = True  # the penalty
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"alphas": _Penalties()}
 

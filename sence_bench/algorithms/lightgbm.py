@@ -44,6 +44,7 @@ class LightGBM(MultiLabelEstimator):
 
     _extra = ("boosting", "lightgbm")
     _takes_sparse = True
+    _chooses_settings = True  # the number of rounds
     _rules: ClassVar = {
         "learning_rate": POSITIVE,
         "num_leaves": Number(2, 2**17, whole=True),

@@ -30,6 +30,7 @@ class NeuralEstimator(MultiLabelEstimator):
 
     _extra = ("deep", "torch")
     _needs_unit_range = True
+    _chooses_settings = True  # the number of epochs
     _sensitive_to = Scale.ALL
     _rules: ClassVar[dict[str, Rule]] = {
         "learning_rate": POSITIVE,

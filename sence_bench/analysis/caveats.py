@@ -38,9 +38,10 @@ def _where(entries: list[Entry], applies: Callable[[Trial], object]) -> str:
 
 
 def _unfinished(entries: list[Entry]) -> Iterator[str]:
-    if gaps := [
-        f"{e.name} on {d} ({t.gap})" for e in entries for d, t in e.trials.items() if t.gap
-    ]:
+    places = [(f"{e.name} on {d} ({t.gap})", t) for e in entries for d, t in e.trials.items()]
+    if over := [place for place, trial in places if trial.limit]:
+        yield f"Over a limit, and so shown as missing: {listed(over)}."
+    if gaps := [place for place, trial in places if trial.gap and not trial.limit]:
         yield f"Unfinished, and so shown as missing: {listed(gaps)}. Run the study again to finish."
 
 
@@ -139,7 +140,7 @@ def _missing(entries: list[Entry], metric: Metric) -> Iterator[str]:
         return np.isnan(trial.values(metric.name)).mean()
 
     name = in_sentence(metric)
-    if where := _where(entries, lambda trial: share(trial) == 1):
+    if where := _where(entries, lambda trial: share(trial) == 1 and not trial.limit):
         yield f"There is no {name} for {where}: it was not stored, or is undefined in every fold."
     if datasets := {d for entry in entries for d, t in entry.trials.items() if 0 < share(t) < 1}:
         yield (

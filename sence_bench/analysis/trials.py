@@ -13,7 +13,7 @@ import numpy as np
 
 from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS
-from sence_bench.protocol import SETTINGS
+from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.folds_file import Fold
 
 # Whatever can tell apart two trials of one configuration on one data set, as users know it.
@@ -41,10 +41,17 @@ class Trial:
         return np.array([fold.get(column) for fold in self.folds], dtype=float)
 
     @property
+    def limit(self) -> Fold | None:
+        """Its row of limits.csv, if it ran out of time or memory."""
+        return next((fold for fold in self.folds if "over_limit" in fold), None)
+
+    @property
     def gap(self) -> str:
         """Why the trial gives no score, or nothing if it is whole."""
-        if len(self.folds) < _n_planned(self.folds):
-            return f"{len(self.folds)} of {_n_planned(self.folds)} folds"
+        if self.limit:
+            return f"out of {self.limit['over_limit']}"
+        if len(self.folds) < n_planned(self.folds[0]):
+            return f"{len(self.folds)} of {n_planned(self.folds[0])} folds"
         return "partly stale" if len({fold["code_hash"] for fold in self.folds}) > 1 else ""
 
     @cached_property
@@ -129,10 +136,6 @@ def _trial_key(fold: Fold) -> tuple[Any, ...]:
     return (fold["dataset"], fold["content_hash"], *configuration(fold), *protocol)
 
 
-def _n_planned(folds: list[Fold]) -> int:
-    return folds[0]["n_folds"] * folds[0]["n_repeats"]
-
-
 def _in_order(folds: list[Fold]) -> list[Fold]:
     """One file's folds of a trial, each once."""
     by_position = grouped(folds, _POSITION)
@@ -157,5 +160,6 @@ def _as_one(dataset: str, copies: list[list[Fold]], drift: float = 0.0) -> Trial
     """The first whole copy or, failing that, what the copies have between them."""
     every = [fold for copy in copies for fold in copy]
     pieced = [own[0] for _, own in sorted(grouped(every, _POSITION).items())]
-    folds = next((copy for copy in copies if len(copy) >= _n_planned(copy)), pieced)
+    whole = (c for c in copies if len(c) >= n_planned(c[0]) and "over_limit" not in c[0])
+    folds = next(whole, pieced)
     return Trial(dataset, folds, frozenset(fold["code_hash"] for fold in every), drift)

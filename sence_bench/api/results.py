@@ -22,6 +22,7 @@ from sence_bench.results.folds_file import (
     read_folds,
     read_stability,
 )
+from sence_bench.results.limits import read_limits, with_limits
 from sence_bench.results.per_label import per_label
 from sence_bench.results.shipped import set_beside, shipped_directory
 
@@ -52,20 +53,21 @@ class Results:
         self._stability, self._homes, self._shipped = stability, homes, shipped
         self._folds, self._notes = list(folds), list[str]()
         if shipped is not None:
-            theirs = read_folds([shipped_directory(shipped)])
+            theirs = _read([shipped_directory(shipped)])
             self._folds, self._notes = set_beside(folds, theirs, shipped)
         self.failures = dict(failures or {})
 
     def __repr__(self) -> str:
         nouns = {"algorithm": "algorithm", "dataset": "data set"}
         sizes = [counted(len({f[name] for f in self._folds}), noun) for name, noun in nouns.items()]
-        return f"<Results of {' on '.join(sizes)}: {counted(len(self._folds), 'fold')}>"
+        return f"<Results of {' on '.join(sizes)}: {counted(len(self._finished), 'fold')}>"
 
     @cached_property
     def folds(self) -> "pd.DataFrame":
         """``folds.csv``: one row for each fold. Changing it changes nothing else."""
-        columns = [name for name in columns_in_use(self._folds) if name != "from"]
-        rows = [[as_frame_value(name, fold.get(name)) for name in columns] for fold in self._folds]
+        folds = self._finished
+        columns = [name for name in columns_in_use(folds) if name != "from"]
+        rows = [[as_frame_value(name, fold.get(name)) for name in columns] for fold in folds]
         frame = _frame(rows, columns)
         for name in set(columns) - set(FOLD_COLUMNS):  # such as a later release's metric
             with suppress(ValueError):
@@ -144,6 +146,10 @@ class Results:
         show([], report.answer, report.notes, report.page)
         return report.page
 
+    @property
+    def _finished(self) -> list[Fold]:
+        return [fold for fold in self._folds if "over_limit" not in fold]
+
     def _compared(self, metrics: Sequence[str]) -> tuple[Comparison, Scoreboard]:
         self._check_not_empty()
         return compare_folds(
@@ -166,7 +172,11 @@ def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -
     if not paths and shipped is None:
         raise InputError("name a directory that holds a folds.csv, or the shipped results to show")
     homes = [folds_file(path).parent for path in paths]
-    return Results(read_folds(paths), read_stability(paths), homes, shipped=shipped)
+    return Results(_read(paths), read_stability(paths), homes, shipped=shipped)
+
+
+def _read(paths: Sequence[Path]) -> list[Fold]:
+    return with_limits(read_folds(paths), read_limits(paths))
 
 
 def _names(board: Scoreboard) -> dict[str, str]:

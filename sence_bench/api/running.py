@@ -42,7 +42,7 @@ class Runner:
         for name, reason in plan.skipped.items():
             self.display.say("note", f"{name} is not run: {reason}")
         self._imported = plan.imports.records
-        self.run = Run(plan.tasks, config.output, store, self.display)
+        self.run = Run(plan.tasks, config.output, store, self.display, config.limits)
         self.run.take_stock(read_only=config.dry_run)
         # This machine's memory says nothing about a cluster's nodes; there, each fit checks.
         self.remaining = self.run.remaining(self._datasets, check_sizes=self._is_local)
@@ -99,9 +99,9 @@ class Runner:
         print(f"Fitting {counted(len(tasks), 'fold')} on {where}{stored}.", flush=True)
         with self.display.following(tasks, self.n_stored, n_workers):
             if launcher:
-                launcher.launch(self.run, tasks, n_launched, self._datasets, self.config.timeout)
+                launcher.launch(self.run, tasks, n_launched, self._datasets)
             else:
-                self.run.fit(tasks, n_workers, self._datasets, self.config.timeout)
+                self.run.fit(tasks, n_workers, self._datasets)
 
     def _warn(self) -> None:
         run, flattered = self.run, []

@@ -133,7 +133,7 @@ def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
         remaining, n_workers = run.remaining(datasets), granted_cores()
         print(f"Refitting {len(remaining)} of the committed folds.", flush=True)
         with display.following(remaining, 0, n_workers):
-            run.fit(remaining, n_workers, datasets, timeout=None)
+            run.fit(remaining, n_workers, datasets)
     for check, tasks in wanted:
         failures = [run.failures[task.key] for task in tasks if task.key in run.failures]
         yield check, failures[0] if failures else run.rows(tasks)

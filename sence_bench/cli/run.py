@@ -106,4 +106,4 @@ def _run(arguments: argparse.Namespace) -> int:
         return 0
     runner.finish()
     print_outcome(runner)
-    return 1 if runner.run.failures else 0
+    return 1 if runner.run.failures.keys() - runner.run.accepted_failures() else 0

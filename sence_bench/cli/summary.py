@@ -16,6 +16,7 @@ from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.papers.published import is_comparable_protocol, published_value
+from sence_bench.protocol import n_planned
 from sence_bench.results.folds_file import STABILITY_FILE, Fold
 
 _MAX_TABLED_JOBS = 150
@@ -31,7 +32,10 @@ def print_outcome(runner: Runner) -> None:
             print(f"How the seeds compare is in {run.output / STABILITY_FILE}")
         print(f"For tables, tests and figures: {as_command('sence-bench', 'report', run.output)}")
     sys.stdout.flush()
-    if run.failures:
+    if run.failures and run.failures.keys() == run.accepted_failures():
+        lines = [f"over a limit, as {run.limits_path} records:", *_failure_list(run)]
+        runner.display.say("note", "\n  ".join(lines))
+    elif run.failures:
         lines = [f"{counted(len(run.failures), 'fold')} did not finish:", *_failure_list(run)]
         lines.append("Mend the cause and run the same command: it tries only these.")
         runner.display.say("error", "\n  ".join(lines))
@@ -118,8 +122,9 @@ def _heading(job: Job) -> str:
     standing = {"stand_in": " (a stand-in for the paper's set)", "rebuilt": " (rebuilt)"}
     split = job.protocol
     folds = f"{split.n_folds} folds" if split.n_folds > 1 else "the given split"
+    folds = f"the first {split.first_folds} of {folds}" if split.first_folds else folds
     repeats = f"{split.n_repeats} × " if split.n_repeats > 1 else ""
-    spread = ", mean ± std" if split.n_folds * split.n_repeats > 1 else ""
+    spread = ", mean ± std" if n_planned(split.by_column()) > 1 else ""
     note = standing.get(job.dataset_config.get("standing", ""), "")
     return f"{job.dataset}{note}: {repeats}{folds}{spread}"
 

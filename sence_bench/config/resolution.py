@@ -17,7 +17,7 @@ from sence_bench.config.study import Study
 from sence_bench.data.dataset import Dataset
 from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Instance, with_values
-from sence_bench.experiment.job import Job
+from sence_bench.experiment.job import Job, Limits
 from sence_bench.results.files import write_atomically
 
 
@@ -28,7 +28,7 @@ class RunConfig:
     output: Path
     store: Path
     n_jobs: int | None
-    timeout: float | None
+    limits: Limits
     dry_run: bool
     hydra: Values
     hydra_directory: Path  # for the saved config and a launcher's logs
@@ -36,7 +36,7 @@ class RunConfig:
 
     def as_yaml(self) -> str:
         """One document for each job."""
-        run = {"output": str(self.output), "store": str(self.store), "timeout": self.timeout}
+        run = {"output": str(self.output), "store": str(self.store), **vars(self.limits)}
         documents = ({**_as_shown(job), **run} for job in self.jobs)
         return yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
@@ -81,7 +81,7 @@ def resolve(overrides: Overrides, configs: Configs) -> RunConfig:
         output=output,
         store=_path(run_values["store"] or output / "records"),
         n_jobs=None if run_values["n_jobs"] == -1 else run_values["n_jobs"],
-        timeout=run_values["timeout"],
+        limits=Limits(run_values["timeout"], run_values["memory_gib"], run_values["accept_limits"]),
         dry_run=run_values["dry_run"],
         hydra=keys,
         hydra_directory=_path(run_values["hydra.directory"] or output),

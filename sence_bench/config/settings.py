@@ -11,7 +11,7 @@ from sence_bench.rules import COUNT, FLAG, Number, Rule
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
 
 GROUPS = ("dataset", "algorithm", "base_learner")
-RUN_KEYS = ("output", "store", "n_jobs", "timeout", "dry_run")
+RUN_KEYS = ("output", "store", "n_jobs", "timeout", "memory_gib", "accept_limits", "dry_run")
 PROTOCOL_DEFAULTS = {setting.key: setting.default for setting in SETTINGS} | {"cv.seed": None}
 REMOVED = ...  # the value of a key that the user took out with ~key
 
@@ -20,7 +20,9 @@ _SECTIONS = {*GROUPS, *(key.partition(".")[0] for key in _KEYS if "." in key)}
 _RULES: dict[str, Rule] = {
     "stability": FLAG,
     "dry_run": FLAG,
+    "accept_limits": FLAG,
     "timeout": Number(0, strict=True, optional=True),
+    "memory_gib": Number(0, strict=True, optional=True),
 }
 
 

@@ -43,6 +43,15 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Limits:
+    """What one fold may take. The fields are named as the run's keys are."""
+
+    timeout: float | None = None
+    memory_gib: float | None = None
+    accept_limits: bool = False
+
+
+@dataclass(frozen=True)
 class DataSummary:
     """What planning and folds.csv need to know of a data set, so that neither has to load it."""
 

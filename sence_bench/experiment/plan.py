@@ -85,7 +85,7 @@ def _fitted_to(job: Job, data: DataSummary) -> Job:
     """The job with the split that comes with the data, if any; refused if rows are too few."""
     rows, protocol, tuning = data.shape[0], job.protocol, job.method.tuning
     if data.n_train is not None:
-        protocol = replace(protocol, n_folds=1, shuffle=False, stratified=False)
+        protocol = replace(protocol, n_folds=1, first_folds=None, shuffle=False, stratified=False)
     elif rows < protocol.n_folds:
         raise InputError(
             f"{job.dataset} has {rows} rows, too few for {protocol.n_folds} folds; lower cv.folds"
@@ -110,7 +110,7 @@ def _tasks(planned: PlannedJob) -> list[Task]:
     return [
         Task(planned, repeat, fold, digest(common, repeat, fold))
         for repeat in range(protocol.n_repeats)
-        for fold in range(protocol.n_folds)
+        for fold in range(protocol.first_folds or protocol.n_folds)
     ]
 
 

@@ -5,10 +5,13 @@ from functools import cache
 from typing import Any
 
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.datasets import origin_of
+from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.fold.building import constructor_of
+from sence_bench.experiment.fold.splits import split_hash
 from sence_bench.experiment.importing import is_imported
-from sence_bench.experiment.job import PlannedJob
+from sence_bench.experiment.job import Method, PlannedJob, Task
+from sence_bench.experiment.provenance import provenance
+from sence_bench.experiment.workers.messages import Failure
 from sence_bench.hashing import digest_arrays
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.protocol import TIE_RULES
@@ -50,6 +53,7 @@ def columns_of_job(planned: PlannedJob) -> Fold:
         "reconstruction": getattr(constructor_of(method.config), "_reconstruction", False),
         **({"imported": True} if is_imported(method.config) else {}),
         **job.protocol.by_column(),
+        **({"chooses_settings": True} if _chooses_settings(method) else {}),
         **{name: str(job.dataset_config.get(name) or "") for name in credits},
         **data.statistics,
         "label_names": data.label_names,
@@ -83,6 +87,35 @@ def row_of(job_columns: Fold, record: Record) -> Fold:
         "n_test": n_test,
         "record": meta["key"],
     }
+
+
+def limit_row(task: Task, failure: Failure, datasets: Datasets) -> Fold:
+    """The row of limits.csv for a fold that ran out of time or memory."""
+    columns, files = columns_of_job(task.planned), task.planned.data.fingerprint
+    split = datasets.split(task.job, files)
+    test_rows = split[task.repeat][task.fold]
+    return {
+        **columns,
+        **dict.fromkeys(["fit_seconds", "predict_seconds", *_OWN_COLUMNS, "diagnostics", "tuned"]),
+        **provenance(),
+        "over_limit": failure.over_limit,
+        "allowed": failure.allowed,
+        "cause": failure.message,
+        "repeat": task.repeat,
+        "fold": task.fold,
+        "split": split_hash(files, split),
+        "fold_hash": digest_arrays(test_rows),
+        "n_train": columns["rows"] - len(test_rows),
+        "n_test": len(test_rows),
+        "versions": task.planned.versions,
+    }
+
+
+def _chooses_settings(method: Method) -> bool:
+    """By our grid search, by one of scikit-learn's, or in a way that its class declares."""
+    constructor = constructor_of(method.config)
+    is_search = hasattr(constructor, "_run_search")
+    return bool(method.tuning or is_search or getattr(constructor, "_chooses_settings", False))
 
 
 def _is_number(value: Any) -> bool:

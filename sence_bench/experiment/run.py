@@ -2,22 +2,25 @@
 
 import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sence_bench.errors import InputError
+from sence_bench.errors import InputError, TooLarge
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.importing import is_imported
-from sence_bench.experiment.job import Task
+from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.plan import peak_bytes, work
-from sence_bench.experiment.rows import columns_of_job, measure, metrics_code, row_of
+from sence_bench.experiment.rows import columns_of_job, limit_row, measure, metrics_code, row_of
+from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
+from sence_bench.protocol import n_planned
 from sence_bench.results.files import FileInUse, write_atomically
-from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
-from sence_bench.results.merging import add_folds
+from sence_bench.results.folds_file import FOLDS_FILE, LIMITS_FILE, Fold, read_rows
+from sence_bench.results.limits import update_limits
+from sence_bench.results.merging import add_folds, configuration_of
 from sence_bench.results.records import DamagedRecord, Record, Store
 
 _PUBLISH_SECONDS = 5.0
@@ -37,9 +40,18 @@ class Observer:
 
 
 class Run:
-    def __init__(self, jobs: list[list[Task]], output: Path, store: Store, observer: Observer):
+    def __init__(
+        self,
+        jobs: list[list[Task]],
+        output: Path,
+        store: Store,
+        observer: Observer,
+        limits: Limits | None = None,
+    ):
         self.jobs, self.output, self.store, self.observer = jobs, output, store, observer
-        self.folds_path = output / FOLDS_FILE
+        self.limits = limits or Limits()
+        self.folds_path, self.limits_path = output / FOLDS_FILE, output / LIMITS_FILE
+        self._over_limit: dict[int, Fold] = {}  # by the planned job's id
         self.failures: dict[str, str] = {}  # by key
         self._rows: dict[int, Fold] = {}  # by the task's id: two names may share a record
         self._tasks: dict[str, list[Task]] = defaultdict(list)
@@ -72,7 +84,9 @@ class Run:
             try:
                 peak = peak_bytes(planned) if check_sizes else 0
             except InputError as refusal:
-                if len(self.jobs) == 1:
+                if is_too_large := isinstance(refusal, TooLarge):
+                    self._note_limit(unfinished[0], out_of_memory(str(refusal)), datasets)
+                if len(self.jobs) == 1 and not (is_too_large and self.limits.accept_limits):
                     raise InputError(f"{job.description}: {refusal}") from refusal
                 self.observer.say("refused", f"{job.description}: {refusal}")
                 self.failures.update({task.key: str(refusal) for task in unfinished})
@@ -83,14 +97,13 @@ class Run:
         # Within a data set every method gets its turn early, which shows failures and costs soon.
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
 
-    def fit(
-        self, tasks: list[Task], n_workers: int, datasets: Datasets, timeout: float | None
-    ) -> None:
-        with closing(Pool(tasks, n_workers, self.store, datasets, timeout).run()) as events:
+    def fit(self, tasks: list[Task], n_workers: int, datasets: Datasets) -> None:
+        with closing(Pool(tasks, n_workers, self.store, datasets, self.limits).run()) as events:
             for event in events:
                 if isinstance(event, str):
                     self._say_once("note", event, event)
                 elif isinstance(event, Outcome) and event.failure:
+                    self._note_limit(event.task, event.failure, datasets)
                     self._write_failure(event.task, event.failure)
                     self._fail(event.task, event.failure.message)
                 elif isinstance(event, Outcome) and not self._finish(event.task):
@@ -116,11 +129,32 @@ class Run:
         self._keep_up()
 
     def publish(self) -> None:
-        """Bring folds.csv up to date."""
+        """Bring folds.csv and limits.csv up to date."""
         self._published_at = time.monotonic()
         if (n_rows := len(self._rows)) > self._n_published:
             add_folds(self.folds_path, list(self._rows.values()))
             self._n_published = n_rows
+        if self._over_limit or self.limits_path.exists():
+            counts = Counter(id(t.planned) for tasks in self.jobs for t in tasks if self.rows([t]))
+            finished = {
+                configuration_of(columns)
+                for job, columns in self._columns.items()
+                if counts[job] == n_planned(columns)
+            }
+            update_limits(self.limits_path, list(self._over_limit.values()), finished)
+
+    def accepted_failures(self) -> set[str]:
+        """With ``accept_limits``, the keys of the folds whose failure limits.csv has recorded.
+
+        The file is asked because a launcher's jobs may have written it.
+        """
+        rows = read_rows(self.limits_path) if self.limits.accept_limits else []
+        recorded = {(configuration_of(row), row["cause"]) for row in rows}
+        return {
+            key
+            for key, cause in self.failures.items()
+            if (configuration_of(self._columns[id(self._tasks[key][0].planned)]), cause) in recorded
+        }
 
     def publish_unless_in_use(self) -> None:
         try:
@@ -155,6 +189,7 @@ class Run:
         """Before any fit, refuse a file that we cannot add to, or whose rows we would displace."""
         try:
             rows = read_rows(self.folds_path)
+            read_rows(self.limits_path)
         except InputError as error:
             raise InputError(
                 f"{error}. Move the file away or choose another output; finished folds come back "
@@ -199,6 +234,11 @@ class Run:
         row = self.rows(self._tasks[task.key])[0]
         self.observer.advance(task, row["fit_seconds"] + row["predict_seconds"])
         return True
+
+    def _note_limit(self, task: Task, failure: Failure, datasets: Datasets) -> None:
+        for named in self._tasks[task.key] if failure.over_limit else ():
+            if id(named.planned) not in self._over_limit:
+                self._over_limit[id(named.planned)] = limit_row(named, failure, datasets)
 
     def _write_failure(self, task: Task, failure: Failure) -> None:
         text = f"{task.description}\n{failure.message}\n\n{failure.details}"

@@ -37,7 +37,8 @@ def is_comparable_protocol(columns: Mapping[str, Any]) -> bool:
     The paper leaves some settings unsaid. Any other, such as noisy labels, changes the task.
     """
     others = (setting for setting in SETTINGS if not setting.key.startswith(_UNSAID))
-    return columns["n_folds"] > 1 and all(columns[s.column] == s.default for s in others)
+    is_whole = columns["n_folds"] > 1 and not columns["cv.first_folds"]
+    return is_whole and all(columns[s.column] == s.default for s in others)
 
 
 def published_value(

@@ -1,4 +1,4 @@
-"""The columns of ``folds.csv`` and ``stability.csv``, and how their cells are read and written."""
+"""The columns of ``folds.csv`` and the files beside it, and how cells are read and written."""
 
 import json
 import math
@@ -101,6 +101,7 @@ FOLD_COLUMNS: dict[str, Kind] = {
     **dict.fromkeys(["fit_seconds", "predict_seconds", "em_rounds", "em_moved"], NUMBER),
     "diagnostics": _OBJECT,
     "tuned": _OBJECT_OR_EMPTY,
+    "chooses_settings": _FLAG_OR_EMPTY,
     "tie_effect": NUMBER,
     **dict.fromkeys(["title", "variant"], _TEXT),
     "reconstruction": _FLAG,
@@ -117,6 +118,13 @@ FOLD_COLUMNS: dict[str, Kind] = {
     **dict.fromkeys(["commit", "machine", "record"], _TEXT),
     "versions": _OBJECT,
     "format_version": _COUNT,
+}
+LIMIT_COLUMNS: dict[str, Kind] = {
+    **{name: FOLD_COLUMNS[name] for name in ("dataset", "algorithm")},
+    "over_limit": _TEXT,
+    "allowed": NUMBER,
+    "cause": _TEXT,
+    **FOLD_COLUMNS,
 }
 STABILITY_COLUMNS: dict[str, Kind] = {
     **{name: FOLD_COLUMNS[name] for name in ("dataset", "algorithm", "base_learner", "params")},

@@ -1,4 +1,4 @@
-"""The one reader and the one writer of ``folds.csv`` and ``stability.csv``."""
+"""The one reader and the one writer of ``folds.csv``, ``limits.csv`` and ``stability.csv``."""
 
 import csv
 import io
@@ -12,6 +12,7 @@ from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import (
     FOLD_COLUMNS,
     FORMAT_VERSION,
+    LIMIT_COLUMNS,
     STABILITY_COLUMNS,
     UNKNOWN,
     Kind,
@@ -21,10 +22,10 @@ from sence_bench.results.migrations import ADDED_IN_FORMAT_2, migrated
 
 Fold = dict[str, Any]  # one row, by column
 
-FOLDS_FILE, STABILITY_FILE = "folds.csv", "stability.csv"
+FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.csv"
 # A file has the column of a later setting only if some row departs from the default.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
-_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, "imported"}
+_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, "imported", "chooses_settings"}
 _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 
@@ -118,7 +119,8 @@ def _data_of(row: Fold) -> tuple[Any, ...]:
 
 
 def _columns_of(file: Path) -> dict[str, Kind]:
-    return STABILITY_COLUMNS if file.name == STABILITY_FILE else FOLD_COLUMNS
+    others = {STABILITY_FILE: STABILITY_COLUMNS, LIMITS_FILE: LIMIT_COLUMNS}
+    return others.get(file.name, FOLD_COLUMNS)
 
 
 def _check_version(place: str, cells: dict[str, str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sence_bench.hashing import canonical_json
-from sence_bench.protocol import SETTINGS
+from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.folds_file import Fold, rewrite
 
 _CONFIGURATION = (
@@ -53,7 +53,7 @@ def _merged(old: _Folds, new: _Folds) -> _Folds:
     """If code, data or tie rule have changed, replace the old rows only when all new ones exist."""
     sample = max(new.values(), key=lambda row: row["n_repeats"])
     if any(row[name] != sample[name] for row in old.values() for name in _EDITION):
-        complete = len(new) == sample["n_folds"] * sample["n_repeats"]
+        complete = len(new) == n_planned(sample)
         return new if complete or new.keys() >= old.keys() else old
     # Columns that only the old row has, such as the user's own, stay with it.
     folds = {place: old.get(place, {}) | new.get(place, {}) for place in old | new}

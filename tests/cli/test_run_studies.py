@@ -41,7 +41,7 @@ def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
 
 
-@pytest.mark.parametrize(("suite", "n_sets", "n_methods"), [("core", 14, 30)])
+@pytest.mark.parametrize(("suite", "n_sets", "n_methods"), [("core", 14, 30), ("large", 10, 12)])
 def test_a_suite_takes_nothing_from_a_paper(workspace, suite, n_sets, n_methods):
     jobs = jobs_of(f"experiment={suite}")
     assert len(jobs) == n_sets * n_methods

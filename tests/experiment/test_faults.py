@@ -15,6 +15,7 @@ from sence_bench.experiment.workers import capacity, pool
 from sence_bench.experiment.workers.capacity import granted_cores
 from sence_bench.experiment.workers.messages import Request
 from sence_bench.results import files
+from sence_bench.results.folds_file import read_rows
 from sence_bench.results.records import Store
 from tests.experiment.workspace import InProcessWorker
 
@@ -252,6 +253,8 @@ def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
     assert (result.status, result.fits) == (1, 1 + 3)
     assert "(pause=600) on toy, 3 of 3 folds: a fold took longer than timeout=3 s" in result.err
     assert {row["variant"] for row in real_workspace.rows()} == {"pause=0"}
+    (limit,) = read_rows(real_workspace.path / "out/limits.csv")
+    assert (limit["variant"], limit["over_limit"], limit["allowed"]) == ("pause=600", "time", 3)
     assert is_gone(real_workspace.fit_pids()[0])
 
 

@@ -78,6 +78,9 @@ class InProcessWorker:
     def cause_of_death(self):
         return ""
 
+    def resident_bytes(self):
+        return 0
+
     def stop(self):
         pass
 

@@ -5,7 +5,9 @@ import os
 import joblib
 import psutil
 
-from sence_bench.memory import memory_limit
+from sence_bench.experiment.workers.messages import Failure
+from sence_bench.memory import GIB, memory_limit
+from sence_bench.results.limits import MEMORY
 
 WORKER_BYTES = 300 * 2**20  # Python with the numerical libraries and the compiled kernels
 
@@ -15,6 +17,11 @@ def granted_cores() -> int:
     granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
     cores = joblib.cpu_count()
     return min(cores, int(granted)) if granted.isdecimal() else cores
+
+
+def out_of_memory(message: str, details: str = "") -> Failure:
+    """The failure of a fold for which this machine is too small."""
+    return Failure(message, details, MEMORY, round(memory_limit() / GIB, 2))
 
 
 def memory_budget() -> int:

@@ -21,7 +21,7 @@ from omegaconf import DictConfig
 from sence_bench.data.dataset import Dataset
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.job import Task
+from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.run import Observer, Run
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, granted_cores, memory_budget
 from sence_bench.results.records import Store
@@ -59,9 +59,7 @@ class Launcher:
         cores = min(n_jobs or granted_cores(), granted_cores())
         return max(1, min(len(tasks), cores // self.workers_per_job, memory_budget() // per_job))
 
-    def launch(
-        self, run: Run, tasks: list[Task], n_jobs: int, datasets: Datasets, timeout: float | None
-    ) -> None:
+    def launch(self, run: Run, tasks: list[Task], n_jobs: int, datasets: Datasets) -> None:
         """Start the jobs, and follow them through the files that they write."""
         for task in tasks:
             run.failure_path(task).unlink(missing_ok=True)
@@ -71,7 +69,7 @@ class Launcher:
             store=Store(run.store.directory.resolve()),
             n_workers=self.workers_per_job,
             given=datasets.given,
-            timeout=timeout,
+            limits=run.limits,
             import_path=list(sys.path),
             parent=os.getpid() if self.is_local else None,
         )
@@ -114,7 +112,7 @@ class _Shards:
     store: Store
     n_workers: int
     given: Mapping[str, Dataset]
-    timeout: float | None
+    limits: Limits
     import_path: list[str]
     parent: int | None
 
@@ -123,10 +121,10 @@ class _Shards:
         if self.parent not in (None, os.getpid()):
             threading.Thread(target=_end_with, args=(self.parent,), daemon=True).start()
         tasks = self.tasks[config.shard]
-        run = Run([tasks], self.output, self.store, Observer())
+        run = Run([tasks], self.output, self.store, Observer(), self.limits)
         n_workers = min(self.n_workers, granted_cores())
         try:
-            run.fit(tasks, n_workers, Datasets(self.store, self.given), self.timeout)
+            run.fit(tasks, n_workers, Datasets(self.store, self.given))
         finally:
             run.publish_unless_in_use()
 

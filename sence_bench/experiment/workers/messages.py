@@ -34,3 +34,5 @@ class Signal(Enum):
 class Failure:
     message: str
     details: str = ""
+    over_limit: str = ""  # time or memory, if that is what it ran out of
+    allowed: float = 0.0  # the seconds or GiB that it had

@@ -12,11 +12,13 @@ from filelock import BaseFileLock
 
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.fold.splits import split_hash
-from sence_bench.experiment.job import Task
-from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget
+from sence_bench.experiment.job import Limits, Task
+from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget, out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
-from sence_bench.experiment.workers.process import WorkerProcess, start_worker
+from sence_bench.experiment.workers.process import KILLED, WorkerProcess, start_worker
 from sence_bench.hashing import digest
+from sence_bench.memory import GIB
+from sence_bench.results.limits import MEMORY, TIME
 from sence_bench.results.records import Record, Store
 
 _POLL_SECONDS = 0.25
@@ -46,9 +48,9 @@ class Pool:
         n_workers: int,
         store: Store,
         datasets: Datasets,
-        timeout: float | None,
+        limits: Limits,
     ) -> None:
-        self._waiting, self._n_workers, self._timeout = list(tasks), n_workers, timeout
+        self._waiting, self._n_workers, self._limits = list(tasks), n_workers, limits
         self._store, self._datasets = store, datasets
         jobs = {task.planned.code_hash: task.planned for task in tasks}
         self._setup = Setup(list(sys.path), list(jobs.values()))
@@ -147,7 +149,7 @@ class Pool:
         elif reply is Signal.COMPILING:
             yield "compiling the methods' inner loops; later runs start at once"
         elif reply is Signal.FITTING:
-            worker.deadline = time.monotonic() + (self._timeout or math.inf)
+            worker.deadline = time.monotonic() + (self._limits.timeout or math.inf)
         elif task := worker.task:
             if isinstance(reply, Record):
                 self._store.write(task.key, reply)
@@ -157,24 +159,33 @@ class Pool:
     def _check_on_workers(self) -> Iterator[Outcome | str]:
         for worker in list(self._workers):
             task, cause = worker.task, worker.process.cause_of_death()
-            if task and time.monotonic() > worker.deadline:
+            if task and (failure := self._passed_limit(worker)):
                 self._dismiss(worker)
-                yield from self._time_out(task)
+                yield from self._give_up(task, failure)
             elif cause:
                 self._dismiss(worker)
                 self._false_starts += not worker.is_ready
                 if self._false_starts >= _MOST_FALSE_STARTS:
                     raise OSError(f"no fold can start: {cause}")
                 if task and task.key in self._alone:
-                    yield Outcome(task, Failure(cause))
+                    yield Outcome(task, out_of_memory(cause) if cause == KILLED else Failure(cause))
                 elif task:
                     self._alone.add(task.key)
                     self._waiting.insert(0, task)
                     yield f"{task.description}: {cause}. Trying it once more, on its own"
 
-    def _time_out(self, task: Task) -> Iterator[Outcome]:
+    def _passed_limit(self, worker: _Worker) -> Failure | None:
+        seconds, gib = self._limits.timeout, self._limits.memory_gib
+        if seconds and time.monotonic() > worker.deadline:
+            return Failure(
+                f"a fold took longer than timeout={seconds:g} seconds", "", TIME, seconds
+            )
+        if gib and worker.process.resident_bytes() > gib * GIB:
+            return Failure(f"a fold took more than memory_gib={gib:g}", "", MEMORY, gib)
+        return None
+
+    def _give_up(self, task: Task, failure: Failure) -> Iterator[Outcome]:
         """The job's other folds are as large, so they are not started."""
-        failure = Failure(f"a fold took longer than timeout={self._timeout:g} seconds")
         siblings = [other for other in self._waiting if other.planned is task.planned]
         self._waiting = [other for other in self._waiting if other.planned is not task.planned]
         yield from (Outcome(other, failure) for other in (task, *siblings))

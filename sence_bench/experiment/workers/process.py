@@ -20,6 +20,10 @@ import psutil
 
 from sence_bench.experiment.workers.messages import Signal
 
+KILLED = (
+    "its worker was killed, most likely for lack of memory; "
+    "lower n_jobs, or use fewer rows or a machine with more memory"
+)
 _ONE_THREAD = dict.fromkeys(
     (
         *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
@@ -67,12 +71,15 @@ class WorkerProcess:
         if (status := self._process.poll()) is None:
             return ""
         if status == -9:
-            return (
-                "its worker was killed, most likely for lack of memory; "
-                "lower n_jobs, or use fewer rows or a machine with more memory"
-            )
+            return KILLED
         cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
         return f"its worker crashed ({cause}); try the method on its own in Python to find out why"
+
+    def resident_bytes(self) -> int:
+        try:
+            return psutil.Process(self._process.pid).memory_info().rss
+        except psutil.NoSuchProcess:
+            return 0
 
     def stop(self) -> None:
         if self._process.returncode is None or hasattr(os, "killpg"):

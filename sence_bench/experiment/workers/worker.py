@@ -12,13 +12,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO
 
-from sence_bench.errors import InputError
+from sence_bench.errors import InputError, TooLarge
 from sence_bench.experiment.code_identity import Code, read_source, stamp_of, targets_in
 from sence_bench.experiment.fold.building import constructor_of, import_target
 from sence_bench.experiment.fold.recording import record_fold
 from sence_bench.experiment.job import PlannedJob
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.rows import measure, metrics_code
+from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import end_with_children
 from sence_bench.experiment.workers.warm_up import n_compiled, on_compiling, warm_up
@@ -71,7 +72,8 @@ class FoldRunner:
             metrics = {"code": self._metrics_code, **measure(record)}
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
-            return Failure(" ".join(f"{kind}{error}".split()), traceback.format_exc())
+            failure = out_of_memory if isinstance(error, TooLarge | MemoryError) else Failure
+            return failure(" ".join(f"{kind}{error}".split()), traceback.format_exc())
         if not watch.is_same():
             return Failure(_EDITED)
         return replace(record, meta={**record.meta, **self._provenance, "metrics": metrics})
