@@ -142,6 +142,13 @@ def _missing(entries: list[Entry], metric: Metric) -> Iterator[str]:
     name = in_sentence(metric)
     if where := _where(entries, lambda trial: share(trial) == 1 and not trial.limit):
         yield f"There is no {name} for {where}: it was not stored, or is undefined in every fold."
+    folds = (fold for entry in entries for trial in entry.trials.values() for fold in trial.folds)
+    described = filter(None, ((fold.get("own_metrics") or {}).get(metric.name) for fold in folds))
+    if len({own["code"] for own in described}) > 1:
+        yield (
+            f"Warning: {name} was computed by different versions of its code. Run each output "
+            f"again with the same metric/{metric.name}.yaml, which refits nothing."
+        )
     if datasets := {d for entry in entries for d, t in entry.trials.items() if 0 < share(t) < 1}:
         yield (
             f"On {listed(sorted(datasets))}, {name} is undefined in some folds; means and tests "

@@ -10,7 +10,9 @@ from sence_bench.analysis.scores import Scores, summarise
 from sence_bench.analysis.selection import Selection, check_distinct
 from sence_bench.analysis.stability import Stability
 from sence_bench.analysis.trials import Trial, gather_trials
+from sence_bench.metrics import METRICS
 from sence_bench.results.folds_file import Fold
+from sence_bench.results.own_metrics import stored_metrics
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,16 @@ def make_scoreboard(
     sizes = {trial.dataset: trial["rows"] for entry in entries for trial in entry.trials.values()}
     by_size = sorted(sizes, key=lambda name: (sizes[name], name))
     usual = conventions.datasets(by_size, {entry.algorithm for entry in entries})
-    selection.rename_entries(every_entry, {*usual, *(trial.dataset for trial in every_trial)})
+    known = METRICS | stored_metrics(folds)
+    selection.rename_entries(
+        every_entry, {*known, *usual, *(trial.dataset for trial in every_trial)}
+    )
     datasets = [selection.rename.get(d, d) for d in dict.fromkeys(selection.datasets or usual)]
     methods = [entry.name for entry in entries]
     check_distinct(datasets)
     check_distinct(methods)
     trials = [trial for entry in entries for trial in entry.trials.values()]
-    metrics = selection.pick_metrics(trials)
+    metrics = selection.pick_metrics(trials, known)
     cells, gaps = {}, {}
     for entry, dataset in product(entries, datasets):
         trial = entry.trials.get(dataset)

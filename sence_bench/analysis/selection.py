@@ -36,18 +36,23 @@ class Selection:
         name_entries([entry for entry in entries if entry.algorithm in algorithms])
         return list(picked.values())
 
-    def pick_metrics(self, trials: list[Trial]) -> list[Metric]:
+    def pick_metrics(self, trials: list[Trial], known: Mapping[str, Metric]) -> list[Metric]:
+        if absent := [name for name in self.metrics if name not in known]:
+            raise InputError(f"no metric {absent[0]!r}; choose from {', '.join(known)}")
         stored = [name for name in METRICS if any(name in trial.folds[0] for trial in trials)]
         usual = [name for name in stored if name in USUAL_METRICS] or stored or USUAL_METRICS
         names = dict.fromkeys(self.metrics or usual)
-        return [replace(METRICS[n], title=self.rename.get(n, METRICS[n].title)) for n in names]
+        return [replace(known[n], title=self.rename.get(n, known[n].title)) for n in names]
 
-    def rename_entries(self, entries: list[Entry], datasets: Collection[str]) -> None:
-        """An algorithm's entries get a new title, and a single entry a whole new name."""
+    def rename_entries(self, entries: list[Entry], others: Collection[str]) -> None:
+        """An algorithm's entries get a new title, and a single entry a whole new name.
+
+        ``others`` holds the names of the data sets and the metrics.
+        """
         families = [
             (find_entries(old, entries, "to rename, nor such a data set or metric"), new)
             for old, new in self.rename.items()
-            if old not in datasets and old not in METRICS
+            if old not in others
         ]
         for family, new in families:
             for entry in family:

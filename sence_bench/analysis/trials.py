@@ -37,8 +37,9 @@ class Trial:
         return self.folds[0][column]
 
     def values(self, column: str) -> np.ndarray:
-        """A number for each fold; NaN where it is undefined or its file lacks the column."""
-        return np.array([fold.get(column) for fold in self.folds], dtype=float)
+        """A number for each fold; NaN where it is undefined or its row lacks the column."""
+        cells = (fold.get(column) for fold in self.folds)
+        return np.array([None if isinstance(cell, str) else cell for cell in cells], dtype=float)
 
     @property
     def limit(self) -> Fold | None:

@@ -9,6 +9,7 @@ from sence_bench.analysis.wording import counted, listed
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import has_launcher, launcher_config
+from sence_bench.config.own_metrics import own_metrics
 from sence_bench.config.resolution import RunConfig
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets, origin_of
@@ -18,6 +19,7 @@ from sence_bench.experiment.run import Run
 from sence_bench.experiment.stability import check_stability, publish_stability
 from sence_bench.experiment.workers.capacity import granted_cores
 from sence_bench.experiment.workers.launchers import Launcher
+from sence_bench.results.own_metrics import add_own_metrics
 from sence_bench.results.records import Store, link_store
 
 _LARGE_TIE_EFFECT = 0.05
@@ -29,6 +31,7 @@ class Runner:
     def __init__(self, config: RunConfig, configs: Configs) -> None:
         self.config, self.display = config, Display()
         check_stability(config.jobs, config.output)
+        self.own_metrics = own_metrics(configs)
         self._launcher = None
         if has_launcher(config.hydra):
             composed = launcher_config(configs, config.hydra, config.hydra_directory)
@@ -75,6 +78,7 @@ class Runner:
             raise
         run.publish()
         publish_stability(run)
+        self._add_own_metrics()
         self._warn()
 
     def _fit(self, tasks: list[Task]) -> None:
@@ -102,6 +106,12 @@ class Runner:
                 launcher.launch(self.run, tasks, n_launched, self._datasets)
             else:
                 self.run.fit(tasks, n_workers, self._datasets)
+
+    def _add_own_metrics(self) -> None:
+        if self.own_metrics and self.run.folds_path.exists():
+            cells = add_own_metrics(self.run.folds_path, self.own_metrics)
+            for row in (row for tasks in self.run.jobs for row in self.run.rows(tasks)):
+                row.update(cells.get(row["record"], {}))
 
     def _warn(self) -> None:
         run, flattered = self.run, []

@@ -59,7 +59,7 @@ def main(argv: list[str]) -> int:
         default=[],
         type=Path,
         metavar="DIR",
-        help="your own algorithm/, base_learner/, dataset/ and experiment/ files",
+        help="your own algorithm/, base_learner/, dataset/, experiment/ and metric/ files",
     )
     parser.add_argument(
         "-cn",

@@ -28,6 +28,8 @@ def print_outcome(runner: Runner) -> None:
     if table := _results_table(run):
         print(f"\n{table}")
         print(f"Every fold is in {run.folds_path}")
+        if names := ",".join(metric.name for metric in runner.own_metrics):
+            print(f"So are your own metrics; a report shows them with --metrics {names}")
         if any(job.stability for job in runner.config.jobs):
             print(f"How the seeds compare is in {run.output / STABILITY_FILE}")
         print(f"For tables, tests and figures: {as_command('sence-bench', 'report', run.output)}")

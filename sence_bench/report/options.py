@@ -9,7 +9,6 @@ from typing import Any
 import yaml
 
 from sence_bench.errors import InputError
-from sence_bench.metrics import METRICS
 
 CHOICES = {"t_test": ("paired", "corrected"), "methods_as": ("rows", "columns")}
 _RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10)}
@@ -56,8 +55,6 @@ class ReportOptions:
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
-        if unknown := [name for name in self.metrics if name not in METRICS]:
-            raise InputError(f"no metric {unknown[0]!r}; choose from {', '.join(METRICS)}")
 
 
 def _read_yaml(file: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -58,6 +59,24 @@ def _json(expected: str, shape: type, write: Callable[[Any], str] = canonical_js
     return Kind(expected, read, write)
 
 
+def is_free_metric_name(name: str) -> bool:
+    """Whether a user's metric may be called so. The name becomes a column, and part of files'."""
+    is_taken = name in LIMIT_COLUMNS or name == "from"  # the reader adds that one
+    return bool(re.fullmatch("[a-z][a-z0-9_]{0,39}", name)) and not is_taken
+
+
+def _read_own_metrics(cell: str) -> dict[str, dict[str, str]]:
+    for name, own in (metrics := _OBJECT.read(cell)).items():
+        if not (
+            is_free_metric_name(name)
+            and isinstance(own, dict)
+            and own.get("direction") in ("higher", "lower")
+            and all(isinstance(own.get(key), str) and own[key] for key in ("title", "code"))
+        ):
+            raise ValueError(cell)
+    return metrics
+
+
 def _of_setting(setting: Setting) -> Kind:
     def read(cell: str) -> Any:
         if not cell and "." in setting.column:
@@ -85,6 +104,9 @@ _FLAG_OR_EMPTY = Kind(
 _OBJECT = _json("a JSON object", dict)
 _OBJECT_OR_EMPTY = _json("a JSON object", dict, lambda v: canonical_json(v) if v else "")
 _NAMES = _json("a JSON list", list, lambda names: canonical_json(names) if names else "")
+_OWN_METRICS = Kind(
+    "JSON with each metric's title, direction and code", _read_own_metrics, _OBJECT_OR_EMPTY.write
+)
 _SEEDS = Kind(
     "whole numbers with spaces between them",
     lambda cell: [int(word) for word in cell.split()],
@@ -118,6 +140,7 @@ FOLD_COLUMNS: dict[str, Kind] = {
     **dict.fromkeys(["commit", "machine", "record"], _TEXT),
     "versions": _OBJECT,
     "format_version": _COUNT,
+    "own_metrics": _OWN_METRICS,
 }
 LIMIT_COLUMNS: dict[str, Kind] = {
     **{name: FOLD_COLUMNS[name] for name in ("dataset", "algorithm")},

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from sence_bench.results.columns import (
     FOLD_COLUMNS,
     FORMAT_VERSION,
     LIMIT_COLUMNS,
+    NUMBER,
     STABILITY_COLUMNS,
     UNKNOWN,
     Kind,
@@ -25,7 +27,8 @@ Fold = dict[str, Any]  # one row, by column
 FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.csv"
 # A file has the column of a later setting only if some row departs from the default.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
-_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, "imported", "chooses_settings"}
+_WHERE_THEY_APPLY = ("imported", "chooses_settings", "own_metrics")
+_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, *_WHERE_THEY_APPLY}
 _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 
@@ -154,13 +157,17 @@ def _parse(place: str, header: list[str], cells: list[str], columns: dict[str, K
     absent = {name: "" for name in (*_LATER_SETTINGS, *ADDED_IN_FORMAT_2) if name in columns}
     row = {}
     for name, cell in migrated(absent | dict(zip(header, cells, strict=True))).items():
-        kind = columns.get(name, UNKNOWN)
-        try:
-            row[name] = kind.read(cell)
-        except ValueError:
-            raise InputError(
-                f"{place}: {name} must be {kind.expected}, not {cell[:40]!r}"
-            ) from None
+        row[name] = _read_cell(place, name, cell, columns.get(name, UNKNOWN))
+    for name in row.keys() & row.get("own_metrics", {}).keys():
+        number = _read_cell(place, name, row[name], NUMBER)
+        row[name] = None if math.isnan(number) else number
     if not (0 <= row["fold"] < row["n_folds"] and 0 <= row["repeat"] < row["n_repeats"]):
         raise InputError(f"{place}: fold and repeat must be below n_folds and n_repeats")
     return row
+
+
+def _read_cell(place: str, name: str, cell: str, kind: Kind) -> Any:
+    try:
+        return kind.read(cell)
+    except ValueError:
+        raise InputError(f"{place}: {name} must be {kind.expected}, not {cell[:40]!r}") from None

@@ -55,10 +55,16 @@ def _merged(old: _Folds, new: _Folds) -> _Folds:
     if any(row[name] != sample[name] for row in old.values() for name in _EDITION):
         complete = len(new) == n_planned(sample)
         return new if complete or new.keys() >= old.keys() else old
-    # Columns that only the old row has, such as the user's own, stay with it.
-    folds = {place: old.get(place, {}) | new.get(place, {}) for place in old | new}
+    folds = old | {place: _updated(old.get(place, {}), row) for place, row in new.items()}
     n_repeats = max([sample["n_repeats"], *(repeat + 1 for repeat, _ in folds)])
     return {place: {**row, "n_repeats": n_repeats} for place, row in folds.items()}
+
+
+def _updated(old: Fold, new: Fold) -> Fold:
+    """Columns that only the old row has stay with it, but not metrics of another record."""
+    own_metrics = old.get("own_metrics") if old.get("record") != new.get("record") else None
+    outdated = ["own_metrics", *own_metrics] if own_metrics else []
+    return {name: value for name, value in old.items() if name not in outdated} | new
 
 
 def _as_text(value: object) -> str:

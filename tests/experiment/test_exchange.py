@@ -223,13 +223,16 @@ def test_the_threshold_is_evident_or_given(workspace, arrays, scale, words, thre
 def test_names_keep_methods_apart_and_new_scores_replace_old_ones(workspace, arrays):
     save(arrays)
     workspace.write("conf/algorithm/b.yaml", "defaults: [imported, _self_]\npath: scores")
+    workspace.write("own/metric/top.yaml", "function: top.top\ndirection: higher")
+    workspace.write("top.py", "def top(Y, scores, labels): return scores.max()")
     workspace.run("algorithm.name=A", defaults=IMPORT)
-    workspace.run("algorithm=b")
+    workspace.run("-cd", "own", "algorithm=b")
     before = assert_same_results("A", "b")["macro_auc"].mean()
     save({**arrays, "scores": -arrays["scores"]})
     workspace.run("algorithm.name=A", defaults=IMPORT)
     results = sb.load_results("out")
     assert list(results.means()["macro_auc"]) == pytest.approx([1 - before, before])
+    assert list(results.means(["top"])["top"].isna()) == [True, False]  # that of the old scores
     page = results.report(control="A", rename={"b": "B"}, metrics=["macro_auc"])
     table = (page.parent / "tables/scores.md").read_text("utf-8")
     assert all(text in table for text in ("A‡", "B‡", "‡ Imported scores"))

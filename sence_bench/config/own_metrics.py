@@ -1,0 +1,48 @@
+"""The user's own metrics: every file in a ``--config-dir``'s folder ``metric``."""
+
+import inspect
+
+from sence_bench.config.files import Configs
+from sence_bench.config.settings import unknown
+from sence_bench.errors import InputError
+from sence_bench.experiment.code_identity import CodeIndex
+from sence_bench.experiment.fold.building import import_target
+from sence_bench.hashing import digest
+from sence_bench.results.columns import is_free_metric_name
+from sence_bench.results.own_metrics import OwnMetric
+
+_KEYS = ("function", "title", "direction")
+
+
+def own_metrics(configs: Configs) -> list[OwnMetric]:
+    return [_own_metric(name, configs) for name in configs.names("metric")]
+
+
+def _own_metric(name: str, configs: Configs) -> OwnMetric:
+    where = f"metric/{name}.yaml"
+    if not is_free_metric_name(name):
+        raise InputError(
+            f"{where}: rename it; a metric's name has up to 40 small letters, digits and _, starts "
+            "with a letter, and is not one of the columns of folds.csv"
+        )
+    config = configs.load("metric", name)
+    if odd := [key for key in config if key not in _KEYS]:
+        raise InputError(f"{where}: {unknown('key', odd[0], _KEYS)}")
+    if (direction := config.get("direction")) not in ("higher", "lower"):
+        raise InputError(f"{where} needs a line 'direction: higher' or 'lower', for the better one")
+    if not isinstance(target := config.get("function"), str):
+        raise InputError(f"{where} needs a line 'function: module.name'")
+    try:
+        function = import_target(target)
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        raise InputError(
+            f"{where}: cannot import {target} ({type(error).__name__}: {error}); its module must "
+            "be installed, or lie in the working directory or the --config-dir"
+        ) from error
+    try:
+        inspect.signature(function).bind("Y", "scores", "labels")
+    except (TypeError, ValueError):
+        raise InputError(f"{where}: {target} must be a function of Y, scores and labels") from None
+    code = CodeIndex().of_modules([target.rpartition(".")[0], function.__module__])
+    title = " ".join(str(config.get("title") or "").split()) or name
+    return OwnMetric(name, title, direction, digest(target, code.hash), function)

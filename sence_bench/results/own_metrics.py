@@ -1,0 +1,88 @@
+"""A user's own metrics, computed from the records and kept in folds.csv.
+
+Each has a column of its name. A row's cell ``own_metrics`` says what its values of them mean.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sence_bench.errors import InputError
+from sence_bench.metrics import Metric
+from sence_bench.results.folds_file import Fold, rewrite
+from sence_bench.results.per_label import records_of
+from sence_bench.results.records import Record
+
+
+@dataclass(frozen=True)
+class OwnMetric:
+    name: str
+    title: str
+    direction: str  # "higher" or "lower", whichever is better
+    code: str  # a hash of the function's source
+    function: Callable[[np.ndarray, np.ndarray, np.ndarray], Any]
+
+    @property
+    def description(self) -> dict[str, str]:
+        return {"title": self.title, "direction": self.direction, "code": self.code}
+
+
+def add_own_metrics(file: Path, metrics: Sequence[OwnMetric]) -> dict[str, Fold]:
+    """Measure every row whose record is at hand, and return the new cells by record.
+
+    Any other row keeps its value only if the function's code is still the same.
+    """
+    cells: dict[str, Fold] = {}
+
+    def measured(row: Fold) -> Fold:
+        (record,) = records_of([{**row, "from": str(file)}]) or [None]
+        described, values = dict(row.get("own_metrics") or {}), {}
+        for metric in metrics:
+            name, before = metric.name, described.pop(metric.name, None)
+            if not before and row.get(name):
+                raise InputError(f"{file} has a column {name} of yours; rename metric/{name}.yaml")
+            values[name] = None
+            if record or (before and before["code"] == metric.code):
+                values[name] = _value(metric, record, row) if record else row.get(name)
+                described[name] = metric.description
+        cells[row["record"]] = {"own_metrics": described, **values}
+        return row | cells[row["record"]]
+
+    rewrite(file, lambda rows: list(map(measured, rows)))
+    return cells
+
+
+def stored_metrics(folds: Sequence[Fold]) -> dict[str, Metric]:
+    """The own metrics that these rows have, by name. The first row's title counts."""
+    metrics: dict[str, Metric] = {}
+    for fold in folds:
+        for name, own in (fold.get("own_metrics") or {}).items():
+            metric = Metric(name, own["title"], own["direction"] == "higher")
+            if metrics.setdefault(name, metric).higher_is_better != metric.higher_is_better:
+                raise InputError(
+                    f"the results disagree on whether a higher {name} is better; run each output "
+                    f"again with the same metric/{name}.yaml, which refits nothing"
+                )
+    return metrics
+
+
+def _value(metric: OwnMetric, record: Record, row: Fold) -> float | None:
+    """None where the metric is undefined. The function gets copies, and so may change them."""
+    arrays = record.truth.astype(int), record.scores.copy(), record.predictions.astype(int)
+    try:
+        value = metric.function(*arrays)
+    except Exception as error:  # the user's code may raise anything
+        fault = f"raised {type(error).__name__}: {error}"
+    else:
+        if isinstance(value, Real | np.bool_) and not math.isinf(value):
+            return None if math.isnan(value) else float(value)
+        fault = f"must return a finite number or NaN, not {' '.join(repr(value).split())[:40]}"
+    raise InputError(
+        f"metric/{metric.name}.yaml: on {row['dataset']}, fold {row['fold']} of {row['algorithm']}"
+        f", its function {fault}. The folds are kept: mend it, and run the same command again"
+    )
