@@ -56,9 +56,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", **environment},
-            # In a group of its own, it leaves Ctrl-C to the parent and ends with its children.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            **_own_group(),
         )
 
     def send(self, message: Any, on_reply: Callable[[Any], None]) -> None:
@@ -104,6 +102,14 @@ class WorkerProcess:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)
             self._process.kill()
+
+
+def _own_group() -> dict[str, Any]:
+    """In a group of its own, a worker leaves Ctrl-C to the parent and ends with its children."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    # A new session does that too, but Linux may then schedule it without regard to `nice`.
+    return {"process_group": 0} if sys.version_info >= (3, 11) else {"start_new_session": True}
 
 
 def start_worker(environment: dict[str, str]) -> WorkerProcess:
