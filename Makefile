@@ -10,8 +10,9 @@ SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
 	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability
+SUITES ?= core large
 
-.PHONY: demo test verify-results lint format bench report reproduce-tables reproduce-all
+.PHONY: demo test verify-results lint format bench report reproduce-tables reproduce-all leaderboard
 
 demo: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=demo output=out/demo
@@ -49,6 +50,11 @@ reproduce-all: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=sence_timing output=results/sence_timing store=out/timing
 	$(MAKE) report
 
+# A suite's config accepts a time-out as a result. SUITES=core leaves out the other suite.
+leaderboard: $(INSTALLED)
+	for suite in $(SUITES); do \
+		$(RUN) experiment=$$suite output=results/$$suite && $(MAKE) -s report-$$suite || exit; done
+
 report: $(INSTALLED)
 	for folds in results/*/folds.csv; do $(MAKE) -s report-$$(basename $${folds%/*}) || exit; done
 	for script in paper_tables paper_tests paper_figures claims; do \
@@ -56,6 +62,9 @@ report: $(INSTALLED)
 
 report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(SENCE_METRICS)
+
+report-core report-large: report-%: $(INSTALLED)
+	$(BIN)/sence-bench leaderboard --suite $* --output results/$*/leaderboard
 
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)

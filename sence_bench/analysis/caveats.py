@@ -16,7 +16,7 @@ _LARGE_TIE_EFFECT = 0.05
 def caveats(entries: list[Entry], metrics: list[Metric]) -> list[str]:
     trials = [trial for entry in entries for trial in entry.trials.values()]
     return [
-        *_unfinished(entries),
+        *gap_notes(entries),
         *_ties(entries, [metric for metric in metrics if metric.depends_on_ties]),
         *_versions(entries),
         *_settings(entries),
@@ -37,7 +37,7 @@ def _where(entries: list[Entry], applies: Callable[[Trial], object]) -> str:
     return "; ".join(f"{listed(e.name for e in own)} on {names}" for names, own in groups if names)
 
 
-def _unfinished(entries: list[Entry]) -> Iterator[str]:
+def gap_notes(entries: list[Entry]) -> Iterator[str]:
     places = [(f"{e.name} on {d} ({t.gap})", t) for e in entries for d, t in e.trials.items()]
     if over := [place for place, trial in places if trial.limit]:
         yield f"Over a limit, and so shown as missing: {listed(over)}."

@@ -19,10 +19,9 @@ from sence_bench.results.folds_file import (
     Fold,
     columns_in_use,
     folds_file,
-    read_folds,
     read_stability,
 )
-from sence_bench.results.limits import read_limits, with_limits
+from sence_bench.results.limits import read_with_limits
 from sence_bench.results.per_label import per_label
 from sence_bench.results.shipped import set_beside, shipped_directory
 
@@ -53,7 +52,7 @@ class Results:
         self._stability, self._homes, self._shipped = stability, homes, shipped
         self._folds, self._notes = list(folds), list[str]()
         if shipped is not None:
-            theirs = _read([shipped_directory(shipped)])
+            theirs = read_with_limits([shipped_directory(shipped)])
             self._folds, self._notes = set_beside(folds, theirs, shipped)
         self.failures = dict(failures or {})
 
@@ -172,11 +171,7 @@ def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -
     if not paths and shipped is None:
         raise InputError("name a directory that holds a folds.csv, or the shipped results to show")
     homes = [folds_file(path).parent for path in paths]
-    return Results(_read(paths), read_stability(paths), homes, shipped=shipped)
-
-
-def _read(paths: Sequence[Path]) -> list[Fold]:
-    return with_limits(read_folds(paths), read_limits(paths))
+    return Results(read_with_limits(paths), read_stability(paths), homes, shipped=shipped)
 
 
 def _names(board: Scoreboard) -> dict[str, str]:

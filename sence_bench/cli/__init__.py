@@ -10,6 +10,7 @@ from sence_bench.errors import InputError
 _COMMANDS = {
     "run": "cross-validate methods on data sets, and write folds.csv",
     "report": "draw tables, tests, figures and one page from folds.csv",
+    "leaderboard": "rank your methods among those whose results come with the package",
     "predict": "fit one method on all rows of a data set, and label new rows",
     "export": "write data sets with their folds, for a method in another language",
     "compare": "rank and test the methods in anybody's table of scores",

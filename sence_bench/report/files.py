@@ -85,7 +85,7 @@ def _remove_earlier(directory: Path) -> None:
             file.unlink()
 
 
-def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]) -> str:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sence_bench.report"),
         autoescape=True,
@@ -95,6 +95,10 @@ def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return environment.get_template(name)
+
+
+def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]) -> str:
     scores = comparison.scores
     sizes = {
         "method": len(scores.methods),
@@ -102,7 +106,7 @@ def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]
         "metric": len(scores.metrics),
     }
     names = " ".join([*scores.methods, *map(scores.marked, scores.datasets)])
-    return environment.get_template("page.html").render(
+    return template("page.html").render(
         title=title,
         sizes=[counted(number, noun) for noun, number in sizes.items()],
         answer=lead,

@@ -7,27 +7,28 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sence_bench.results.files import locked
-from sence_bench.results.folds_file import LIMITS_FILE, Fold, folds_file, read_rows, rewrite
+from sence_bench.results.folds_file import (
+    LIMITS_FILE,
+    Fold,
+    folds_file,
+    read_folds,
+    read_rows,
+    rewrite,
+)
 from sence_bench.results.merging import configuration_of
 
 TIME, MEMORY = "time", "memory"
 
 
-def read_limits(paths: Sequence[Path]) -> list[Fold]:
-    """The rows of every limits.csv that lies beside one of the folds.csv files."""
-    return [
-        {**row, "from": str(path)}
-        for path in paths
-        for row in read_rows(folds_file(path).with_name(LIMITS_FILE))
-    ]
-
-
-def with_limits(folds: Sequence[Fold], limits: Sequence[Fold]) -> list[Fold]:
-    """A limit takes the place of the folds that its configuration has in the same directory."""
-    if not limits:
-        return list(folds)
-    over = {(row["from"], configuration_of(row)) for row in limits}
-    return [*(f for f in folds if (f["from"], configuration_of(f)) not in over), *limits]
+def read_with_limits(paths: Sequence[Path]) -> list[Fold]:
+    """Like ``read_folds``, but a limit takes the place of its configuration's folds."""
+    rows = []
+    for path in paths:
+        folds, limits = read_folds([path]), read_rows(folds_file(path).with_name(LIMITS_FILE))
+        if over := set(map(configuration_of, limits)):
+            folds = [fold for fold in folds if configuration_of(fold) not in over]
+        rows += folds + [{**row, "from": str(path)} for row in limits]
+    return rows
 
 
 def update_limits(file: Path, new: Sequence[Fold], finished: Collection[tuple[str, ...]]) -> None:

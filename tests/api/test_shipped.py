@@ -83,3 +83,16 @@ def test_the_option_of_a_report_adds_them_too(out):
     page = results.report(shipped="core", metrics="coverage").read_text("utf-8")
     assert "SENCE" in page
     assert "cover 1 of the 3 data sets" in page
+
+
+@pytest.mark.usefixtures("real_data")
+def test_a_new_method_meets_the_real_shipped_folds_and_nothing_else_is_fitted(workspace):
+    words = ["--config-dir", "conf", "experiment=core", "dataset=flags", "algorithm=toy"]
+    assert workspace.run(*words, defaults=()).fits == len(workspace.records()) == 10
+    folds = load_results("out", shipped="core").folds
+    assert {"toy", "llsf", "kernel_ridge"} <= set(folds.algorithm)
+    assert folds.fold_hash.nunique() == 10
+    with pytest.raises(InputError, match=r"metrics\.ties=strict where they have matlab"):
+        load_results("out", shipped="sence_paper")
+    workspace.run(*words, "metrics.ties=matlab", defaults=())
+    assert "sence" in set(load_results("out", shipped="sence_paper").folds.algorithm)

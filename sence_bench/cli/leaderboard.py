@@ -1,0 +1,35 @@
+"""``sence-bench leaderboard``: the shipped ranking, with the user's methods placed in it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sence_bench.cli.report_options import Parser
+from sence_bench.report.options import ReportOptions
+from sence_bench.results.shipped import SUITES
+
+
+def main(argv: Sequence[str]) -> int:
+    parser = Parser(
+        prog="sence-bench leaderboard",
+        description="Rank the methods whose results come with the package, and yours among them. "
+        "Nothing is fitted.",
+        epilog="To get your own: sence-bench run experiment=core algorithm=my_method output=out",
+    )
+    parser.add_argument("results", nargs="*", type=Path, help="directories that hold a folds.csv")
+    parser.add_argument("--suite", choices=SUITES, default="core", help="default: core")
+    parser.add_argument("--metrics", metavar="A,B", help="to rank by (default: the usual eight)")
+    parser.add_alpha()
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="default: leaderboard/ beside the first folds.csv, or else in the working directory",
+    )
+    given = vars(parser.parse_intermixed_args(argv))
+    paths, suite = given.pop("results"), given.pop("suite")
+    options = ReportOptions.read(**given)
+
+    from sence_bench.api.leaderboard import draw_leaderboard
+
+    draw_leaderboard(paths, suite, options)
+    return 0
