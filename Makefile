@@ -51,9 +51,11 @@ reproduce-all: $(INSTALLED)
 	$(MAKE) report
 
 # A suite's config accepts a time-out as a result. SUITES=core leaves out the other suite.
-leaderboard: $(INSTALLED)
-	for suite in $(SUITES); do \
-		$(RUN) experiment=$$suite output=results/$$suite && $(MAKE) -s report-$$suite || exit; done
+leaderboard: $(SUITES:%=leaderboard-%)
+
+leaderboard-%: $(INSTALLED)
+	$(RUN) experiment=$* output=results/$*
+	$(MAKE) -s report-$*
 
 report: $(INSTALLED)
 	for folds in results/*/folds.csv; do $(MAKE) -s report-$$(basename $${folds%/*}) || exit; done
