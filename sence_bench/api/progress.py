@@ -76,7 +76,8 @@ class Display(Observer):
             yield
             return
         columns = BarColumn(bar_width=24), TextColumn("{task.description}", markup=False)
-        with Progress(*columns, console=self._console, transient=True) as self._bar:
+        bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
+        with bar as self._bar:
             self._bar.add_task(self._status(), total=self._total, completed=self._done)
             try:
                 yield

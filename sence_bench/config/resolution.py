@@ -62,12 +62,14 @@ def resolve(overrides: Overrides, configs: Configs) -> RunConfig:
         study = Study.read(sections, f"experiment/{name}.yaml")
         keys = hydra | own_hydra | overrides.hydra
         check_hydra_keys(keys)
-        sweep = parse_overrides(sweep_words(keys), True, configs).sweep if sweep_words(keys) else {}
+        swept = parse_overrides(sweep_words(keys), True, configs)
+        if swept.run or swept.experiments or swept.hydra:
+            raise InputError("hydra.sweeper.params can sweep neither studies nor a run's own keys")
         general = {**defaults, "hydra.directory": directory_of(keys, overrides.multirun)}
         if general["hydra.directory"] and general["output"] == "out":
             general["output"] = general["hydra.directory"]
         expansion = Expansion(study, general, configs, interpolator)
-        jobs += expansion.jobs(sweep | overrides.sweep, overrides.run)
+        jobs += expansion.jobs(swept.sweep | overrides.sweep, overrides.run)
         # Of several studies, the last one that sets a key of the run decides it.
         own = expansion.run_values
         run_values = own | {k: v for k, v in run_values.items() if own[k] == general[k]}

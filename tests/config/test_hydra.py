@@ -76,6 +76,7 @@ def test_interpolations_are_resolved(workspace, monkeypatch):
         ("output=${sed}", "sed"),
         ("output=${oc.env:NOT_SET_ANYWHERE}", "NOT_SET_ANYWHERE"),
         ("-m seed=0,1 output=${seed}", "holds for the whole run"),
+        ("+hydra.sweeper.params.experiment=demo", "neither studies"),
         ("--config-name absent", "no absent.yaml"),
     ],
 )
