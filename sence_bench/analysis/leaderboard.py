@@ -93,7 +93,7 @@ def make_leaderboard(board: Scoreboard, suite: Suite, alpha: float) -> Leaderboa
         Contender(
             name=entry.name,
             is_own=entry.name in own,
-            chooses_settings=any(t.folds[0].get("chooses_settings") for t in entry.trials.values()),
+            chooses_settings=any(map(_chooses_settings, entry.trials.values())),
             place=1 + sum(mean < means[entry.name] for mean in means.values()),
             mean_rank=means[entry.name],
             wins=float(wins),
@@ -109,6 +109,11 @@ def make_leaderboard(board: Scoreboard, suite: Suite, alpha: float) -> Leaderboa
     notes += _left_out_notes(board, suite, datasets, decided, every)
     notes += board.scores.mark_notes(" ".join(limits))
     return Leaderboard(suite, datasets, sorted(contenders, key=lambda c: c.place), rankings, notes)
+
+
+def _chooses_settings(trial: Trial) -> bool:
+    """Older rows lack the column, but still tell of a grid search."""
+    return bool(trial.folds[0].get("chooses_settings") or trial["tuned"])
 
 
 def _limit(trial: Trial, suite: Suite) -> str:

@@ -56,3 +56,9 @@ def test_the_first_folds_are_those_of_a_full_run_and_count_as_whole(workspace):
     assert (first["fold_hash"], first["coverage"]) == (every[0]["fold_hash"], every[0]["coverage"])
     assert (len(every), "cv.first_folds" in every[0]) == (3, False)
     assert load_results("out").means().coverage.item() == float(first["coverage"])
+
+
+def test_a_launchers_job_records_a_limit_and_the_run_accepts_it(workspace):
+    words = ["algorithm.fault='raise MemoryError'", "accept_limits=true", "hydra/launcher=joblib"]
+    result = workspace.run(*words, "hydra.launcher.n_jobs=1")
+    assert (result.status, [row[:2] for row in limits(workspace)]) == (0, [("toy", "memory")])
