@@ -69,6 +69,8 @@ def protocol_table(board: Scoreboard) -> Table:
     """Every setting with its most common value, and where it has another."""
     lines = []
     for column, key in PROTOCOL.items():
+        if key == "cv.first_folds" and not any(trial[column] for trial in board.trials):
+            continue  # a line of "null" would read as if no fold had been fitted
         counts = Counter(as_typed(trial[column]) for trial in board.trials)
         (usual, _), *others = counts.most_common()
         exceptions = [f"{value} {_users(board, column, value)}" for value, _ in others]
