@@ -13,7 +13,7 @@ from sence_bench.rules import COUNT, Number, OneOf
 
 # With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
 _SPARSE_BELOW = 0.1
-_NODE_BYTES = 64
+_NODE_BYTES = 96  # from scikit-learn 1.10 on; 64 before
 
 
 class _FeatureShare:

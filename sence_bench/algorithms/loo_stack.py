@@ -131,6 +131,6 @@ class LOOStackForest(LOOStack):
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         # A tree has fewer nodes than two thirds of the rows, and each holds a mean for every label.
-        trees = self._n_trees * (2 * n_samples // 3 + 1) * (8 * n_labels + 64)
+        trees = self._n_trees * (2 * n_samples // 3 + 1) * (8 * n_labels + 96)
         forest = trees + n_samples * (4 * n_features + 128 * n_labels)
         return forest + super()._peak_bytes(n_samples, n_features, n_labels)

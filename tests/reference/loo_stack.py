@@ -36,12 +36,10 @@ def offset_logistic(inputs, y, offset, penalty):
     """
     pin = np.eye(inputs.shape[1] + 1)[[-1, -1]]
     heavy = 1e9 * np.array([np.e, 1]) / (1 + np.e)
-    model = LogisticRegression(
-        C=1 / penalty, fit_intercept=False, solver="newton-cholesky", tol=1e-14
-    ).fit(
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky", tol=1e-14).fit(
         np.vstack([np.column_stack([inputs, offset]), pin]),
         np.append(y, [True, False]),
-        sample_weight=np.append(np.ones(len(y)), heavy),
+        sample_weight=np.append(np.ones(len(y)), heavy) / penalty,  # the same as C = 1 / penalty
     )
     return model.coef_[0, :-1]
 
