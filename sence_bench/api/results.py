@@ -23,7 +23,7 @@ from sence_bench.results.folds_file import (
 )
 from sence_bench.results.limits import read_with_limits
 from sence_bench.results.per_label import per_label
-from sence_bench.results.shipped import set_beside, shipped_directory
+from sence_bench.results.shipped import contributed_to, set_beside, shipped_directory
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,8 @@ class Results:
         self._stability, self._homes, self._shipped = stability, homes, shipped
         self._folds, self._notes = list(folds), list[str]()
         if shipped is not None:
-            theirs = read_with_limits([shipped_directory(shipped)])
+            suite = shipped_directory(shipped)
+            theirs = read_with_limits([suite, *contributed_to(suite)])
             self._folds, self._notes = set_beside(folds, theirs, shipped)
         self.failures = dict(failures or {})
 

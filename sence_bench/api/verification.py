@@ -16,12 +16,14 @@ from typing import Any
 
 from sence_bench.analysis.trials import ROUNDING, grouped
 from sence_bench.analysis.wording import counted
+from sence_bench.api.contributions import contributed_jobs
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import resolve
 from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
@@ -30,6 +32,7 @@ from sence_bench.metrics import METRICS
 from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
 from sence_bench.results.merging import configuration_of
 from sence_bench.results.records import Store
+from sence_bench.results.shipped import contributed_to
 
 _SAME = 1e-6
 _SMALL_ROWS, _SMALL_SECONDS = 1000, 1.0
@@ -46,13 +49,25 @@ class _Check:
 def verify(
     results: Path, configs: Configs, large: bool = False, algorithms: Collection[str] = ()
 ) -> list[str]:
-    """What no longer holds of ``results/<study>/folds.csv``; nothing if all is well."""
+    """What no longer holds of ``results/<study>`` and its contributions; nothing if all is well."""
     faults, checks = [], []
-    for file in sorted(results.glob(f"*/{FOLDS_FILE}")):
-        study = file.parent.name
-        jobs = {_configuration(j): j for j in resolve(Overrides(experiments=[study]), configs).jobs}
-        rows = [row for row in read_rows(file) if row["algorithm"] in algorithms or not algorithms]
-        groups = grouped(rows, configuration_of)
+    studies = [file.parent for file in sorted(results.glob(f"*/{FOLDS_FILE}"))]
+    contributions = [directory for study in studies for directory in contributed_to(study)]
+    for directory in studies + [d for d in contributions if d.name in algorithms or not algorithms]:
+        study, rows = directory.relative_to(results).as_posix(), read_rows(directory / FOLDS_FILE)
+        if directory in studies:
+            described = resolve(Overrides(experiments=[study]), configs).jobs
+            rows = [row for row in rows if row["algorithm"] in algorithms or not algorithms]
+        else:
+            try:
+                described = contributed_jobs(directory, contributions, configs)
+            except InputError as fault:
+                faults.append(f"{study}: {fault}")
+                continue
+        if any(is_imported(job.method.config) for job in described):
+            faults.append(f"{study}: imported scores cannot be refitted, and so not verified")
+            continue
+        jobs, groups = {_configuration(j): j for j in described}, grouped(rows, configuration_of)
         strays = [own[0] for name, own in groups.items() if name not in jobs]
         faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
         for row in _sample([own[0] for name, own in groups.items() if name in jobs], large):

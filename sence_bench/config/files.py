@@ -48,22 +48,22 @@ class Configs:
             if not directory.is_dir():
                 raise InputError(f"--config-dir {directory}: no such directory")
         self._primary = f"{primary.removesuffix('.yaml')}.yaml"
-        self._own = [directory.resolve() for directory in directories]
+        self.directories = [directory.resolve() for directory in directories]
         # Last, so that a stray file cannot stand in for a library.
-        places = map(str, (Path.cwd().resolve(), *self._own))
+        places = map(str, (Path.cwd().resolve(), *self.directories))
         sys.path.extend(place for place in places if place not in sys.path)
         self._loaded: dict[tuple[str, str], Config] = {}
         version.setbase("1.3")
         setup_globals()
         JobRuntime().set("name", "sence-bench")
         search_path = create_config_search_path(f"file://{CONF_DIR}")
-        for directory in reversed(self._own):
+        for directory in reversed(self.directories):
             search_path.prepend("command-line", f"file://{directory}")
         self.loader = ConfigLoaderImpl(search_path)
         self._repository = CachingConfigRepository(self.loader.repository)
 
     def names(self, group: str) -> list[str]:
-        folders = [directory / group for directory in (*self._own, CONF_DIR)]
+        folders = [directory / group for directory in (*self.directories, CONF_DIR)]
         return sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
 
     def load(self, group: str, name: str) -> Config:
@@ -83,7 +83,7 @@ class Configs:
         """Our own file of this name, if there is one, even where the user's hides it."""
         if name not in (path.stem for path in (CONF_DIR / group).glob("*.yaml")):
             return None
-        return (self._packaged if self._own else self).load(group, name)
+        return (self._packaged if self.directories else self).load(group, name)
 
     def primary(self) -> tuple[Values, Values]:
         """The defaults, and the keys for Hydra. A user's file need hold only those that differ."""
@@ -91,7 +91,7 @@ class Configs:
 
     @cached_property
     def _read_primary(self) -> tuple[Values, Values]:
-        is_own = any((directory / self._primary).exists() for directory in self._own)
+        is_own = any((directory / self._primary).exists() for directory in self.directories)
         if not is_own and self._primary != "config.yaml":
             raise InputError(f"--config-name: there is no {self._primary} in a --config-dir")
         content, choices = self._compose(self._primary, whole_run=True)
@@ -125,7 +125,7 @@ class Configs:
         where = f"{group}/{name}.yaml"
         if name not in (names := self.names(group)):
             hint = f"; a file of yours must be {where} in the --config-dir"
-            raise InputError(unknown(group, name, names) + (hint if self._own else ""))
+            raise InputError(unknown(group, name, names) + (hint if self.directories else ""))
         return where
 
     def _alone(self, file: str) -> Any:
@@ -142,7 +142,7 @@ class Configs:
         with explained(overrides[0] if overrides else file):
             parsed = OverridesParser.create().parse_overrides(list(overrides))
             # Hydra's own groups are slow to list, and only a user's file can choose from them.
-            with_hydra = whole_run and bool(self._own)
+            with_hydra = whole_run and bool(self.directories)
             listed = create_defaults_list(self._repository, file, parsed, with_hydra, False)
             left_out: tuple[str, ...] = () if not whole_run else (*GROUPS, "hydra")
             left_out += ("experiment",) * (whole_run and not overrides)

@@ -26,6 +26,11 @@ def shipped_directory(name: str) -> Path:
     return resources.RESULTS_DIR / name
 
 
+def contributed_to(suite: Path) -> list[Path]:
+    """The directories of the methods that others have sent in, one for each."""
+    return sorted(path for path in suite.glob("contributed/*") if path.is_dir())
+
+
 def set_beside(
     own: Sequence[Fold], shipped: Sequence[Fold], name: str
 ) -> tuple[list[Fold], list[str]]:

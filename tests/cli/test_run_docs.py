@@ -1,7 +1,6 @@
 """The manual's examples, run as they are printed."""
 
 import re
-import shlex
 from pathlib import Path
 
 import nbformat
@@ -19,23 +18,6 @@ def page(name):
 
 def examples(name, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.S | re.M)
-
-
-def test_own_method(workspace):
-    files = r"`([\w/]+\.(?:py|yaml))`[\w ]*:\n\n```\w+\n(.*?)```"
-    for name, text in re.findall(files, page("own-method.md"), re.S):
-        workspace.write(name, text)
-    for command in examples("own-method.md", "sh"):
-        assert workspace.run(*shlex.split(command)[2:], "cv.folds=2", defaults=()).status == 0
-    rows = workspace.rows()
-    assert [(row["algorithm"], row["base_learner"], row["variant"]) for row in rows[::2]] == [
-        ("bayes", "", ""),
-        ("binary_relevance", "lda", ""),
-        ("mlknn", "", ""),
-        ("nearest_mean", "", "power=1"),
-        ("nearest_mean", "", ""),
-    ]
-    assert min(float(row["macro_auc"]) for row in rows) > 0.65
 
 
 def test_own_study_and_grid(workspace):

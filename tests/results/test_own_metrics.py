@@ -13,12 +13,18 @@ YAML = "conf/metric/right.yaml"
 
 
 @pytest.fixture
-def measured(workspace):
-    """The metric is added after a run. It is 1 − Hamming loss, by which it can be checked."""
-    workspace.run("algorithm.alpha=99")
+def defined(workspace):
+    """The metric is 1 − Hamming loss, by which it can be checked."""
     workspace.write("mine.py", "def right(Y, scores, labels):\n    return (Y == labels).mean()\n")
     workspace.write(YAML, "function: mine.right\ntitle: Right & <b>\ndirection: higher\n")
     return workspace
+
+
+@pytest.fixture
+def measured(workspace, request):
+    """A run has finished before the metric is defined."""
+    workspace.run("algorithm.alpha=99")
+    return request.getfixturevalue("defined")
 
 
 def test_it_needs_no_refit_and_travels_with_the_file(measured):
@@ -52,10 +58,10 @@ def test_rows_without_it_are_missing_with_a_note(measured):
     assert "There is no Right &amp; &lt;b&gt; for toy (alpha=99.0)" in page
 
 
-def test_opposite_directions_are_refused(measured):
-    measured.run()
-    measured.edit(YAML, "higher", "lower")
-    measured.run("output=other")
+def test_opposite_directions_are_refused(defined):
+    defined.run()
+    defined.edit(YAML, "higher", "lower")
+    defined.run("output=other")
     with pytest.raises(InputError, match="disagree on whether a higher right is better"):
         sb.load_results("out", "other").ranks(["right"])
 
@@ -70,11 +76,11 @@ def test_opposite_directions_are_refused(measured):
         ("mine.py", "mean()", "nope()", "raised AttributeError", 3),
     ],
 )
-def test_a_bad_metric_is_refused_and_no_fold_is_lost(measured, file, old, new, message, n_fits):
-    measured.edit(file, old, new)
-    result = measured.run()
+def test_a_bad_metric_is_refused_and_no_fold_is_lost(defined, file, old, new, message, n_fits):
+    defined.edit(file, old, new)
+    result = defined.run()
     assert (result.status, message in result.err, result.fits) == (2, True, n_fits)
-    assert len(measured.rows()) == 3 + n_fits
+    assert len(defined.records()) == n_fits
 
 
 @pytest.mark.parametrize("name", ["coverage", "seed", "a.b"])

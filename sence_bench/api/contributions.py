@@ -1,0 +1,49 @@
+"""What a method that was sent in for the leaderboard must satisfy, before any fold is refitted.
+
+It lies in ``results/<suite>/contributed/<name>``: a folds.csv, and all that a ``--config-dir``
+needs to run ``algorithm=<name>``.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from sence_bench.analysis.trials import gather_trials
+from sence_bench.config.files import Configs
+from sence_bench.config.overrides import Overrides
+from sence_bench.config.resolution import resolve
+from sence_bench.errors import InputError
+from sence_bench.experiment.job import Job
+from sence_bench.results.folds_file import Fold, read_folds
+from sence_bench.results.limits import read_limits, with_limits
+from sence_bench.results.shipped import set_beside
+
+_NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
+
+
+def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) -> list[Job]:
+    """The jobs that must be behind its rows. ``others`` are all contributions, to any suite."""
+    name, suite = directory.name, directory.parents[1]
+    if name in configs.names("algorithm"):
+        raise InputError(f"there is a method {name} already; choose another name")
+    if found := [part for part in _NOT_THE_METHODS if (directory / part).exists()]:
+        raise InputError(f"remove its {found[0]}, which could change the suite")
+    for module in directory.glob("*.py"):  # one process imports them all
+        for twin in (other / module.name for other in others):
+            if twin.exists() and twin.read_bytes() != module.read_bytes():
+                raise InputError(f"{twin} is another module of that name; rename {module.name}")
+    _check_whole(_rows(directory), suite)
+    overrides = Overrides({"algorithm": [name]}, experiments=[suite.name])
+    return resolve(overrides, Configs([directory, *configs.directories])).jobs
+
+
+def _rows(directory: Path) -> list[Fold]:
+    return with_limits(read_folds([directory]), read_limits([directory]))
+
+
+def _check_whole(rows: list[Fold], suite: Path) -> None:
+    """Every fold of every set, with the data and the split of the suite's own rows."""
+    _, notes = set_beside(rows, _rows(suite), suite.name)
+    trials = gather_trials(rows)
+    notes += [f"{t.dataset} is unfinished: {t.gap}." for t in trials if t.gap and not t.limit]
+    if notes:
+        raise InputError(" ".join(notes))
