@@ -40,8 +40,9 @@ def add_own_metrics(file: Path, metrics: Sequence[OwnMetric]) -> dict[str, Fold]
     cells: dict[str, Fold] = {}
 
     def measured(row: Fold) -> Fold:
-        (record,) = records_of([{**row, "from": str(file)}]) or [None]
-        described, values = dict(row.get("own_metrics") or {}), {}
+        record = next(iter(records_of([{**row, "from": str(file)}]) or ()), None)
+        described = dict(row.get("own_metrics") or {})
+        values: dict[str, float | None] = {}
         for metric in metrics:
             name, before = metric.name, described.pop(metric.name, None)
             if not before and row.get(name):

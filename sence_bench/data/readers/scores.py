@@ -12,7 +12,7 @@ from sence_bench.data.readers.matrices import MatrixFile
 from sence_bench.data.readers.numpy_arrays import open_numpy
 from sence_bench.data.words import listed
 from sence_bench.errors import InputError
-from sence_bench.table_file import NUMBER, open_table
+from sence_bench.table_file import NUMBER, TableFile, open_table
 
 # R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
 _COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)
@@ -64,19 +64,20 @@ def _read_table(path: Path, wanted: Shapes, label_names: Sequence[str]) -> dict[
         if len(cells) != len(header):
             raise InputError(f"{path}, line {line}: expected {len(header)} cells, not {len(cells)}")
         for name, own in values.items():
-            own.append(np.array([_number(cells[i], path, line) for i in columns[name]]))
+            own.append(np.array([_number(cells[i], table, line) for i in columns[name]]))
     _check_shapes(path, {n: (len(own), len(columns[n])) for n, own in values.items()}, wanted)
     return {name: np.array(own) for name, own in values.items()}
 
 
-def _number(cell: str, path: Path, line: int) -> float:
+def _number(cell: str, table: TableFile, line: int) -> float:
     text = cell.strip().lower()
     if text in _GAPS:
         return np.nan
     if text in ("true", "false"):
         return float(text == "true")
-    if not NUMBER.fullmatch(text):
-        raise InputError(f"{path}, line {line}: expected a number, not {cell[:40]!r}")
+    # Where commas separate the cells, one within a number is no decimal mark.
+    if not NUMBER.fullmatch(text) or (table.separator == "," and "," in text):
+        raise InputError(f"{table.path}, line {line}: expected a number, not {cell[:40]!r}")
     return float(text.replace(",", ".").replace("−", "-"))
 
 
