@@ -22,7 +22,7 @@ from sence_bench.results.limits import MEMORY, TIME
 @dataclass(frozen=True)
 class Suite:
     name: str
-    source: str  # what its shipped rows have under "from"
+    sources: Sequence[str]  # what its shipped rows have under "from"
     seconds: float  # the limits of one fold
     gib: float
     algorithms: Sequence[str]
@@ -74,7 +74,9 @@ def make_leaderboard(board: Scoreboard, suite: Suite, alpha: float) -> Leaderboa
         for entry in board.entries
     }
     own = [
-        e.name for e in board.entries if any(t["from"] != suite.source for t in e.trials.values())
+        e.name
+        for e in board.entries
+        if any(t["from"] not in suite.sources for t in e.trials.values())
     ]
     widest = max((decided[name] for name in own or decided), key=len)
     datasets = [name for name in board.scores.datasets if name in widest]

@@ -13,8 +13,8 @@ from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import resolve
 from sence_bench.errors import InputError
 from sence_bench.experiment.job import Job
-from sence_bench.results.folds_file import Fold, read_folds
-from sence_bench.results.limits import read_limits, with_limits
+from sence_bench.results.folds_file import Fold
+from sence_bench.results.limits import read_with_limits
 from sence_bench.results.shipped import set_beside
 
 _NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
@@ -31,18 +31,14 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
         for twin in (other / module.name for other in others):
             if twin.exists() and twin.read_bytes() != module.read_bytes():
                 raise InputError(f"{twin} is another module of that name; rename {module.name}")
-    _check_whole(_rows(directory), suite)
+    _check_whole(read_with_limits([directory]), suite)
     overrides = Overrides({"algorithm": [name]}, experiments=[suite.name])
     return resolve(overrides, Configs([directory, *configs.directories])).jobs
 
 
-def _rows(directory: Path) -> list[Fold]:
-    return with_limits(read_folds([directory]), read_limits([directory]))
-
-
 def _check_whole(rows: list[Fold], suite: Path) -> None:
     """Every fold of every set, with the data and the split of the suite's own rows."""
-    _, notes = set_beside(rows, _rows(suite), suite.name)
+    _, notes = set_beside(rows, read_with_limits([suite]), suite.name)
     trials = gather_trials(rows)
     notes += [f"{t.dataset} is unfinished: {t.gap}." for t in trials if t.gap and not t.limit]
     if notes:

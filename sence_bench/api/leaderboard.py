@@ -11,16 +11,17 @@ from sence_bench.report.options import ReportOptions
 from sence_bench.resources import CONF_DIR
 from sence_bench.results.folds_file import folds_file
 from sence_bench.results.limits import read_with_limits
-from sence_bench.results.shipped import set_beside, shipped_directory
+from sence_bench.results.shipped import contributed_to, set_beside, shipped_directory
 
 
 def load_leaderboard(outputs: Sequence[Path], suite: str, options: ReportOptions) -> Leaderboard:
-    shipped = shipped_directory(suite)
-    rows, notes = set_beside(read_with_limits(outputs), read_with_limits([shipped]), suite)
+    directory = shipped_directory(suite)
+    shipped = [directory, *contributed_to(directory)]
+    rows, notes = set_beside(read_with_limits(outputs), read_with_limits(shipped), suite)
     _, board = compare_folds(rows, [], options, notes)
     study = yaml.safe_load((CONF_DIR / "experiment" / f"{suite}.yaml").read_bytes())
     limits = study["settings"]["timeout"], study["settings"]["memory_gib"]
-    rules = Suite(suite, str(shipped), *limits, study["blocks"][0]["algorithm"])
+    rules = Suite(suite, list(map(str, shipped)), *limits, study["blocks"][0]["algorithm"])
     return make_leaderboard(board, rules, options.alpha)
 
 

@@ -50,8 +50,9 @@ def test_from_an_installed_wheel_to_a_compiled_table(tmp_path, real_data):
     assert (set(folds.algorithm), len(list(home.rglob("*.npz")))) == ({"ridge"}, 30)
     assert folds.macro_auc.mean() > 0.7
     table = (home / "paper/tables/scores.tex").read_text("utf-8")
-    assert re.search("LLSF & Kernel ridge & Ours", table)
-    assert (table.count(r"$\pm$") >= 3 * 3 * 2, "missing" in table) == (True, False)
+    assert "ML-kNN & LLSF & Kernel ridge & Ours" in table
+    assert (table.count(r"$\pm$") == 1 + 4 * 3 * 2, "missing" in table) == (True, False)
+    assert "Ridge" in (home / "out/leaderboard/leaderboard.md").read_text("utf-8")
     assert all((home / name).is_file() for name in re.findall(r"`(paper/.*?)`", GUIDE))
     if shutil.which("pdflatex"):
         subprocess.run(COMMANDS[n_steps], cwd=home, check=True)
