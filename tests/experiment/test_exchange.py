@@ -19,6 +19,7 @@ from sence_bench.resources import CONF_DIR
 
 TOY = ("--config-dir", "conf", "dataset=toy", "cv.folds=3")
 IMPORT = (*TOY, "algorithm=imported", "algorithm.path=scores")
+EXPORTED = []
 RIDGE = """
 from sklearn.linear_model import Ridge
 
@@ -80,8 +81,14 @@ def assert_same_results(first, second):
 
 
 @pytest.fixture
-def arrays(export):
-    export("format=npz")
+def arrays(workspace, export):
+    """Good scores for the toy set. It is always the same, so it is exported only once."""
+    file = workspace.path / "folds/toy.npz"
+    if not EXPORTED:
+        export("format=npz")
+        EXPORTED.append(file.read_bytes())
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(EXPORTED[0])
     return ridge_scores()
 
 
