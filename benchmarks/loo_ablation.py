@@ -3,6 +3,7 @@
 Level one is fitted once for each fold, and every variant of level two is tried on its scores.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -89,11 +90,12 @@ def _metrics(Y: np.ndarray, log_odds: np.ndarray) -> dict[str, float]:
 
 
 def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
-    """The paper's ten folds and their test labels; of a large set, the first."""
+    """As many of the paper's ten folds as hold 500 test rows, each with its test labels."""
     chosen = {"dataset": [name], "algorithm": ["loo_stack"]}
     (job,) = resolve(Overrides(experiments=["sence_paper"], sweep=chosen), Configs()).jobs
     data = load_from_config(job.dataset_config)
-    for test_rows in held_out_rows(job.protocol, data.Y)[0][: 10 if name in _SMALL else 1]:
+    n_folds = math.ceil(500 / (len(data.Y) / 10))
+    for test_rows in held_out_rows(job.protocol, data.Y)[0][:n_folds]:
         yield scaled_fold(data.X, data.Y, test_rows, job.protocol.scaling), data.Y[test_rows]
 
 
