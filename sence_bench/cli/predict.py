@@ -106,8 +106,8 @@ def _as_csv(identifiers: Any, names: list[str], labels: Any, probabilities: Any)
     """Each row's identifiers, or else its number; then its labels; then their probabilities."""
     from sence_bench.results.columns import as_text_cell
 
-    keys = {name: map(as_text_cell, column) for name, column in identifiers.items()}
-    columns: dict[str, Any] = keys or {"row": range(1, len(labels) + 1)}
+    keys: dict[str, Any] = {n: map(as_text_cell, column) for n, column in identifiers.items()}
+    columns = keys or {"row": range(1, len(labels) + 1)}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(as_text_cell, [*columns, *names, *(f"P({name})" for name in names)]))
