@@ -145,11 +145,13 @@ _PREFACE = f"""# What holds
 
 `scripts/claims.py` computes these verdicts from each study's `folds.csv`, by criteria that were
 chosen without sight of the results. Tests are two-sided, at {ALPHA}. "Does not hold" means that
-our results do not meet the criterion; it does not show that the opposite is true."""
+our results do not meet the criterion; it does not show that the opposite is true. Where a claim
+names a method that we had to reconstruct, such a result says still less about the authors' own
+code, and is called \"not confirmed\"."""
 _SENCE_PREFACE = """\
 The paper has 18 data sets. Twelve of ours are comparable with its own, five more are
-stand-ins, and nus_wide_c is not public. With fewer sets the critical difference is wider than the
-paper's 1.90, so the same lead in rank may no longer be significant."""
+stand-ins, and nus_wide_c is public, but we lack it. With fewer sets the critical difference
+is wider than the paper's 1.90, so the same lead in rank may no longer be significant."""
 _LLRD_PREFACE = """\
 The text available to us names none of the paper's 13 data sets, so the 13 here are our
 choice. Every method runs at its defaults, without the paper's parameter searches. Ties
@@ -169,7 +171,7 @@ def claims_page(root: Path) -> str:
 
 
 def _summary(finding: Finding) -> str:
-    verdicts = "; ".join(f"**{v.outcome}** on {scope}" for scope, v in finding.verdicts.items())
+    verdicts = ". ".join(f"On {scope}: **{v.outcome}**" for scope, v in finding.verdicts.items())
     return f"| {finding.claim.statement} {_caution(finding)}".rstrip() + f" | {verdicts} |"
 
 

@@ -79,7 +79,8 @@ def fidelity_sections(board: Scoreboard) -> list[Section]:
     text = (
         f"Of {counted(len(matches), 'result')} that the SENCE paper also reports, {close} "
         f"({close / len(matches):.0%}) lie within one published standard deviation of its mean. "
-        "The paper's folds are unknown, so exact agreement is not to be expected."
+        "The paper's folds are unknown, so exact agreement is not to be expected. What it leaves "
+        "unsaid, such as each set's scaling, was inferred from its tables."
     )
     distances = f"Each result's distance from the published; triangles lie beyond {_FARTHEST}"
     pictures = [picture(_distance_figure(matches), "published_distance", distances)]

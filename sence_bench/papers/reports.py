@@ -25,6 +25,10 @@ _ORDER = (
 )
 _CONTROLS = ("sence", "llrd")
 _UNAVAILABLE = "nus_wide_c"
+_UNEQUAL_RATIOS = (
+    "As in the paper, SENCE has four times as many clusters as LIFT. At equal ratio LIFT ties it "
+    "in most tests; see the study equal_ratio."
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ def compare_folds(
     conventions = Conventions(_ORDER, _dataset_order, PAPER_VARIANTS)
     selection = Selection(options.methods, options.datasets, options.metrics, options.rename)
     board = make_scoreboard(folds, stability, selection, conventions)
+    notes = [*notes, _UNEQUAL_RATIOS] if _is_the_main_study(board) else notes
     scores = replace(board.scores, decimals=options.digits, notes=[*notes, *board.scores.notes])
     board = replace(board, scores=scores)
     present = [entry.algorithm.lower() for entry in board.entries]
@@ -59,7 +64,7 @@ def compare_folds(
         control,
         t_test_controls,
         corrected=options.t_test == "corrected",
-        published_f=_published_f(board),
+        published_f=_published_f() if _is_the_main_study(board) else {},
         always_ranked=board.scores.methods
         if options.methods
         else [control] * bool(options.control),
@@ -106,10 +111,15 @@ def _dataset_order(names: list[str], algorithms: set[str]) -> list[str]:
     return [name for name in paper if name in names] if set(names) <= set(paper) else names
 
 
-def _published_f(board: Scoreboard) -> dict[str, str]:
-    """Table V's values, if these are the paper's methods on its data sets."""
+def _is_the_main_study(board: Scoreboard) -> bool:
+    """Whether these are the SENCE paper's methods, with its parameters, on its data sets."""
     algorithms = sorted(entry.algorithm for entry in board.entries)
-    is_the_study = board.scores.datasets == published_datasets("table_2")
-    if algorithms != sorted(PAPER_ALGORITHMS) or not is_the_study:
-        return {}
+    return (
+        algorithms == sorted(PAPER_ALGORITHMS)
+        and all(entry.is_default for entry in board.entries)
+        and board.scores.datasets == published_datasets("table_2")
+    )
+
+
+def _published_f() -> dict[str, str]:
     return {row["metric"]: row["friedman_f"] for row in published_table("table_5")}

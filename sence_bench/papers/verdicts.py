@@ -15,6 +15,7 @@ from sence_bench.metrics import METRICS
 from sence_bench.papers.reports import compare_study
 
 HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
+UNCONFIRMED = "not confirmed on our reconstruction"
 ALPHA = 0.05
 
 
@@ -92,22 +93,27 @@ def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
     findings = []
     for claim in claims:
         board = studies.get(claim.study)
-        verdicts = {scope: _verdict(claim, board, sets) for scope, sets in claim.scopes.items()}
         entries = board.entries if board else []
         starred = {e.algorithm: e.title.removesuffix("*") for e in entries if e.reconstruction}
         named = [starred[algorithm] for algorithm in claim.about if algorithm in starred]
+        failure = UNCONFIRMED if named else FAILS
+        verdicts = {
+            scope: _verdict(claim, board, sets, failure) for scope, sets in claim.scopes.items()
+        }
         findings.append(Finding(claim, verdicts, named))
     return findings
 
 
-def _verdict(claim: Claim, board: Scoreboard | None, datasets: Sequence[str]) -> Verdict:
+def _verdict(
+    claim: Claim, board: Scoreboard | None, datasets: Sequence[str], failure: str
+) -> Verdict:
     if board is None:
         return Verdict(UNTESTABLE, f"The study {claim.study} has not been run.")
     try:
         holds, numbers = claim.check(Evidence(board, datasets, claim.metrics))
     except UntestableError as reason:
         return Verdict(UNTESTABLE, f"In {claim.study}, {reason}.")
-    return Verdict(HOLDS if holds else FAILS, numbers)
+    return Verdict(HOLDS if holds else failure, numbers)
 
 
 # The kinds of criterion. The first algorithm is the one that a claim is about.

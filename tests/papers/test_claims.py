@@ -8,7 +8,7 @@ from sence_bench.papers.claims import (
     SENCE_CLAIMS,
     claims_page,
 )
-from sence_bench.papers.verdicts import FAILS, HOLDS, UNTESTABLE, judge
+from sence_bench.papers.verdicts import FAILS, HOLDS, UNCONFIRMED, UNTESTABLE, judge
 from tests.synthetic_folds import STAND_INS, run, sweep_runs, write_folds
 
 BEST_FIRST = ["sence", "lift", "liftace", "llsf", "mlsf", "wrap", "lplc"]
@@ -24,12 +24,15 @@ def outcomes(root, study, runs):
     return [[v.outcome for v in finding.verdicts.values()] for finding in judge(claims, root)]
 
 
-@pytest.mark.parametrize(("step", "outcome"), [(1, HOLDS), (-1, FAILS)])
-def test_verdicts_follow_the_results(tmp_path, step, outcome):
+@pytest.mark.parametrize(
+    ("step", "outcome", "of_reconstruction"), [(1, HOLDS, HOLDS), (-1, FAILS, UNCONFIRMED)]
+)
+def test_verdicts_follow_the_results(tmp_path, step, outcome, of_reconstruction):
     runs = ordered([*COMPARABLE, *STAND_INS], BEST_FIRST[::step])
-    assert outcomes(tmp_path, "sence_paper", runs) == [[HOLDS] * 2] + [[outcome] * 2] * 7
+    expected = [HOLDS, *[outcome] * 4, of_reconstruction, outcome, outcome]  # the sixth names WRAP
+    assert outcomes(tmp_path, "sence_paper", runs) == [[each] * 2 for each in expected]
     runs = ordered(LLRD_DATASETS, LLRD_ALGORITHMS[::step])
-    assert outcomes(tmp_path, "llrd_paper", runs) == [[HOLDS]] + [[outcome]] * 5
+    assert outcomes(tmp_path, "llrd_paper", runs) == [[HOLDS]] + [[of_reconstruction]] * 5
 
 
 def test_an_unfinished_stand_in_blocks_only_the_verdict_that_needs_it(tmp_path):
