@@ -31,6 +31,8 @@ class Suite:
 @dataclass(frozen=True)
 class Contender:
     name: str
+    algorithm: str
+    variant: str
     is_own: bool  # the user's, as opposed to shipped
     chooses_settings: bool
     place: int
@@ -94,6 +96,8 @@ def make_leaderboard(board: Scoreboard, suite: Suite, alpha: float) -> Leaderboa
     contenders = [
         Contender(
             name=entry.name,
+            algorithm=entry.algorithm,
+            variant=entry.variant,
             is_own=entry.name in own,
             chooses_settings=any(map(_chooses_settings, entry.trials.values())),
             place=1 + sum(mean < means[entry.name] for mean in means.values()),
