@@ -1,11 +1,11 @@
-# Why some cells of sence_paper miss the published values: the same folds under the other scaling
-# and LPLC's other variant. This only explains them; the tables keep the protocol fixed beforehand.
+# What two inferred choices of the protocol are worth: the cells of sence_paper that miss the
+# published values with the PCA scores scaled, or with LPLC's other variant.
 defaults: [sence_paper, _self_]
 blocks:
   - dataset: [llog, slashdot, corel5k]
     algorithm: [llsf, mlsf]
-    scaling: none
+    scaling: minmax
   - dataset: [llog, enron, slashdot, corel5k]
     algorithm: lplc
-    algorithm.variant: [main, by_size]
+    algorithm.variant: [main, block]
     scaling: [minmax, none]

@@ -13,7 +13,7 @@ from sence_bench.rules import COUNT, FLAG, Number, OneOf
 from sence_bench.solvers.local_parents import count_evidence, find_parents
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
-_BLOCK_ABOVE_ROWS = 1000
+_BLOCK_FROM_ROWS = 1800  # nine folds of a set of 2,000
 _JITTER = 0.1
 
 
@@ -34,7 +34,7 @@ class LPLC(MultiLabelEstimator):
     variant : {"main", "block", "by_size"}
         The authors' program changes its rules when memory is short: "block" picks parents by
         Jaccard overlap, counts a training row as its own neighbour, and never jitters. "by_size"
-        is "block" above 1,000 training rows and "main" otherwise.
+        is "block" from 1,800 training rows and "main" otherwise.
     skip_nearest : bool
         Count labels among a query's neighbours 2 to k + 1, as the authors' code does.
     jitter : bool
@@ -78,7 +78,7 @@ class LPLC(MultiLabelEstimator):
         self.random_state = random_state
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
-        block = len(X) > _BLOCK_ABOVE_ROWS if self.variant == "by_size" else self.variant == "block"
+        block = len(X) >= _BLOCK_FROM_ROWS if self.variant == "by_size" else self.variant == "block"
         self.variant_ = "block" if block else "main"
         neighbours = nearest_neighbours(X, self.n_neighbors, X if block else None)
         self.X_, self.Y_ = X.copy(), Y.copy()

@@ -58,8 +58,8 @@ def test_jitter_depends_on_the_seed_and_the_row_alone():
     assert not unseen(X, variant="block").any()
 
 
-@pytest.mark.parametrize(("n_samples", "variant"), [(1000, "main"), (1001, "block")])
-def test_by_size_switches_above_a_thousand_rows(n_samples, variant):
+@pytest.mark.parametrize(("n_samples", "variant"), [(1799, "main"), (1800, "block")])
+def test_by_size_switches_at_nine_folds_of_two_thousand_rows(n_samples, variant):
     X, Y = toy_problem(n_samples)
     by_size, named = (LPLC(variant=name, random_state=0).fit(X, Y) for name in ("by_size", variant))
     assert_array_equal(by_size.decision_function(X[:20]), named.decision_function(X[:20]))

@@ -69,6 +69,13 @@ def test_a_data_sets_scaling_holds_per_method_and_the_users_wins():
     assert {(job.protocol.scaling, job.protocol.shuffle) for job in jobs} == {("standard", True)}
 
 
+def test_the_pca_sets_are_not_scaled_for_the_sence_papers_methods():
+    jobs = jobs_of("experiment=sence_paper dataset=llog,slashdot,corel5k")
+    assert {job.protocol.scaling for job in jobs} == {"none"}
+    jobs = jobs_of("dataset=llog,llog_raw algorithm=lplc,llrd")
+    assert [job.protocol.scaling for job in jobs] == ["none", "minmax", "minmax", "minmax"]
+
+
 def test_overrides_narrow_a_study_or_bring_something_new_into_it():
     def count(command):
         return Counter(job.method.algorithm for job in jobs_of(f"experiment={command}"))
