@@ -12,11 +12,9 @@ from sence_bench.results.columns import FOLD_COLUMNS
 def test_the_main_job_beside_the_published_values(workspace, real_data):
     result = workspace.run("dataset=flags", "algorithm=llsf,lplc,mlknn", defaults=())
     rows = workspace.rows()
-    assert (result.status, len(rows), tuple(rows[0])) == (
-        0,
-        30,
-        tuple(c for c in FOLD_COLUMNS if "." not in c),
-    )
+    unused = ("imported", "chooses_settings", "own_metrics")
+    assert (result.status, len(rows)) == (0, 30)
+    assert list(rows[0]) == [c for c in FOLD_COLUMNS if "." not in c and c not in unused]
     mean = sum(float(row["hamming_loss"]) for row in rows[:10]) / 10
     assert re.search(rf"Hamming loss ↓ +{mean:.3f} ± 0\.\d+  0\.278 ± 0\.042", result.out)
     assert result.out.count("published") == 2

@@ -70,4 +70,5 @@ def test_noise_levels_are_entries_an_axis_and_a_line_of_the_protocol():
     shown = {
         line.cells[0].text: line.cells[1].text for line in protocol_table(board).blocks[0].lines
     }
-    assert (list(shown), shown["noise.kind"]) == ([setting.key for setting in SETTINGS], "missing")
+    assert list(shown) == [setting.key for setting in SETTINGS if setting.key != "cv.first_folds"]
+    assert shown["noise.kind"] == "missing"
