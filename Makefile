@@ -9,7 +9,8 @@ REPORT := $(BIN)/sence-bench report
 SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
-	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability
+	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability loo_stack \
+	loo_stack_other_sets
 SUITES ?= core large
 
 .PHONY: demo test verify-results lint format bench report reproduce-tables reproduce-all leaderboard
@@ -59,7 +60,7 @@ leaderboard-%: $(INSTALLED)
 
 report: $(INSTALLED)
 	for folds in results/*/folds.csv; do $(MAKE) -s report-$$(basename $${folds%/*}) || exit; done
-	for script in paper_tables paper_tests paper_figures claims; do \
+	for script in paper_tables paper_tests paper_figures claims findings; do \
 		$(BIN)/python scripts/$$script.py || exit; done
 
 report-%: $(INSTALLED)
