@@ -23,6 +23,13 @@ _FOLD = f"{_OURS}.experiment.fold"
 # These can refuse a fit or make it wait, but have no say in its result.
 _NO_SAY = (f"{_OURS}.memory", f"{_OURS}.results.files", "psutil", "filelock")
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+# Our own dependencies that are imported by another name. Searching for one delays every run.
+_INSTALLED_AS = {
+    "arff": "liac-arff",
+    "iterstrat": "iterative-stratification",
+    "sklearn": "scikit-learn",
+    "yaml": "PyYAML",
+}
 
 
 @dataclass(frozen=True)
@@ -190,7 +197,7 @@ def _library_versions(top: str) -> dict[str, str]:
     places = [spec.origin or "", *(spec.submodule_search_locations or ())] if spec else []
     if not any({"site-packages", "dist-packages"} & set(Path(place).parts) for place in places):
         return {}
-    name = {"sklearn": "scikit-learn", "iterstrat": "iterative-stratification"}.get(top, top)
+    name = _INSTALLED_AS.get(top, top)
     try:
         return {name: importlib.metadata.version(name)}
     except importlib.metadata.PackageNotFoundError:  # the slow way: search every distribution
