@@ -7,10 +7,15 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
-from numba.core import event
+from numba.core import event, registry
 
 from sence_bench.experiment.fold.building import Config, build, is_ours
 from sence_bench.experiment.fold.fitting import fit_method
+
+
+def prepare_numba() -> None:
+    """The work that numba would otherwise do before it loads its first kernel."""
+    registry.cpu_target.target_context.refresh()
 
 
 def warm_up(config: Config) -> None:

@@ -22,7 +22,7 @@ from sence_bench.experiment.rows import measure, metrics_code
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import end_with_children
-from sence_bench.experiment.workers.warm_up import n_compiled, on_compiling, warm_up
+from sence_bench.experiment.workers.warm_up import n_compiled, on_compiling, prepare_numba, warm_up
 from sence_bench.results.records import Record
 
 _WORTH_RETIMING = 60  # seconds; in a longer fit, compiling is a small part
@@ -113,6 +113,8 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     try:
+        if inbox.empty():  # the parent is still planning, so this time is free
+            prepare_numba()
         setup = inbox.get()
         sys.path[:] = setup.import_path
         # Cached bytecode could hide a quick edit to a module that a method imports within its fit.
