@@ -56,6 +56,11 @@ class BOOMER(MultiLabelEstimator):
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         from mlrl.boosting import BoomerClassifier
 
+        # A rule chooses among a few random features. If all of those are constant, the library
+        # silently stops learning.
+        varying = np.flatnonzero(np.ptp(check_array(X, dtype=np.float32), axis=0))
+        # Later releases refuse fewer than two features, so one is then given twice.
+        self._columns = varying if len(varying) > 1 else np.full(2, varying.sum())
         self.estimator_ = BoomerClassifier(
             random_state=int(check_random_state(self.random_state).randint(1, 2**31 - 1)),
             max_rules=self.max_rules,
@@ -64,21 +69,19 @@ class BOOMER(MultiLabelEstimator):
             parallel_rule_refinement="false",
             parallel_statistic_update="false",
             parallel_prediction="false",
-        ).fit(_as_read(X), Y.astype(np.uint8))
+        ).fit(self._as_read(X), Y.astype(np.uint8))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         # Its releases differ in how they give log-odds, but not probabilities. A single label
         # gets two columns, of which the last is its own.
-        probabilities = self.estimator_.predict_proba(_as_read(X))
+        probabilities = self.estimator_.predict_proba(self._as_read(X))
         return np.array(probabilities[:, -self.n_labels_ :], dtype=np.float64)
 
     def _probabilities(self, X: np.ndarray) -> np.ndarray:
         return self._scores(X)
 
+    def _as_read(self, X: np.ndarray) -> np.ndarray:
+        return check_array(X[:, self._columns], dtype=np.float32)
+
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         return n_samples * (32 * n_features + 48 * n_labels)
-
-
-def _as_read(X: np.ndarray) -> np.ndarray:
-    """Later releases refuse a single feature, so it is given twice."""
-    return check_array(X if X.shape[1] > 1 else np.hstack([X, X]), dtype=np.float32)
