@@ -175,7 +175,10 @@ def _axes(algorithm: str, grid: Any, prefix: str = "") -> Iterator[tuple[str, li
 def _check_targets(name: str, config: Config) -> None:
     for target in targets_in(config):
         try:
-            inspect.signature(import_target(target))
+            found = import_target(target)
+            # A part need only be callable: a function written in C may have no signature.
+            if target == config.get("_target_") or not callable(found):
+                inspect.signature(found)
         except Exception as error:  # importing runs the user's code, which may raise anything
             raise InputError(
                 f"{name}: cannot import {target} ({type(error).__name__}: {error}); its module "

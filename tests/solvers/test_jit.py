@@ -1,6 +1,7 @@
-import pkgutil
+import re
 import runpy
 from importlib import import_module
+from pathlib import Path
 
 import numba
 import pytest
@@ -13,9 +14,11 @@ from sence_bench.solvers.jit import kernel
 
 def test_no_kernel_calls_one_in_another_file():
     """numba's cache would go on running the callee's old code after an edit."""
+    files = sorted(Path(solvers.__file__).parent.glob("*.py"))
     modules = [
-        import_module(f"{solvers.__name__}.{m.name}")
-        for m in pkgutil.iter_modules(solvers.__path__)
+        import_module(f"{solvers.__name__}.{file.stem}")
+        for file in files
+        if re.search("numba|solvers.jit", file.read_text("utf-8"))  # others may need an extra
     ]
     kernels = [v.py_func for m in modules for v in vars(m).values() if isinstance(v, Dispatcher)]
     assert kernels
