@@ -60,7 +60,7 @@ class BOOMER(MultiLabelEstimator):
         # silently stops learning.
         varying = np.flatnonzero(np.ptp(check_array(X, dtype=np.float32), axis=0))
         # Later releases refuse fewer than two features, so one is then given twice.
-        self._columns = varying if len(varying) > 1 else np.full(2, varying.sum())
+        self._columns = varying if len(varying) > 1 else np.full(2, next(iter(varying), 0))
         self.estimator_ = BoomerClassifier(
             random_state=int(check_random_state(self.random_state).randint(1, 2**31 - 1)),
             max_rules=self.max_rules,
