@@ -64,7 +64,7 @@ class Result:
 class InProcessWorker:
     """Saves the seconds that a real worker takes to import its libraries."""
 
-    def __init__(self, environment):
+    def __init__(self, environment, is_early=False):
         self._runner = None
 
     def send(self, message, on_reply):

@@ -43,16 +43,17 @@ gc.disable()
 from sence_bench.experiment.workers.worker import serve
 gc.freeze()
 gc.enable()
-serve(requests, replies)
+serve(requests, replies, is_early=sys.argv[2] == "early")
 """
 _started_early: list["WorkerProcess"] = []
 
 
 class WorkerProcess:
-    def __init__(self, environment: dict[str, str]) -> None:
+    def __init__(self, environment: dict[str, str], is_early: bool = False) -> None:
         self._thread: threading.Thread | None = None
+        import_path = json.dumps([str(place) for place in sys.path])
         self._process: Any = subprocess.Popen(
-            [sys.executable, "-c", _START, json.dumps([str(place) for place in sys.path])],
+            [sys.executable, "-c", _START, import_path, "early" if is_early else "late"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **_ONE_THREAD, "PYTHONHASHSEED": "0", **environment},
@@ -121,7 +122,7 @@ def start_worker(environment: dict[str, str]) -> WorkerProcess:
 @contextmanager
 def one_worker_early() -> Iterator[None]:
     """Let the first worker import its libraries while the parent imports its own."""
-    _started_early.append(WorkerProcess({}))
+    _started_early.append(WorkerProcess({}, is_early=True))
     try:
         yield
     finally:

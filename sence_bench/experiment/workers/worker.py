@@ -104,7 +104,7 @@ class FoldRunner:
         return record
 
 
-def serve(requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(requests: BinaryIO, replies: BinaryIO, is_early: bool) -> None:
     def reply(message: Any) -> None:
         sys.stdout.flush()
         pickle.dump(message, replies)
@@ -113,7 +113,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     try:
-        if inbox.empty():  # the parent is still planning, so this time is free
+        if is_early:  # the parent is still planning, so this time is free
             prepare_numba()
         setup = inbox.get()
         sys.path[:] = setup.import_path
