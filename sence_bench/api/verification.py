@@ -3,6 +3,9 @@
 With the processor and the libraries that made a row, the refit must give the same numbers.
 Elsewhere rounding differs, and can send a fit another way. Then a small difference passes, and
 after a larger one all folds of that configuration are refitted and their means compared.
+
+In a network that difference grows with each epoch, until it moves even the mean. So the fold to
+refit is the one with the earliest best epoch, and after that it is the median fold that counts.
 """
 
 import math
@@ -11,7 +14,7 @@ import tempfile
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median_low
 from typing import Any
 
 from sence_bench.analysis.trials import ROUNDING, grouped
@@ -70,7 +73,8 @@ def verify(
         jobs, groups = {_configuration(j): j for j in described}, grouped(rows, configuration_of)
         strays = [own[0] for name, own in groups.items() if name not in jobs]
         faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
-        for row in _sample([own[0] for name, own in groups.items() if name in jobs], large):
+        chosen = [min(own, key=_best_epoch) for name, own in groups.items() if name in jobs]
+        for row in _sample(chosen, large):
             name = configuration_of(row)
             checks.append(_Check(study, jobs[name], [row], groups[name]))
     if not checks and not faults:
@@ -104,6 +108,11 @@ def _configuration(job: Job) -> tuple[str, ...]:
 def _place(row: Fold) -> str:
     details = ", ".join(filter(None, [row["base_learner"], row["variant"]]))
     return f"{row['algorithm']}{f' ({details})' * bool(details)} on {row['dataset']}"
+
+
+def _best_epoch(row: Fold) -> int:
+    """0 unless the method is a network."""
+    return row["diagnostics"].get("best_epoch", 0)
 
 
 def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
@@ -160,6 +169,8 @@ def _made_alike(old: Fold, new: Any) -> bool:
 
 def _difference(old: list[Fold], new: list[Fold]) -> tuple[float, str]:
     """The largest change in a metric's mean over the folds, as a number and in words."""
+    if len(old) > 1 and _best_epoch(old[0]):
+        return median_low(_difference([a], [b]) for a, b in zip(old, new, strict=True))
     for name in ("data_hash", "split", "content_hash"):
         if old[0][name] not in ("", new[0][name]):
             return math.inf, f"the data or the folds are not the same ({name})"

@@ -61,3 +61,25 @@ def test_another_processor_may_move_a_fold_but_hardly_the_mean(
 
     rewrite(workspace.path / "results/mine/folds.csv", moved)
     assert (faults() == []) == passes
+
+
+@pytest.mark.parametrize(
+    ("machine", "moved_folds", "passes"),
+    [
+        ("same", [2], False),
+        ("other", [0, 1], True),
+        ("other", [2], True),
+        ("other", [1, 2], False),
+    ],
+)
+def test_a_network_is_judged_by_its_shortest_training_or_else_by_its_median_fold(
+    workspace, faults, machine, moved_folds, passes
+):
+    def moved(rows):
+        for fold, row in enumerate(rows[-3:]):
+            row["diagnostics"] = {"best_epoch": 30 - 10 * fold}
+            row["coverage"] += 0.1 * (fold in moved_folds)
+        return [row if machine == "same" else {**row, "machine": machine} for row in rows]
+
+    rewrite(workspace.path / "results/mine/folds.csv", moved)
+    assert (faults() == []) == passes
