@@ -12,7 +12,7 @@ from sence_bench.analysis.scores import Score
 from sence_bench.analysis.trials import grouped
 from sence_bench.analysis.wording import counted, with_arrow
 from sence_bench.metrics import Metric
-from sence_bench.papers.published import is_comparable_protocol, published_value
+from sence_bench.papers.published import PAPER_LEARNERS, is_comparable_protocol, published_value
 from sence_bench.report.contents import Section
 from sence_bench.report.drawing import (
     ACCENT,
@@ -60,7 +60,7 @@ def match_published(board: Scoreboard) -> list[Match]:
     """Every finished cell that has a published value on comparable data."""
     scores = board.scores
     matches = []
-    for entry in filter(lambda entry: entry.is_default, board.entries):
+    for entry in filter(_has_paper_parameters, board.entries):
         for dataset in filter(entry.trials.__contains__, scores.datasets):
             trial = entry.trials[dataset]
             key = (trial["dataset"], entry.algorithm, entry.base_learner, entry.variant)
@@ -70,6 +70,11 @@ def match_published(board: Scoreboard) -> list[Match]:
                 if ours and published and is_comparable_protocol(trial.folds[0]):
                     matches.append(Match(entry, dataset, metric, ours, Score(*published)))
     return matches
+
+
+def _has_paper_parameters(entry: Entry) -> bool:
+    is_inferred = bool(entry.variant) and (entry.base_learner, entry.variant) in PAPER_LEARNERS
+    return entry.is_default or is_inferred
 
 
 def fidelity_sections(board: Scoreboard) -> list[Section]:

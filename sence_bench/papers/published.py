@@ -12,6 +12,8 @@ COMPARABLE_STANDINGS = ("paper", "rebuilt")
 PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
 # The paper's LPLC changes its variant with the data set's size.
 PAPER_VARIANTS = (("lplc", "variant=by_size"),)
+# A base learner with a variant of it, and its name in Table VI, which gives no settings.
+PAPER_LEARNERS = {("knn", "base_learner.n_neighbors=5"): "knn", ("cart_merged", ""): "cart"}
 _UNSAID = ("seed", "cv.", "scaling", "metrics.ties")
 PAPER_METRICS = (
     *("hamming_loss", "ranking_loss", "one_error"),
@@ -45,6 +47,8 @@ def published_value(
     dataset: str, algorithm: str, base_learner: str, variant: str, standing: str, metric: str
 ) -> tuple[float, float] | None:
     """The mean and standard deviation in Table III, IV, VI or VII, if ours is comparable."""
+    if (base_learner, variant) in PAPER_LEARNERS:
+        base_learner, variant = PAPER_LEARNERS[base_learner, variant], ""
     has_paper_parameters = not variant or (algorithm, variant) in PAPER_VARIANTS
     if standing not in COMPARABLE_STANDINGS or not has_paper_parameters:
         return None

@@ -96,13 +96,18 @@ def _layout(comparison: Comparison, entries: Sequence[Entry], keep_order: bool) 
     for group in groups:
         above = None
         for entry in map(by_name.__getitem__, group):
-            learner = learner_title(entry.base_learner) or "none"
-            labels[entry.name] = [
-                learner if learner != above else "",
-                entry.name_without("base_learner"),
-            ]
+            learner, method = _learner_and_method(entry)
+            labels[entry.name] = [learner if learner != above else "", method]
             above = learner
     return _Layout(["Base learner", "Method"], groups, labels)
+
+
+def _learner_and_method(entry: Entry) -> tuple[str, str]:
+    """An entry's name in two parts, each with its own parameters."""
+    keys = [key for key in entry.details if key.startswith("base_learner.")]
+    settings = ", ".join(entry.details[key].removeprefix("base_learner.") for key in keys)
+    learner = (learner_title(entry.base_learner) or "none") + f" ({settings})" * bool(settings)
+    return learner, entry.name_without("base_learner", *keys)
 
 
 def _transposed(table: Table, corner: str, n_datasets: int) -> Table:

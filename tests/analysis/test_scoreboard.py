@@ -7,6 +7,9 @@ from sence_bench.cli import main
 from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS
 from sence_bench.papers.fidelity import match_published
+from sence_bench.papers.published import published_table
+from sence_bench.report.plain_text import to_markdown
+from sence_bench.report.score_tables import score_tables
 from tests.synthetic_folds import compared, published_runs, run, write_folds
 
 LOSS = METRICS["hamming_loss"]
@@ -64,6 +67,36 @@ def test_each_rival_meets_the_control_with_its_base_learner(tmp_path):
     assert {m.dataset for m in match_published(results)}.isdisjoint({"health", "reference"})
 
 
+def nearest(algorithm, k):
+    params, variant = {"base_learner": {"n_neighbors": k}}, f"base_learner.n_neighbors={k}"
+    return run("yeast", algorithm, base_learner="knn", params=params, variant=variant)
+
+
+def test_only_the_inferred_learners_stand_for_those_of_table_6(tmp_path):
+    tree = run("yeast", "lift", base_learner="cart_merged")
+    write_folds(tmp_path, nearest("lift", 3), nearest("lift", 5), tree)
+    matches = match_published(compared(tmp_path, metrics=["hamming_loss"])[1])
+    rows = [r for r in published_table("table_6") if r["metric"] == "hamming_loss"]
+    paper = {
+        row["base_learner"]: float(row["mean"])
+        for row in rows
+        if (row["dataset"], row["algorithm"]) == ("yeast", "lift")
+    }
+    assert {match.entry.name: match.published.mean for match in matches} == {
+        "LIFT (kNN, base_learner.n_neighbors=5)": paper["knn"],
+        "LIFT (merged CART)": paper["cart"],
+    }
+
+
+def test_a_base_learners_settings_are_shown_once_beside_it(tmp_path):
+    names = ("sence", "lift")
+    write_folds(tmp_path, *(run("yeast", a) for a in names), *(nearest(a, 5) for a in names))
+    comparison, board = compared(tmp_path)
+    (table,) = score_tables(comparison, board.entries)
+    lines = [row.split(" | ")[:2] for row in to_markdown(table).splitlines() if "±0" in row]
+    assert lines[2:] == [["| kNN (n_neighbors=5)", "SENCE"], ["| ", "LIFT"]]
+
+
 def test_copies_count_once_and_disagreeing_directories_stay_apart(tmp_path):
     losses = {"x": 0.1, "y": 0.1, "z": 0.2}
     x, y, z = (write_folds(tmp_path / name, run("a", "lift", v)) for name, v in losses.items())
@@ -78,11 +111,19 @@ def test_a_whole_copy_is_preferred_to_an_unfinished_one(tmp_path):
 
 
 def test_two_committed_studies_share_one_lift():
-    comparison, _ = compared(RESULTS / "sence_paper", RESULTS / "llrd_paper")
+    comparison, _ = compared(RESULTS / "sence_paper", RESULTS / "equal_ratio")
     assert [name for name in comparison.scores.methods if "LIFT" in name] == [
-        "LIFT (SVM)",
-        "LIFTACE (SVM)",
+        "LIFT (ratio=0.1)",
+        "LIFT (ratio=0.4)",
+        "LIFTACE",
     ]
+
+
+def test_copies_that_differ_by_rounding_count_once_with_a_note(tmp_path):
+    x = write_folds(tmp_path / "x", run("a", "lift", 0.1))
+    y = write_folds(tmp_path / "y", run("a", "lift", 0.1001))
+    comparison, _ = compared(x, y)
+    assert comparison.scores.methods == ["LIFT"]
     assert any(note.startswith("Found more than once") for note in comparison.notes)
     assert not any("versions of the code" in note for note in comparison.notes)
 
