@@ -1,11 +1,11 @@
 # The LLRD paper's seven methods, and msvr as the control without label enrichment.
-# The paper's list of 13 data sets is lost; these 13 are our choice.
-defaults: [sence_paper, _self_]
+# The paper's list of 13 data sets is lost; these 13 are our choice. Nothing is inferred from its
+# tables, so the protocol is the leaderboard's, and a store shared with core has most of the folds.
 blocks:
   - dataset: [
-      flags, cal500, emotions, birds, genbase, medical, llog, enron, image, scene, yeast, slashdot,
-      arts,
+      flags, cal500, emotions, birds, genbase, medical, llog_raw, enron, image, scene, yeast,
+      slashdot_raw, arts,
     ]
     algorithm: [llrd, mlfe, ml2, reliab, rakel, clr, lift, msvr]
   - dataset: [flags, emotions]
-    algorithm: llrd_tuned_rank
+    algorithm: [llrd_tuned_rank, llrd_tuned, mlfe_tuned, ml2_tuned, reliab_tuned]

@@ -6,16 +6,18 @@ from pathlib import Path
 from sence_bench.analysis.wording import listed
 from sence_bench.papers import verdicts as checks
 from sence_bench.papers.published import PAPER_ALGORITHMS, PAPER_METRICS
-from sence_bench.papers.verdicts import ALPHA, Claim, Finding, judge
-from sence_bench.report.plain_text import escape_markdown
+from sence_bench.papers.reports import compare_study
+from sence_bench.papers.searches import SEARCHED_SETS, search_table
+from sence_bench.papers.verdicts import ALPHA, Claim, Evidence, Finding, UntestableError, judge
+from sence_bench.report.plain_text import escape_markdown, to_markdown
 
 COMPARABLE = (
     *("flags", "cal500", "emotions", "medical", "llog", "enron"),
     *("image", "scene", "yeast", "slashdot", "corel5k", "arts"),
 )
 LLRD_DATASETS = (
-    *("flags", "cal500", "emotions", "birds", "genbase", "medical", "llog"),
-    *("enron", "image", "scene", "yeast", "slashdot", "arts"),
+    *("flags", "cal500", "emotions", "birds", "genbase", "medical", "llog_raw"),
+    *("enron", "image", "scene", "yeast", "slashdot_raw", "arts"),
 )
 LLRD_ALGORITHMS = ("llrd", "mlfe", "ml2", "reliab", "rakel", "clr", "lift")
 _LLRD_RANKING = ("one_error", "coverage", "ranking_loss", "average_precision")
@@ -154,9 +156,8 @@ stand-ins, and nus_wide_c is public, but we lack it. With fewer sets the critica
 is wider than the paper's 1.90, so the same lead in rank may no longer be significant."""
 _LLRD_PREFACE = """\
 The text available to us names none of the paper's 13 data sets, so the 13 here are our
-choice. Every method runs at its defaults, without the paper's parameter searches. Ties
-follow `metrics.ties=matlab`, which flatters RAkEL's one-error; the study `llrd_ties` has the
-strict rule."""
+choice. Ties are strict. The verdicts judge every method at its defaults; the last section
+tries the paper's parameter searches."""
 
 
 def claims_page(root: Path) -> str:
@@ -167,7 +168,18 @@ def claims_page(root: Path) -> str:
         rows = ["| Claim | Verdict |", "|:--|:--|", *map(_summary, findings)]
         parts += [f"## The {paper} paper", introduction, "\n".join(rows)]
         parts += [paragraph for finding in findings for paragraph in _details(finding)]
+    parts += ["### Do the paper's searches change the picture?", _searches(root / "llrd_paper")]
     return "\n\n".join(parts) + "\n"
+
+
+def _searches(study: Path) -> str:
+    if not (study / "folds.csv").exists():
+        return "They have not been run."
+    evidence = Evidence(compare_study(study, ())[1], SEARCHED_SETS, _LLRD_METRICS)
+    try:
+        return to_markdown(search_table(evidence, LLRD_ALGORITHMS)).rstrip()
+    except UntestableError as reason:
+        return escape_markdown(f"In {study.name}, {reason}.")
 
 
 def _summary(finding: Finding) -> str:

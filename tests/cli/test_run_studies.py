@@ -15,8 +15,6 @@ SIZES = {
     "sence_ablations": 8 * 3,
     "sence_sensitivity": 3 * 10 * 10,
     "sence_timing": 5 * 7,
-    "llrd_paper": 13 * 8 + 2,
-    "llrd_ties": 13 * 2,
     "equal_ratio": 12 * 2 * 2,
     "controls": 18 * 2,
     "sence_misses": 3 * 2 + 4 * 2 * 2,
@@ -33,12 +31,25 @@ def jobs_of(command, configs=CONFIGS):
 def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
     jobs = jobs_of(f"experiment={study}")
     assert len(jobs) == size
-    assert {job.protocol.ties for job in jobs} == {
-        "strict" if study in ("demo", "llrd_ties") else "matlab"
-    }
+    assert {job.protocol.ties for job in jobs} == {"strict" if study == "demo" else "matlab"}
     assert all(job.protocol.shuffle == (job.dataset not in ("enron", "corel5k")) for job in jobs)
     for job in jobs if study != "sence_misses" else ():
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
+
+
+@pytest.mark.parametrize(
+    ("study", "size", "ties"),
+    [
+        ("llrd_paper", 13 * 8 + 2 * 5, "strict"),
+        ("llrd_ties", 13 * 2, "matlab"),
+        ("noise", 14 * 5 * 5, "strict"),
+    ],
+)
+def test_the_other_studies_take_no_folds_or_pca_from_the_sence_paper(study, size, ties):
+    jobs = jobs_of(f"experiment={study}")
+    assert len(jobs) == size
+    assert {(job.protocol.ties, job.protocol.shuffle) for job in jobs} == {(ties, True)}
+    assert not {job.dataset for job in jobs} & {"llog", "slashdot", "corel5k"}
 
 
 @pytest.mark.parametrize(("suite", "n_sets", "n_methods"), [("core", 14, 30), ("large", 10, 12)])

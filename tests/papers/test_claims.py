@@ -63,3 +63,17 @@ def test_flatness(tmp_path, loss, expected):
     ratios = [tenths / 10 for tenths in range(1, 11)]
     runs = sweep_runs(["emotions", "image", "yeast"], loss, ratios, range(1, 11))
     assert outcomes(tmp_path, "sence_sensitivity", runs) == expected
+
+
+def test_the_searches_are_set_beside_the_defaults(tmp_path):
+    sets = ["flags", "emotions"]
+    runs = ordered(sets, LLRD_ALGORITHMS)  # losses of 0.1 to 0.7
+    write_folds(tmp_path / "llrd_paper", *runs)
+    assert "there is no run of llrd_tuned at its defaults" in claims_page(tmp_path)
+    losses = {"llrd_tuned": 0.45, "mlfe_tuned": 0.2, "ml2_tuned": 0.3, "reliab_tuned": 0.05}
+    runs += [run(d, name, loss, n_folds=4) for d in sets for name, loss in losses.items()]
+    write_folds(tmp_path / "llrd_paper", *runs)
+    rows = [row.strip("| ").split(" | ") for row in claims_page(tmp_path).splitlines()[-7:]]
+    assert rows[0][1:] == [*["0.900 → 0.550"] * 4, "0/0/12", "1.00 → 4.00"]
+    assert [row[5] for row in rows[1:5]] == ["0/12/0", "0/12/0", "12/0/0", ""]
+    assert rows[6][1:] == [*["0.300"] * 4, "", "7.00 → 7.00"]

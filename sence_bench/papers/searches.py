@@ -1,0 +1,48 @@
+"""Whether the LLRD paper's own parameter searches change how its methods compare."""
+
+from collections.abc import Sequence
+from itertools import product
+from statistics import fmean
+
+from sence_bench.analysis.comparison import win_tie_loss
+from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.metrics import METRICS
+from sence_bench.papers.verdicts import Evidence
+from sence_bench.report.table import Table, line, untitled
+
+SEARCHED_SETS = ("flags", "emotions")
+SEARCHES = {name: f"{name}_tuned" for name in ("llrd", "mlfe", "ml2", "reliab")}
+_SHOWN = (METRICS["average_precision"], METRICS["micro_f1"])
+
+
+def search_table(evidence: Evidence, algorithms: Sequence[str]) -> Table:
+    """Each algorithm at its defaults, and then with every search in use at once."""
+    plain = [evidence.entry(name) for name in algorithms]
+    searched = [evidence.entry(SEARCHES.get(name, name)) for name in algorithms]
+    before, after = evidence.compare(plain), evidence.compare(searched)
+    cases = list(product(before.scores.metrics, evidence.datasets))
+    lines = []
+    for old, new in zip(plain, searched, strict=True):
+        sides = [(before, old.name), (after, new.name)]
+        ranks = [fmean(r.average[name] for r in side.rankings) for side, name in sides]
+        means = [
+            " → ".join(
+                f"{side.scores.means(metric, [dataset], [name]).item():.3f}"
+                for side, name in sides[: 1 + (new is not old)]
+            )
+            for metric, dataset in product(_SHOWN, evidence.datasets)
+        ]
+        tests = ""
+        if new is not old:
+            pair = evidence.compare([new, old])
+            counts = win_tie_loss(pair.against_control(*case, old.name) for case in cases)
+            tests = "/".join(map(str, counts))
+        lines.append(line(old.name, *means, tests, "{:.2f} → {:.2f}".format(*ranks)))
+    columns = [f"{metric.title}, {name}" for metric, name in product(_SHOWN, evidence.datasets)]
+    caption = (
+        f"At the defaults → with the paper's search, on {listed(evidence.datasets)}. The tests are "
+        "the wins, ties and losses of the search against the defaults, in uncorrected paired "
+        f"t-tests on {listed(map(in_sentence, before.scores.metrics))}. The mean rank is over the "
+        "same cases."
+    )
+    return Table("searches", caption, ["Method", *columns, "Tests", "Mean rank"], untitled(lines))
