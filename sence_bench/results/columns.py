@@ -43,7 +43,7 @@ def _read_number(cell: str) -> float:
 
 
 def _write_number(number: float) -> str:
-    return str(number) if math.isfinite(number) else ""
+    return str(float(number)) if math.isfinite(number) else ""
 
 
 def _read_flag(cell: str) -> bool:

@@ -53,6 +53,12 @@ def test_a_report_reads_it_and_a_run_adds_to_it(workspace, fixture):
         assert old | {"format_version": "2"} == {name: new[name] for name in old}
 
 
+def test_a_whole_number_is_written_as_it_is_read_back(tmp_path):
+    copy = Path(shutil.copy(min(COMMITTED, key=lambda file: file.stat().st_size), tmp_path))
+    rewrite(copy, lambda rows: [rows[0] | {"tie_effect": 0}])
+    assert [row["tie_effect"] for row in cells(copy)] == ["0.0"]
+
+
 @pytest.mark.parametrize("file", COMMITTED, ids=lambda path: path.parent.name)
 def test_a_committed_file_is_written_back_whole(file, tmp_path):
     copy = Path(shutil.copy(file, tmp_path))
