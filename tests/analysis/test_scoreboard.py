@@ -117,11 +117,12 @@ def test_two_committed_studies_share_one_lift():
         "LIFT (ratio=0.4)",
         "LIFTACE",
     ]
+    assert not any("versions of the code" in note for note in comparison.notes)
 
 
 def test_copies_that_differ_by_rounding_count_once_with_a_note(tmp_path):
-    x = write_folds(tmp_path / "x", run("a", "lift", 0.1))
-    y = write_folds(tmp_path / "y", run("a", "lift", 0.1001))
+    x = write_folds(tmp_path / "x", *(run(d, "lift", 0.1) for d in "ab"))
+    y = write_folds(tmp_path / "y", *(run(d, "lift", 0.1001, code_hash="new") for d in "ac"))
     comparison, _ = compared(x, y)
     assert comparison.scores.methods == ["LIFT"]
     assert any(note.startswith("Found more than once") for note in comparison.notes)
