@@ -71,8 +71,21 @@ class CLIFNetwork(Network):
         return functional.leaky_relu(self.encoder(X), _SLOPE)
 
     def _gated_logits(self, encoded: Tensor, gates: Tensor) -> Tensor:
-        features = functional.leaky_relu(self.mixer(encoded[:, None] * gates), _SLOPE)
-        return own_logits(features, self.classifiers)
+        mixed = _as_convolution(self.mixer, encoded[:, None] * gates)
+        return own_logits(functional.leaky_relu(mixed, _SLOPE), self.classifiers)
+
+
+def _as_convolution(layer: nn.Linear, values: Tensor) -> Tensor:
+    """``layer(values)`` for rows by labels by width, computed as a 1 × 1 convolution.
+
+    Nearly all of CLIF's time is spent here. PyTorch hands a linear layer to MKL, which leaves
+    AVX-512 unused on AMD processors. A convolution of 16 or more images goes to oneDNN, which
+    uses it.
+    """
+    n_rows, n_labels, width = values.shape
+    images = values.view(max(n_rows, n_labels), 1, -1, width).permute(0, 3, 1, 2)
+    output = functional.conv2d(images, layer.weight[:, :, None, None], layer.bias)
+    return output.permute(0, 2, 3, 1).reshape(n_rows, n_labels, -1)
 
 
 class _GraphLayer(nn.Module):

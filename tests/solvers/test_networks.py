@@ -13,7 +13,11 @@ require_extra("deep", "torch")
 import torch  # noqa: E402
 
 from sence_bench.solvers import network_parts  # noqa: E402
-from sence_bench.solvers.clif_network import CLIFNetwork, label_graph  # noqa: E402
+from sence_bench.solvers.clif_network import (  # noqa: E402
+    CLIFNetwork,
+    _as_convolution,
+    label_graph,
+)
 from sence_bench.solvers.dela_network import DELANetwork, PlainNetwork  # noqa: E402
 from sence_bench.solvers.network_training import average_precision  # noqa: E402
 
@@ -111,6 +115,20 @@ def test_clifs_chunked_gradient_is_that_of_the_whole_batch(monkeypatch):
     torch.nn.functional.binary_cross_entropy_with_logits(whole(BATCH[0]), BATCH[1]).backward()
     for name, parameter in whole.named_parameters():
         assert_allclose(chunked.get_parameter(name).grad, parameter.grad, atol=1e-14)
+
+
+@pytest.mark.parametrize(("n_rows", "n_labels"), [(40, 3), (3, 40), (1, 1)])
+def test_clifs_convolution_is_its_linear_layer(n_rows, n_labels):
+    """In float32, as in training: PyTorch convolves float64 by other code."""
+    generator = torch.Generator().manual_seed(0)
+    layer = network_parts.linear(512, 512, generator)
+    values, above = torch.randn(2, n_rows, n_labels, 512, generator=generator)
+    inputs = (values.requires_grad_(), layer.weight, layer.bias)
+    ours, expected = (
+        (output.detach(), *torch.autograd.grad(output, inputs, above))
+        for output in (_as_convolution(layer, values), layer(values))
+    )
+    torch.testing.assert_close(ours, expected, atol=1e-4, rtol=0)
 
 
 def test_the_label_graph_by_hand():
