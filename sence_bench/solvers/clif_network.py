@@ -71,8 +71,13 @@ class CLIFNetwork(Network):
         return functional.leaky_relu(self.encoder(X), _SLOPE)
 
     def _gated_logits(self, encoded: Tensor, gates: Tensor) -> Tensor:
-        mixed = _as_convolution(self.mixer, encoded[:, None] * gates)
+        gated = encoded[:, None] * gates
+        mixed = _as_convolution(self.mixer, gated) if _has_avx512(gated) else self.mixer(gated)
         return own_logits(functional.leaky_relu(mixed, _SLOPE), self.classifiers)
+
+
+def _has_avx512(values: Tensor) -> bool:
+    return values.is_cpu and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 def _as_convolution(layer: nn.Linear, values: Tensor) -> Tensor:
@@ -80,7 +85,7 @@ def _as_convolution(layer: nn.Linear, values: Tensor) -> Tensor:
 
     Nearly all of CLIF's time is spent here. PyTorch hands a linear layer to MKL, which leaves
     AVX-512 unused on AMD processors. A convolution of 16 or more images goes to oneDNN, which
-    uses it.
+    uses it. Without AVX-512 the linear layer is the faster.
     """
     n_rows, n_labels, width = values.shape
     images = values.view(max(n_rows, n_labels), 1, -1, width).permute(0, 3, 1, 2)
