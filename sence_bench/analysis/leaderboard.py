@@ -193,7 +193,7 @@ def _left_out_notes(
     present = {entry.algorithm for entry in board.entries}
     if absent := [name for name in suite.algorithms if name not in present]:
         notes.append(
-            f"{len(absent)} of the {len(suite.algorithms)} methods of {suite.name} have no results "
-            f"yet: {listed(absent)}."
+            f"No results yet for {len(absent)} of the {len(suite.algorithms)} methods of "
+            f"{suite.name}: {listed(absent)}."
         )
     return notes

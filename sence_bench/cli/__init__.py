@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 
 from sence_bench.errors import InputError
 
@@ -21,7 +22,7 @@ _USAGE = "\n".join(
         "usage: sence-bench COMMAND [ARGUMENTS]\n",
         *(f"  {name:<13}{purpose}" for name, purpose in _COMMANDS.items()),
         "\nStart with: sence-bench run dataset=emotions algorithm=sence output=out",
-        "Each command has its own --help.",
+        "Each command has its own --help. `sence-bench --version` names the release.",
     ]
 )
 
@@ -31,6 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     command, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if command in ("-h", "--help"):
         print(_USAGE)
+        return 0
+    if command == "--version":
+        print("sence-bench", version("sence-bench"))
         return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every encoding has arrows, or users' names

@@ -18,7 +18,7 @@ def show(tables: list[Table], answer: Answer, notes: list[str], page: Path) -> N
     for table in [*tables, *filter(None, [answer.table])]:
         _show_table(console, table)
     for note in notes:
-        console.print(f"Note: {note}", soft_wrap=True)
+        console.print(note if note.startswith("Warning: ") else f"Note: {note}", soft_wrap=True)
     console.print(answer.headline, style="bold", soft_wrap=True)
     console.print(answer.significance, soft_wrap=True)
     console.print(f"Report: {page}", soft_wrap=True)

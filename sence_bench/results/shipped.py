@@ -7,7 +7,7 @@ from pathlib import Path
 from sence_bench import resources
 from sence_bench.errors import InputError
 from sence_bench.protocol import SETTINGS
-from sence_bench.results.folds_file import FOLDS_FILE, Fold
+from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
 
 SUITES = ("core", "large")
 SHIPPED = (*SUITES, "sence_paper")
@@ -62,7 +62,7 @@ def set_beside(
     if not kept:
         raise InputError(
             f"{own[0]['from']} shares no data set with the shipped {name} results; "
-            + _how_to_rerun(own[0], name)
+            + (_other_suite(own, name) or _how_to_rerun(own[0], name))
         )
     shared, notes = {dataset for _, dataset in alike}, []
     if len(shared) < len(samples):
@@ -86,6 +86,16 @@ def _difference(row: Fold, sample: Fold) -> str:
     same_fold = (row["repeat"], row["fold"]) == (sample["repeat"], sample["fold"])
     cut = "fold_hash" if same_fold and row["fold_hash"] and sample["fold_hash"] else "split"
     return "" if row[cut] == sample[cut] else "its folds are not the same"
+
+
+def _other_suite(own: Sequence[Fold], name: str) -> str:
+    """Advice to choose the suite that these rows are of, if there is one."""
+    for suite in SUITES:
+        rows = read_rows(resources.RESULTS_DIR / suite / FOLDS_FILE) if suite != name else []
+        samples = {row["dataset"]: row for row in rows}
+        if any(r["dataset"] in samples and not _difference(r, samples[r["dataset"]]) for r in own):
+            return f"its folds are those of {suite}, so use --suite {suite} or --shipped {suite}"
+    return ""
 
 
 def _how_to_rerun(row: Fold, name: str) -> str:

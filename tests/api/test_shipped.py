@@ -72,6 +72,14 @@ def test_what_is_not_there_is_said_plainly(out):
             load_results(out, shipped=name)
 
 
+def test_folds_of_the_other_suite_are_pointed_to_it(out):
+    write_folds(resources.RESULTS_DIR / "large", run("z", "lift"))
+    with pytest.raises(InputError, match="use --suite large or --shipped large"):
+        load_results(write_folds(out, run("z", "mine")), shipped="core")
+    with pytest.raises(InputError, match="experiment=core algorithm=mine"):
+        load_results(write_folds(out, run("z", "mine", n_folds=5)), shipped="core")
+
+
 def test_a_report_of_the_shipped_results_alone_goes_to_the_working_directory(out):
     assert main(["report", "--shipped", "core", "--datasets", "a", "--metrics", "coverage"]) == 0
     assert "LIFT" in (out.parent / "report/tables/scores.md").read_text("utf-8")

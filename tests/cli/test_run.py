@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from sence_bench.api import progress
+from sence_bench.cli import main
 from sence_bench.results.columns import FOLD_COLUMNS
 
 
@@ -186,6 +187,11 @@ def test_progress_is_plain_lines_in_a_log_and_a_bar_on_a_terminal(workspace, mon
     on_a_terminal = workspace.run("seed=1", "algorithm.fault='[/bold]'").out
     assert "━" in on_a_terminal
     assert "fault=[/bold]" in on_a_terminal
+
+
+def test_the_version_is_printed(capsys):
+    assert main(["--version"]) == 0
+    assert re.fullmatch(r"sence-bench \d+\.\d+\.\d+\n", capsys.readouterr().out)
 
 
 def test_help_loads_no_numerical_library():
