@@ -18,7 +18,7 @@ SIZES = {
     "equal_ratio": 12 * 2 * 2,
     "controls": 18 * 2,
     "sence_misses": 3 * 2 + 4 * 2 * 2,
-    "sence_learner_misses": 5 * 4,
+    "sence_learner_misses": 5 * 6,
     "stability": 8 * 7 * 5,
 }
 
