@@ -4,7 +4,6 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
 from sence_bench.errors import InputError
 
@@ -34,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(_USAGE)
         return 0
     if command == "--version":
+        from importlib.metadata import version  # slow to import, and --help should be instant
+
         print("sence-bench", version("sence-bench"))
         return 0
     if isinstance(sys.stdout, io.TextIOWrapper):
