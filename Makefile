@@ -69,6 +69,10 @@ report-%: $(INSTALLED)
 report-core report-large: report-%: $(INSTALLED)
 	$(BIN)/sence-bench leaderboard --suite $* --output results/$*/leaderboard
 
+# Table VI has only these three metrics.
+report-sence_base_learners: $(INSTALLED)
+	$(REPORT) results/sence_base_learners --metrics hamming_loss,one_error,average_precision
+
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
 
