@@ -8,7 +8,7 @@ from benchmarks.loo_stack import loo_rows, loo_speed
 from benchmarks.rivals import rivals
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.using import predicting, start_up
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 _PARTS = {
     part.__name__: part

@@ -9,9 +9,9 @@ import yaml
 from benchmarks.measuring import Cost, first_fold, measure, print_row
 from benchmarks.plain import LiteralSENCE, PlainLIFT
 from sence_bench import LIFT, LIFTACE, SENCE
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.algorithms.base import is_installed
 from sence_bench.experiment.fold.building import build
-from sence_bench.resources import CONF_DIR
 
 FIVE_SETS = ("emotions", "medical", "enron", "scene", "yeast")
 

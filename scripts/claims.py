@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.papers.claims import claims_page
 
 if __name__ == "__main__":

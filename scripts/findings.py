@@ -2,12 +2,12 @@
 
 import argparse
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.resources import RESULTS_DIR
 from sence_bench.api.leaderboard import load_leaderboard
-from sence_bench.errors import InputError
 from sence_bench.papers.findings import findings_page
 from sence_bench.papers.noisy_labels import noise_section
 from sence_bench.report.options import ReportOptions
-from sence_bench.resources import RESULTS_DIR
 from sence_bench.results.folds_file import read_folds
 from sence_bench.results.shipped import SUITES
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
 from sence_bench.api.verification import verify
 from sence_bench.config.files import Configs
-from sence_bench.errors import InputError
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

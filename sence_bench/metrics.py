@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.protocol import TIE_RULES
 
 

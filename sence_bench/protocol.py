@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sence_bench.errors import InputError
-from sence_bench.rules import FLAG, Number, OneOf, Rule
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import FLAG, Number, OneOf, Rule
 
 SCALINGS = ("minmax", "none", "standard")
 TIE_RULES = ("strict", "matlab")

@@ -3,9 +3,9 @@ import os
 import pytest
 from threadpoolctl import threadpool_limits
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.download import data_directory
 from sence_bench.data.loading import config_for, fingerprint
-from sence_bench.errors import InputError
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 
 

@@ -2,8 +2,8 @@ import psutil
 import pytest
 
 from sence_bench import LIFT
-from sence_bench.errors import TooLarge
-from sence_bench.memory import GIB, memory_limit
+from sence_bench._utils.errors import TooLarge
+from sence_bench._utils.memory import GIB, memory_limit
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux enforces these limits")

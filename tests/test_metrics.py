@@ -4,7 +4,7 @@ import pytest
 from sklearn import metrics as sk
 
 from sence_bench import evaluate
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.metrics import METRICS, USUAL_METRICS
 from tests.reference import metrics as reference
 

@@ -3,8 +3,8 @@ import sys
 import openpyxl
 import pytest
 
-from sence_bench.errors import InputError
-from sence_bench.table_file import open_table
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import open_table
 
 CELLS = [["set", "Alpha", "Beta"], ["one", "0,25±0,01", "0,5±0,02"], ["two", "0,7±0,1", "1,5±0,3"]]
 

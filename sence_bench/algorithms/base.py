@@ -11,10 +11,10 @@ from sklearn.utils import Tags, check_array, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sence_bench._utils.errors import InputError, TooLarge
+from sence_bench._utils.memory import GIB, memory_limit
+from sence_bench._utils.rules import Rule, check_rules
 from sence_bench.algorithms.feature_scale import Scale, warn_of_scale
-from sence_bench.errors import InputError, TooLarge
-from sence_bench.memory import GIB, memory_limit
-from sence_bench.rules import Rule, check_rules
 
 _MAX_MODELS = 200_000
 

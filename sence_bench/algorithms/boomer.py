@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_array, check_random_state
 
+from sence_bench._utils.rules import COUNT, NON_NEGATIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, NON_NEGATIVE, Number
 
 
 class BOOMER(MultiLabelEstimator):

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import NON_NEGATIVE
 from sence_bench.algorithms.neural import NeuralEstimator
-from sence_bench.rules import NON_NEGATIVE
 
 
 class CLIF(NeuralEstimator):

@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.rules import POSITIVE, OneOf, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import POSITIVE, OneOf, Rule
 from sence_bench.solvers.logistic import fit_logistic
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.rules import COUNT
 from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
 from sence_bench.algorithms.base_learner import (
     BaseLearnerRule,
@@ -15,7 +16,6 @@ from sence_bench.algorithms.base_learner import (
     learner_bytes,
 )
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT
 
 
 @dataclass(frozen=True)

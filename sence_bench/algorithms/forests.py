@@ -7,9 +7,9 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.rules import COUNT, Number, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, Number, OneOf
 
 # With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
 _SPARSE_BELOW = 0.1

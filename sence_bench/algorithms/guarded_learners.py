@@ -8,9 +8,9 @@ from scipy.special import expit, log_expit, softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils import get_tags
 
+from sence_bench._utils.errors import TooLarge
+from sence_bench._utils.memory import GIB, memory_limit
 from sence_bench.algorithms.base_learner import fit_binary, fresh_learner, learner_bytes
-from sence_bench.errors import TooLarge
-from sence_bench.memory import GIB, memory_limit
 
 
 class _Guarded(BaseEstimator):

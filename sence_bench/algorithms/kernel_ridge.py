@@ -7,9 +7,9 @@ import numpy as np
 from scipy.linalg import eigh
 from sklearn.metrics.pairwise import euclidean_distances
 
+from sence_bench._utils.rules import POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import POSITIVE
 
 _QUERY_BLOCK = 1024
 

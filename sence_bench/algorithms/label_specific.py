@@ -17,10 +17,10 @@ from scipy.special import expit
 from sklearn.utils import check_random_state, gen_batches
 from threadpoolctl import ThreadpoolController
 
+from sence_bench._utils.rules import JOBS, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import JOBS, Number
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
 
 _QUERY_BLOCK = 1024

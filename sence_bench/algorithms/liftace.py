@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.cluster import KMeans, kmeans_plusplus
 
+from sence_bench._utils.rules import NON_NEGATIVE
 from sence_bench.algorithms.label_specific import (
     Clusterer,
     LabelSpecificEstimator,
@@ -12,7 +13,6 @@ from sence_bench.algorithms.label_specific import (
     TrainingSet,
 )
 from sence_bench.algorithms.lift import one_kmeans_run
-from sence_bench.rules import NON_NEGATIVE
 from sence_bench.solvers.coassociation import Coassociation
 from sence_bench.solvers.distances import Points
 from sence_bench.solvers.kmeans import MAX_STEPS, kmeans

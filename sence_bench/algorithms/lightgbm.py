@@ -7,9 +7,9 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.rules import COUNT, POSITIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
-from sence_bench.rules import COUNT, POSITIVE, Number
 
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120

@@ -12,8 +12,8 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sence_bench.errors import InputError
-from sence_bench.rules import POSITIVE, check_rules
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import POSITIVE, check_rules
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 from sence_bench.solvers.svm import Problem
 

@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import Number, Rule
 from sence_bench.algorithms.mlfe import MLFE
-from sence_bench.errors import InputError
-from sence_bench.rules import Number, Rule
 from sence_bench.solvers.enrichment import Enrichment
 
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from sence_bench._utils.rules import COUNT, FLAG, NON_NEGATIVE, POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, FLAG, NON_NEGATIVE, POSITIVE
 from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.sparse_regression import coupled_lasso
 

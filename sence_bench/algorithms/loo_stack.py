@@ -7,9 +7,9 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.utils import check_random_state, gen_batches
 
+from sence_bench._utils.rules import COUNT, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, Number
 from sence_bench.solvers.distances import stays_sparse
 from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
 from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import COUNT, FLAG, Number, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.errors import InputError
-from sence_bench.rules import COUNT, FLAG, Number, OneOf
 from sence_bench.solvers.local_parents import count_evidence, find_parents
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 

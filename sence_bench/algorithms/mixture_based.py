@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from sence_bench._utils.rules import NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.label_specific import (
     Clusterer,
     LabelSpecificEstimator,
     Side,
     TrainingSet,
 )
-from sence_bench.rules import NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.mixture import fit_mixture
 
 

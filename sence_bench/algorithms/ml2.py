@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import Number, Rule
 from sence_bench.algorithms.msvr import LabelRegressor
-from sence_bench.rules import Number, Rule
 from sence_bench.solvers.enrichment import Enrichment, enrich
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 from sence_bench.solvers.reconstruction import local_weights

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import Number, OneOf, Rule
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.msvr import MSVR
-from sence_bench.rules import Number, OneOf, Rule
 from sence_bench.solvers.enrichment import Enrichment, enrich
 from sence_bench.solvers.reconstruction import sparse_weights, sparse_weights_bytes
 from sence_bench.solvers.reuse import reusable

@@ -4,9 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import COUNT, POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, POSITIVE
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
 

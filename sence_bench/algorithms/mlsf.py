@@ -10,6 +10,7 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import (
     BaseLearnerRule,
@@ -18,7 +19,6 @@ from sence_bench.algorithms.base_learner import (
     learner_bytes,
 )
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.kmeans import kmeans

@@ -7,9 +7,9 @@ from typing import ClassVar
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from sence_bench._utils.rules import NON_NEGATIVE, POSITIVE, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import NON_NEGATIVE, POSITIVE, Rule
 from sence_bench.solvers.enrichment import Enrichment
 from sence_bench.solvers.kernels import GaussianKernel
 from sence_bench.solvers.msvr import fit_msvr

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.errors import InputError
-from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 
 _PYTORCH_BYTES = 400 * 2**20
 # In float32: the value, its gradient, Adam's two moments and the best epoch's copy. Then float64.

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state, get_tags
 
+from sence_bench._utils.rules import COUNT, Number, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, Number, Rule
 
 
 class RAkEL(MultiLabelEstimator):

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
+from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.solvers.kernels import GaussianKernel
 
 

@@ -15,12 +15,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from skmultilearn.problem_transform import LabelPowerset
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import COUNT, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, learner_bytes
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
-from sence_bench.errors import InputError
-from sence_bench.rules import COUNT, OneOf
 
 _HOMES = {
     "BinaryRelevance": "problem_transform",

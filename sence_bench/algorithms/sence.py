@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import COUNT, OneOf
 from sence_bench.algorithms.label_specific import Side
 from sence_bench.algorithms.mixture_based import MixtureBasedEstimator
-from sence_bench.rules import COUNT, OneOf
 from sence_bench.solvers.consensus import consensus
 from sence_bench.solvers.kmeans import kmeans
 

@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import COUNT
 from sence_bench.algorithms.label_specific import (
     Clusterer,
     LabelSpecificEstimator,
@@ -11,7 +12,6 @@ from sence_bench.algorithms.label_specific import (
     TrainingSet,
 )
 from sence_bench.algorithms.mixture_based import MixtureBasedEstimator
-from sence_bench.rules import COUNT
 from sence_bench.solvers.distances import with_one_hot
 from sence_bench.solvers.kmeans import kmeans
 

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.solvers.embedding import embedded_regression
 from sence_bench.solvers.gram import gram_bytes
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.trials import PROTOCOL, Trial, grouped
-from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import Metric
 
 _LARGE_TIE_EFFECT = 0.05

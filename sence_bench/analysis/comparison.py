@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.entries import Entry, find_entries, plain, varying_parameters
 from sence_bench.analysis.ranking import Difference, Ranking, left_out_notes, rank
 from sence_bench.analysis.scores import Score, Scores
 from sence_bench.analysis.statistics import paired_t_test
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import listed
-from sence_bench.errors import InputError
 from sence_bench.metrics import Metric
 
 # Past this many methods a diagram or a table of all pairs can no longer be read.

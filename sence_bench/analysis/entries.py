@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.trials import PROTOCOL, Trial, configuration, grouped
-from sence_bench.analysis.wording import listed
-from sence_bench.errors import InputError
 
 _LEARNER_TITLES = {
     "svm": "SVM",

@@ -8,13 +8,14 @@ from statistics import fmean
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.caveats import gap_notes
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.trials import Trial
-from sence_bench.analysis.wording import in_sentence, listed
-from sence_bench.errors import InputError
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import Metric
 from sence_bench.results.limits import MEMORY, TIME
 

@@ -8,9 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis import statistics
 from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import Metric
 
 

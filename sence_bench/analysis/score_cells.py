@@ -5,10 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import open_table
 from sence_bench.analysis.scores import Score
-from sence_bench.errors import InputError
 from sence_bench.results.columns import from_text_cell
-from sence_bench.table_file import open_table
 
 _MOST_BYTES = 20 * 2**20
 _MISSING = {"", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "none", "null", "missing"}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cache
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis import score_names as names
 from sence_bench.analysis.score_layout import Choices, matches, quoted
-from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS, Metric
 
 ASSUMED = "assumed"

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis import score_names as names
 from sence_bench.analysis.score_cells import Line, parse_score, read_lines
 from sence_bench.analysis.score_direction import ASSUMED, direction, known_metric
 from sence_bench.analysis.score_layout import AXES, Choices, Layout, find_layout, matches, quoted
 from sence_bench.analysis.scores import Score, Scores, summarise
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import counted, listed
-from sence_bench.errors import InputError
 from sence_bench.metrics import Metric
 
 _MOST_METHODS = 1000

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis import score_names as names
 from sence_bench.analysis.score_cells import Line, holds_remarks, is_score, numbers
-from sence_bench.analysis.wording import listed
 
 AXES = {"method": "method", "dataset": "data set", "metric": "metric", "fold": "fold"}
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.entries import Entry, find_entries, name_entries
 from sence_bench.analysis.trials import Trial
-from sence_bench.analysis.wording import listed
-from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS, USUAL_METRICS, Metric
 
 

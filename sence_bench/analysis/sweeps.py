@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.entries import Entry, as_typed, value_order, varying_parameters
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.trials import PROTOCOL, grouped
-from sence_bench.errors import InputError
 
 MOST_LINES = 8
 _FULL_GRID = 0.9  # the share of its points that a grid needs to be drawn as one

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.folds_file import Fold

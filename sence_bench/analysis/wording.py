@@ -1,20 +1,6 @@
-"""Small pieces of English and number formats, shared by notes, tables and verdicts."""
-
-from collections.abc import Iterable
+"""How p-values and metrics are written in notes, tables and verdicts."""
 
 from sence_bench.metrics import METRICS, Metric
-
-
-def listed(items: Iterable[str], limit: int = 8) -> str:
-    """``a, b and c``, with a count in place of whatever goes past the limit."""
-    names = list(items)
-    if len(names) > limit:
-        names = [*names[: limit - 1], f"{len(names) - limit + 1} others"]
-    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
 def p_value(p: float) -> str:

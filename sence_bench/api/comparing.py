@@ -5,11 +5,11 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.api.results import Results
 from sence_bench.api.running import Runner
 from sence_bench.config.arguments import as_overrides, configs_in
 from sence_bench.config.resolution import resolve
-from sence_bench.errors import InputError
 from sence_bench.results.folds_file import STABILITY_FILE, read_rows
 
 

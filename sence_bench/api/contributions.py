@@ -7,11 +7,11 @@ needs to run ``algorithm=<name>``.
 from collections.abc import Sequence
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.trials import gather_trials
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import resolve
-from sence_bench.errors import InputError
 from sence_bench.experiment.job import Job
 from sence_bench.results.folds_file import Fold
 from sence_bench.results.limits import read_with_limits

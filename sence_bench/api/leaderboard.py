@@ -5,10 +5,10 @@ from pathlib import Path
 
 import yaml
 
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.analysis.leaderboard import Leaderboard, Suite, make_leaderboard
 from sence_bench.papers.reports import compare_folds
 from sence_bench.report.options import ReportOptions
-from sence_bench.resources import CONF_DIR
 from sence_bench.results.folds_file import folds_file
 from sence_bench.results.limits import read_with_limits
 from sence_bench.results.shipped import contributed_to, set_beside, shipped_directory

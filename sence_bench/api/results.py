@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.wording import counted
-from sence_bench.errors import InputError
 from sence_bench.papers.reports import compare_folds, draw_report
 from sence_bench.report.options import ReportOptions
 from sence_bench.results.columns import FOLD_COLUMNS, as_frame_value

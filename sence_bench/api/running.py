@@ -5,13 +5,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sence_bench.analysis.wording import counted, listed
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted, listed
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import has_launcher, launcher_config
 from sence_bench.config.own_metrics import own_metrics
 from sence_bench.config.resolution import RunConfig
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import make_plan

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.api.trained_model import TrainedModel
 from sence_bench.config.arguments import as_overrides, configs_in
 from sence_bench.config.files import Configs
@@ -13,7 +14,6 @@ from sence_bench.config.settings import GROUPS
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoding import encoder_of
 from sence_bench.data.loading import load_from_config
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.model import fold_seed
 from sence_bench.experiment.importing import is_imported
 

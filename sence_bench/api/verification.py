@@ -17,14 +17,14 @@ from pathlib import Path
 from statistics import fmean, median_low
 from typing import Any
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted
 from sence_bench.analysis.trials import ROUNDING, grouped
-from sence_bench.analysis.wording import counted
 from sence_bench.api.contributions import contributed_jobs
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import resolve
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job

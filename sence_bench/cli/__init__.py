@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 _COMMANDS = {
     "run": "cross-validate methods on data sets, and write folds.csv",

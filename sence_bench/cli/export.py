@@ -5,8 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
 from sence_bench.cli.report_options import Parser
-from sence_bench.errors import InputError
 
 _LAYOUT = """\
 X is rows by features. It is not scaled, and a gap is NaN. Y is 0/1, rows by labels.

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 
 def write_items(purpose: str | None, items: Sequence[str]) -> int:

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.cli.report_options import Parser
-from sence_bench.errors import InputError
 
 _OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "thresholds")
 _HELP = """\

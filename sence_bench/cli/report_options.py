@@ -3,7 +3,7 @@
 import argparse
 from typing import NoReturn
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 
 class Parser(argparse.ArgumentParser):

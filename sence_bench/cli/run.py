@@ -6,9 +6,9 @@ import textwrap
 from pathlib import Path
 from typing import NoReturn
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.protocol import SETTINGS
-from sence_bench.resources import CONF_DIR
 
 _EXAMPLES = """\
 examples:

@@ -9,7 +9,8 @@ import statistics
 import sys
 from collections import Counter, defaultdict
 
-from sence_bench.analysis.wording import counted, with_arrow
+from sence_bench._utils.wording import counted
+from sence_bench.analysis.wording import with_arrow
 from sence_bench.api.running import Runner
 from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Task

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.datasets import given_data
 from sence_bench.config.expansion import GivenMethod
 from sence_bench.config.files import Configs
 from sence_bench.config.instances import as_instance
 from sence_bench.config.overrides import Overrides
 from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, as_mapping, flatten
-from sence_bench.errors import InputError
 
 
 def configs_in(config_dir: Any) -> Configs:

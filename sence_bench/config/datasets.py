@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_array
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json, digest
 from sence_bench.config.settings import REMOVED, Values
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.dataset import Dataset, DatasetUnavailable
 from sence_bench.data.loading import dataset_name, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE, parse_recipe
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import hash_of_arrays
 from sence_bench.experiment.fold.building import Config, with_values
 from sence_bench.experiment.fold.scaling import dense
-from sence_bench.hashing import canonical_json, digest
 
 _WHERE_FROM = ("url", "files", "own_copy")
 

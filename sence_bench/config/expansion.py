@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.datasets import GivenData, changed_config, named
 from sence_bench.config.files import Configs
 from sence_bench.config.imported import imported_method
@@ -11,7 +12,6 @@ from sence_bench.config.methods import Choice, resolve_method
 from sence_bench.config.settings import RUN_KEYS, Values, below, check_values, unknown
 from sence_bench.config.study import Scope, Study, Sweep
 from sence_bench.data.loading import dataset_name
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Config, Instance, constructor_of
 from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Method

@@ -26,11 +26,11 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.config.settings import GROUPS, Values, as_mapping, flatten, unknown
 from sence_bench.config.study import SECTIONS
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Config
-from sence_bench.resources import CONF_DIR
 
 _FAULTS = (
     HydraException,

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from omegaconf import DictConfig, OmegaConf
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.files import Configs, explained, quoted
 from sence_bench.config.settings import Values, below
-from sence_bench.errors import InputError
 
 _NO_TIMEOUT = 365 * 24 * 60  # submitit would end a local job after an hour
 _ANY_RUN = ("hydra/launcher", "hydra.run.dir", "hydra.sweep.dir", "hydra.output_subdir")

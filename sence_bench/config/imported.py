@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.methods import Choice
 from sence_bench.config.settings import REMOVED, Values, unknown
-from sence_bench.errors import InputError
 from sence_bench.experiment.importing import IMPORTED
 from sence_bench.experiment.job import Method
 

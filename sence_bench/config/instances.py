@@ -16,7 +16,7 @@ import cloudpickle
 from joblib.hashing import NumpyHasher
 from sklearn.base import clone
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.experiment.fold.building import Instance
 
 _NO_BEHAVIOUR = (

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json
+from sence_bench._utils.rules import Number
 from sence_bench.algorithms.base import is_installed
 from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
-from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import targets_in
 from sence_bench.experiment.fold.building import (
     Config,
@@ -21,9 +23,7 @@ from sence_bench.experiment.fold.building import (
 )
 from sence_bench.experiment.fold.tuning import grid_points
 from sence_bench.experiment.job import Method
-from sence_bench.hashing import canonical_json
 from sence_bench.metrics import METRICS
-from sence_bench.rules import Number
 
 _IDENTITY = ("_target_", "_instance_")
 _RESERVED = (*_IDENTITY, "_title_", "tuning", "default_base_learner")

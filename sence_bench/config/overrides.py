@@ -10,10 +10,10 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Override, Transformer
 from hydra.errors import HydraException
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.files import Configs
 from sence_bench.config.settings import GROUPS, REMOVED, RUN_KEYS, Values, flatten
 from sence_bench.config.study import MAX_CONFIGURATIONS, Sweep
-from sence_bench.errors import InputError
 from sence_bench.experiment.importing import IMPORTED
 
 # Taken as typed: "2024" and "1e3" are names here, not numbers.

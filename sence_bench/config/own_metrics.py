@@ -2,12 +2,12 @@
 
 import inspect
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import digest
 from sence_bench.config.files import Configs
 from sence_bench.config.settings import unknown
-from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.fold.building import import_target
-from sence_bench.hashing import digest
 from sence_bench.results.columns import is_free_metric_name
 from sence_bench.results.own_metrics import OwnMetric
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.datasets import GivenData
 from sence_bench.config.expansion import Expansion
 from sence_bench.config.files import Configs
@@ -15,7 +16,6 @@ from sence_bench.config.overrides import Overrides, parse_overrides
 from sence_bench.config.settings import PROTOCOL_DEFAULTS, Values
 from sence_bench.config.study import Study
 from sence_bench.data.dataset import Dataset
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Instance, with_values
 from sence_bench.experiment.job import Job, Limits
 from sence_bench.results.files import write_atomically

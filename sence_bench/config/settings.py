@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import COUNT, FLAG, Number, Rule
 from sence_bench.protocol import SETTINGS
-from sence_bench.rules import COUNT, FLAG, Number, Rule
 
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
 

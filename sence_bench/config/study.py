@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.settings import GROUPS, RUN_KEYS, Values, as_mapping, flatten, unknown
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.building import Config
 
 Sweep = dict[str, list[Any]]  # every combination of the values is run

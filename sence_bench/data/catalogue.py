@@ -4,7 +4,7 @@ from typing import Any
 
 import yaml
 
-from sence_bench.resources import CONF_DIR
+from sence_bench._utils.resources import CONF_DIR
 
 _DIRECTORY = CONF_DIR / "dataset"
 

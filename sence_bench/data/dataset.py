@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 if TYPE_CHECKING:
     from scipy import sparse

@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 
 def own_directory() -> Path | None:

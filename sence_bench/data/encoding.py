@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import ROW_IDENTIFIER, Matrix, Part, RawData, find_name, look_up
@@ -33,7 +34,6 @@ from sence_bench.data.words import (
     spelling_key,
     truth,
 )
-from sence_bench.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

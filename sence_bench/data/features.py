@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.encoding import Categories, Encoder
 from sence_bench.data.raw import ROW_IDENTIFIER, RawData
 from sence_bench.data.readers.options import ReadOptions
@@ -18,7 +19,6 @@ from sence_bench.data.words import (
     truth,
     usual_spellings,
 )
-from sence_bench.errors import InputError
 
 # With fewer rows, the values of a true category may all differ by chance.
 _ROWS_TO_TELL_AN_IDENTIFIER = 5

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.raw import RawData, counted_labels, find_name
 from sence_bench.data.recipe import LabelChoice
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
 
 
 def lone_label(names: list[str], choice: LabelChoice) -> list[int]:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.raw import RawData
 from sence_bench.data.readers.formats import read_labels
 from sence_bench.data.readers.options import ReadOptions
 from sence_bench.data.words import listed, number_or_nan
-from sence_bench.errors import InputError
 
 
 def read_label_file(path: Path, features: RawData, options: ReadOptions) -> tuple[RawData, str]:

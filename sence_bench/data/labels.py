@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import Labels, RawData, look_up
 from sence_bench.data.tags import holds_tags, tag_labels
 from sence_bench.data.words import MISSING, listed, truth
-from sence_bench.errors import InputError
 
 
 def label_matrix(raw: RawData, chosen: dict[int, str], tag_separator: str | None) -> Labels:

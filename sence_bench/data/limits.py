@@ -1,8 +1,8 @@
 """Sizes past which a file is refused before it can exhaust time or memory."""
 
-from sence_bench.errors import InputError
-from sence_bench.memory import memory_limit
-from sence_bench.text_file import MAX_LINES
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.memory import memory_limit
+from sence_bench._utils.text_file import MAX_LINES
 
 MAX_COLUMNS = 2_000_000
 MAX_CELLS = 1_000_000_000

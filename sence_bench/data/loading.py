@@ -10,13 +10,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.download import sha256
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
 from sence_bench.data.sources import find_sources
-from sence_bench.errors import InputError
-from sence_bench.text_file import plain_path
 
 if TYPE_CHECKING:
     import pandas as pd

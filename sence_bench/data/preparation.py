@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoding import Projection, encoder_of
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import Matrix
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
 
 
 def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:

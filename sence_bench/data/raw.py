@@ -10,9 +10,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.readers.options import Dialect
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 ROW_IDENTIFIER = "a row identifier"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.features import fit_encoder
 from sence_bench.data.label_choice import choose_labels, find_columns, lone_label
@@ -20,7 +21,6 @@ from sence_bench.data.readers.options import ReadOptions
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.sources import Sources
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

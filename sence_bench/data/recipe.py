@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench.errors import InputError
-from sence_bench.text_file import plain_path
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import plain_path
 
 LabelChoice = int | Path | list[str] | None
 

@@ -4,8 +4,8 @@ import csv
 
 import numpy as np
 
+from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.data.dataset import Dataset
-from sence_bench.resources import PUBLISHED_DIR
 
 
 def table_2(dataset: Dataset) -> dict[str, float]:

@@ -12,11 +12,11 @@ from typing import Any, NoReturn
 import numpy as np
 import yaml
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import NUMBER
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import Labels, RawData
 from sence_bench.data.words import listed, respelling_notes, sort_key, usual_spellings
-from sence_bench.errors import InputError
-from sence_bench.table_file import NUMBER
 
 _SEPARATORS = "|;,"
 _OPTION = "dataset.tag_separator"

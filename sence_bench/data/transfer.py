@@ -11,7 +11,7 @@ from requests.adapters import HTTPAdapter, Retry
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 _TIMEOUTS = (5, 30)  # seconds to connect, and to wait for the next bytes
 _BUSY = (429, 500, 502, 503, 504)

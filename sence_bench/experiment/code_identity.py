@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 import sence_bench
+from sence_bench._utils.hashing import digest, digest_bytes
 from sence_bench.experiment.fold.building import Config, import_target
-from sence_bench.hashing import digest, digest_bytes
 
 _OURS = "sence_bench"
 _FOLD = f"{_OURS}.experiment.fold"
@@ -129,7 +129,9 @@ def _syntax(content: bytes, package: str) -> tuple[str, frozenset[str]]:
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             used.update(alias.name for alias in node.names)
-            for alias in node.names:  # "import sence_bench.errors" binds the package's name too
+            for (
+                alias
+            ) in node.names:  # "import sence_bench._utils.errors" binds the package's name too
                 if alias.name == _OURS or (_is_ours(alias.name) and not alias.asname):
                     aliases.add(alias.asname or _OURS)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.loading import fingerprint, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE
 from sence_bench.data.statistics import table_2
-from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.fold.building import Config
 from sence_bench.experiment.fold.splits import Split, held_out_rows
 from sence_bench.experiment.job import DataSummary, Job
-from sence_bench.hashing import digest, digest_arrays
 from sence_bench.results.records import Store
 
 

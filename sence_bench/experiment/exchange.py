@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import digest
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Task
-from sence_bench.hashing import digest
 
 FORMATS = ("mat", "npz", "csv")
 

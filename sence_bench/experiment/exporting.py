@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.io import savemat
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.exchange import file_stem, fold_vector
 from sence_bench.experiment.fold.scaling import dense

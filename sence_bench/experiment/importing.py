@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench.data.readers.scores import read_scores
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.exchange import FORMATS, file_stem, fold_vector
 from sence_bench.experiment.fold.building import Config
 from sence_bench.experiment.fold.splits import split_hash
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.provenance import provenance
-from sence_bench.hashing import digest, digest_arrays
 from sence_bench.results.records import Record
 
 IMPORTED = "imported"  # the config's name

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from math import ceil
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import digest
 from sence_bench.data.dataset import DatasetUnavailable
-from sence_bench.errors import InputError
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.fold.tuning import suitable_points
 from sence_bench.experiment.importing import Imports, is_imported
 from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
-from sence_bench.hashing import digest
 from sence_bench.protocol import SETTINGS
 
 

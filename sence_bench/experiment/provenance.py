@@ -8,7 +8,7 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
-from sence_bench.resources import CONF_DIR
+from sence_bench._utils.resources import CONF_DIR
 
 
 @cache

@@ -4,6 +4,7 @@ import math
 from functools import cache
 from typing import Any
 
+from sence_bench._utils.hashing import digest_arrays
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.fold.building import constructor_of
@@ -12,7 +13,6 @@ from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Method, PlannedJob, Task
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.workers.messages import Failure
-from sence_bench.hashing import digest_arrays
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.protocol import TIE_RULES
 from sence_bench.results.columns import FORMAT_VERSION

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from sence_bench.errors import InputError, TooLarge
+from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Limits, Task

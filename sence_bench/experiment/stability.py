@@ -9,10 +9,10 @@ from statistics import fmean
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
-from sence_bench.hashing import canonical_json
 from sence_bench.results.columns import STABILITY_COLUMNS
 from sence_bench.results.folds_file import STABILITY_FILE, Fold, read_rows, rewrite
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sence_bench.analysis.wording import listed
+from sence_bench._utils.wording import listed
 from sence_bench.papers import verdicts as checks
 from sence_bench.papers.published import PAPER_ALGORITHMS, PAPER_METRICS
 from sence_bench.papers.reports import compare_study

@@ -6,11 +6,12 @@ from statistics import median
 import numpy as np
 from matplotlib.figure import Figure
 
+from sence_bench._utils.wording import counted
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Score
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import counted, with_arrow
+from sence_bench.analysis.wording import with_arrow
 from sence_bench.metrics import Metric
 from sence_bench.papers.published import PAPER_LEARNERS, is_comparable_protocol, published_value
 from sence_bench.report.contents import Section

@@ -6,10 +6,11 @@ from itertools import product
 
 import numpy as np
 
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.statistics import holm, rank_rows, wilcoxon
-from sence_bench.analysis.wording import counted, in_sentence, listed
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.report.plain_text import escape_markdown, to_markdown
 from sence_bench.report.table import Cell, Table, line, untitled
 

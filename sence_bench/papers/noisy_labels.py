@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import counted
-from sence_bench.errors import InputError
 from sence_bench.papers.reports import compare_folds
 from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import to_markdown

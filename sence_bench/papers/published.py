@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
+from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.protocol import SETTINGS
-from sence_bench.resources import PUBLISHED_DIR
 
 COMPARABLE_STANDINGS = ("paper", "rebuilt")
 PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import product
 from statistics import fmean
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import win_tie_loss
-from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import METRICS
 from sence_bench.papers.verdicts import Evidence
 from sence_bench.report.table import Table, line, untitled

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.sweeps import find_sweeps
-from sence_bench.errors import InputError
 from sence_bench.papers.published import PAPER_METRICS
 from sence_bench.papers.reports import compare_study
 from sence_bench.report import significance_tables

@@ -6,11 +6,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import in_sentence, listed
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import METRICS
 from sence_bench.papers.reports import compare_study
 

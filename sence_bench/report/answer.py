@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import Difference, Ranking
-from sence_bench.analysis.wording import counted, in_sentence, listed, p_clause, with_arrow
+from sence_bench.analysis.wording import in_sentence, p_clause, with_arrow
 from sence_bench.report.score_tables import mean_and_std
 from sence_bench.report.table import Cell, Table, line, untitled
 

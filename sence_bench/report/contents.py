@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.scores import Scores
 from sence_bench.analysis.sweeps import find_sweeps, scores_by, swept_settings
-from sence_bench.analysis.wording import counted, in_sentence, listed
-from sence_bench.errors import InputError
+from sence_bench.analysis.wording import in_sentence
 from sence_bench.report import labels, significance_tables, study_tables, times
 from sence_bench.report.answer import Answer, answer
 from sence_bench.report.cd_diagram import cd_figure

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import jinja2
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.wording import counted
-from sence_bench.errors import InputError
 from sence_bench.report import latex
 from sence_bench.report.answer import Answer
 from sence_bench.report.contents import Section, opening_answer, sections

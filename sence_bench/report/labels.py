@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.errors import InputError
 from sence_bench.report.plain_text import csv_text
 from sence_bench.report.table import Block, Cell, Table, line
 from sence_bench.results.per_label import per_label

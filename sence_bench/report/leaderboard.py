@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.leaderboard import Contender, Leaderboard, is_behind_leader
-from sence_bench.analysis.wording import counted, listed
 from sence_bench.report.answer import Answer
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.files import picture_files, template, write_files

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 CHOICES = {"t_test": ("paired", "corrected"), "methods_as": ("rows", "columns")}
 _RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10)}

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry, learner_title
 from sence_bench.analysis.ranking import Difference, Ranking
 from sence_bench.analysis.scores import Score, Scores
 from sence_bench.analysis.statistics import rank_rows
 from sence_bench.analysis.trials import grouped
-from sence_bench.analysis.wording import listed, with_arrow
+from sence_bench.analysis.wording import with_arrow
 from sence_bench.metrics import Metric
 from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import csv_text

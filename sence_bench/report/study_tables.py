@@ -2,10 +2,10 @@
 
 from collections import Counter
 
+from sence_bench._utils.wording import listed
 from sence_bench.analysis.entries import as_typed, learner_title
 from sence_bench.analysis.scoreboard import Scoreboard
 from sence_bench.analysis.trials import PROTOCOL, grouped
-from sence_bench.analysis.wording import listed
 from sence_bench.report.table import Table, line, untitled
 
 _STANDINGS = {

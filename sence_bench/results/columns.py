@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sence_bench.hashing import canonical_json
+from sence_bench._utils.hashing import canonical_json
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, Setting
 

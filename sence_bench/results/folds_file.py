@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import (

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sence_bench.hashing import canonical_json
+from sence_bench._utils.hashing import canonical_json
 from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.folds_file import Fold, rewrite
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.metrics import Metric
 from sence_bench.results.folds_file import Fold, rewrite
 from sence_bench.results.per_label import records_of

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.metrics import Outputs, auc_by_label, average_precision_by_label, f1_by_label
 from sence_bench.results.folds_file import Fold, folds_file
 from sence_bench.results.records import DamagedRecord, Record, stores_of

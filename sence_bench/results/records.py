@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
-from sence_bench.hashing import digest
+from sence_bench._utils.hashing import digest
 from sence_bench.results.files import write_atomically, writing
 
 _FORMAT_VERSION = 2

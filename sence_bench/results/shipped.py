@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from sence_bench import resources
-from sence_bench.errors import InputError
+from sence_bench._utils import resources
+from sence_bench._utils.errors import InputError
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
 

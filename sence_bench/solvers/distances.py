@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.solvers.jit import kernel
 
 _BLOCK = 512

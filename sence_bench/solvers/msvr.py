@@ -16,7 +16,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 _MAX_STEPS = 5000
 _STEPS_PER_CHECK = 10

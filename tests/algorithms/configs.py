@@ -9,9 +9,9 @@ from hydra import compose, initialize_config_dir
 from hydra.utils import get_class, instantiate
 from omegaconf import OmegaConf
 
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.algorithms.base import is_installed
 from sence_bench.experiment.importing import IMPORTED
-from sence_bench.resources import CONF_DIR
 
 RESERVED = ("_title_", "tuning", "default_base_learner")
 NAMES = sorted({path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml")} - {IMPORTED})

@@ -14,8 +14,8 @@ from sklearn.model_selection import cross_val_predict
 
 import sence_bench
 from sence_bench import CLR, LIFT, LLRD, LPLC, SENCE, MLkNN, ScikitMultilearn
-from sence_bench.errors import InputError, TooLarge
-from sence_bench.memory import GIB
+from sence_bench._utils.errors import InputError, TooLarge
+from sence_bench._utils.memory import GIB
 from tests.algorithms.toy import toy_problem
 
 X, Y = toy_problem(40, 5, 3)

@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import LogisticRegression
 
 from sence_bench import CLR
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.clr import _plain_logistic_cost
-from sence_bench.errors import InputError
 
 X, QUERIES = np.random.default_rng(0).normal(size=(2, 80, 4))
 Y = (X + np.random.default_rng(1).normal(size=X.shape) > 0.3).astype(int)

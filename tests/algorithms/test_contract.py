@@ -18,7 +18,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench
-from sence_bench.errors import InputError, TooLarge
+from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.metrics import METRICS
 from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor

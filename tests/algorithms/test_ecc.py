@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain
 
 from sence_bench import ECC
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from tests.algorithms.toy import toy_problem
 
 X, Y = toy_problem(120, 6, 5)

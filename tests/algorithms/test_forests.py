@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
 
 from sence_bench import ForestPerLabel, RandomForest
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from tests.algorithms.toy import toy_problem
 
 X, Y = toy_problem(400, 9, 3)

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist, pdist
 from sklearn import kernel_ridge
 
 from sence_bench import KernelRidge
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from tests.algorithms.toy import toy_problem
 
 

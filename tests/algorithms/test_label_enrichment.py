@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from sence_bench import LLRD, ML2, MLFE, MSVR, evaluate, load_dataset
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms import mlfe
 from sence_bench.algorithms.llrd import label_code
-from sence_bench.errors import InputError
 from sence_bench.solvers import enrichment, msvr
 from sence_bench.solvers.reconstruction import sparse_weights
 from sence_bench.solvers.reuse import reusing

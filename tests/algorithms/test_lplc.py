@@ -3,8 +3,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sence_bench import LPLC
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.lplc import _posterior
-from sence_bench.errors import InputError
 from sence_bench.solvers.local_parents import NO_PARENT, count_evidence
 from tests.algorithms.toy import toy_problem
 from tests.reference import neighbour_baselines as slow

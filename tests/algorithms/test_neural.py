@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from sklearn.base import clone
 
 from sence_bench import CLIF, DELA, MLP, evaluate
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from tests.algorithms.configs import require_extra
 from tests.algorithms.toy import toy_problem
 

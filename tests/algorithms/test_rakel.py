@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
 from sence_bench import RAkEL
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 X, QUERIES = np.random.default_rng(0).normal(size=(2, 120, 6))
 Y = (X > 0.2).astype(int)

@@ -11,8 +11,8 @@ from skmultilearn.cluster import FixedLabelSpaceClusterer
 from skmultilearn.problem_transform import LabelPowerset
 
 from sence_bench import ScikitMultilearn
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms import guarded_learners
-from sence_bench.errors import InputError
 from tests.algorithms.toy import toy_problem
 
 LOGISTIC = LogisticRegression(C=10, tol=1e-10, max_iter=1000)

@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from scipy.stats import rankdata
 
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.ranking import rank
 from sence_bench.cli import main
 from sence_bench.cli.compare import _parser, _read
-from sence_bench.errors import InputError
 
 TABLES = Path(__file__).parent / "score_tables"
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
-from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS
 from sence_bench.papers.fidelity import match_published
 from sence_bench.papers.published import published_table

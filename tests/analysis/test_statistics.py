@@ -8,12 +8,12 @@ import scikit_posthocs
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.analysis import statistics
 from sence_bench.analysis.ranking import Ranking, rank
 from sence_bench.analysis.score_file import read_scores
 from sence_bench.metrics import METRICS
 from sence_bench.papers.published import PAPER_METRICS, published_value
-from sence_bench.resources import PUBLISHED_DIR
 
 
 def ranking_of(means, metric="macro_auc"):

@@ -12,8 +12,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 import sence_bench as sb
+from sence_bench._utils.errors import InputError
 from sence_bench.config.instances import as_instance
-from sence_bench.errors import InputError
 from sence_bench.metrics import METRICS
 
 QUICK = {"cv.folds": 3}

@@ -2,9 +2,10 @@
 
 import pytest
 
-from sence_bench import load_results, resources
+from sence_bench import load_results
+from sence_bench._utils import resources
+from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
-from sence_bench.errors import InputError
 from tests.synthetic_folds import run, write_folds
 
 

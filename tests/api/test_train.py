@@ -12,9 +12,9 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_score
 
 import sence_bench as sb
+from sence_bench._utils.errors import InputError
 from sence_bench.api import trained_model
 from sence_bench.cli import main
-from sence_bench.errors import InputError
 from sence_bench.experiment.calibration import f1_thresholds, fit_sigmoids
 from sence_bench.results.records import Store
 from tests.algorithms.configs import METHODS, build

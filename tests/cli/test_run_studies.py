@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.files import Configs
 from sence_bench.config.overrides import parse_overrides
 from sence_bench.config.resolution import resolve
-from sence_bench.errors import InputError
 
 CONFIGS = Configs()
 SIZES = {

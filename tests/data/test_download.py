@@ -14,9 +14,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from rich.console import Console
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data import transfer
 from sence_bench.data.loading import load_from_config
-from sence_bench.errors import InputError
 
 CONTENT = b"@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n1,2.5\n"
 CHECKSUM = hashlib.sha256(CONTENT).hexdigest()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sence_bench import load_dataset
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 ARFF = (
     "@relation 'x: -C 1'\n"

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.loading import config_for, fingerprint, load_from_config
-from sence_bench.errors import InputError
 
 FEATURES = "id,a\n01,1.5\n02,2.5\n03,3.5\n"
 Y = [[1, 0], [1, 1], [0, 0]]

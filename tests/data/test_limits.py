@@ -9,9 +9,9 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
-from sence_bench import text_file
+from sence_bench._utils import text_file
+from sence_bench._utils.errors import InputError
 from sence_bench.data import limits
-from sence_bench.errors import InputError
 
 HEADER = "@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n"
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.io import loadmat, savemat
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 X = np.arange(15.0).reshape(5, 3)
 Y = np.array([[1, 0], [0, 1], [1, 1], [0, 0], [1, 0]])

@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.loading import config_for, load_from_config
-from sence_bench.errors import InputError
 
 X = np.array([[1.5, 20.25], [2.25, 18.5], [0.75, 25], [3.5, 11.75], [2, 16.5]])
 Y = np.array([[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 1], [1, 1, 1]])

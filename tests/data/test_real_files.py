@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.loading import config_for, fingerprint, load_from_config
 from sence_bench.data.statistics import published_table_2, table_2
-from sence_bench.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("real_data")
 

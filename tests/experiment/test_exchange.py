@@ -12,10 +12,10 @@ from sklearn.linear_model import Ridge
 from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench as sb
+from sence_bench._utils.resources import CONF_DIR
 from sence_bench.cli import main
 from sence_bench.experiment.exchange import file_stem
 from sence_bench.metrics import METRICS
-from sence_bench.resources import CONF_DIR
 
 TOY = ("--config-dir", "conf", "dataset=toy", "cv.folds=3")
 IMPORT = (*TOY, "algorithm=imported", "algorithm.path=scores")

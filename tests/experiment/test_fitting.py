@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from sence_bench._utils.errors import InputError
 from sence_bench.config.instances import as_instance
-from sence_bench.errors import InputError
 from sence_bench.experiment.fold.fitting import FittedMethod, fit_method
 from sence_bench.experiment.fold.model import fold_seed
 

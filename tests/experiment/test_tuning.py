@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from sence_bench.errors import InputError, TooLarge
+from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.fold.model import fit_model
 from sence_bench.experiment.fold.tuning import best_point, suitable_points
 

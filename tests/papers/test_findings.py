@@ -2,7 +2,7 @@
 
 import pytest
 
-from sence_bench import resources
+from sence_bench._utils import resources
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.papers.findings import Duel, duels, findings_page
 from sence_bench.report.options import ReportOptions

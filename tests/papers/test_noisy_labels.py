@@ -1,6 +1,6 @@
 import pytest
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.papers.noisy_labels import noise_section
 from tests.synthetic_folds import as_read, run
 

@@ -8,7 +8,7 @@ from html import unescape
 
 import pytest
 
-from sence_bench import resources
+from sence_bench._utils import resources
 from sence_bench.analysis.leaderboard import is_behind_leader
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.cli import main

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from sence_bench import evaluate, load_results
+from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
-from sence_bench.errors import InputError
 from sence_bench.results.folds_file import read_rows, rewrite
 from sence_bench.results.records import Store
 

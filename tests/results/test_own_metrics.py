@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 import sence_bench as sb
-from sence_bench.errors import InputError
-from sence_bench.resources import CONF_DIR
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.resources import CONF_DIR
 
 YAML = "conf/metric/right.yaml"
 

@@ -4,7 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.solvers.coassociation import Coassociation
 from sence_bench.solvers.consensus import consensus
 from sence_bench.solvers.distances import Anchors, Centres, Points, with_one_hot

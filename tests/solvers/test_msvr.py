@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.solvers.kernels import GaussianKernel
 from sence_bench.solvers.msvr import fit_msvr
 from tests.reference import msvr as reference

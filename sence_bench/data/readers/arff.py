@@ -15,12 +15,12 @@ import arff
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import read_lines
 from sence_bench.data.limits import MAX_COLUMNS, max_cells
 from sence_bench.data.raw import Column, Part, RawData, check_names, counted_labels
 from sence_bench.data.readers.options import TextChoice
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
-from sence_bench.text_file import read_lines
 
 _MISSING = (None, "?", "", "<null>")
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")

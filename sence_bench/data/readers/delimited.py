@@ -11,13 +11,13 @@ from pathlib import Path
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import NUMBER, TableFile, TextRow, open_table
 from sence_bench.data.limits import check_shape, max_cells
 from sence_bench.data.raw import ROW_IDENTIFIER, Column, Part, RawData, check_names
 from sence_bench.data.readers.options import Dialect, ReadOptions, TextChoice
 from sence_bench.data.readers.typed_cells import infer_column
 from sence_bench.data.words import MISSING_NUMBER, listed, number_or_nan
-from sence_bench.errors import InputError
-from sence_bench.table_file import NUMBER, TableFile, TextRow, open_table
 
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)

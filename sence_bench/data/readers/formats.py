@@ -5,6 +5,8 @@ from collections.abc import Collection
 from itertools import islice
 from pathlib import Path
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import check_expansion, plain_path, read_lines
 from sence_bench.data.raw import RawData
 from sence_bench.data.readers import libsvm, matrices
 from sence_bench.data.readers.arff import read_arff
@@ -12,8 +14,6 @@ from sence_bench.data.readers.delimited import read_table
 from sence_bench.data.readers.numpy_arrays import open_numpy
 from sence_bench.data.readers.options import ReadOptions, TextChoice
 from sence_bench.data.recipe import FORMATS
-from sence_bench.errors import InputError
-from sence_bench.text_file import check_expansion, plain_path, read_lines
 
 _UNSUPPORTED = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "save it as .xlsx or CSV"),

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from sence_bench._utils.table_file import library_errors
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import ROW_IDENTIFIER, Column, Part, RawData, check_names, look_up
 from sence_bench.data.readers.options import TextChoice
 from sence_bench.data.readers.typed_cells import infer_column
 from sence_bench.data.words import number_or_nan
-from sence_bench.table_file import library_errors
 
 FRAME = Path("the DataFrame")  # stands in messages where a file's path would
 _COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import read_lines
 from sence_bench.data.limits import MAX_COLUMNS, check_shape, max_cells
 from sence_bench.data.raw import Column, Part, RawData
 from sence_bench.data.readers.matrices import matrix_as_raw
 from sence_bench.data.readers.options import Dialect, ReadOptions
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
-from sence_bench.text_file import read_lines
 
 _COUNTS = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})\s*")
 

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, matlab, whosmat
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import library_errors
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.matrices import MatrixFile, Variable
-from sence_bench.errors import InputError
-from sence_bench.table_file import library_errors
 
 _OCTAVE_MARKS = (b"# Created by Octave", b"# name:", b"Octave-1-", b"\x89HDF")
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]

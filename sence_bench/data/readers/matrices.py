@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import Column, Part, RawData, join
 from sence_bench.data.readers.options import Dialect, ReadOptions
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
 
 _PAIRS = (("data", "target"), ("data", "targets"), ("x", "y"), ("features", "labels"))
 _PARTS = (

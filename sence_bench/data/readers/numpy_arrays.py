@@ -8,9 +8,9 @@ import numpy as np
 from numpy.lib import format as npy
 from scipy import sparse
 
+from sence_bench._utils.table_file import library_errors
+from sence_bench._utils.text_file import check_expanded_size
 from sence_bench.data.readers.matrices import MatrixFile, Variable
-from sence_bench.table_file import library_errors
-from sence_bench.text_file import check_expanded_size
 
 _KINDS = dict.fromkeys("biuf", "dense") | {"U": "text", "S": "text", "O": "pickled objects"}
 _ONLY = "matrix"  # the name of a matrix that is alone in its file

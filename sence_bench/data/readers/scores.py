@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.table_file import NUMBER, TableFile, open_table
 from sence_bench.data.readers.matlab import open_matlab
 from sence_bench.data.readers.matrices import MatrixFile
 from sence_bench.data.readers.numpy_arrays import open_numpy
 from sence_bench.data.words import listed
-from sence_bench.errors import InputError
-from sence_bench.table_file import NUMBER, TableFile, open_table
 
 # R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
 _COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)

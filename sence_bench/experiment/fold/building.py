@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 # Either {"_target_": "module.Class", **arguments} or {"_instance_": Instance, **changes}.
 Config = dict[str, Any]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import get_tags
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 from sence_bench.experiment.fold.building import Config, build, is_ours
 from sence_bench.experiment.fold.scaling import dense
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sence_bench.hashing import digest, digest_arrays
+from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench.protocol import Protocol
 
 Split = list[list[np.ndarray]]  # the sorted test rows, by repeat and fold

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sence_bench.errors import InputError, TooLarge
+from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.fold.building import Config, build, with_values
 from sence_bench.experiment.fold.fitting import fit_method
 from sence_bench.experiment.fold.scaling import scaled_fold

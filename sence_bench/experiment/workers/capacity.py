@@ -5,8 +5,8 @@ import os
 import joblib
 import psutil
 
+from sence_bench._utils.memory import GIB, memory_limit
 from sence_bench.experiment.workers.messages import Failure
-from sence_bench.memory import GIB, memory_limit
 from sence_bench.results.limits import MEMORY
 
 WORKER_BYTES = 300 * 2**20  # Python with the numerical libraries and the compiled kernels

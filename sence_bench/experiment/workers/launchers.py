@@ -18,8 +18,8 @@ from hydra.core.utils import JobStatus
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
+from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
-from sence_bench.errors import InputError
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.run import Observer, Run

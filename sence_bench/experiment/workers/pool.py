@@ -10,14 +10,14 @@ from typing import Any
 
 from filelock import BaseFileLock
 
+from sence_bench._utils.hashing import digest
+from sence_bench._utils.memory import GIB
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.fold.splits import split_hash
 from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget, out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import KILLED, WorkerProcess, start_worker
-from sence_bench.hashing import digest
-from sence_bench.memory import GIB
 from sence_bench.results.limits import MEMORY, TIME
 from sence_bench.results.records import Record, Store
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, BinaryIO
 
-from sence_bench.errors import InputError, TooLarge
+from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.code_identity import Code, read_source, stamp_of, targets_in
 from sence_bench.experiment.fold.building import constructor_of, import_target
 from sence_bench.experiment.fold.recording import record_fold

@@ -15,8 +15,8 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sence_bench.errors import InputError
-from sence_bench.text_file import check_expanded_size, check_expansion, read_lines
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.text_file import check_expanded_size, check_expansion, read_lines
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Protocol
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 
 class Rule(Protocol):

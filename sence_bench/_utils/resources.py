@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled" / "conf").is_dir() else _PACKAGE.parent
 
 CONF_DIR = _ROOT / "conf"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from sence_bench.errors import InputError
+from sence_bench._utils.errors import InputError
 
 MAX_LINES = 20_000_000
 MAX_LINE_LENGTH = 2**26
