@@ -15,6 +15,8 @@ from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import check_expanded_size, check_expansion, read_lines
 
@@ -48,6 +50,18 @@ class TableFile:
         """Every row below the titles, the header included. Cells may have spaces around them."""
         first = self.sample[0].line
         return dropwhile(lambda row: row.line < first, self._all_rows())
+
+
+def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> pd.DataFrame:
+    """A small table's cells as stripped text, titles included, indexed by line number.
+
+    A row that is shorter than the widest ends in None. Empty rows and comments are left out.
+    """
+    table = open_table(path, encoding, sheet)
+    rows = {
+        line: [cell.strip() for cell in cells] for line, cells in [*table.titles, *table.rows()]
+    }
+    return pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
 
 
 def open_table(
@@ -102,8 +116,6 @@ def library_errors(path: Path, kind: str) -> Iterator[None]:
 
 
 def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> list[TextRow]:
-    import pandas as pd
-
     with library_errors(path, "a workbook"):
         with zipfile.ZipFile(path) as archive:
             check_expanded_size(path, sum(entry.file_size for entry in archive.infolist()))

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.data.encoding import Encoder
+from sence_bench.data.encoder import Encoder
 from sence_bench.experiment.calibration import f1_thresholds, fit_sigmoids, out_of_fold_scores
 from sence_bench.experiment.fold.building import with_values
 from sence_bench.experiment.fold.model import fit_model

@@ -12,7 +12,7 @@ from sence_bench.config.overrides import Overrides
 from sence_bench.config.resolution import RunConfig, resolve
 from sence_bench.config.settings import GROUPS
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoding import encoder_of
+from sence_bench.data.encoder import encoder_of
 from sence_bench.data.loading import load_from_config
 from sence_bench.experiment.fold.model import fold_seed
 from sence_bench.experiment.importing import is_imported

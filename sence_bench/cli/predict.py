@@ -40,7 +40,7 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.api.training import dataset_of, resolve_one, train_job
     from sence_bench.config.files import Configs
     from sence_bench.config.overrides import parse_overrides
-    from sence_bench.data.encoding import encoder_of
+    from sence_bench.data.encoder import encoder_of
     from sence_bench.data.recipe import parse_recipe
     from sence_bench.results.files import write_atomically
 

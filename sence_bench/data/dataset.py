@@ -1,5 +1,6 @@
 """A multi-label data set, whatever file it came from."""
 
+import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,9 +9,10 @@ import numpy as np
 from sence_bench._utils.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
     from scipy import sparse
 
-    from sence_bench.data.encoding import Encoder
+    from sence_bench.data.encoder import Encoder
 
 
 class DatasetUnavailable(InputError):
@@ -34,6 +36,11 @@ class Dataset:
         Turns new rows into rows of ``X``. None for a set that was built from arrays.
     reading : str
         A sentence on how the source was understood: its format, its labels and its features.
+    table : DataFrame or None
+        The feature columns before encoding, with a row for each row of ``X``. A fold fits the
+        encoder again on its training rows. None if encoding learns nothing from the rows.
+    checksum : int or None
+        Of ``X`` as it was loaded, so that a later change to ``X`` is noticed.
     """
 
     name: str
@@ -45,9 +52,18 @@ class Dataset:
     n_train: int | None = None
     encoder: "Encoder | None" = None
     reading: str = ""
+    table: "pd.DataFrame | None" = None
+    checksum: int | None = None
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape
         return (
             f"<Dataset {self.name}: {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels>"
         )
+
+
+def checksum_of(X: "np.ndarray | sparse.csr_matrix") -> int:
+    checksum = zlib.crc32(repr(X.shape).encode())
+    for array in [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]:
+        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
+    return checksum

@@ -5,7 +5,7 @@ from itertools import cycle
 import numpy as np
 
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoding import Encoder
+from sence_bench.data.encoder import Encoder
 
 
 def overlaid_digits(name: str) -> Dataset:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.encoding import Categories, Encoder
+from sence_bench.data.encoder import Categories, Encoder
 from sence_bench.data.raw import ROW_IDENTIFIER, RawData
 from sence_bench.data.readers.options import ReadOptions
 from sence_bench.data.words import (

@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import catalogue_names, read_config
-from sence_bench.data.dataset import Dataset
+from sence_bench.data.dataset import Dataset, checksum_of
 from sence_bench.data.download import sha256
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
 from sence_bench.data.sources import find_sources
@@ -149,4 +149,5 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
 def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:
     from sence_bench.data.preparation import apply_steps
 
-    return apply_steps(dataset, recipe)
+    dataset = apply_steps(dataset, recipe)
+    return replace(dataset, checksum=checksum_of(dataset.X))

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoding import Projection, encoder_of
+from sence_bench.data.encoder import Projection, encoder_of
 from sence_bench.data.limits import check_shape
 from sence_bench.data.raw import Matrix
 from sence_bench.data.recipe import Recipe

@@ -45,7 +45,7 @@ def read_dataset(
         raise InputError(f"{raw.path}: {both[0]!r} is a label; leave it out with drop_labels")
     encoder, feature_notes = fit_encoder(raw, chosen, dropped, recipe.nominal, options)
     position = {column: index for index, column in enumerate(raw.names)}
-    X, n_missing, _ = encoder.encode(raw, [position[column] for column in encoder.features])
+    X, n_missing, _ = encoder.encode_raw(raw, [position[column] for column in encoder.features])
     feature_names = encoder.encoded_names()
     notes = [*sources.notes, *raw.notes, *labels.notes, *feature_notes]
     if n_missing:

@@ -113,6 +113,7 @@ class Encoder:
     is_named: bool = True  # False if the source had no names, so that position must do
     options: ReadOptions = field(default_factory=ReadOptions)
     projection: Projection | None = None
+    is_edited: bool = False  # X was changed after loading, so only matrices like it can be taken
 
     def __repr__(self) -> str:
         return f"<Encoder of {listed(self.features)}>"
@@ -144,7 +145,19 @@ class Encoder:
             names += [f"{name}={v}" for v in found.names] if found and is_one_hot else [name]
         return names
 
-    def encode(self, raw: RawData, positions: Sequence[int]) -> tuple[Matrix, int, list[str]]:
+    def as_table(self, rows: Any) -> "pd.DataFrame | None":
+        """New rows as rows of `Dataset.table`. Like it, None if encoding learns nothing."""
+        return None
+
+    def fitted_to(self, table: "pd.DataFrame") -> "Encoder":
+        """An encoder that has seen only these rows of `Dataset.table`."""
+        return self
+
+    def encode(self, table: "pd.DataFrame") -> Matrix:
+        """X for rows of `Dataset.table`."""
+        return self._read(table, self.options, with_identifiers=False)[0]
+
+    def encode_raw(self, raw: RawData, positions: Sequence[int]) -> tuple[Matrix, int, list[str]]:
         """X before any PCA, the number of missing values, and notes on unseen categories.
 
         ``positions`` tells which of the raw columns each feature is.
@@ -179,6 +192,11 @@ class Encoder:
     def _read(
         self, rows: Any, options: ReadOptions, with_identifiers: bool
     ) -> tuple[Matrix, dict[str, np.ndarray], list[str]]:
+        if self.is_edited and (isinstance(rows, str | os.PathLike) or hasattr(rows, "iloc")):
+            raise InputError(
+                "X was changed after the data set was loaded, so it is not known how a table "
+                "becomes X; give new rows as a matrix with the columns of X, changed in the same way"
+            )
         if isinstance(rows, str | os.PathLike):
             widths = {*map(len, [*self._layouts(), self.features, self.encoded_names()])}
             path = Path(rows).expanduser()
@@ -215,7 +233,7 @@ class Encoder:
     def _finish(
         self, raw: RawData, match: "_Match", with_identifiers: bool
     ) -> tuple[Matrix, dict[str, np.ndarray], list[str]]:
-        X, n_missing, unseen = self.encode(raw, match.features)
+        X, n_missing, unseen = self.encode_raw(raw, match.features)
         notes = [*raw.notes, *match.notes, *unseen]
         if n_missing:
             notes.append(f"missing feature values: {n_missing:,}; each counts as the training mean")
