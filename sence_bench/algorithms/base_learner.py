@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from sence_bench.algorithms.linear_svm import LinearSVM
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
+from sence_bench.splitting import Splitter
 
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
 LOG_ODDS_BOUND = 50.0
@@ -117,7 +118,8 @@ def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryMod
         model = clone(learner).fit(X[~held_out], y[~held_out].astype(int))
         return model.decision_function(X[held_out])
 
-    return BinaryModel(learner, *fit_sigmoid(held_out_margins(refit, y, seed), y))
+    margins = held_out_margins(refit, y, Splitter(len(y)), seed)
+    return BinaryModel(learner, *fit_sigmoid(margins, y))
 
 
 def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: int) -> int:

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from sence_bench._utils.rules import COUNT, POSITIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from sence_bench.splitting import Splitter
 
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120
@@ -96,7 +97,7 @@ class LightGBM(MultiLabelEstimator):
                 self.boosters_.append(LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
                 continue
             rows.set_label(y)
-            held_out = _held_out(y, self.validation_fraction, generator)
+            held_out = Splitter(len(y)).held_out_by_class(self.validation_fraction, y, generator)
             rounds.append(self._best_rounds(settings, rows, held_out))
             self.boosters_.append(lightgbm.train(settings, rows, rounds[-1]))
         self.diagnostics_ = {"mean_rounds": float(np.mean(rounds or [0]))}
@@ -139,15 +140,6 @@ class LightGBM(MultiLabelEstimator):
         histograms = leaves * min(_HISTOGRAM_BYTES * n_features, 32 * n_stored)
         trees = n_labels * self.max_rounds * leaves * _LEAF_BYTES
         return 32 * n_stored + 100 * n_samples + histograms + trees
-
-
-def _held_out(y: np.ndarray, fraction: float, generator: np.random.RandomState) -> np.ndarray:
-    """A mask of that share of each class, rounded up, but never of all its rows."""
-    held_out = np.zeros(len(y), dtype=bool)
-    for members in (np.flatnonzero(y), np.flatnonzero(~y)):
-        count = min(int(np.ceil(fraction * len(members))), len(members) - 1)
-        held_out[generator.permutation(members)[:count]] = True
-    return held_out
 
 
 def _as_read(X: Any) -> Any:

@@ -16,6 +16,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import POSITIVE, check_rules
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 from sence_bench.solvers.svm import Problem
+from sence_bench.splitting import Splitter
 
 
 class LinearSVM(ClassifierMixin, BaseEstimator):
@@ -80,7 +81,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             solutions.append(problem.solve_without(held_out, whole))
             return solutions[-1].margins[held_out]
 
-        self.sigmoid_ = fit_sigmoid(held_out_margins(refit, y, seed), y, self.tol / 2)
+        margins = held_out_margins(refit, y, Splitter(len(y)), seed)
+        self.sigmoid_ = fit_sigmoid(margins, y, self.tol / 2)
         self.coef_, self.intercept_ = whole.w[None], np.array([whole.bias])
         self.n_iter_ = sum(solution.n_steps for solution in solutions)
         self.converged_ = all(solution.converged for solution in solutions)

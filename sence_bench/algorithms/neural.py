@@ -11,6 +11,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.splitting import Splitter
 
 _PYTORCH_BYTES = 400 * 2**20
 # In float32: the value, its gradient, Adam's two moments and the best epoch's copy. Then float64.
@@ -62,7 +63,7 @@ class NeuralEstimator(MultiLabelEstimator):
 
         draws = check_random_state(self.random_state)
         generator = torch.Generator().manual_seed(int(draws.randint(2**31 - 1)))
-        self.held_out_ = draws.permutation(len(X)) < round(self.validation_fraction * len(X))
+        self.held_out_ = Splitter(len(X)).held_out(self.validation_fraction, draws)
         self.network_ = self._network(X.shape[1], Y[~self.held_out_], generator)
         schedule = Schedule(
             self.learning_rate, self.weight_decay, self.batch_size, self.max_epochs, self.patience

@@ -21,7 +21,7 @@ from sence_bench.experiment.fold.building import Config, import_target
 _OURS = "sence_bench"
 _FOLD = f"{_OURS}.experiment.fold"
 # These can refuse a fit or make it wait, but have no say in its result.
-_NO_SAY = (f"{_OURS}.memory", f"{_OURS}.results.files", "psutil", "filelock")
+_NO_SAY = (f"{_OURS}._utils.memory", f"{_OURS}.results.files", "psutil", "filelock")
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 # Our own dependencies that are imported by another name. Searching for one delays every run.
 _INSTALLED_AS = {
@@ -129,9 +129,7 @@ def _syntax(content: bytes, package: str) -> tuple[str, frozenset[str]]:
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             used.update(alias.name for alias in node.names)
-            for (
-                alias
-            ) in node.names:  # "import sence_bench._utils.errors" binds the package's name too
+            for alias in node.names:  # "import sence_bench.metrics" binds the package's name too
                 if alias.name == _OURS or (_is_ours(alias.name) and not alias.asname):
                     aliases.add(alias.asname or _OURS)
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):

@@ -5,21 +5,22 @@ from collections.abc import Callable
 import numpy as np
 
 from sence_bench.solvers.jit import kernel
+from sence_bench.splitting import Splitter
 
 _N_FOLDS = 5
 
 
 def held_out_margins(
-    refit: Callable[[np.ndarray], np.ndarray], y: np.ndarray, seed: int
+    refit: Callable[[np.ndarray], np.ndarray], y: np.ndarray, splitter: Splitter, seed: int
 ) -> np.ndarray:
     """Each row's margin under a model that has not seen it, from five random folds.
 
     ``refit(mask)`` fits without the masked rows and returns their margins. As in LIBSVM, the
     folds are not stratified, and where the other rows have one class the margin is ±1.
     """
-    fold = np.random.default_rng(seed).permutation(len(y)) % _N_FOLDS
+    fold = splitter.fold_numbers(_N_FOLDS, seed)
     margins = np.empty(len(y))
-    for index in range(min(_N_FOLDS, len(y))):
+    for index in range(min(_N_FOLDS, splitter.n_groups)):
         held_out = fold == index
         rest = y[~held_out]
         if rest.all() or not rest.any():

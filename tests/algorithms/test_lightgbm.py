@@ -29,7 +29,7 @@ def test_each_label_has_the_librarys_default_model_on_all_rows():
 
 def test_the_rounds_are_those_with_the_least_held_out_loss(monkeypatch):
     held = np.arange(300) % 4 == 0
-    monkeypatch.setattr(adapter, "_held_out", lambda *_: held)
+    monkeypatch.setattr(adapter.Splitter, "held_out_by_class", lambda *_: held)
     features = np.round(X, 1)  # few values, so that any of the rows give the same bins
     model = LightGBM(max_rounds=120, patience=120).fit(features, Y)
     for booster, y in zip(model.boosters_, Y.T, strict=True):
@@ -50,5 +50,5 @@ def test_with_nothing_held_out_all_rounds_are_run():
 @pytest.mark.parametrize(("positives", "expected"), [(1, 0), (2, 1), (10, 1), (35, 4)])
 def test_a_rare_label_has_positives_on_both_sides_if_it_can(positives, expected):
     y = np.arange(positives + 100) < positives
-    held = adapter._held_out(y, 0.1, np.random.RandomState(0))
+    held = adapter.Splitter(len(y)).held_out_by_class(0.1, y, np.random.RandomState(0))
     assert (held[y].sum(), held[~y].sum()) == (expected, 10)
