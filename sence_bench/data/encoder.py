@@ -195,7 +195,7 @@ class Encoder:
         if self.is_edited and (isinstance(rows, str | os.PathLike) or hasattr(rows, "iloc")):
             raise InputError(
                 "X was changed after the data set was loaded, so it is not known how a table "
-                "becomes X; give new rows as a matrix with the columns of X, changed in the same way"
+                "becomes X; give new rows as a matrix like X, changed in the same way"
             )
         if isinstance(rows, str | os.PathLike):
             widths = {*map(len, [*self._layouts(), self.features, self.encoded_names()])}
