@@ -24,7 +24,7 @@ test: lint verify-results
 
 # LARGE=1 adds a fold of every data set; METHODS="sence lift" leaves out the other methods.
 verify-results: $(INSTALLED)
-	$(BIN)/python scripts/verify_results.py $(if $(LARGE),--large) $(METHODS)
+	$(BIN)/python -m scripts.verify_results $(if $(LARGE),--large) $(METHODS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -16,11 +16,11 @@ from benchmarks.measuring import print_row
 from sence_bench import LOOStackForest, evaluate
 from sence_bench.algorithms.loo_stack import Learner
 from sence_bench.config.files import Configs
-from sence_bench.config.overrides import Overrides
+from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.data.loading import load_from_config
-from sence_bench.experiment.fold.scaling import FoldData, scaled_fold
-from sence_bench.experiment.fold.splits import held_out_rows
+from sence_bench.experiment.splits import outer_folds
+from sence_bench.model.rows import FoldData, Rows, fold_data
 from sence_bench.solvers.leave_one_out import Ridge, exact_ridge, landmark_ridge
 from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
 
@@ -92,11 +92,11 @@ def _metrics(Y: np.ndarray, log_odds: np.ndarray) -> dict[str, float]:
 def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
     """As many of the paper's ten folds as hold 500 test rows, each with its test labels."""
     chosen = {"dataset": [name], "algorithm": ["loo_stack"]}
-    (job,) = resolve(Overrides(experiments=["sence_paper"], sweep=chosen), Configs()).jobs
+    (job,) = resolve(Request(experiments=["sence_paper"], sweep=chosen), Configs()).jobs
     data = load_from_config(job.dataset_config)
     n_folds = math.ceil(500 / (len(data.Y) / 10))
-    for test_rows in held_out_rows(job.protocol, data.Y)[0][:n_folds]:
-        yield scaled_fold(data.X, data.Y, test_rows, job.protocol.scaling), data.Y[test_rows]
+    for test_rows in outer_folds(job.protocol, Rows.of(data))[0][:n_folds]:
+        yield fold_data(Rows.of(data), test_rows, job.protocol.scaling), data.Y[test_rows]
 
 
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:

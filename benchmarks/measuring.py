@@ -16,12 +16,12 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from sence_bench.config.files import Configs
-from sence_bench.config.overrides import Overrides
+from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.data.loading import load_from_config
-from sence_bench.experiment.fold.scaling import FoldData, scaled_fold
-from sence_bench.experiment.fold.splits import held_out_rows
+from sence_bench.experiment.splits import outer_folds
 from sence_bench.experiment.workers.warm_up import n_compiled
+from sence_bench.model.rows import FoldData, Rows, fold_data
 
 MIB = 2**20
 _LEAST_SECONDS = 2  # a shorter fit is repeated, and the median taken
@@ -38,11 +38,11 @@ class Cost:
 
 def first_fold(name: str, algorithm: str = "") -> FoldData:
     """Fold 0 of ten, scaled as the catalogue says for this algorithm."""
-    overrides = Overrides(sweep={"dataset": [name], "algorithm": [algorithm or "sence"]})
-    (job,) = resolve(overrides, Configs()).jobs
+    request = Request(sweep={"dataset": [name], "algorithm": [algorithm or "sence"]})
+    (job,) = resolve(request, Configs()).jobs
     data = load_from_config(job.dataset_config)
-    test_rows = held_out_rows(job.protocol, data.Y)[0][0]
-    return scaled_fold(data.X, data.Y, test_rows, job.protocol.scaling)
+    test_rows = outer_folds(job.protocol, Rows.of(data))[0][0]
+    return fold_data(Rows.of(data), test_rows, job.protocol.scaling)
 
 
 def measure(model: Any, data: FoldData) -> Cost:

@@ -11,7 +11,7 @@ from benchmarks.plain import LiteralSENCE, PlainLIFT
 from sence_bench import LIFT, LIFTACE, SENCE
 from sence_bench._utils.resources import CONF_DIR
 from sence_bench.algorithms.base import is_installed
-from sence_bench.experiment.fold.building import build
+from sence_bench.model.building import build
 
 FIVE_SETS = ("emotions", "medical", "enron", "scene", "yeast")
 

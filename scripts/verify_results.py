@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
+from scripts.verification import verify
 from sence_bench._utils.errors import InputError
-from sence_bench.api.verification import verify
 from sence_bench.config.files import Configs
 
 if __name__ == "__main__":

@@ -84,7 +84,8 @@ class Protocol:
         if values.get("cv.seed") is None:
             given["cv_seed"] = given["seed"]
         for setting in SETTINGS:
-            if not setting.rule.accepts(value := given[setting.name]):
+            value = given[setting.name]
+            if not setting.rule.accepts(value):
                 raise InputError(f"{setting.key} must be {setting.rule}, not {value!r}")
         _check_noise(given["noise_kind"], given["noise_level"])
         if (given["first_folds"] or 0) >= given["n_folds"]:

@@ -36,9 +36,8 @@ class Splitter:
 
             # The library's own classes take no seed without shuffling, yet break ties at random.
             shares = np.full(n_folds, 1 / n_folds)
-            fold_of = IterativeStratification(
-                self._any_in_group(stratify)[order], shares, generator
-            )
+            labels = self._any_in_group(stratify)[order]
+            fold_of = IterativeStratification(labels, shares, generator)
             parts = [order[fold_of == fold] for fold in range(n_folds)]
         return [np.flatnonzero(np.isin(self._group_of_row, part)) for part in parts]
 

@@ -2,7 +2,7 @@
 
 
 class InputError(ValueError):
-    """Something the user can mend: a file, a name, a value. The message is one line."""
+    """Something the user can fix: a file, a name, a value. The message is one line."""
 
 
 class TooLarge(InputError):

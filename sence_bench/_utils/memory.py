@@ -39,6 +39,7 @@ def _control_group_limits() -> list[int]:
         name = "memory.limit_in_bytes" if controllers else "memory.max"  # version 1 or 2
         for level in (Path(group), *Path(group).parents):
             file = Path("/sys/fs/cgroup", controllers, *level.parts[1:], name)
-            if file.exists() and (text := file.read_text().strip()).isdigit():
+            text = file.read_text().strip() if file.exists() else ""
+            if text.isdigit():
                 limits.append(int(text))
     return limits

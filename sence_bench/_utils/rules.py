@@ -15,7 +15,8 @@ class Rule(Protocol):
 
 def check_rules(estimator: Any, rules: Mapping[str, Rule]) -> None:
     for name, rule in rules.items():
-        if not rule.accepts(value := getattr(estimator, name)):
+        value = getattr(estimator, name)
+        if not rule.accepts(value):
             raise InputError(f"{type(estimator).__name__}: {name} must be {rule}, not {value!r}")
 
 

@@ -2,22 +2,20 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from sence_bench._utils.errors import InputError
-from sence_bench.api.trained_model import TrainedModel
-from sence_bench.config.arguments import as_overrides, configs_in
-from sence_bench.config.files import Configs
-from sence_bench.config.overrides import Overrides
-from sence_bench.config.resolution import RunConfig, resolve
-from sence_bench.config.settings import GROUPS
+from sence_bench.config.arguments import as_request, configs_in
+from sence_bench.config.resolution import resolve_one
+from sence_bench.data.checking import checked
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import encoder_of
 from sence_bench.data.loading import load_from_config
-from sence_bench.experiment.fold.model import fold_seed
-from sence_bench.experiment.importing import is_imported
-
-_SETTINGS = (*GROUPS, "seed", "scaling", "output")
+from sence_bench.experiment.job import Job
+from sence_bench.model.fitting import fold_seed
+from sence_bench.model.rows import Rows
+from sence_bench.model.trained import TrainedModel
 
 
 def train(
@@ -49,44 +47,26 @@ def train(
     """
     if "output" in (settings or {}):
         raise InputError("train writes no file; save its model as any other, with joblib.dump")
-    config = resolve_one(as_overrides([data], [algorithm], settings), configs_in(config_dir))
-    dataset = dataset_of(config)
-    for note in () if isinstance(data, Dataset) else dataset.notes:
+    configs = configs_in(config_dir)
+    (job,) = resolve_one(as_request([data], [algorithm], settings, configs), configs).jobs
+    if isinstance(data, Dataset):
+        return train_job(job, checked(data), thresholds, random_state)
+    dataset = load_from_config(job.dataset_config)
+    for note in dataset.notes:
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
-    return train_job(config, dataset, thresholds, random_state)
-
-
-def resolve_one(overrides: Overrides, configs: Configs) -> RunConfig:
-    """The one job that the overrides describe. Keys that concern only a comparison are refused."""
-    keys = [*overrides.sweep, *overrides.run, *overrides.hydra]
-    for key in keys + ["experiment"] * bool(overrides.experiments):
-        if key.partition(".")[0] not in _SETTINGS:
-            raise InputError(f"{key} concerns a comparison, and has no effect on one model")
-    config = resolve(overrides, configs)
-    if len(config.jobs) > 1:
-        raise InputError("a model has one data set, one method and one value for each setting")
-    if missing := config.jobs[0].method.missing:
-        raise InputError(missing)
-    if is_imported(config.jobs[0].method.config):
-        raise InputError("imported scores come without a model; choose another algorithm")
-    return config
-
-
-def dataset_of(config: RunConfig) -> Dataset:
-    data = config.jobs[0].dataset_config
-    return config.given_data[data["in_memory"]] if "in_memory" in data else load_from_config(data)
+    return train_job(job, dataset, thresholds, random_state)
 
 
 def train_job(
-    config: RunConfig, dataset: Dataset, thresholds: str | None, random_state: int | None = None
+    job: Job, dataset: Dataset, thresholds: str | None, random_state: int | None = None
 ) -> TrainedModel:
-    (job,) = config.jobs
+    if thresholds not in (None, "f1"):
+        raise InputError(f"thresholds must be 'f1' or left out, not {thresholds!r}")
     model = TrainedModel(
         encoder=encoder_of(dataset),
         label_names=dataset.label_names,
-        method=job.method,
-        scaling=job.protocol.scaling,
-        thresholds=thresholds,
+        config=replace(job.model_config, thresholds=thresholds, probabilities=True),
+        name=job.method.description,
         random_state=fold_seed(job.protocol.seed, 0, 0) if random_state is None else random_state,
     )
-    return model._fit_encoded(dataset.X, dataset.Y)
+    return model.fit_rows(Rows.of(dataset))

@@ -1,4 +1,4 @@
-"""The arguments of ``benchmark`` and ``train``, as the overrides of a command line."""
+"""The arguments of ``benchmark`` and ``train``."""
 
 import os
 from collections import Counter
@@ -8,63 +8,71 @@ from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench.config.datasets import given_data
-from sence_bench.config.expansion import GivenMethod
 from sence_bench.config.files import Configs
 from sence_bench.config.instances import as_instance
-from sence_bench.config.overrides import Overrides
-from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, as_mapping, flatten
+from sence_bench.config.methods import Choice, load_choice
+from sence_bench.config.request import Request
+from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, as_mapping, flatten, literal
+
+# For these a list is a sweep. For any other key it is one value.
+_SWEPT = (*PROTOCOL_DEFAULTS, *GROUPS, "experiment")
 
 
 def configs_in(config_dir: Any) -> Configs:
     return Configs([Path(directory) for directory in _as_list(config_dir)])
 
 
-def as_overrides(datasets: Any, algorithms: Any, settings: Any) -> Overrides:
-    """A list sweeps a key of the protocol, or the base learner. Elsewhere it is one value."""
-    overrides = Overrides(multirun=True)
+def as_request(datasets: Any, algorithms: Any, settings: Any, configs: Configs) -> Request:
+    request = Request(multirun=True)
     for name, given in as_mapping(settings, "settings").items():
-        value, is_special = (
-            _plain(name, given),
-            str(name).startswith(("hydra", "+hydra", "experiment")),
-        )
-        for key, part in (
-            {name: value} if is_special else flatten({name: value}, "settings")
-        ).items():
-            is_sweep = isinstance(part, list) and key in (*PROTOCOL_DEFAULTS, *GROUPS, "experiment")
-            if is_sweep and not part:
+        values = {name: _plain(name, given)}
+        if not str(name).startswith(("hydra", "+hydra", "experiment")):
+            values = flatten(values, "settings")
+        for key, value in values.items():
+            is_sweep = isinstance(value, list) and key in _SWEPT
+            if is_sweep and not value:
                 raise InputError(f"settings: the list of {key} is empty")
-            overrides.set(key, part if is_sweep else [part])
-            overrides.words.append(f"{key}={part}")
-    for key, values in (
-        ("dataset", None if datasets is None else list(map(given_data, _as_list(datasets)))),
-        ("algorithm", None if algorithms is None else _methods(algorithms)),
-    ):
-        if values is None:
-            continue
-        if not values or key in overrides.sweep:
-            raise InputError(f"give one {key} or more, and not also under settings")
-        overrides.sweep[key] = values
-    return overrides
+            request.set(key, value if is_sweep else [value])
+    if datasets is not None:
+        _choose(request, "dataset", [given_data(data) for data in _as_list(datasets)])
+    if algorithms is not None:
+        _choose(request, "algorithm", _methods(algorithms, configs))
+    return request
 
 
-def _methods(algorithms: Any) -> list[Any]:
+def _choose(request: Request, group: str, choices: list[Any]) -> None:
+    if not choices or group in request.sweep:
+        raise InputError(f"give one {group} or more, and not also under settings")
+    request.sweep[group] = choices
+
+
+def _methods(algorithms: Any, configs: Configs) -> list[Choice | str]:
+    """A config under its own name stays a name, so that it can narrow a study."""
     if isinstance(algorithms, Mapping):
-        if odd := [name for name in algorithms if not isinstance(name, str) or not name.strip()]:
-            raise InputError(f"the keys of algorithms must be names, not {odd[0]!r}")
-        return [
-            GivenMethod(name, method if isinstance(method, str) else as_instance(method))
-            for name, method in algorithms.items()
-        ]
+        return [_named(name, method, configs) for name, method in algorithms.items()]
     methods = [
-        method
-        if isinstance(method, str)
-        else GivenMethod(type(method).__name__, as_instance(method))
+        method if isinstance(method, str) else _named(type(method).__name__, method, configs)
         for method in _as_list(algorithms)
     ]
-    for name, count in Counter(map(str, methods)).items():
+    names = Counter(method if isinstance(method, str) else method.name for method in methods)
+    for name, count in names.items():
         if count > 1:
             raise InputError(f'two methods are called {name}; give them names, as in {{"A": ...}}')
     return methods
+
+
+def _named(name: Any, method: Any, configs: Configs) -> Choice:
+    """A config or an estimator, under the name that its rows will have."""
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"the keys of algorithms must be names, not {name!r}")
+    if isinstance(method, str):
+        source = load_choice(configs, "algorithm", method)
+        config, defaults, file = source.config, source.defaults, source.file
+    else:
+        config = defaults = {"_instance_": as_instance(method)}
+        file = ""
+    defaults = configs.packaged("algorithm", name) or defaults
+    return Choice(name, {**config, "_title_": name}, defaults, file)
 
 
 def _as_list(given: Any) -> list[Any]:
@@ -81,7 +89,7 @@ def _plain(key: str, value: Any) -> Any:
     if isinstance(value, list | tuple | range):
         return [_plain(key, part) for part in value]
     if isinstance(value, os.PathLike):
-        return os.fspath(value).replace("${", r"\${")
+        return literal(os.fspath(value))
     if value is None or isinstance(value, str | int | float):
         return value
     raise InputError(

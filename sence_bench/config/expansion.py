@@ -1,32 +1,19 @@
-"""From a study and the user's overrides to jobs, with every name and value checked."""
+"""From a study and the user's request to jobs, with every name and value checked."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench.config.datasets import GivenData, changed_config, named
 from sence_bench.config.files import Configs
-from sence_bench.config.imported import imported_method
+from sence_bench.config.imported import imported_method, is_imported
 from sence_bench.config.interpolation import Interpolator
-from sence_bench.config.methods import Choice, resolve_method
+from sence_bench.config.methods import Choice, load_choice, resolve_method
 from sence_bench.config.settings import RUN_KEYS, Values, below, check_values, unknown
 from sence_bench.config.study import Scope, Study, Sweep
 from sence_bench.data.loading import dataset_name
-from sence_bench.experiment.fold.building import Config, Instance, constructor_of
-from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Method
+from sence_bench.model.building import Config, constructor_of
 from sence_bench.protocol import Protocol
-
-
-@dataclass(frozen=True)
-class GivenMethod:
-    """A method that was passed in Python, under the name that its rows will have."""
-
-    name: str
-    source: str | Instance  # the name of a config, or an estimator
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Expansion:
@@ -39,49 +26,59 @@ class Expansion:
         self._interpolator = interpolator
         self._methods: dict[str, Method] = {}
         self._names: dict[str, tuple[str, Config]] = {}
-        self._used: set[str] = set()
-        self._refused: dict[str, str] = {}
+        self._used: set[str] = set()  # the parameters that some method has taken
+        self._refused: dict[str, str] = {}  # those that some method lacks, with the message
         self.run_values: Values = {}  # of the keys that hold for the run as a whole
 
-    def jobs(self, overrides: Sweep, run_values: Values) -> list[Job]:
+    def jobs(self, sweep: Sweep, run_values: Values) -> list[Job]:
         self._check_settings_apply()
-        jobs = [self._job(chosen | run_values) for chosen in self._study.combinations(overrides)]
+        jobs = [self._job(chosen | run_values) for chosen in self._study.combinations(sweep)]
         # A study's parameters need not suit a method that the user put in the place of its own.
-        replaced = "algorithm" in overrides or "base_learner" in overrides
-        for key, complaint in self._refused.items():
-            if key not in self._used and (key in overrides or not replaced):
-                raise InputError(complaint)
+        replaced = "algorithm" in sweep or "base_learner" in sweep
+        for key, message in self._refused.items():
+            if key not in self._used and (key in sweep or not replaced):
+                raise InputError(message)
         return list({repr(job): job for job in jobs}.values())
 
     def _job(self, chosen: Values) -> Job:
         general = {**self._defaults, **self._study.scope.settings, **chosen}
-        algorithm, data = self._algorithm(general["algorithm"]), general["dataset"]
-        original = data.config if isinstance(data, GivenData) else self._load("dataset", data)
+        algorithm, data = self._choice("algorithm", general["algorithm"]), general["dataset"]
+        if isinstance(data, GivenData):
+            original = data.config
+        else:
+            original = self._configs.load("dataset", str(data))
         config = changed_config(original, below("dataset", general))
-        values = self._with_settings(chosen, config, algorithm, general["algorithm"])
+        values = self._with_settings(chosen, config, algorithm)
         learner_name = values.get("base_learner") or algorithm.config.get("default_base_learner")
-        learner = self._choice("base_learner", str(learner_name or "svm"))
+        learner = self._choice("base_learner", learner_name or "svm")
+
         files = {"dataset": original, "algorithm": algorithm.config, "base_learner": learner.config}
         values, files = self._interpolator.resolve(values, files)
         check_values(values)
         self._note_run_values(values)
         config = changed_config(files["dataset"], below("dataset", values))
-        if (key := repr(config)) not in self._names:
-            self._names[key] = named(config, original)
-        method = self._method(
-            _with_config(algorithm, files["algorithm"]),
-            _with_config(learner, files["base_learner"]),
-            values,
-        )
-        return Job(*self._names[key], method, Protocol.from_keys(values), values["stability"])
+        if repr(config) not in self._names:
+            self._names[repr(config)] = named(config, original)
+        algorithm = algorithm.with_config(files["algorithm"])
+        method = self._method(algorithm, learner.with_config(files["base_learner"]), values)
+        name, config = self._names[repr(config)]
+        return Job(name, config, method, Protocol.from_keys(values), values["stability"])
 
-    def _with_settings(self, chosen: Values, data: Config, algorithm: Choice, given: Any) -> Values:
+    def _choice(self, group: str, given: Any) -> Choice:
+        is_loaded = isinstance(given, Choice)
+        choice = given if is_loaded else load_choice(self._configs, group, str(given))
+        if not is_imported(choice.config):
+            choice.check()
+        return choice
+
+    def _with_settings(self, chosen: Values, data: Config, algorithm: Choice) -> Values:
         """Every key's value, with those that the data set and the study have for this method."""
-        name, constructor = dataset_name(data), constructor_of(algorithm.config)
+        constructor = None if is_imported(algorithm.config) else constructor_of(algorithm.config)
         # Settings for llsf also hold for llsf_tuned, for a subclass, and for an instance.
         classes = reversed(getattr(constructor, "__mro__", ()))
         names = [c.__name__.lower() for c in classes if c.__module__.startswith("sence_bench.")]
-        names.append(str(getattr(given, "source", given)))
+        names.append(algorithm.file)
+        name = dataset_name(data)
         own = Scope.read(data.get("settings"), data.get("method_settings"), f"data set {name}")
         rescaled = data.get("normalised") and getattr(constructor, "_needs_unit_range", False)
         return {
@@ -102,16 +99,18 @@ class Expansion:
                 )
 
     def _method(self, algorithm: Choice, learner: Choice, values: Values) -> Method:
-        own = self._accepted("algorithm", algorithm, values)
-        learners = self._accepted("base_learner", learner, values)
+        changes = self._accepted("algorithm", algorithm, values)
+        learner_changes = self._accepted("base_learner", learner, values)
         if is_imported(algorithm.config):
-            return imported_method(algorithm, own, self._configs.names("algorithm"))
+            taken = self._configs.names("algorithm")
+            return imported_method(algorithm.name, algorithm.config | changes, taken)
         has_its_own = "_instance_" in algorithm.config and "base_learner" in algorithm.parameters
         if has_its_own and (values.get("base_learner") or below("base_learner", values)):
             raise InputError(f"give {algorithm.name} its base_learner where you construct it")
-        parts = (learner, learners) if algorithm.takes_base_learner else (None, {})
-        if (key := repr((algorithm, own, parts))) not in self._methods:
-            self._methods[key] = resolve_method(algorithm, own, *parts)
+        parts = (learner, learner_changes) if algorithm.takes_base_learner else (None, {})
+        key = repr((algorithm, changes, parts))
+        if key not in self._methods:
+            self._methods[key] = resolve_method(algorithm, changes, *parts)
         return self._methods[key]
 
     def _accepted(self, group: str, choice: Choice, values: Values) -> Values:
@@ -127,30 +126,12 @@ class Expansion:
                 self._refused[key] = f"{choice.name} has {unknown('parameter', path, valid)}"
         return accepted
 
-    def _algorithm(self, given: Any) -> Choice:
-        if not isinstance(given, GivenMethod):
-            return self._choice("algorithm", str(given))
-        if isinstance(given.source, Instance):
-            config = packaged = {"_instance_": given.source}
-        else:
-            choice = self._choice("algorithm", given.source)
-            config, packaged = choice.config, choice.packaged
-        packaged = self._configs.packaged("algorithm", given.name) or packaged
-        return Choice(given.name, {**config, "_title_": given.name}, packaged)
-
-    def _choice(self, group: str, name: str) -> Choice:
-        config = self._load(group, name)
-        return Choice(name, config, self._configs.packaged(group, name) or config)
-
-    def _load(self, group: str, name: Any) -> Config:
-        return self._configs.load(group, str(name))
-
     def _check_settings_apply(self) -> None:
         """Settings under a mistyped name would silently hold for nothing."""
-        study = self._study
+        study, valid = self._study, self._configs.names("algorithm")
         for scope in (study.scope, *study.by_dataset.values()):
             for name in scope.by_method:
-                if name not in (valid := self._configs.names("algorithm")):
+                if name not in valid:
                     raise InputError(f"method_settings: {unknown('algorithm', name, valid)}")
         valid = self._configs.names("dataset")
         for block in study.blocks:
@@ -159,11 +140,3 @@ class Expansion:
         for name in study.by_dataset:
             if name not in valid:
                 raise InputError(f"dataset_settings: {unknown('dataset', name, valid)}")
-
-
-def _with_config(choice: Choice, config: Config) -> Choice:
-    if config is choice.config:
-        return choice
-    return Choice(
-        choice.name, config, config if choice.packaged is choice.config else choice.packaged
-    )

@@ -1,10 +1,6 @@
-"""The YAML files, composed by Hydra: the user's directories first, then ours.
+"""The YAML files, composed by Hydra: the user's directories first, then ours."""
 
-Hydra's public entry points put the application's directory first, which would silently hide a
-user's file of the same name, so the search path is built here.
-"""
-
-import copy
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,24 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.config_repository import CachingConfigRepository
-from hydra._internal.defaults_list import create_defaults_list
-from hydra._internal.utils import create_config_search_path
-from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra import compose, initialize_config_dir
+from hydra.core.global_hydra import GlobalHydra
 from hydra.core.override_parser.types import Quote, QuotedString
-from hydra.core.utils import JobRuntime, setup_globals
 from hydra.errors import HydraException
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.resources import CONF_DIR
-from sence_bench.config.settings import GROUPS, Values, as_mapping, flatten, unknown
+from sence_bench.config.settings import GROUPS, Values, as_mapping, flatten, literal, unknown
 from sence_bench.config.study import SECTIONS
-from sence_bench.experiment.fold.building import Config
+from sence_bench.model.building import Config
 
 _FAULTS = (
     HydraException,
@@ -40,6 +30,9 @@ _FAULTS = (
     RecursionError,
     OSError,
 )
+_PACKAGE_LINE = re.compile(r"^\s*#\s*@package\s+(\S+)", re.MULTILINE)
+# Hydra fills these in itself.
+_HYDRAS_OWN = ("hydra.runtime.", "hydra.overrides.", "hydra.job.config_name", "hydra.job.override")
 
 
 class Configs:
@@ -49,34 +42,20 @@ class Configs:
                 raise InputError(f"--config-dir {directory}: no such directory")
         self._primary = f"{primary.removesuffix('.yaml')}.yaml"
         self.directories = [directory.resolve() for directory in directories]
+        self._search_path = [*self.directories, CONF_DIR]
         # Last, so that a stray file cannot stand in for a library.
         places = map(str, (Path.cwd().resolve(), *self.directories))
         sys.path.extend(place for place in places if place not in sys.path)
         self._loaded: dict[tuple[str, str], Config] = {}
-        version.setbase("1.3")
-        setup_globals()
-        JobRuntime().set("name", "sence-bench")
-        search_path = create_config_search_path(f"file://{CONF_DIR}")
-        for directory in reversed(self.directories):
-            search_path.prepend("command-line", f"file://{directory}")
-        self.loader = ConfigLoaderImpl(search_path)
-        self._repository = CachingConfigRepository(self.loader.repository)
 
     def names(self, group: str) -> list[str]:
-        folders = [directory / group for directory in (*self.directories, CONF_DIR)]
+        folders = [directory / group for directory in self._search_path]
         return sorted({path.stem for folder in folders for path in folder.glob("*.yaml")})
 
     def load(self, group: str, name: str) -> Config:
         """One file of a group, merged with the files that it names under ``defaults``."""
         if (group, name) not in self._loaded:
-            where = self._check_exists(group, name)
-            content, _ = self._compose(where)
-            if set(content) - {group}:
-                raise InputError(f"{where}: remove its '# @package' line")
-            config = dict(as_mapping(content.get(group), where))
-            if "_title_" not in self._alone(where).config:  # a title is not inherited
-                config.pop("_title_", None)
-            self._loaded[group, name] = config
+            self._loaded[group, name] = self._load(group, name)
         return self._loaded[group, name]
 
     def packaged(self, group: str, name: str) -> Config | None:
@@ -85,20 +64,19 @@ class Configs:
             return None
         return (self._packaged if self.directories else self).load(group, name)
 
+    @cached_property
     def primary(self) -> tuple[Values, Values]:
         """The defaults, and the keys for Hydra. A user's file need hold only those that differ."""
-        return copy.deepcopy(self._read_primary)
-
-    @cached_property
-    def _read_primary(self) -> tuple[Values, Values]:
-        is_own = any((directory / self._primary).exists() for directory in self.directories)
-        if not is_own and self._primary != "config.yaml":
+        ours = yaml.safe_load((CONF_DIR / "config.yaml").read_text("utf-8"))
+        entries = [entry for entry in ours.pop("defaults") if entry != "_self_"]
+        defaults = ours | {group: name for e in entries for group, name in e.items() if name}
+        if any((directory / self._primary).exists() for directory in self.directories):
+            content, hydra = self._whole_run(self._primary, self._primary, [])
+            study = content.pop("experiment", None)
+            return defaults | flatten(content, self._primary) | {"experiment": study}, hydra
+        if self._primary != "config.yaml":
             raise InputError(f"--config-name: there is no {self._primary} in a --config-dir")
-        content, choices = self._compose(self._primary, whole_run=True)
-        values, hydra = _split_off_hydra(content, choices)
-        study = {"experiment": values.pop("experiment")} if "experiment" in values else {}
-        inherited = self._packaged.primary()[0] if is_own else {}
-        return {**inherited, **_with_choices(values, choices, self._primary), **study}, hydra
+        return defaults, {}
 
     def study(self, name: str) -> tuple[Config, Values]:
         """A study's sections, and its keys for Hydra.
@@ -107,48 +85,80 @@ class Configs:
         the top level, is a study with nothing but settings.
         """
         where = self._check_exists("experiment", name)
-        if self._alone(where).header.get("package") != "_global_":
+        if self._package_of(where) != "_global_":
             return self.load("experiment", name), {}
-        content, choices = self._compose("blank.yaml", [f"experiment={quoted(name)}"], True)
-        values, hydra = _split_off_hydra(content, {**choices, "experiment": None})
-        sections = values.pop("experiment", None) or {}  # of a study that it builds on
-        sections |= {key: values.pop(key) for key in SECTIONS if key in values}
-        inherited = flatten(sections.get("settings"), where)
-        return {**sections, "settings": inherited | _with_choices(values, choices, where)}, hydra
+        content, hydra = self._whole_run(where, "blank.yaml", [f"experiment={quoted(name)}"])
+        sections = content.pop("experiment", None) or {}  # of a study that it builds on
+        sections |= {key: content.pop(key) for key in SECTIONS if key in content}
+        settings = flatten(sections.get("settings"), where) | flatten(content, where)
+        return {**sections, "settings": settings}, hydra
 
-    def with_hydra_settings(self, overrides: list[str]) -> DictConfig:
-        """Hydra's own section, as a launcher needs it."""
-        with explained("hydra"):
-            return self.loader.load_configuration("blank.yaml", overrides, RunMode.RUN)
+    def compose(self, primary: str | None, overrides: Sequence[str]) -> tuple[Any, Any]:
+        """What Hydra makes of these files, with its own section; and the loader that it used."""
+        # Hydra looks for a primary config in its first directory only.
+        first = self._directory_of(primary) if primary else self._search_path[0]
+        others = ",".join(quoted(f"file://{path}") for path in self._search_path if path != first)
+        overrides = [*overrides, f"hydra.searchpath=[{others}]"]
+        with _own_hydra(), initialize_config_dir(str(first), "sence-bench", version_base="1.3"):
+            config = compose(primary, overrides, return_hydra_config=True)
+            return config, GlobalHydra.instance().config_loader()
+
+    def _load(self, group: str, name: str) -> Config:
+        where = self._check_exists(group, name)
+        if self._package_of(where) not in (None, group, "_group_"):
+            raise InputError(f"{where}: remove its '# @package' line")
+        with explained(where):
+            own = OmegaConf.to_container(OmegaConf.load(self._directory_of(where) / where))
+        config = dict(as_mapping(own, where))
+        if "defaults" not in config:  # then there is nothing to compose, which takes 60 ms
+            return config
+        content = self._composed(where, None, [f"+{group}={quoted(name)}"])
+        if content.keys() != {group, "hydra"}:
+            raise InputError(f"{where}: a file that it builds on has a '# @package' line")
+        if "_title_" not in config:  # a title is not inherited
+            content[group].pop("_title_", None)
+        return content[group]
+
+    def _whole_run(self, where: str, primary: str, overrides: list[str]) -> tuple[Config, Values]:
+        """What a file sets for a whole run, with each group's choice by name; and Hydra's keys."""
+        choices = self._composed(where, primary, overrides)["hydra"]["runtime"]["choices"]
+        groups = GROUPS if overrides else (*GROUPS, "experiment")
+        chosen = {group: choices[group] for group in groups if choices.get(group)}
+        # An empty list chooses no file, so that only what the user wrote is left.
+        content = self._composed(where, primary, [*overrides, *(f"{g}=[]" for g in chosen)])
+        hydra = {
+            group: choice
+            for group, choice in choices.items()
+            if group.startswith("hydra/") and choice not in ("default", "basic", None)
+        }
+        plain = self._composed(where, None, [f"{g}={quoted(c)}" for g, c in hydra.items()])
+        usual = dict(_dotted("hydra", plain["hydra"]))
+        for key, value in _dotted("hydra", content.pop("hydra")):
+            if value != usual.get(key) and not key.startswith((*_HYDRAS_OWN, "hydra.searchpath")):
+                hydra[key] = value
+        for group in GROUPS:
+            if isinstance(content.get(group), dict):
+                content |= {f"{group}.{key}": value for key, value in content.pop(group).items()}
+        return content | chosen, hydra
+
+    def _composed(self, where: str, primary: str | None, overrides: Sequence[str]) -> Any:
+        with explained(where):
+            return OmegaConf.to_container(self.compose(primary, overrides)[0])
 
     def _check_exists(self, group: str, name: str) -> str:
-        where = f"{group}/{name}.yaml"
-        if name not in (names := self.names(group)):
+        where, names = f"{group}/{name}.yaml", self.names(group)
+        if name not in names:
             hint = f"; a file of yours must be {where} in the --config-dir"
             raise InputError(unknown(group, name, names) + (hint if self.directories else ""))
         return where
 
-    def _alone(self, file: str) -> Any:
+    def _directory_of(self, file: str) -> Path:
+        return next(directory for directory in self._search_path if (directory / file).exists())
+
+    def _package_of(self, file: str) -> str | None:
         with explained(file):
-            return self._repository.load_config(file)
-
-    def _compose(
-        self, file: str, overrides: Sequence[str] = (), whole_run: bool = False
-    ) -> tuple[Any, dict[str, Any]]:
-        """A file's content and its choices.
-
-        The config of a ``whole_run`` comes without the content of the groups that it chooses from.
-        """
-        with explained(overrides[0] if overrides else file):
-            parsed = OverridesParser.create().parse_overrides(list(overrides))
-            # Hydra's own groups are slow to list, and only a user's file can choose from them.
-            with_hydra = whole_run and bool(self.directories)
-            listed = create_defaults_list(self._repository, file, parsed, with_hydra, False)
-            left_out: tuple[str, ...] = () if not whole_run else (*GROUPS, "hydra")
-            left_out += ("experiment",) * (whole_run and not overrides)
-            parts = [p for p in listed.defaults if str(p.config_path).split("/")[0] not in left_out]
-            composed = self.loader._compose_config_from_defaults_list(parts, self._repository)
-            return OmegaConf.to_container(composed), listed.overrides.known_choices
+            line = _PACKAGE_LINE.search((self._directory_of(file) / file).read_text("utf-8"))
+        return line[1] if line else None
 
     @cached_property
     def _packaged(self) -> "Configs":
@@ -157,23 +167,29 @@ class Configs:
 
 def quoted(text: str) -> str:
     """``text`` as a value that Hydra takes literally."""
-    return QuotedString(text.replace("${", r"\${"), Quote.single).with_quotes()
+    return QuotedString(literal(text), Quote.single).with_quotes()
 
 
-def _with_choices(values: Config, choices: dict[str, Any], where: str) -> Values:
-    chosen = {group: choices[group] for group in GROUPS if choices.get(group)}
-    return chosen | flatten(values, where)
+@contextmanager
+def explained(where: str) -> Iterator[None]:
+    """Turn Hydra's and YAML's errors into one line."""
+    try:
+        yield
+    except _FAULTS as error:
+        text = str(error) or str(error.__cause__)
+        cause = " ".join(text.split("Config search path")[0].split("full_key")[0].split())
+        raise InputError(f"{where}: {cause}") from error
 
 
-def _split_off_hydra(content: Config, choices: dict[str, Any]) -> tuple[Config, Values]:
-    values = dict(content)
-    hydra = dict(_dotted("hydra", values.pop("hydra", None) or {}))
-    for group, choice in choices.items():
-        if group.startswith("hydra/") and choice not in ("default", "basic", None):
-            hydra[group] = choice
-    if choices.get("experiment"):
-        values["experiment"] = choices["experiment"]
-    return values, hydra
+@contextmanager
+def _own_hydra() -> Iterator[None]:
+    """The caller may be a Hydra application itself, and Hydra allows one at a time."""
+    callers = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
+    try:
+        yield
+    finally:
+        GlobalHydra.instance().hydra = callers
 
 
 def _dotted(key: str, value: Any) -> Iterator[tuple[str, Any]]:
@@ -182,16 +198,3 @@ def _dotted(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         return
     for name, part in value.items():
         yield from _dotted(f"{key}.{name}", part)
-
-
-@contextmanager
-def explained(where: str) -> Iterator[None]:
-    try:
-        yield
-    except _FAULTS as error:
-        raise InputError(f"{where}: {_one_line(error)}") from error
-
-
-def _one_line(error: BaseException) -> str:
-    text = str(error) or str(error.__cause__)
-    return " ".join(text.split("Config search path")[0].split("full_key")[0].split())

@@ -3,6 +3,7 @@
 import uuid
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -53,22 +54,22 @@ def sweep_words(keys: Values) -> list[str]:
     return [f"{key}={values}" for key, values in below("hydra.sweeper.params", keys).items()]
 
 
-def launcher_config(configs: Configs, keys: Values, directory: Path) -> DictConfig:
-    """What the launcher is made from. Its logs go below the directory."""
+def launcher_config(configs: Configs, keys: Values, directory: Path) -> tuple[DictConfig, Any]:
+    """The config and the loader that a launcher is made from. Its logs go below the directory."""
     stamp = f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{uuid.uuid4().hex[:4]}"
-    config = configs.with_hydra_settings(
-        [
-            f"hydra/launcher={quoted(str(keys['hydra/launcher']))}",
-            f"hydra.sweep.dir={quoted(str(directory.resolve() / 'launcher' / stamp))}",
-            "hydra.output_subdir=null",
-            "hydra/hydra_logging=none",
-            "hydra/job_logging=none",
-        ]
-    )
+    overrides = [
+        f"hydra/launcher={quoted(str(keys['hydra/launcher']))}",
+        f"hydra.sweep.dir={quoted(str(directory.resolve() / 'launcher' / stamp))}",
+        "hydra.output_subdir=null",
+        "hydra/hydra_logging=none",
+        "hydra/job_logging=none",
+    ]
+    with explained("hydra"):
+        config, loader = configs.compose("blank.yaml", overrides)
     if config.hydra.launcher._target_.endswith(".LocalLauncher"):
         config.hydra.launcher.timeout_min = _NO_TIMEOUT
     for key, value in keys.items():
         if key.lstrip("+").startswith(_FOR_LAUNCHERS):
             with explained(key):
                 OmegaConf.update(config, key.lstrip("+"), value, force_add=key.startswith("+"))
-    return config
+    return config, loader

@@ -17,7 +17,7 @@ from joblib.hashing import NumpyHasher
 from sklearn.base import clone
 
 from sence_bench._utils.errors import InputError
-from sence_bench.experiment.fold.building import Instance
+from sence_bench.model.building import Instance
 
 _NO_BEHAVIOUR = (
     *("__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"),

@@ -7,7 +7,7 @@ from omegaconf import OmegaConf
 
 from sence_bench.config.files import explained
 from sence_bench.config.settings import GROUPS, REMOVED, Values
-from sence_bench.experiment.fold.building import Config, with_values
+from sence_bench.model.building import Config, with_values
 
 
 class Interpolator:

@@ -4,16 +4,20 @@ import inspect
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from inspect import Parameter
 from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import canonical_json
 from sence_bench._utils.rules import Number
 from sence_bench.algorithms.base import is_installed
+from sence_bench.config.files import Configs
 from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.experiment.code_identity import targets_in
-from sence_bench.experiment.fold.building import (
+from sence_bench.experiment.job import Method
+from sence_bench.metrics import METRICS
+from sence_bench.model.building import (
     Config,
     build,
     constructor_of,
@@ -21,11 +25,10 @@ from sence_bench.experiment.fold.building import (
     parameter_names,
     with_values,
 )
-from sence_bench.experiment.fold.tuning import grid_points
-from sence_bench.experiment.job import Method
-from sence_bench.metrics import METRICS
+from sence_bench.model.tuning import grid_points
 
 _IDENTITY = ("_target_", "_instance_")
+_BY_NAME = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
 _RESERVED = (*_IDENTITY, "_title_", "tuning", "default_base_learner")
 _TUNING_DEFAULTS = {"metric": "average_precision", "folds": 5}
 
@@ -36,17 +39,27 @@ class Choice:
 
     name: str
     config: Config
-    packaged: Config  # what the name stands for in our own configs; ``config`` if it is not ours
+    defaults: Config  # what the name stands for in our own configs; ``config`` if it is not ours
+    file: str  # the config's name, if it came from one
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if "_instance_" not in self.config and not isinstance(self.config.get("_target_"), str):
             raise InputError(f"{self.name}.yaml needs a line '_target_: module.Class'")
         _check_targets(self.name, self.config)
 
+    def with_config(self, config: Config) -> "Choice":
+        """The same choice, once the interpolations in its file are resolved."""
+        defaults = config if self.defaults is self.config else self.defaults
+        return replace(self, config=config, defaults=defaults)
+
+    def __str__(self) -> str:
+        return self.name
+
     @property
     def parameters(self) -> list[str]:
-        names = dict.fromkeys([*parameter_names(self.config), *self.config])
-        return [name for name in names if name not in (*_IDENTITY, "_title_")]
+        declared = [parameter.name for parameter in self._signature if parameter.kind in _BY_NAME]
+        names = dict.fromkeys([*declared, *self.config])
+        return [name for name in names if name not in (*_IDENTITY, "_title_", "_source_")]
 
     @property
     def takes_base_learner(self) -> bool:
@@ -54,9 +67,19 @@ class Choice:
         return "base_learner" in self.parameters and not has_its_own
 
     def accepts(self, path: str) -> bool:
-        signature = inspect.signature(constructor_of(self.config)).parameters.values()
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in signature)
+        takes_any = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in self._signature)
         return takes_any or path.partition(".")[0] in self.parameters
+
+    @property
+    def _signature(self) -> list[Parameter]:
+        if not self.config.keys() & set(_IDENTITY):
+            return []
+        return list(inspect.signature(constructor_of(self.config)).parameters.values())
+
+
+def load_choice(configs: Configs, group: str, name: str) -> Choice:
+    config = configs.load(group, name)
+    return Choice(name, config, configs.packaged(group, name) or config, name)
 
 
 def resolve_method(
@@ -72,16 +95,16 @@ def resolve_method(
     )
     params = _parameters(config, tuning)
     unlisted = {key: config[key] for key in _IDENTITY if key in config}
-    title = str(config.get("_title_") or algorithm.packaged.get("_title_") or name)
+    title = str(config.get("_title_") or algorithm.defaults.get("_title_") or name)
     config = {**unlisted, **_parameters(config, None)}
     if learner:
-        unlisted["base_learner"] = learner.packaged
+        unlisted["base_learner"] = learner.defaults
         config["base_learner"] = _changed(learner.config, learner_values)
-        if changes := dict(_differences(config["base_learner"], learner.packaged)):
+        if changes := dict(_differences(config["base_learner"], learner.defaults)):
             params["base_learner"] = changes
-    packaged_tuning = _tuning(name, algorithm.packaged.get("tuning"), set())
-    differences = dict(_differences(params, _parameters(algorithm.packaged, packaged_tuning)))
-    if config.get("_target_") != algorithm.packaged.get("_target_"):  # it only borrows our name
+    default_tuning = _tuning(name, algorithm.defaults.get("tuning"), set())
+    differences = dict(_differences(params, _parameters(algorithm.defaults, default_tuning)))
+    if config.get("_target_") != algorithm.defaults.get("_target_"):  # it only borrows our name
         differences = {"class": constructor_of(config).__name__, **differences}
     variant = ", ".join(f"{path}={_as_typed(value)}" for path, value in differences.items())
     if is_instance:
@@ -89,8 +112,27 @@ def resolve_method(
     missing = _missing_extra(name, config)
     for point in () if missing else grid_points(tuning["grid"] if tuning else {}):
         _check_estimator(name, with_values(config, point))
-    learner_name = learner.name if learner else ""
-    return Method(name, title, learner_name, config, tuning, params, variant, unlisted, missing)
+    return Method(
+        algorithm=name,
+        title=title,
+        params=params,
+        variant=variant,
+        marks=_marks(constructor_of(config), tuning),
+        base_learner=learner.name if learner else "",
+        config=config,
+        tuning=tuning,
+        unlisted=unlisted,
+        missing=missing,
+    )
+
+
+def _marks(constructor: Any, tuning: Config | None) -> dict[str, bool]:
+    """What tables say beside the method's name."""
+    marks = {"reconstruction": getattr(constructor, "_reconstruction", False)}
+    is_search = hasattr(constructor, "_run_search")  # one of scikit-learn's
+    if tuning or is_search or getattr(constructor, "_chooses_settings", False):
+        marks["chooses_settings"] = True
+    return marks
 
 
 def _described(estimator: Any) -> Config:
@@ -147,14 +189,16 @@ def _as_typed(value: Any) -> str:
 
 
 def _tuning(algorithm: str, section: Any, fixed: set[str]) -> Config | None:
-    """The search with its defaults filled in. A parameter that was set by hand is not searched."""
+    """The search with its defaults filled in. A parameter that the user has set is not searched."""
     tuning = {**_TUNING_DEFAULTS, **as_mapping(section, f"{algorithm}: tuning")}
+    valid = ("grid", *_TUNING_DEFAULTS)
     for key in tuning:
-        if key not in (valid := ("grid", *_TUNING_DEFAULTS)):
+        if key not in valid:
             raise InputError(f"{algorithm}: tuning has {unknown('key', key, valid)}")
     if str(tuning["metric"]) not in METRICS:
         raise InputError(f"{algorithm}: tuning has {unknown('metric', tuning['metric'], METRICS)}")
-    if not (rule := Number(2, whole=True)).accepts(tuning["folds"]):
+    rule = Number(2, whole=True)
+    if not rule.accepts(tuning["folds"]):
         raise InputError(f"{algorithm}: tuning.folds must be {rule}, not {tuning['folds']!r}")
     grid = dict(_axes(algorithm, as_mapping(tuning.get("grid"), f"{algorithm}: tuning.grid")))
     grid = {path: values for path, values in grid.items() if path not in fixed}

@@ -7,7 +7,7 @@ from sence_bench._utils.hashing import digest
 from sence_bench.config.files import Configs
 from sence_bench.config.settings import unknown
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.fold.building import import_target
+from sence_bench.model.building import import_target
 from sence_bench.results.columns import is_free_metric_name
 from sence_bench.results.own_metrics import OwnMetric
 
@@ -28,9 +28,10 @@ def _own_metric(name: str, configs: Configs) -> OwnMetric:
     config = configs.load("metric", name)
     if odd := [key for key in config if key not in _KEYS]:
         raise InputError(f"{where}: {unknown('key', odd[0], _KEYS)}")
-    if (direction := config.get("direction")) not in ("higher", "lower"):
+    direction, target = config.get("direction"), config.get("function")
+    if direction not in ("higher", "lower"):
         raise InputError(f"{where} needs a line 'direction: higher' or 'lower', for the better one")
-    if not isinstance(target := config.get("function"), str):
+    if not isinstance(target, str):
         raise InputError(f"{where} needs a line 'function: module.name'")
     try:
         function = import_target(target)

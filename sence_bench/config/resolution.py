@@ -16,8 +16,8 @@ from sence_bench.config.overrides import Overrides, parse_overrides
 from sence_bench.config.settings import PROTOCOL_DEFAULTS, Values
 from sence_bench.config.study import Study
 from sence_bench.data.dataset import Dataset
-from sence_bench.experiment.fold.building import Instance, with_values
 from sence_bench.experiment.job import Job, Limits
+from sence_bench.model.building import Instance, with_values
 from sence_bench.results.files import write_atomically
 
 

@@ -13,6 +13,11 @@ Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio
 GROUPS = ("dataset", "algorithm", "base_learner")
 RUN_KEYS = ("output", "store", "n_jobs", "timeout", "memory_gib", "accept_limits", "dry_run")
 PROTOCOL_DEFAULTS = {setting.key: setting.default for setting in SETTINGS} | {"cv.seed": None}
+# Taken as typed: "2024" and "1e3" are names here, not numbers.
+TEXT_KEYS = (
+    *("output", "store", "dataset.path", "dataset.test_path", "dataset.name"),
+    *("hydra.run.dir", "hydra.sweep.dir"),
+)
 REMOVED = ...  # the value of a key that the user took out with ~key
 
 _KEYS = (*GROUPS, *PROTOCOL_DEFAULTS, "stability", *RUN_KEYS)
@@ -51,7 +56,8 @@ def check_values(values: Values) -> None:
     for key, rule in _RULES.items():
         if key in values and not rule.accepts(values[key]):
             raise InputError(f"{key} must be {rule}, not {values[key]!r}")
-    if (n_jobs := values.get("n_jobs")) not in (None, -1) and not COUNT.accepts(n_jobs):
+    n_jobs = values.get("n_jobs")
+    if n_jobs not in (None, -1) and not COUNT.accepts(n_jobs):
         raise InputError(f"n_jobs must be {COUNT}, or -1 for all cores, not {n_jobs!r}")
 
 
@@ -61,8 +67,13 @@ def below(group: str, values: Values) -> Values:
     return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
 
 
+def literal(text: str) -> str:
+    """``text`` with any ``${`` escaped, so that it is not taken for an interpolation."""
+    return text.replace("${", r"\${")
+
+
 def unknown(kind: str, name: Any, valid: Iterable[str]) -> str:
-    """The complaint about a name that does not exist, with those that do."""
+    """The message about a name that does not exist, with those that do."""
     valid = list(valid)
     close = get_close_matches(str(name).lower(), valid, n=1)
     guess = f" (did you mean {close[0]}?)" if close else ""

@@ -8,7 +8,7 @@ from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench.config.settings import GROUPS, RUN_KEYS, Values, as_mapping, flatten, unknown
-from sence_bench.experiment.fold.building import Config
+from sence_bench.model.building import Config
 
 Sweep = dict[str, list[Any]]  # every combination of the values is run
 
@@ -56,7 +56,8 @@ class Study:
         for key in config:
             if key not in SECTIONS:
                 raise InputError(f"{where}: {unknown('section', key, SECTIONS)}")
-        if not isinstance(blocks := config.get("blocks", [{}]), list) or not blocks:
+        blocks = config.get("blocks", [{}])
+        if not isinstance(blocks, list) or not blocks:
             raise InputError(f"{where}: blocks must be a list, each item starting with '- '")
         by_dataset = {}
         for name, section in as_mapping(config.get("dataset_settings"), where).items():
@@ -106,7 +107,8 @@ class Study:
 
 
 def _admits_others(block: Mapping[str, Any] | None, where: str) -> bool:
-    if not isinstance(admits := as_mapping(block, where).get(_ADMITS, True), bool):
+    admits = as_mapping(block, where).get(_ADMITS, True)
+    if not isinstance(admits, bool):
         raise InputError(f"{where}: {_ADMITS} must be true or false, not {admits!r}")
     return admits
 

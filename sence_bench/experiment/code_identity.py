@@ -16,10 +16,9 @@ from typing import Any
 
 import sence_bench
 from sence_bench._utils.hashing import digest, digest_bytes
-from sence_bench.experiment.fold.building import Config, import_target
+from sence_bench.model.building import Config, import_target
 
 _OURS = "sence_bench"
-_FOLD = f"{_OURS}.experiment.fold"
 # These can refuse a fit or make it wait, but have no say in its result.
 _NO_SAY = (f"{_OURS}._utils.memory", f"{_OURS}.results.files", "psutil", "filelock")
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
@@ -63,7 +62,7 @@ class CodeIndex:
 
     def of_method(self, config: Config, tuning: Config | None) -> Code:
         """The method, its parts, and the code that makes a fold's record."""
-        roots = {f"{_FOLD}.recording"}
+        roots = {f"{_OURS}.experiment.recording", f"{_OURS}.experiment.splits"}
         if "_instance_" in config:
             roots.update(map(_home_of, config["_instance_"].modules))
         for target in targets_in([config, tuning]):
@@ -71,7 +70,7 @@ class CodeIndex:
             roots.add(target.rpartition(".")[0])
             roots.update(part.__module__ for part in getattr(found, "__mro__", [found]))
         # Without a grid the search, and the metrics that it imports, take no part in a fit.
-        return self.of_modules(roots, skip=() if tuning else [f"{_FOLD}.tuning"])
+        return self.of_modules(roots, skip=() if tuning else [f"{_OURS}.model.tuning"])
 
     def of_modules(self, roots: Iterable[str], skip: Collection[str] = ()) -> Code:
         code, seen, waiting = Code(), {*_NO_SAY, *skip}, list(roots)
@@ -173,13 +172,15 @@ def _home_of(name: str) -> str:
 
 def _file_of(module: str) -> Path | None:
     top, *parts = module.split(".")
-    if (spec := _spec_of(top)) is None:
+    spec = _spec_of(top)
+    if spec is None:
         return None
     if not parts:
         return Path(spec.origin) if spec.origin and spec.has_location else None
     for directory in spec.submodule_search_locations or ():
         for ending in ("/__init__.py", ".py", *EXTENSION_SUFFIXES):
-            if (path := Path(f"{Path(directory, *parts)}{ending}")).is_file():
+            path = Path(f"{Path(directory, *parts)}{ending}")
+            if path.is_file():
                 return path
     return None
 

@@ -10,15 +10,16 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.hashing import digest, digest_arrays
+from sence_bench._utils.hashing import digest, digest_arrays, digest_bytes
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.loading import fingerprint, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE
 from sence_bench.data.statistics import table_2
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.experiment.fold.building import Config
-from sence_bench.experiment.fold.splits import Split, held_out_rows
 from sence_bench.experiment.job import DataSummary, Job
+from sence_bench.experiment.splits import Split, outer_folds
+from sence_bench.model.building import Config
+from sence_bench.model.rows import Rows
 from sence_bench.results.records import Store
 
 
@@ -48,9 +49,10 @@ class Datasets:
         return self._loaded[files]
 
     def split(self, job: Job, files: str) -> Split:
-        if (key := (files, job.protocol)) not in self._splits:
+        key = files, job.protocol
+        if key not in self._splits:
             dataset = self.load(job, files)
-            split = held_out_rows(job.protocol, dataset.Y, dataset.n_train)
+            split = outer_folds(job.protocol, Rows.of(dataset), dataset.n_train)
             if not all(len(fold) for repeat in split for fold in repeat):
                 raise InputError(
                     f"stratifying {job.dataset} leaves one of {job.protocol.n_folds} folds empty; "
@@ -81,6 +83,14 @@ def hash_of_arrays(dataset: Dataset) -> str:
     return digest_arrays(*_parts(dataset.X), dataset.Y)
 
 
+def hash_of_table(dataset: Dataset) -> str:
+    from pandas.util import hash_pandas_object  # slow to import, and a matrix does not need it
+
+    if dataset.table is None:
+        return ""
+    return digest_bytes(hash_pandas_object(dataset.table, index=False).to_numpy().tobytes())
+
+
 def origin_of(config: Config) -> str:
     """Tells a user's file that was edited in place from another one of the same name."""
     if "in_memory" in config or not config.get("path"):
@@ -96,14 +106,17 @@ def _parts(X: Any) -> list[np.ndarray]:
 
 def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
     X: Any = dataset.X
-    content = arrays = hash_of_arrays(dataset)
+    content = exact = hash_of_arrays(dataset)
+    if dataset.table is not None:  # then each fold runs the encoder's code
+        encoding = CodeIndex().of_modules([type(dataset.encoder).__module__])
+        exact = digest(content, hash_of_table(dataset), encoding.hash)
     if config.get("pca_variance"):
         # The last bits and the signs of principal components differ between processors.
         lengths = np.linalg.norm(X, axis=1).round(4)
         content = digest_arrays(np.array(X.shape), lengths, dataset.Y)
     return DataSummary(
         fingerprint=files,
-        arrays=arrays,
+        exact=exact,
         content=content,
         statistics={name: np.asarray(value).item() for name, value in table_2(dataset).items()},
         label_names=list(dataset.label_names),

@@ -15,8 +15,8 @@ from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.exchange import file_stem, fold_vector
-from sence_bench.experiment.fold.scaling import dense
 from sence_bench.experiment.job import Task
+from sence_bench.model.scaling import dense
 from sence_bench.results.files import write_atomically
 
 
@@ -44,7 +44,8 @@ def plan_exports(
         file = directory / f"{file_stem(job.dataset)}.{format}"
         if file.resolve() in sources:
             raise InputError(f"{file} is an input, and would be overwritten; choose another output")
-        if (other := names.setdefault(file.name.lower(), job.dataset)) != job.dataset:
+        other = names.setdefault(file.name.lower(), job.dataset)
+        if other != job.dataset:
             raise InputError(
                 f"{other} and {job.dataset} would share a file on some systems; give one of them "
                 "another dataset.name"

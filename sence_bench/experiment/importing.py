@@ -1,6 +1,6 @@
 """Scores that were computed elsewhere, checked and made into records. Nothing is fitted."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,45 +10,39 @@ from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench.data.readers.scores import read_scores
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.exchange import FORMATS, file_stem, fold_vector
-from sence_bench.experiment.fold.building import Config
-from sence_bench.experiment.fold.splits import split_hash
-from sence_bench.experiment.job import Job, Task
+from sence_bench.experiment.job import Job, ScoreFiles, Task
+from sence_bench.experiment.plan import Plan
 from sence_bench.experiment.provenance import provenance
+from sence_bench.experiment.recording import describe_fold
+from sence_bench.experiment.splits import split_hash
 from sence_bench.results.records import Record
 
-IMPORTED = "imported"  # the config's name
+
+def with_imported_scores(plan: Plan, datasets: Datasets) -> Plan:
+    """The plan, with a finished record in each task whose scores are in a file."""
+    importer = _Importer(datasets)
+    tasks = [importer.read(own) for own in plan.tasks]
+    return replace(plan, tasks=tasks, notes=plan.notes + importer.notes)
 
 
-@dataclass(frozen=True)
-class Imported:
-    """The keys of ``algorithm=imported``. It stands where other configs name an estimator."""
+class _Importer:
+    def __init__(self, datasets: Datasets) -> None:
+        self.notes: list[str] = []
+        self._datasets = datasets
+        self._paths: dict[str, str] = {}  # by the job's description
+        self._thresholds: dict[str, float] = {}  # by the method's description
 
-    path: str
-    name: str | None = None
-    threshold: float | None = None
-
-
-def is_imported(config: Config) -> bool:
-    return config.get("_target_") == f"{__name__}.{Imported.__name__}"
-
-
-@dataclass
-class Imports:
-    """The records that a run's files of scores make, by key. The run stores them."""
-
-    records: dict[str, Record] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    _paths: dict[str, str] = field(default_factory=dict)  # these two by the method's description
-    _thresholds: dict[str, float] = field(default_factory=dict)
-
-    def read(self, tasks: list[Task], datasets: Datasets) -> list[Task]:
+    def read(self, tasks: list[Task]) -> list[Task]:
         """One job's tasks, with keys that cover what its file holds."""
         job, data = tasks[0].job, tasks[0].planned.data
-        self._check_job(job)
-        fold, file = fold_vector(tasks, datasets), _file_of(job)
+        files, datasets = job.method.files, self._datasets
+        if files is None:
+            return tasks
+        self._check_job(job, files)
+        fold, file = fold_vector(tasks, datasets), _file_of(job.dataset, files)
         found = read_scores(file, len(fold), data.label_names)
         _check_folds(file, found["fold"].ravel(), fold)
-        scores, threshold = found["scores"], job.method.config["threshold"]
+        scores, threshold = found["scores"], files.threshold
         _check_scores(file, scores, fold)
         if threshold is None and "predictions" in found:
             _check_predictions(file, found["predictions"], fold)
@@ -63,16 +57,17 @@ class Imports:
         for task in tasks:
             rows = np.flatnonzero(fold == task.fold + 1)
             key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
-            meta = _meta(task, split)
-            self.records[key] = Record(rows, truth[rows], scores[rows], predictions[rows], meta)
-            keyed.append(replace(task, key=key))
+            meta = describe_fold(task, split) | provenance() | {"machine": ""}  # it is not known
+            record = Record(rows, truth[rows], scores[rows], predictions[rows], meta)
+            keyed.append(replace(task, key=key, record=record))
         return keyed
 
-    def _check_job(self, job: Job) -> None:
+    def _check_job(self, job: Job, files: ScoreFiles) -> None:
         if job.stability:
             raise InputError("stability=true compares seeds, which imported scores do not have")
-        path, name = job.method.config["path"], job.method.description
-        if (other := self._paths.setdefault(f"{name} on {job.dataset}", path)) != path:
+        path, name = files.path, job.method.description
+        other = self._paths.setdefault(job.description, path)
+        if other != path:
             raise InputError(
                 f"the scores in {other} and in {path} are both called {name}; import them one by "
                 "one, each with its own algorithm.name"
@@ -103,24 +98,27 @@ class Imports:
         return threshold
 
 
-def _file_of(job: Job) -> Path:
-    directory, stem = Path(job.method.config["path"]).expanduser(), file_stem(job.dataset)
+def _file_of(dataset: str, files: ScoreFiles) -> Path:
+    directory, stem = Path(files.path).expanduser(), file_stem(dataset)
     names = [f"{stem}.{format}" for format in FORMATS]
     if not directory.is_dir():
-        raise InputError(f"algorithm.path: {directory} is not a directory, with such as {names[0]}")
+        raise InputError(
+            f"algorithm.path: {directory} is not a directory; it should hold {names[0]}"
+        )
     found = [name for name in names if (directory / name).is_file()]
     if not found:
         raise InputError(
-            f"{directory} has none of {', '.join(names)}; add the scores for {job.dataset}, or "
-            "name the sets that you have with dataset="
+            f"{directory} has none of {', '.join(names)}; add the scores for {dataset}, or "
+            "name the data sets that you have with dataset="
         )
-    if found[1:]:
+    if len(found) > 1:
         raise InputError(f"{directory} has both {found[0]} and {found[1]}; remove one")
     return directory / found[0]
 
 
 def _check_folds(file: Path, theirs: np.ndarray, ours: np.ndarray) -> None:
-    if (rows := np.flatnonzero(theirs != ours)).size:
+    rows = np.flatnonzero(theirs != ours)
+    if rows.size:
         raise InputError(
             f"{file}: these are other folds than this run's: row {rows[0] + 1} is in fold "
             f"{theirs[rows[0]]:g}, not {ours[rows[0]]}. Save fold as it was exported, and run "
@@ -129,7 +127,8 @@ def _check_folds(file: Path, theirs: np.ndarray, ours: np.ndarray) -> None:
 
 
 def _check_scores(file: Path, scores: np.ndarray, fold: np.ndarray) -> None:
-    if (cells := np.argwhere(~np.isfinite(scores) & (fold > 0)[:, None])).size:
+    cells = np.argwhere(~np.isfinite(scores) & (fold > 0)[:, None])
+    if cells.size:
         raise InputError(
             f"{file}: scores must be finite, but row {cells[0, 0] + 1}, label {cells[0, 1] + 1} "
             "is NaN or infinite"
@@ -145,24 +144,3 @@ def _check_predictions(file: Path, predictions: np.ndarray, fold: np.ndarray) ->
     if not (set(values) <= {0, 1} or set(values) <= {-1, 1}):
         shown = ", ".join(f"{value:g}" for value in values[:5])
         raise InputError(f"{file}: predictions must be 0 and 1, or -1 and 1, not {shown}")
-
-
-def _meta(task: Task, split: str) -> Config:
-    """As for a fitted fold, but without a seed, a machine or times: we do not know those."""
-    job, planned = task.job, task.planned
-    described = {"dataset": job.dataset, "dataset_config": job.dataset_config}
-    return {
-        "job": {**described, "method": vars(job.method), **job.protocol.by_key()},
-        "repeat": task.repeat,
-        "fold": task.fold,
-        **dict.fromkeys(["random_state", "fit_seconds", "predict_seconds"]),
-        "diagnostics": {},
-        "tuned": {},
-        "warnings": [],
-        "split": split,
-        "data_hash": planned.data.fingerprint,
-        "code_hash": planned.code_hash,
-        "versions": planned.versions,
-        "commit": provenance()["commit"],
-        "machine": "",
-    }

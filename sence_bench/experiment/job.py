@@ -3,28 +3,42 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from sence_bench.experiment.fold.building import Config
+from sence_bench.model.building import Config
+from sence_bench.model.fitting import ModelConfig
 from sence_bench.protocol import Protocol
 
 if TYPE_CHECKING:
     from sence_bench.experiment.code_identity import Code
+    from sence_bench.results.records import Record
+
+
+@dataclass(frozen=True)
+class ScoreFiles:
+    """A directory of scores that were computed elsewhere, with a file for each data set."""
+
+    path: str
+    threshold: float | None
 
 
 @dataclass(frozen=True)
 class Method:
+    """Where a job's scores come from: an estimator to fit, or else ``files``."""
+
     algorithm: str
     title: str  # as tables show it
-    base_learner: str  # empty if the algorithm has none
-    config: Config  # builds the estimator, base learner included
-    tuning: Config | None
     params: Config  # as written to folds.csv
-    variant: str
-    unlisted: Config  # what is in ``config`` but not in ``params``
+    variant: str  # the parameters that differ from the defaults, in words
+    marks: dict[str, bool]  # columns of folds.csv, such as "reconstruction"
+    base_learner: str = ""
+    config: Config = field(default_factory=dict)  # builds the estimator, base learner included
+    tuning: Config | None = None
+    unlisted: Config = field(default_factory=dict)  # what is in ``config`` but not in ``params``
     missing: str = ""  # what to install, if the method cannot run without it
+    files: ScoreFiles | None = None
 
     @property
     def description(self) -> str:
-        learner = "" if self.base_learner in ("", "svm") else self.base_learner
+        learner = "" if self.base_learner == "svm" else self.base_learner
         details = ", ".join(filter(None, [learner, self.variant]))
         return f"{self.algorithm} ({details})" if details else self.algorithm
 
@@ -41,6 +55,10 @@ class Job:
     def description(self) -> str:
         return f"{self.method.description} on {self.dataset}"
 
+    @property
+    def model_config(self) -> ModelConfig:
+        return ModelConfig(self.method.config, self.method.tuning, self.protocol.scaling)
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -56,8 +74,8 @@ class DataSummary:
     """What planning and folds.csv need to know of a data set, so that neither has to load it."""
 
     fingerprint: str  # of the files and the recipe
-    arrays: str  # of every bit of the arrays that came of them
-    content: str  # the same, but for the bits that depend on the processor
+    exact: str  # of every bit that a fold starts from
+    content: str  # of the arrays, but for the bits that depend on the processor
     statistics: dict[str, Any]
     label_names: list[str]
     n_train: int | None
@@ -87,6 +105,7 @@ class Task:
     fold: int
     key: str  # names the record
     peak_bytes: int = 0
+    record: "Record | None" = field(default=None, repr=False)  # if it takes no fit to make
 
     @property
     def job(self) -> Job:

@@ -10,9 +10,8 @@ from sence_bench._utils.hashing import digest
 from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.fold.tuning import suitable_points
-from sence_bench.experiment.importing import Imports, is_imported
 from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
+from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
 
 
@@ -21,10 +20,9 @@ class Plan:
     tasks: list[list[Task]] = field(default_factory=list)  # job by job
     skipped: dict[str, str] = field(default_factory=dict)  # data set or method -> why
     notes: list[str] = field(default_factory=list)
-    imports: Imports = field(default_factory=Imports)
 
 
-def make_plan(jobs: list[Job], datasets: Datasets, read_imports: bool = True) -> Plan:
+def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
     plan, index, summaries = Plan(), CodeIndex(), {}
     codes: dict[int, tuple[Code, str]] = {}
     distinct: dict[str, list[Task]] = {}
@@ -48,18 +46,14 @@ def make_plan(jobs: list[Job], datasets: Datasets, read_imports: bool = True) ->
                 "run them one by one, each with its own dataset.name"
             )
         if id(method) not in codes:
-            imported = is_imported(method.config)  # then no code of ours has a say in the scores
-            code = Code() if imported else index.of_method(method.config, method.tuning)
+            code = index.of_method(method.config, method.tuning) if method.config else Code()
             codes[id(method)] = code, digest(code.hash, method.unlisted)
         code, code_hash = codes[id(method)]
         planned = PlannedJob(_fitted_to(job, data), data, code_hash, ours | code.libraries, code)
         distinct.setdefault(repr(planned.job), _tasks(planned))
     if not distinct:
         raise InputError(next(iter(plan.skipped.values())))
-    for tasks in distinct.values():
-        is_read = read_imports and is_imported(tasks[0].job.method.config)
-        plan.tasks.append(plan.imports.read(tasks, datasets) if is_read else tasks)
-    plan.notes += plan.imports.notes
+    plan.tasks = list(distinct.values())
     return plan
 
 
@@ -102,9 +96,9 @@ def _fitted_to(job: Job, data: DataSummary) -> Job:
 def _tasks(planned: PlannedJob) -> list[Task]:
     job, data, protocol = planned.job, planned.data, planned.job.protocol
     common = digest(
-        [data.fingerprint, data.arrays, data.n_train],
+        [data.fingerprint, data.exact, data.n_train],
         {s.key: getattr(protocol, s.name) for s in SETTINGS if s.changes_fit},
-        [job.method.config, job.method.tuning, planned.code_hash],
+        [job.method.config, job.method.tuning, job.method.files, planned.code_hash],
         job.stability,  # only then do the records hold the clusters
     )
     return [

@@ -37,9 +37,11 @@ def _commit() -> str:
         status = subprocess.run(command, cwd=CONF_DIR.parent, capture_output=True).stdout
     except OSError:  # git is not installed
         return ""
-    if not (head := re.match(rb"# branch.oid (\w{12})", status)):
+    head = re.match(rb"# branch.oid (\w{12})", status)
+    if not head:
         return ""
-    return head[1].decode() + "+" * any(not line.startswith(b"#") for line in status.splitlines())
+    is_edited = any(not line.startswith(b"#") for line in status.splitlines())
+    return head[1].decode() + ("+" if is_edited else "")
 
 
 def _machine() -> str:

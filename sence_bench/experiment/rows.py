@@ -7,11 +7,9 @@ from typing import Any
 from sence_bench._utils.hashing import digest_arrays
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.datasets import Datasets, origin_of
-from sence_bench.experiment.fold.building import constructor_of
-from sence_bench.experiment.fold.splits import split_hash
-from sence_bench.experiment.importing import is_imported
-from sence_bench.experiment.job import Method, PlannedJob, Task
+from sence_bench.experiment.job import PlannedJob, Task
 from sence_bench.experiment.provenance import provenance
+from sence_bench.experiment.splits import split_hash
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.protocol import TIE_RULES
@@ -50,10 +48,8 @@ def columns_of_job(planned: PlannedJob) -> Fold:
         "params": method.params,
         "title": method.title,
         "variant": method.variant,
-        "reconstruction": getattr(constructor_of(method.config), "_reconstruction", False),
-        **({"imported": True} if is_imported(method.config) else {}),
+        **method.marks,
         **job.protocol.by_column(),
-        **({"chooses_settings": True} if _chooses_settings(method) else {}),
         **{name: str(job.dataset_config.get(name) or "") for name in credits},
         **data.statistics,
         "label_names": data.label_names,
@@ -109,13 +105,6 @@ def limit_row(task: Task, failure: Failure, datasets: Datasets) -> Fold:
         "n_test": len(test_rows),
         "versions": task.planned.versions,
     }
-
-
-def _chooses_settings(method: Method) -> bool:
-    """By our grid search, by one of scikit-learn's, or in a way that its class declares."""
-    constructor = constructor_of(method.config)
-    is_search = hasattr(constructor, "_run_search")
-    return bool(method.tuning or is_search or getattr(constructor, "_chooses_settings", False))
 
 
 def _is_number(value: Any) -> bool:

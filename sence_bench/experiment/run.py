@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.plan import peak_bytes, work
 from sence_bench.experiment.rows import columns_of_job, limit_row, measure, metrics_code, row_of
@@ -21,7 +20,7 @@ from sence_bench.results.files import FileInUse, write_atomically
 from sence_bench.results.folds_file import FOLDS_FILE, LIMITS_FILE, Fold, read_rows
 from sence_bench.results.limits import update_limits
 from sence_bench.results.merging import add_folds, configuration_of
-from sence_bench.results.records import DamagedRecord, Record, Store
+from sence_bench.results.records import DamagedRecord, Store
 
 _PUBLISH_SECONDS = 5.0
 
@@ -76,15 +75,15 @@ class Run:
         """The folds to fit, largest first. Those that cannot fit are failed here and now."""
         remaining: dict[str, Task] = {}
         for tasks in self.jobs:
-            if not (unfinished := [task for task in tasks if id(task) not in self._rows]):
+            unfinished = [t for t in tasks if id(t) not in self._rows and t.record is None]
+            if not unfinished:
                 continue
             planned, job = tasks[0].planned, tasks[0].job
-            if is_imported(job.method.config):
-                continue
             try:
                 peak = peak_bytes(planned) if check_sizes else 0
             except InputError as refusal:
-                if is_too_large := isinstance(refusal, TooLarge):
+                is_too_large = isinstance(refusal, TooLarge)
+                if is_too_large:
                     self._note_limit(unfinished[0], out_of_memory(str(refusal)), datasets)
                 if len(self.jobs) == 1 and not (is_too_large and self.limits.accept_limits):
                     raise InputError(f"{job.description}: {refusal}") from refusal
@@ -110,14 +109,16 @@ class Run:
                     self._fail(event.task, "its record could not be read back; check the disk")
                 self._keep_up()
 
-    def adopt(self, records: dict[str, Record]) -> None:
-        """Store records that took no fit."""
-        for key, record in records.items():
+    def store_ready_records(self) -> int:
+        """Store the records that came with their tasks, and say how many there are."""
+        ready = {key: tasks[0].record for key, tasks in self._tasks.items() if tasks[0].record}
+        for key, record in ready.items():
             if not self.rows(self._tasks[key]):
                 metrics = {"code": metrics_code(), **measure(record)}
                 self.store.write(key, replace(record, meta={**record.meta, "metrics": metrics}))
                 if not self._collect(key):
                     raise OSError(f"{self.store.path(key)} could not be read back; check the disk")
+        return len(ready)
 
     def follow(self, tasks: list[Task]) -> None:
         """Take note of what other processes have done with these tasks since the last call."""
@@ -131,9 +132,10 @@ class Run:
     def publish(self) -> None:
         """Bring folds.csv and limits.csv up to date."""
         self._published_at = time.monotonic()
-        if (n_rows := len(self._rows)) > self._n_published:
-            add_folds(self.folds_path, list(self._rows.values()))
-            self._n_published = n_rows
+        rows = list(self._rows.values())
+        if len(rows) > self._n_published:
+            add_folds(self.folds_path, rows)
+            self._n_published = len(rows)
         if self._over_limit or self.limits_path.exists():
             counts = Counter(id(t.planned) for tasks in self.jobs for t in tasks if self.rows([t]))
             finished = {

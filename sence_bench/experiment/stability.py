@@ -24,7 +24,8 @@ _IDENTITY = (
 
 def check_stability(jobs: list[Job], output: Path) -> None:
     """Refuse before any fit what could not be compared, or not be written, after the last."""
-    if not (measured := [job for job in jobs if job.stability]):
+    measured = [job for job in jobs if job.stability]
+    if not measured:
         return
     seeds = defaultdict(set)
     for job in measured:
@@ -45,7 +46,8 @@ def publish_stability(run: Run) -> Path | None:
         if tasks[0].job.stability:
             siblings[_without_seed(tasks[0].job)].append(tasks)
     finished = [jobs for jobs in siblings.values() if all(len(run.rows(t)) == len(t) for t in jobs)]
-    if not (new := [row for jobs in finished for row in _rows(run, jobs)]):
+    new = [row for jobs in finished for row in _rows(run, jobs)]
+    if not new:
         return None
     replaced = set(map(_identity, new))
 
@@ -58,7 +60,7 @@ def publish_stability(run: Run) -> Path | None:
 
 def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[Fold]:
     for tasks in zip(*sorted(jobs, key=lambda tasks: tasks[0].job.protocol.seed), strict=True):
-        records = [record for task in tasks if (record := run.store.read(task.key))]
+        records = list(filter(None, (run.store.read(task.key) for task in tasks)))
         if len(records) < len(tasks):
             raise InputError(
                 f"a record of {tasks[0].description} has gone; run the same command again"

@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 
 from sence_bench._utils.resources import CONF_DIR
 from sence_bench.algorithms.base import is_installed
-from sence_bench.experiment.importing import IMPORTED
+from sence_bench.config.imported import IMPORTED
 
 RESERVED = ("_title_", "tuning", "default_base_learner")
 NAMES = sorted({path.stem for path in (CONF_DIR / "algorithm").glob("*.yaml")} - {IMPORTED})

@@ -13,9 +13,9 @@ from sklearn.model_selection import cross_val_score
 
 import sence_bench as sb
 from sence_bench._utils.errors import InputError
-from sence_bench.api import trained_model
 from sence_bench.cli import main
-from sence_bench.experiment.calibration import f1_thresholds, fit_sigmoids
+from sence_bench.model import trained
+from sence_bench.model.calibration import f1_thresholds, fit_sigmoids
 from sence_bench.results.records import Store
 from tests.algorithms.configs import METHODS, build
 
@@ -107,7 +107,7 @@ def test_blocks_change_nothing_and_repeat_no_note(data, monkeypatch):
     model, rows = sb.train(data, "kernel_ridge"), table(2500, seed=2).drop(columns="tags")
     with pytest.warns(UserWarning, match="missing"):
         expected = model.predict_proba(rows)
-    monkeypatch.setattr(trained_model, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(trained, "_BLOCK_CELLS", 1)
     with pytest.warns(UserWarning, match="in rows 0 to 1,023, and perhaps later: missing") as notes:
         pd.testing.assert_frame_equal(model.predict_proba(rows), expected, atol=1e-4)
     assert len(notes) == 1

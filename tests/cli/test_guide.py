@@ -9,9 +9,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from scripts.verification import verify
 from sence_bench import load_results
 from sence_bench._utils import resources
-from sence_bench.api.verification import verify
 from sence_bench.config.files import Configs
 from sence_bench.results.folds_file import rewrite
 

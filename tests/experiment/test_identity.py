@@ -94,15 +94,15 @@ def test_comments_docstrings_and_layout_refit_nothing(workspace):
 def test_the_key_covers_all_that_shapes_a_record_and_no_worker():
     sources = CodeIndex().of_method({"_target_": "sence_bench.LIFT"}, {"grid": {}}).sources
     covered = {source.path for source in sources.values()}
-    assert (
-        set(PACKAGE.glob("experiment/fold/[!_]*.py")) | {PACKAGE / "results/records.py"} <= covered
-    )
+    model = set(PACKAGE.glob("model/[!_]*.py")) - {PACKAGE / "model/trained.py"}
+    others = ("experiment/recording.py", "experiment/noise.py", "results/records.py")
+    assert model | {PACKAGE / name for name in others} <= covered
     assert not covered & set(PACKAGE.glob("experiment/workers/*.py"))
 
 
 def test_a_record_holds_nothing_unkeyed_but_its_origin_and_metrics_with_their_own_key(workspace):
     workspace.run()
-    (path, *_), source = workspace.records(), (PACKAGE / "experiment/fold/recording.py").read_text()
+    (path, *_), source = workspace.records(), (PACKAGE / "experiment/recording.py").read_text()
     meta = sence_bench.results.records.Store(workspace.path / "out/records").read(path.stem).meta
     unkeyed = {name for name in meta if f'"{name}":' not in source}
     assert unkeyed == {"commit", "machine", "metrics", "key", "format_version"}

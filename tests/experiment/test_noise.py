@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import sence_bench as sb
-from sence_bench.experiment.fold.noise import noisy_labels
+from sence_bench.experiment.noise import noisy_labels
 from sence_bench.protocol import Protocol
 
 Y = (np.random.default_rng(0).random((4000, 6)) < [0.9, 0.5, 0.3, 0.3, 0.3, 0.1]).astype(int)

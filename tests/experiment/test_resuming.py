@@ -141,7 +141,7 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     expected = {"experiment.job", *(f"experiment.fold.{n}" for n in fold)}
     assert {n for n in found if n.startswith("experiment")} == expected
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})
-    assert {"sence_bench.metrics", "sence_bench.experiment.fold.tuning"} <= tuned
+    assert {"sence_bench.metrics", "sence_bench.model.tuning"} <= tuned
 
 
 def test_imports_are_followed_in_every_form(workspace):

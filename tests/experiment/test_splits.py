@@ -2,14 +2,15 @@ import numpy as np
 import pytest
 from sklearn.model_selection import KFold, RepeatedKFold
 
-from sence_bench.experiment.fold.splits import held_out_rows
+from sence_bench.experiment.splits import outer_folds
+from sence_bench.model.rows import Rows
 from sence_bench.protocol import Protocol
 
 Y = (np.random.default_rng(0).random((103, 4)) < [0.5, 0.3, 0.1, 0.05]).astype(int)
 
 
 def as_lists(split, labels=Y):
-    return [rows.tolist() for repeat in held_out_rows(split, labels) for rows in repeat]
+    return [rows.tolist() for repeat in outer_folds(split, Rows(labels, labels)) for rows in repeat]
 
 
 def test_folds_are_scikit_learns():
@@ -37,4 +38,4 @@ def test_more_repeats_leave_the_first_as_it_is(stratified):
 
 
 def test_a_given_split_tests_on_the_last_rows():
-    assert held_out_rows(Protocol(), Y, n_train=100)[0][0].tolist() == [100, 101, 102]
+    assert outer_folds(Protocol(), Rows(Y, Y), n_train=100)[0][0].tolist() == [100, 101, 102]

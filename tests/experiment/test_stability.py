@@ -8,8 +8,8 @@ from sklearn.model_selection import KFold
 
 from sence_bench import LIFT, load_dataset
 from sence_bench.cli import main
-from sence_bench.experiment.fold.model import fold_seed
 from sence_bench.experiment.stability import cluster_agreement, flipped_share, score_spread
+from sence_bench.model.fitting import fold_seed
 from tests.synthetic_folds import compared
 
 STUDY = ("-m", "stability=true", "cv.seed=0", "seed=0,1,2", "scaling=none")

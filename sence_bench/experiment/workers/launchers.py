@@ -33,7 +33,7 @@ _FOLLOW_SECONDS = 2.0
 class Launcher:
     """The launcher that a composed Hydra config names, other than the basic one."""
 
-    def __init__(self, loader: Any, config: DictConfig) -> None:
+    def __init__(self, config: DictConfig, loader: Any) -> None:
         self._loader, self._config = loader, config
         self.name = config.hydra.runtime.choices["hydra/launcher"]
         target = config.hydra.launcher._target_

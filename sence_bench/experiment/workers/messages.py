@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from sence_bench.experiment.job import PlannedJob, Task
+    from sence_bench.model.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Request:
     task: "Task"
     test_rows: Any
     split_hash: str
-    data: tuple[Any, Any] | None  # X and Y; None if they are those of the last request
+    rows: "Rows | None"  # None if they are those of the last request
 
 
 class Signal(Enum):

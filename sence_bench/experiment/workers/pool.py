@@ -13,11 +13,12 @@ from filelock import BaseFileLock
 from sence_bench._utils.hashing import digest
 from sence_bench._utils.memory import GIB
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.fold.splits import split_hash
 from sence_bench.experiment.job import Limits, Task
+from sence_bench.experiment.splits import split_hash
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget, out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import KILLED, WorkerProcess, start_worker
+from sence_bench.model.rows import Rows
 from sence_bench.results.limits import MEMORY, TIME
 from sence_bench.results.records import Record, Store
 
@@ -86,18 +87,20 @@ class Pool:
 
     def _start_what_fits(self) -> Iterator[Outcome | str]:
         position = 0
-        while position < len(self._waiting) and len(beside := self._running()) < self._n_workers:
-            task = self._waiting[position]
+        while position < len(self._waiting) and len(self._running()) < self._n_workers:
+            task, beside = self._waiting[position], self._running()
             if beside and any(other.key in self._alone for other in (task, *beside)):
                 return
             if beside and sum(t.peak_bytes + WORKER_BYTES for t in (task, *beside)) > self._budget:
                 yield f"fewer workers run at once on {task.job.dataset}, to stay within memory"
                 return
             # A fold goes only to a worker that is ready, so a short run never waits for a slow one.
-            if not (idle := [w for w in self._workers if w.is_ready and not w.task]):
+            idle = [worker for worker in self._workers if worker.is_ready and not worker.task]
+            if not idle:
                 self._hire(task)
                 return
-            if (claim := self._store.claim(task.key)) is None:
+            claim = self._store.claim(task.key)
+            if claim is None:
                 position += 1
                 continue
             del self._waiting[position]
@@ -120,7 +123,8 @@ class Pool:
         )
         wanted = min(self._n_workers, len(self._running()) + min(len(self._waiting), affordable))
         while len(self._workers) < max(wanted, len(self._running()) + 1):
-            self._workers.append(worker := _Worker(start_worker(self._environment)))
+            worker = _Worker(start_worker(self._environment))
+            self._workers.append(worker)
             self._send(worker, self._setup)
 
     def _dismiss(self, worker: _Worker) -> None:
@@ -139,9 +143,9 @@ class Pool:
     def _request(self, task: Task, worker: _Worker) -> Request:
         files = task.planned.data.fingerprint
         dataset, split = self._datasets.load(task.job, files), self._datasets.split(task.job, files)
-        data = None if worker.data == files else (dataset.X, dataset.Y)
+        rows = None if worker.data == files else Rows.of(dataset)
         worker.data = files
-        return Request(task, split[task.repeat][task.fold], split_hash(files, split), data)
+        return Request(task, split[task.repeat][task.fold], split_hash(files, split), rows)
 
     def _hear(self, worker: _Worker, reply: Signal | Record | Failure) -> Iterator[Outcome | str]:
         if reply is Signal.READY:
@@ -159,7 +163,8 @@ class Pool:
     def _check_on_workers(self) -> Iterator[Outcome | str]:
         for worker in list(self._workers):
             task, cause = worker.task, worker.process.cause_of_death()
-            if task and (failure := self._passed_limit(worker)):
+            failure = self._passed_limit(worker) if task else None
+            if task and failure:
                 self._dismiss(worker)
                 yield from self._give_up(task, failure)
             elif cause:

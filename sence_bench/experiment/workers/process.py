@@ -67,7 +67,8 @@ class WorkerProcess:
 
     def cause_of_death(self) -> str:
         """Empty while it lives. Its pipe cannot tell, since a child may still hold that open."""
-        if (status := self._process.poll()) is None:
+        status = self._process.poll()
+        if status is None:
             return ""
         if status == -9:
             return KILLED
@@ -96,7 +97,8 @@ class WorkerProcess:
             pickle.dump(message, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
             while True:
-                on_reply(reply := pickle.load(self._process.stdout))
+                reply = pickle.load(self._process.stdout)
+                on_reply(reply)
                 if reply not in (Signal.COMPILING, Signal.FITTING):
                     return
         except Exception:  # the pipe broke, or what came through it is cut short

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numba.core import event, registry
 
-from sence_bench.experiment.fold.building import Config, build, is_ours
-from sence_bench.experiment.fold.fitting import fit_method
+from sence_bench.model.building import Config, build, is_ours
+from sence_bench.model.method import fit_method
 
 
 def prepare_numba() -> None:

@@ -14,15 +14,15 @@ from typing import Any, BinaryIO
 
 from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.code_identity import Code, read_source, stamp_of, targets_in
-from sence_bench.experiment.fold.building import constructor_of, import_target
-from sence_bench.experiment.fold.recording import record_fold
 from sence_bench.experiment.job import PlannedJob
 from sence_bench.experiment.provenance import provenance
+from sence_bench.experiment.recording import record_fold
 from sence_bench.experiment.rows import measure, metrics_code
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import end_with_children
 from sence_bench.experiment.workers.warm_up import n_compiled, on_compiling, prepare_numba, warm_up
+from sence_bench.model.building import constructor_of, import_target
 from sence_bench.results.records import Record
 
 _WORTH_RETIMING = 60  # seconds; in a longer fit, compiling is a small part
@@ -54,7 +54,7 @@ class _Watch:
 
 class FoldRunner:
     def __init__(self, setup: Setup) -> None:
-        self._data: Any = None
+        self._rows: Any = None
         self._warm: set[str] = set()
         self._watches: dict[str, _Watch] = {}
         self._metrics_code, self._provenance = metrics_code(), provenance()
@@ -62,7 +62,8 @@ class FoldRunner:
             self._import(planned)
 
     def run(self, request: Request, tell: Callable[[Signal], None]) -> Record | Failure:
-        self._data = request.data or self._data
+        if request.rows is not None:
+            self._rows = request.rows
         watch = self._watches.get(request.task.planned.code_hash)
         if watch is None or not watch.is_same():
             return Failure(_EDITED)
@@ -90,14 +91,14 @@ class FoldRunner:
             watch.is_same()
 
     def _timed_record(self, request: Request, tell: Callable[[Signal], None]) -> Record:
-        planned, (X, Y) = request.task.planned, self._data
+        planned = request.task.planned
         if planned.code_hash not in self._warm and "numba" in planned.versions:
             self._warm.add(planned.code_hash)
             warm_up(planned.job.method.config)
         for _ in range(2):
             compiled = n_compiled()
             tell(Signal.FITTING)
-            record = record_fold(request.task, X, Y, request.test_rows, request.split_hash)
+            record = record_fold(request.task, self._rows, request.test_rows, request.split_hash)
             # Some kernels serve only large data, which the warm-up does not reach.
             if n_compiled() == compiled or record.meta["fit_seconds"] > _WORTH_RETIMING:
                 break

@@ -10,7 +10,7 @@ from pathlib import Path
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.trials import gather_trials
 from sence_bench.config.files import Configs
-from sence_bench.config.overrides import Overrides
+from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.experiment.job import Job
 from sence_bench.results.folds_file import Fold
@@ -32,8 +32,8 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
             if twin.exists() and twin.read_bytes() != module.read_bytes():
                 raise InputError(f"{twin} is another module of that name; rename {module.name}")
     _check_whole(read_with_limits([directory]), suite)
-    overrides = Overrides({"algorithm": [name]}, experiments=[suite.name])
-    return resolve(overrides, Configs([directory, *configs.directories])).jobs
+    request = Request({"algorithm": [name]}, experiments=[suite.name])
+    return resolve(request, Configs([directory, *configs.directories])).jobs
 
 
 def _check_whole(rows: list[Fold], suite: Path) -> None:

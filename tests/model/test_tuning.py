@@ -9,8 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from sence_bench._utils.errors import InputError, TooLarge
-from sence_bench.experiment.fold.model import fit_model
-from sence_bench.experiment.fold.tuning import best_point, suitable_points
+from sence_bench.model.fitting import ModelConfig, fit_model
+from sence_bench.model.rows import Rows
+from sence_bench.model.tuning import suitable_points
 
 KNN = {"_target_": "sklearn.neighbors.KNeighborsClassifier"}
 GRID = {"n_neighbors": [1, 3, 9, 27, 45]}
@@ -38,8 +39,21 @@ def test_the_winner_is_that_of_scikit_learns_search(metric, scoring, seed):
         scoring=scoring,
         cv=KFold(4, shuffle=True, random_state=seed),
     ).fit(X, Y)
-    winner = best_point(KNN, {"grid": GRID, "metric": metric, "folds": 4}, X, Y, "minmax", seed)
+    config = ModelConfig(KNN, {"grid": GRID, "metric": metric, "folds": 4}, "minmax")
+    winner = fit_model(config, Rows(X, Y), seed).tuned
     assert list(winner.values()) == list(search.best_params_.values())
+
+
+def test_thresholds_come_from_the_searchs_scores_without_another_fit(monkeypatch):
+    fits, fit = [], KNeighborsClassifier.fit
+    monkeypatch.setattr(KNeighborsClassifier, "fit", lambda *given: fits.append(1) or fit(*given))
+    tuning = {"grid": GRID, "metric": "macro_auc", "folds": 4}
+    config, rows = ModelConfig(KNN, tuning, "minmax", thresholds="f1"), Rows(*problem(0))
+    kept = fit_model(config, rows, 0)
+    assert len(fits) == 5 * 4 + 1
+    monkeypatch.setattr("sence_bench.model.tuning._MAX_KEPT_BYTES", 0)
+    np.testing.assert_array_equal(fit_model(config, rows, 0).thresholds, kept.thresholds)
+    assert len(fits) == 2 * (5 * 4 + 1) + 4
 
 
 def test_the_test_fold_has_no_say(workspace):
@@ -67,7 +81,7 @@ def test_a_point_too_large_for_this_machine_fails_the_fold(monkeypatch):
     monkeypatch.setattr("sence_bench.MLkNN._peak_bytes", lambda self, *size: 2**self.n_neighbors)
     tuning = {"grid": {"n_neighbors": [1, 40]}, "metric": "coverage", "folds": 2}
     with pytest.raises(TooLarge, match=r"point \{'n_neighbors': 40\}, MLkNN needs about"):
-        fit_model({"_target_": "sence_bench.MLkNN"}, tuning, *problem(0), "none", 0)
+        fit_model(ModelConfig({"_target_": "sence_bench.MLkNN"}, tuning), Rows(*problem(0)), 0)
 
 
 def test_winners_are_recorded_per_fold_and_a_value_set_by_hand_is_not_searched(workspace):

@@ -10,8 +10,8 @@ import numpy as np
 from sklearn.utils import get_tags
 
 from sence_bench._utils.errors import InputError
-from sence_bench.experiment.fold.building import Config, build, is_ours
-from sence_bench.experiment.fold.scaling import dense
+from sence_bench.model.building import Config, build, is_ours
+from sence_bench.model.scaling import dense
 
 CERTAIN = 1e30  # the score of a label that was left out of the fit
 _VARIES = -1
@@ -40,7 +40,8 @@ class FittedMethod:
             return scores > (0.0 if hasattr(self.estimator, "decision_function") else 0.5)
         output = dense(self.estimator.predict(_own_copy(self.estimator, X)))
         labels = _rows_by_labels(output, (X.shape[0], int(self.fitted.sum())), "predict")
-        if (others := labels[~np.isin(labels, (-1, 0, 1))]).size:
+        others = labels[~np.isin(labels, (-1, 0, 1))]
+        if others.size:
             raise InputError(f"predict returned {others[0]}; it must return 0 or 1 for each label")
         return self._for_all_labels(labels > 0, False, True)
 
@@ -106,7 +107,7 @@ def _fit(
 
 
 def _own_copy(estimator: Any, X: Any) -> Any:
-    """Another's method may write to its input, which the next call must get unchanged."""
+    """A method that is not ours may write to its input, which the next call needs unchanged."""
     if is_ours(estimator):
         return X
     try:

@@ -1,6 +1,6 @@
 import pytest
 
-from sence_bench.api.verification import verify
+from scripts.verification import verify
 from sence_bench.config.files import Configs
 from sence_bench.results.folds_file import rewrite
 

@@ -2,57 +2,71 @@
 
 import time
 import warnings
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from sence_bench.experiment.fold.fitting import FittedMethod
-from sence_bench.experiment.fold.model import fit_model, fold_seed
-from sence_bench.experiment.fold.noise import noisy_labels
-from sence_bench.experiment.fold.splits import training_rows
 from sence_bench.experiment.job import Task
+from sence_bench.experiment.noise import noisy_labels
+from sence_bench.model.fitting import fit_model, fold_seed
+from sence_bench.model.method import FittedMethod
+from sence_bench.model.rows import Rows
 from sence_bench.results.records import Record
 
 _MAX_WARNINGS = 20
 _DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
 
-def record_fold(task: Task, X: Any, Y: np.ndarray, test_rows: np.ndarray, split: str) -> Record:
+def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Record:
     """Fit on all rows but ``test_rows``, and predict those. ``split`` is the split's hash."""
-    job, rows = task.job, training_rows(len(Y), test_rows)
-    method, protocol = job.method, job.protocol
-    seed = fold_seed(protocol.seed, task.repeat, task.fold)
-    Y_train = noisy_labels(Y[rows], protocol, task.repeat, task.fold)
+    job, training, test = task.job, rows.without(test_rows), rows.take(test_rows)
+    training = replace(training, Y=noisy_labels(training.Y, job.protocol, task.repeat, task.fold))
+    seed = fold_seed(job.protocol.seed, task.repeat, task.fold)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        model = fit_model(method.config, method.tuning, X[rows], Y_train, protocol.scaling, seed)
-        X_test, started = model.scaler.transform(X[test_rows]), time.perf_counter()
-        scores = model.method.scores(X_test)
+        model = fit_model(job.model_config, training, seed)
+        X_test = model.preprocessor.transform(test.features)
+        started = time.perf_counter()
+        scores = model.scores(X_test)
         predict_seconds = time.perf_counter() - started
-        labels = model.method.labels(X_test, scores)
-    meta = {
-        "job": {
-            "dataset": job.dataset,
-            "dataset_config": job.dataset_config,
-            "method": vars(method),
-            **protocol.by_key(),
-        },
-        "repeat": task.repeat,
-        "fold": task.fold,
+        labels = model.labels(X_test, scores)
+    meta = describe_fold(task, split) | {
         "random_state": seed,
         "fit_seconds": model.seconds,
         "predict_seconds": predict_seconds,
         "diagnostics": _diagnostics(model.method.estimator),
         "tuned": model.tuned,
         "warnings": _distinct(caught),
-        "split": split,
-        "data_hash": task.planned.data.fingerprint,
-        "code_hash": task.planned.code_hash,
-        "versions": task.planned.versions,
     }
-    clusters = _clusters(model.method, Y_train) if job.stability else None
-    return Record(test_rows, Y[test_rows].astype(bool), scores, labels, meta, clusters)
+    clusters = _clusters(model.method, training.Y) if job.stability else None
+    return Record(test_rows, test.Y.astype(bool), scores, labels, meta, clusters)
+
+
+def describe_fold(task: Task, split: str) -> dict[str, Any]:
+    """A record's ``meta``, with nothing in the places that only a fit can fill."""
+    job, planned = task.job, task.planned
+    return {
+        "job": {
+            "dataset": job.dataset,
+            "dataset_config": job.dataset_config,
+            "method": vars(job.method),
+            **job.protocol.by_key(),
+        },
+        "repeat": task.repeat,
+        "fold": task.fold,
+        "random_state": None,
+        "fit_seconds": None,
+        "predict_seconds": None,
+        "diagnostics": {},
+        "tuned": {},
+        "warnings": [],
+        "split": split,
+        "data_hash": planned.data.fingerprint,
+        "code_hash": planned.code_hash,
+        "versions": planned.versions,
+    }
 
 
 def _diagnostics(estimator: Any) -> dict[str, Any]:

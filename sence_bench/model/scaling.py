@@ -1,13 +1,10 @@
 """Imputation and scaling, fitted on the training rows alone."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
-
-from sence_bench.experiment.fold.splits import training_rows
 
 
 class Scaler:
@@ -45,21 +42,6 @@ class Scaler:
         X = X.copy()
         X.data[gaps] = self._means[X.indices[gaps]]
         return X
-
-
-@dataclass(frozen=True)
-class FoldData:
-    """All that a method gets to see. The test rows' labels are not part of it."""
-
-    X_train: Any
-    Y_train: np.ndarray
-    X_test: Any
-
-
-def scaled_fold(X: Any, Y: np.ndarray, test_rows: np.ndarray, scaling: str) -> FoldData:
-    rows = training_rows(len(Y), test_rows)
-    scaler = Scaler(X[rows], scaling)
-    return FoldData(scaler.transform(X[rows]), Y[rows], scaler.transform(X[test_rows]))
 
 
 def dense(values: Any) -> np.ndarray:

@@ -17,16 +17,15 @@ from pathlib import Path
 from statistics import fmean, median_low
 from typing import Any
 
+from scripts.contributions import contributed_jobs
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.trials import ROUNDING, grouped
-from sence_bench.api.contributions import contributed_jobs
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
-from sence_bench.config.overrides import Overrides
+from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
@@ -59,7 +58,7 @@ def verify(
     for directory in studies + [d for d in contributions if d.name in algorithms or not algorithms]:
         study, rows = directory.relative_to(results).as_posix(), read_rows(directory / FOLDS_FILE)
         if directory in studies:
-            described = resolve(Overrides(experiments=[study]), configs).jobs
+            described = resolve(Request(experiments=[study]), configs).jobs
             rows = [row for row in rows if row["algorithm"] in algorithms or not algorithms]
         else:
             try:
@@ -67,7 +66,7 @@ def verify(
             except InputError as fault:
                 faults.append(f"{study}: {fault}")
                 continue
-        if any(is_imported(job.method.config) for job in described):
+        if any(job.method.files for job in described):
             faults.append(f"{study}: imported scores cannot be refitted, and so not verified")
             continue
         jobs, groups = {_configuration(j): j for j in described}, grouped(rows, configuration_of)
@@ -107,7 +106,8 @@ def _configuration(job: Job) -> tuple[str, ...]:
 
 def _place(row: Fold) -> str:
     details = ", ".join(filter(None, [row["base_learner"], row["variant"]]))
-    return f"{row['algorithm']}{f' ({details})' * bool(details)} on {row['dataset']}"
+    method = f"{row['algorithm']} ({details})" if details else row["algorithm"]
+    return f"{method} on {row['dataset']}"
 
 
 def _best_epoch(row: Fold) -> int:

@@ -1,29 +1,29 @@
 """Probabilities and thresholds for a trained model, from scores of rows that it has not seen."""
 
-from typing import Any
-
 import numpy as np
 
-from sence_bench.experiment.fold.building import Config
-from sence_bench.experiment.fold.fitting import CERTAIN
-from sence_bench.experiment.fold.model import fit_model
-from sence_bench.experiment.fold.splits import held_out_rows, training_rows
-from sence_bench.protocol import Protocol
+from sence_bench.model.building import Config
+from sence_bench.model.method import CERTAIN, fit_method
+from sence_bench.model.rows import Rows, inner_folds
 from sence_bench.solvers.platt import fit_sigmoid
 
 _N_FOLDS = 5
 
 
 def out_of_fold_scores(
-    config: Config, X: Any, Y: np.ndarray, scaling: str, seed: int
+    estimator: Config, tuning: Config | None, rows: Rows, scaling: str, seed: int
 ) -> np.ndarray:
-    """Each row's scores under a model that was fitted, scaling included, on the other folds."""
-    scores = np.empty(Y.shape)
-    (folds,) = held_out_rows(Protocol(n_folds=min(_N_FOLDS, len(Y)), cv_seed=seed), Y)
-    for test_rows in folds:
-        rows = training_rows(len(Y), test_rows)
-        model = fit_model(config, None, X[rows], Y[rows], scaling, seed)
-        scores[test_rows] = model.method.scores(model.scaler.transform(X[test_rows]))
+    """Each row's scores under a model that was fitted, preprocessing included, on other rows.
+
+    A tuned method gets the folds of its search, and so the scores that the search would keep.
+    """
+    scores = np.empty(rows.Y.shape)
+    for test_rows, fold in inner_folds(
+        rows, tuning["folds"] if tuning else _N_FOLDS, scaling, seed
+    ):
+        scores[test_rows] = fit_method(estimator, seed, fold.X_train, fold.Y_train).scores(
+            fold.X_test
+        )
     return scores
 
 
@@ -33,7 +33,8 @@ def fit_sigmoids(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
     for own, relevant in zip(scores.T, Y.T.astype(bool), strict=True):
         usable = np.abs(own) < CERTAIN  # the others stand for a label with one class in that fold
         slope = offset = 0.0
-        if usable.any() and (spread := own[usable].std()):
+        spread = own[usable].std() if usable.any() else 0.0
+        if spread:
             slope, offset = fit_sigmoid(own[usable] / spread, relevant[usable])
             slope /= spread
         if slope <= 0:  # the scores say nothing, and the label's frequency is the best guess

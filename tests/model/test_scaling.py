@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sence_bench.experiment.fold.scaling import dense, scaled_fold
+from sence_bench.model.rows import Rows, fold_data
+from sence_bench.model.scaling import dense
 from sence_bench.protocol import SCALINGS
 
 NAN = np.nan
@@ -12,11 +13,11 @@ TEST_ROWS = np.array([4, 5])
 
 
 def test_means_and_ranges_come_from_the_training_rows():
-    assert scaled_fold(X, Y, TEST_ROWS, "none").X_test.tolist() == [[2, 6, 1], [100, 5, 0]]
-    scaled = scaled_fold(X, Y, TEST_ROWS, "minmax")
+    assert fold_data(Rows(X, Y), TEST_ROWS, "none").X_test.tolist() == [[2, 6, 1], [100, 5, 0]]
+    scaled = fold_data(Rows(X, Y), TEST_ROWS, "minmax")
     assert scaled.X_train.tolist() == [[0, 0, 0], [0.5, 0, 0], [0.5, 0, 0], [1, 0, 0]]
     assert scaled.X_test.tolist() == [[0.5, 1, 1], [25, 0, 0]]
-    assert scaled_fold(X, Y, TEST_ROWS, "standard").X_test[1, 0] == pytest.approx(98 / 2**0.5)
+    assert fold_data(Rows(X, Y), TEST_ROWS, "standard").X_test[1, 0] == pytest.approx(98 / 2**0.5)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)
@@ -26,7 +27,7 @@ def test_sparse_input_gives_the_same_and_stays_sparse_where_it_can(scaling, lowe
     values = generator.uniform(lowest, 9, (30, 5)) * (generator.random((30, 5)) < 0.4)
     values[[0, 4], 1] = NAN
     matrix, labels = sparse.csr_matrix(values), np.zeros((30, 2))
-    ours, expected = (scaled_fold(x, labels, TEST_ROWS, scaling) for x in (matrix, values))
+    ours, expected = (fold_data(Rows(x, labels), TEST_ROWS, scaling) for x in (matrix, values))
     np.testing.assert_allclose(dense(ours.X_train), expected.X_train, atol=1e-14)
     np.testing.assert_allclose(dense(ours.X_test), expected.X_test, atol=1e-14)
     np.testing.assert_array_equal(matrix.toarray(), values)

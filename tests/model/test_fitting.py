@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 
 from sence_bench._utils.errors import InputError
 from sence_bench.config.instances import as_instance
-from sence_bench.experiment.fold.fitting import FittedMethod, fit_method
-from sence_bench.experiment.fold.model import fold_seed
+from sence_bench.model.fitting import fold_seed
+from sence_bench.model.method import FittedMethod, fit_method
 
 P = np.array([[0.9, 0.2, 0.6], [0.1, 0.7, 0.4]])
 PAIRS = [np.column_stack([1 - p, p]) for p in P.T]

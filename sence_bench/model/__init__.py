@@ -1,0 +1,1 @@
+"""One fit: split, encode, scale, tune, calibrate, threshold. A fold and ``train`` both call it."""

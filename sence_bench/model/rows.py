@@ -1,0 +1,88 @@
+"""Labelled rows, and the steps that turn them into the matrix that a method gets."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sence_bench.model.scaling import Scaler
+from sence_bench.splitting import Splitter, other_rows
+
+if TYPE_CHECKING:
+    from sence_bench.data.dataset import Dataset
+    from sence_bench.data.encoder import Encoder
+
+
+@dataclass(frozen=True)
+class Rows:
+    """``features`` is a matrix or, if there is an ``encoder``, a table that it can encode."""
+
+    features: Any
+    Y: np.ndarray
+    encoder: "Encoder | None" = None
+
+    @classmethod
+    def of(cls, dataset: "Dataset") -> "Rows":
+        if dataset.table is None:
+            return cls(dataset.X, dataset.Y)
+        return cls(dataset.table, dataset.Y, dataset.encoder)
+
+    def __len__(self) -> int:
+        return len(self.Y)
+
+    @property
+    def splitter(self) -> Splitter:
+        return Splitter(len(self))
+
+    def take(self, positions: np.ndarray) -> "Rows":
+        features = self.features.iloc if self.encoder else self.features
+        return replace(self, features=features[positions], Y=self.Y[positions])
+
+    def without(self, positions: np.ndarray) -> "Rows":
+        return self.take(other_rows(len(self), positions))
+
+
+@dataclass(frozen=True)
+class Preprocessor:
+    """Encoding, imputation and scaling, as they were fitted on the training rows."""
+
+    encoder: "Encoder | None"
+    scaler: Scaler
+
+    def transform(self, features: Any) -> Any:
+        return self.scaler.transform(self.encoder.encode(features) if self.encoder else features)
+
+
+def preprocess(training: Rows, scaling: str) -> tuple[Preprocessor, Any]:
+    """Fit the preprocessing on these rows alone. Returns it, and the rows' own matrix."""
+    X, encoder = training.features, None
+    if training.encoder:
+        encoder = training.encoder.fitted_to(training.features)
+        X = encoder.encode(training.features)
+    scaler = Scaler(X, scaling)
+    return Preprocessor(encoder, scaler), scaler.transform(X)
+
+
+@dataclass(frozen=True)
+class FoldData:
+    """All that a method gets to see of a fold. The test rows' labels are not part of it."""
+
+    X_train: Any
+    Y_train: np.ndarray
+    X_test: Any
+
+
+def fold_data(rows: Rows, test_rows: np.ndarray, scaling: str) -> FoldData:
+    training = rows.without(test_rows)
+    preprocessor, X_train = preprocess(training, scaling)
+    return FoldData(X_train, training.Y, preprocessor.transform(rows.take(test_rows).features))
+
+
+def inner_folds(
+    rows: Rows, n_folds: int, scaling: str, seed: int
+) -> Iterator[tuple[np.ndarray, FoldData]]:
+    """Cross-validation within the training rows: each fold's test rows, and its data."""
+    splitter = rows.splitter
+    for test_rows in splitter.folds(min(n_folds, splitter.n_groups), np.random.RandomState(seed)):
+        yield test_rows, fold_data(rows, test_rows, scaling)
