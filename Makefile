@@ -5,6 +5,7 @@ EXTRAS ?=
 INSTALLED := .venv/installed$(EXTRAS:%=-%)
 # Studies share their folds through one store, which is not committed.
 RUN := $(BIN)/sence-bench run store=out/records
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q
 REPORT := $(BIN)/sence-bench report
 SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
@@ -13,14 +14,17 @@ STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sen
 	loo_stack_other_sets noise
 SUITES ?= core large
 
-.PHONY: demo test verify-results lint format bench report reproduce-tables reproduce-all leaderboard
+.PHONY: demo test quick verify-results lint format bench report reproduce-tables reproduce-all leaderboard
 
 demo: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=demo output=out/demo
 	$(BIN)/sence-bench report out/demo
 
 test: lint verify-results
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q
+	$(PYTEST)
+
+quick: $(INSTALLED)
+	$(PYTEST) -m "not slow"
 
 # LARGE=1 adds a fold of every data set; METHODS="sence lift" leaves out the other methods.
 verify-results: $(INSTALLED)

@@ -8,7 +8,7 @@ from typing import Any
 from sence_bench._utils.errors import InputError
 from sence_bench.api.results import Results
 from sence_bench.api.running import Runner
-from sence_bench.config.arguments import as_overrides, configs_in
+from sence_bench.config.arguments import as_request, configs_in
 from sence_bench.config.resolution import resolve
 from sence_bench.results.folds_file import STABILITY_FILE, read_rows
 
@@ -46,7 +46,8 @@ def benchmark(
     named = {"experiment": experiment, "output": output}
     given = {key: value for key, value in named.items() if value is not None}
     configs = configs_in(config_dir)
-    config = resolve(as_overrides(datasets, algorithms, {**(settings or {}), **given}), configs)
+    request = as_request(datasets, algorithms, {**(settings or {}), **given}, configs)
+    config = resolve(request, configs)
     runner = Runner(config, configs)
     run = runner.run
     if config.dry_run:

@@ -103,6 +103,7 @@ class Display(Observer):
         if self._failed:
             parts.append(f"{self._failed} failed")
         parts.append(f"{timedelta(seconds=round(time.monotonic() - self._started))} elapsed")
-        if (left := self._time_left.seconds(self._n_workers)) is not None:
+        left = self._time_left.seconds(self._n_workers)
+        if left is not None:
             parts.append(f"about {timedelta(seconds=round(left))} left")
         return ", ".join(parts)

@@ -13,6 +13,7 @@ from sence_bench.config.hydra_keys import has_launcher, launcher_config
 from sence_bench.config.own_metrics import own_metrics
 from sence_bench.config.resolution import RunConfig
 from sence_bench.experiment.datasets import Datasets, origin_of
+from sence_bench.experiment.importing import with_imported_scores
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
@@ -34,17 +35,16 @@ class Runner:
         self.own_metrics = own_metrics(configs)
         self._launcher = None
         if has_launcher(config.hydra):
-            composed = launcher_config(configs, config.hydra, config.hydra_directory)
-            self._launcher = Launcher(configs.loader, composed)
+            composed, loader = launcher_config(configs, config.hydra, config.hydra_directory)
+            self._launcher = Launcher(composed, loader)
         self._is_local = self._launcher is None or self._launcher.is_local
         store = Store(config.store)
         self._datasets = Datasets(store, config.given_data, read_only=config.dry_run)
-        plan = make_plan(config.jobs, self._datasets)
+        plan = with_imported_scores(make_plan(config.jobs, self._datasets), self._datasets)
         for note in plan.notes:
             self.display.say("note", note)
         for name, reason in plan.skipped.items():
             self.display.say("note", f"{name} is not run: {reason}")
-        self._imported = plan.imports.records
         self.run = Run(plan.tasks, config.output, store, self.display, config.limits)
         self.run.take_stock(read_only=config.dry_run)
         # This machine's memory says nothing about a cluster's nodes; there, each fit checks.
@@ -63,7 +63,8 @@ class Runner:
         link_store(run.output, run.store)
         try:
             with _terminate_like_interrupt():
-                run.adopt(self._imported)
+                if n_imported := run.store_ready_records():
+                    print(f"Imported the scores of {counted(n_imported, 'fold')}.")
                 run.publish_unless_in_use()
                 self._fit(self.remaining)
         except KeyboardInterrupt:
@@ -82,8 +83,6 @@ class Runner:
         self._warn()
 
     def _fit(self, tasks: list[Task]) -> None:
-        if self._imported:
-            print(f"Imported the scores of {counted(len(self._imported), 'fold')}.")
         if not tasks:
             n_finished = sum(len(self.run.rows(own)) for own in self.run.jobs)
             print(f"Nothing to fit: {n_finished} folds are finished.")

@@ -33,26 +33,26 @@ def main(argv: Sequence[str]) -> int:
     words = [word for word, (key, _, _) in pairs.items() if key != "format"]
 
     from sence_bench.config.files import Configs
+    from sence_bench.config.imported import IMPORTED
     from sence_bench.config.overrides import parse_overrides
     from sence_bench.config.resolution import resolve
     from sence_bench.experiment.datasets import Datasets
     from sence_bench.experiment.exchange import FORMATS
     from sence_bench.experiment.exporting import plan_exports
-    from sence_bench.experiment.importing import IMPORTED
     from sence_bench.experiment.plan import make_plan
     from sence_bench.results.records import Store
 
     if format not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
     configs = Configs(arguments.config_dir)
-    overrides = parse_overrides(words, arguments.multirun, configs)
-    if odd := [key for key in overrides.sweep if key.startswith(("algorithm", "base_learner"))]:
+    request = parse_overrides(words, arguments.multirun, configs)
+    if odd := [key for key in request.sweep if key.startswith(("algorithm", "base_learner"))]:
         raise InputError(f"export fits nothing, so it takes no {odd[0]}")
     # The folds and the scaling are those that the scores will be imported under.
-    overrides.sweep |= {"algorithm": [IMPORTED], "algorithm.path": ["."]}
-    config = resolve(overrides, configs)
+    request.sweep |= {"algorithm": [IMPORTED], "algorithm.path": ["."]}
+    config = resolve(request, configs)
     datasets = Datasets(Store(config.store), {}, read_only=True)
-    plan = make_plan(config.jobs, datasets, read_imports=False)
+    plan = make_plan(config.jobs, datasets)
     exports = plan_exports(plan.tasks, datasets, config.output, format)
     for note in plan.notes + [f"{name} is left out: {why}" for name, why in plan.skipped.items()]:
         print(f"note: {note}", file=sys.stderr)

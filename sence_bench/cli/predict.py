@@ -37,18 +37,21 @@ def main(argv: Sequence[str]) -> int:
     if not own.get("rows"):
         raise InputError("name the file of new rows, as rows=new.csv")
 
-    from sence_bench.api.training import dataset_of, resolve_one, train_job
+    from sence_bench.api.training import train_job
     from sence_bench.config.files import Configs
     from sence_bench.config.overrides import parse_overrides
+    from sence_bench.config.resolution import resolve_one
     from sence_bench.data.encoder import encoder_of
+    from sence_bench.data.loading import load_from_config
     from sence_bench.data.recipe import parse_recipe
     from sence_bench.results.files import write_atomically
 
     configs = Configs(arguments.config_dir)
     config = resolve_one(parse_overrides(words, False, configs), configs)
-    dataset, rows = dataset_of(config), Path(own["rows"]).expanduser()
+    (job,) = config.jobs
+    dataset, rows = load_from_config(job.dataset_config), Path(own["rows"]).expanduser()
     file = config.output / "predictions.csv"
-    inputs = rows, config.jobs[0].dataset_config.get("path") or rows
+    inputs = rows, job.dataset_config.get("path") or rows
     if file.resolve() in [Path(path).expanduser().resolve() for path in inputs]:
         raise InputError(f"{file} is an input, and would be overwritten; choose another output")
     reading = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
@@ -59,10 +62,10 @@ def main(argv: Sequence[str]) -> int:
             print(f"note: {name}: {note}", file=sys.stderr)
     if dataset.reading:
         print(f"{dataset.name}: {dataset.reading}")
-    print(f"Fitting {config.jobs[0].method.description} on {len(dataset.Y):,} rows.", flush=True)
+    print(f"Fitting {job.method.description} on {len(dataset.Y):,} rows.", flush=True)
     with _failures_in_one_line():
-        model = train_job(config, dataset, own.get("thresholds"))
-        labels, probabilities = model._predict_encoded(new.X)
+        model = train_job(job, dataset, own.get("thresholds"))
+        labels, probabilities = model.predict_encoded(new.X)
     write_atomically(file, _as_csv(new.identifiers, dataset.label_names, labels, probabilities))
     print(f"The labels and probabilities of {len(labels):,} rows are in {file}")
     return 0

@@ -12,7 +12,6 @@ from collections import Counter, defaultdict
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.wording import with_arrow
 from sence_bench.api.running import Runner
-from sence_bench.experiment.importing import is_imported
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
@@ -40,7 +39,7 @@ def print_outcome(runner: Runner) -> None:
         runner.display.say("note", "\n  ".join(lines))
     elif run.failures:
         lines = [f"{counted(len(run.failures), 'fold')} did not finish:", *_failure_list(run)]
-        lines.append("Mend the cause and run the same command: it tries only these.")
+        lines.append("Fix the cause and run the same command again: it fits only these folds.")
         runner.display.say("error", "\n  ".join(lines))
 
 
@@ -75,9 +74,12 @@ def _dry_run_table(run: Run) -> str:
     for tasks in run.jobs:
         n_finished = len(run.rows(tasks))
         refused = any(task.key in run.failures for task in tasks)
-        state = "finished" if n_finished == len(tasks) else "refused" if refused else "to fit"
-        if state == "to fit" and is_imported(tasks[0].job.method.config):
-            state = "to read"
+        if n_finished == len(tasks):
+            state = "finished"
+        elif refused:
+            state = "refused"
+        else:
+            state = "to read" if tasks[0].record else "to fit"
         folds = f"{n_finished}/{len(tasks)}"
         lines.append(f"{state:<9}{folds:>7}  {titles[id(tasks)]} on {tasks[0].job.dataset}")
     return "\n".join(lines)
@@ -91,7 +93,8 @@ def _failure_list(run: Run) -> list[str]:
             lines.append(
                 f"{title}, {len(failed)} of {len(tasks)} folds: {run.failures[failed[0].key]}"
             )
-            if (path := run.failure_path(failed[0])).exists():
+            path = run.failure_path(failed[0])
+            if path.exists():
                 lines.append(f"  details: {path}")
     return lines
 

@@ -31,8 +31,14 @@ _FAULTS = (
     OSError,
 )
 _PACKAGE_LINE = re.compile(r"^\s*#\s*@package\s+(\S+)", re.MULTILINE)
-# Hydra fills these in itself.
-_HYDRAS_OWN = ("hydra.runtime.", "hydra.overrides.", "hydra.job.config_name", "hydra.job.override")
+# These are filled in for each composition.
+_HYDRAS_OWN = (
+    "hydra.runtime.",
+    "hydra.overrides.",
+    "hydra.job.config_name",
+    "hydra.job.override",
+    "hydra.searchpath",
+)
 
 
 class Configs:
@@ -107,9 +113,7 @@ class Configs:
         where = self._check_exists(group, name)
         if self._package_of(where) not in (None, group, "_group_"):
             raise InputError(f"{where}: remove its '# @package' line")
-        with explained(where):
-            own = OmegaConf.to_container(OmegaConf.load(self._directory_of(where) / where))
-        config = dict(as_mapping(own, where))
+        config = dict(as_mapping(OmegaConf.to_container(self._read(where)), where))
         if "defaults" not in config:  # then there is nothing to compose, which takes 60 ms
             return config
         content = self._composed(where, None, [f"+{group}={quoted(name)}"])
@@ -134,8 +138,10 @@ class Configs:
         plain = self._composed(where, None, [f"{g}={quoted(c)}" for g, c in hydra.items()])
         usual = dict(_dotted("hydra", plain["hydra"]))
         for key, value in _dotted("hydra", content.pop("hydra")):
-            if value != usual.get(key) and not key.startswith((*_HYDRAS_OWN, "hydra.searchpath")):
+            if value != usual.get(key) and not key.startswith(_HYDRAS_OWN):
                 hydra[key] = value
+        if searchpath := OmegaConf.select(self._read(where), "hydra.searchpath"):
+            hydra["hydra.searchpath"] = searchpath  # ours took its place above
         for group in GROUPS:
             if isinstance(content.get(group), dict):
                 content |= {f"{group}.{key}": value for key, value in content.pop(group).items()}
@@ -151,6 +157,10 @@ class Configs:
             hint = f"; a file of yours must be {where} in the --config-dir"
             raise InputError(unknown(group, name, names) + (hint if self.directories else ""))
         return where
+
+    def _read(self, file: str) -> Any:
+        with explained(file):
+            return OmegaConf.load(self._directory_of(file) / file)
 
     def _directory_of(self, file: str) -> Path:
         return next(directory for directory in self._search_path if (directory / file).exists())

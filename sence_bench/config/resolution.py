@@ -1,4 +1,4 @@
-"""From the configs and the user's overrides to all that a run needs to know."""
+"""From the configs and the user's request to all that a run needs to know."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +12,16 @@ from sence_bench.config.expansion import Expansion
 from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import check_hydra_keys, directory_of, sweep_words
 from sence_bench.config.interpolation import Interpolator
-from sence_bench.config.overrides import Overrides, parse_overrides
-from sence_bench.config.settings import PROTOCOL_DEFAULTS, Values
+from sence_bench.config.overrides import parse_overrides
+from sence_bench.config.request import Request
+from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, Values
 from sence_bench.config.study import Study
 from sence_bench.data.dataset import Dataset
 from sence_bench.experiment.job import Job, Limits
 from sence_bench.model.building import Instance, with_values
 from sence_bench.results.files import write_atomically
+
+_KEYS_OF_A_MODEL = (*GROUPS, "seed", "scaling", "output")
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class RunConfig:
 
     def save(self) -> None:
         """Leave the config and the overrides where Hydra's users look for them."""
-        if (name := self.hydra.get("hydra.output_subdir", ".hydra")) is not None:
+        name = self.hydra.get("hydra.output_subdir", ".hydra")
+        if name is not None:
             files = {
                 "config": self.as_yaml(),
                 "overrides": yaml.dump(self.words, allow_unicode=True),
@@ -51,32 +55,32 @@ class RunConfig:
                 write_atomically(self.hydra_directory / name / f"{stem}.yaml", text.encode())
 
 
-def resolve(overrides: Overrides, configs: Configs) -> RunConfig:
-    defaults, hydra = configs.primary()
-    default_study = defaults.pop("experiment", None)
+def resolve(request: Request, configs: Configs) -> RunConfig:
+    defaults, hydra = configs.primary
     defaults, interpolator = PROTOCOL_DEFAULTS | defaults, Interpolator()
+    default_study = defaults.pop("experiment", None)
     jobs: list[Job] = []
     run_values: Values = {}
-    for name in overrides.experiments or [default_study]:
+    for name in request.experiments or [default_study]:
         sections, own_hydra = ({}, {}) if name is None else configs.study(str(name))
         study = Study.read(sections, f"experiment/{name}.yaml")
-        keys = hydra | own_hydra | overrides.hydra
+        keys = hydra | own_hydra | request.hydra
         check_hydra_keys(keys)
         swept = parse_overrides(sweep_words(keys), True, configs)
         if swept.run or swept.experiments or swept.hydra:
             raise InputError("hydra.sweeper.params can sweep neither studies nor a run's own keys")
-        general = {**defaults, "hydra.directory": directory_of(keys, overrides.multirun)}
+        general = {**defaults, "hydra.directory": directory_of(keys, request.multirun)}
         if general["hydra.directory"] and general["output"] == "out":
             general["output"] = general["hydra.directory"]
         expansion = Expansion(study, general, configs, interpolator)
-        jobs += expansion.jobs(swept.sweep | overrides.sweep, overrides.run)
+        jobs += expansion.jobs(swept.sweep | request.sweep, request.run)
         # Of several studies, the last one that sets a key of the run decides it.
         own = expansion.run_values
         run_values = own | {k: v for k, v in run_values.items() if own[k] == general[k]}
     if run_values["output"] is None:
         raise InputError("output must name a directory")
     output = _path(run_values["output"])
-    data = [data for data in overrides.sweep.get("dataset", ()) if isinstance(data, GivenData)]
+    data = [data for data in request.sweep.get("dataset", ()) if isinstance(data, GivenData)]
     return RunConfig(
         jobs=jobs,
         given_data={d.config["in_memory"]: d.dataset for d in data if d.dataset is not None},
@@ -87,8 +91,27 @@ def resolve(overrides: Overrides, configs: Configs) -> RunConfig:
         dry_run=run_values["dry_run"],
         hydra=keys,
         hydra_directory=_path(run_values["hydra.directory"] or output),
-        words=overrides.words,
+        words=request.words,
     )
+
+
+def resolve_one(request: Request, configs: Configs) -> RunConfig:
+    """The one job of a trained model. Keys that concern only a comparison are refused."""
+    keys = [*request.sweep, *request.run, *request.hydra]
+    if request.experiments:
+        keys.append("experiment")
+    for key in keys:
+        if key.partition(".")[0] not in _KEYS_OF_A_MODEL:
+            raise InputError(f"{key} concerns a comparison, and has no effect on one model")
+    config = resolve(request, configs)
+    if len(config.jobs) > 1:
+        raise InputError("a model has one data set, one method and one value for each setting")
+    method = config.jobs[0].method
+    if method.missing:
+        raise InputError(method.missing)
+    if method.files:
+        raise InputError("imported scores come without a model; choose another algorithm")
+    return config
 
 
 def _path(value: Any) -> Path:
@@ -99,8 +122,11 @@ def _path(value: Any) -> Path:
 
 
 def _as_shown(job: Job) -> Values:
-    tuning = {"tuning": job.method.tuning} if job.method.tuning else {}
-    parts = {"dataset": job.dataset_config, "algorithm": {**job.method.config, **tuning}}
+    method = job.method
+    algorithm = dict(vars(method.files) if method.files else method.config)
+    if method.tuning:
+        algorithm["tuning"] = method.tuning
+    parts = {"dataset": job.dataset_config, "algorithm": algorithm}
     return with_values(parts, job.protocol.by_key())
 
 

@@ -102,9 +102,7 @@ def _file_of(dataset: str, files: ScoreFiles) -> Path:
     directory, stem = Path(files.path).expanduser(), file_stem(dataset)
     names = [f"{stem}.{format}" for format in FORMATS]
     if not directory.is_dir():
-        raise InputError(
-            f"algorithm.path: {directory} is not a directory; it should hold {names[0]}"
-        )
+        raise InputError(f"algorithm.path: {directory} is not a directory")
     found = [name for name in names if (directory / name).is_file()]
     if not found:
         raise InputError(

@@ -5,7 +5,9 @@ from datetime import datetime
 
 import pytest
 import yaml
+from hydra import compose, initialize_config_dir
 
+from sence_bench import benchmark
 from sence_bench.cli.summary import as_command
 
 
@@ -53,6 +55,18 @@ def test_no_key_is_accepted_and_ignored(workspace, word):
     result = workspace.run(word)
     assert (result.status, result.err.count("\n")) == (2, 1)
     assert word.lstrip("+").partition("=")[0] in result.err
+
+
+def test_a_search_path_in_a_config_is_refused_too(workspace):
+    workspace.write("conf/config.yaml", "hydra: {searchpath: [file://elsewhere]}")
+    result = workspace.run()
+    assert (result.status, "hydra.searchpath" in result.err) == (2, True)
+
+
+def test_a_hydra_application_may_call_benchmark_and_keeps_its_own_configs(workspace):
+    with initialize_config_dir(str(workspace.path / "conf/algorithm"), version_base="1.3"):
+        benchmark("toy", "toy", settings={"cv.folds": 2}, config_dir="conf")
+        assert compose("toy").alpha == 1.0
 
 
 def test_interpolations_are_resolved(workspace, monkeypatch):

@@ -137,8 +137,7 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     assert {"algorithms.lift", "solvers.kmeans", "solvers.svm", "algorithms.base"} <= found
     assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
     assert not [name for name in found if name.startswith(("cli", "report", "analysis", "data"))]
-    fold = {"recording", "model", "building", "fitting", "noise", "scaling", "splits"}
-    expected = {"experiment.job", *(f"experiment.fold.{n}" for n in fold)}
+    expected = {f"experiment.{name}" for name in ("job", "recording", "noise", "splits")}
     assert {n for n in found if n.startswith("experiment")} == expected
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})
     assert {"sence_bench.metrics", "sence_bench.model.tuning"} <= tuned
