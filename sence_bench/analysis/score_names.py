@@ -1,154 +1,103 @@
-"""What the names in a table of scores suggest: a metric, a fold, a count, a summary.
+"""The English names that ``compare`` knows. Where one only suggests a meaning, it refuses."""
 
-A name that merely suggests something leads to a refusal, which an option settles.
-"""
-
+import fnmatch
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
+from functools import cache
 
-_ROLES = {
-    "dataset": "dataset|data|problem|task",
-    "method": "method|(comparing)?algorithm|approach|classifier|model|estimator|learner|team",
-    "metric": "metric|measure",
-    "fold": "fold|repeat|repetition|run|seed|resample",
-    "score": "score|value|mean|result",
-    "index": r"|id|idx|index|no|nr|unnamed\d+",
-}
-_ERRORS = "loss(es)?|err|errors?|r?mse|mae|mape|(hamming|ranking|log)loss|one(err|error)"
-_LOSS = (
-    rf"{_ERRORS}|hamming|[hr]loss|hl|rl|oe|cov|coverage|r?msle|smape|mase|nll|brier|ece|crps|[wce]er"
-    "|fpr|fnr|fid|perplexity|ppl|entropy|deviance|distance|regret|cost|rank|aic|bic"
-    "|misclassification|misclassified|std|stddev"
-    "|(run|fit|train|test)?times?|seconds|secs?|ms|latency|duration|memory"
-)
-_GAIN = (
-    "acc|accuracy|(macro|micro|ma|mi)?(f1|auc)|au(ro|pr)c|m?ap|(avg|average)?(prec|precision)"
-    "|recall|sensitivity|specificity|r2|mcc|kappa|jaccard|n?dcg|mrr|lrap|bleu|rouge|m?iou|dice"
-    "|fscore|fmeasure"
-)
-_QUALIFIER = (
-    r"\d+|[fkmnps]|macro|micro|ma|mi|weighted|samples?|example|instance|label|based|mean|avg|average"
-    "|median|test|train|training|val|validation|cv|fit|predict|inference|total|score|measure|neg"
-    "|ranking|one|zero|log|subset|balanced|roc|pr|root|squared|absolute|rate|top|at|cross"
-)
-_DEVIATION = "std|sd|stdev|stddev|dev|standard|deviation"
-_SUMMARY = (
-    "(average|avg|ave|mean|median|total|overall)?(ranks?|ranking)?|wins?(tieloss)?|wtl|pvalue"
-)
-_COUNT = (
-    r"(n|num|no|numberof|noof)?(samples|instances|examples|rows|features|attributes|labels|classes"
-    r"|params|parameters|epochs?|iterations?|steps?|folds|runs)|n|count|size|year|support"
-    "|cardinality|density"
-)
-_DERIVED = "δ|min|max|sum|best|diff(erence)?|delta|gain|improvement|se|sem|stderr|var|variance|ci"
-_PARAMETER = r"[ck]|lr|alpha|beta|gamma|lambda|depth|maxdepth|learningrate|batchsize|threshold"
-_FAMOUS = {
-    "method": "svm|svc|knn|mlknn|randomforest|xgboost|lightgbm|logisticregression|naivebayes|mlp"
-    "|sence|lift|rakel|ecc|binaryrelevance",
-    "dataset": "emotions|yeast|scene|enron|medical|bibtex|cal500|corel5k|iris|mnist|cifar10",
+# In lower case and without punctuation; * stands for any text.
+_ERRORS = "*loss losses err oneerr *error errors *mse mae mape"
+NAMES = {
+    # Whole headings.
+    "method": "method *algorithm approach classifier model estimator learner team",
+    "dataset": "dataset data problem task",
+    "metric": "metric measure",
+    "fold": "fold repeat repetition run seed resample",
+    "score": "score value mean result",
+    "index": "id idx index no nr unnamed*",
+    # Whole names of rows or columns.
+    "summary": "average avg ave mean median total overall rank ranks ranking meanrank averagerank "
+    "avgrank win wins wintieloss wtl pvalue",
+    "count": "n count size year support cardinality density samples instances examples rows "
+    "features attributes labels classes params parameters epoch* iteration* step steps folds runs "
+    "num?*s numberof* noof* nsamples ninstances nfeatures nlabels nclasses",
+    "parameter": "c k lr alpha beta gamma lambda *depth learningrate batchsize threshold",
+    "numbered fold": "fold repeat repetition run seed resample split trial",
+    "metric phrase": "*testscore *fmeasure *fscore",
+    "known method": "svm svc knn mlknn randomforest xgboost lightgbm logisticregression "
+    "naivebayes mlp sence lift rakel ecc binaryrelevance",
+    "known dataset": "emotions yeast scene enron medical bibtex cal500 corel5k iris mnist cifar10",
+    # Words within a name.
+    "derived": "δ min max sum best diff difference delta gain improvement se sem stderr var "
+    "variance ci ci[0-9]* rank time",
+    "deviation": "std sd stdev stddev deviation",
+    "error": _ERRORS,
+    "loss": f"{_ERRORS} hamming hl rl oe cov coverage *msle smape mase nll brier ece crps wer cer "
+    "eer fpr fnr fid perplexity ppl entropy deviance distance regret cost rank aic bic misclass* "
+    "std stddev *time times seconds sec secs ms latency duration memory",
+    "gain": "acc accuracy *f1 *auc auroc auprc ap map *prec *precision recall sensitivity r2 mcc "
+    "specificity kappa jaccard *dcg mrr lrap bleu rouge *iou dice fscore fmeasure",
+    "qualifier": "[0-9]* [fkmnprs] psp macro micro ma mi weighted sample* example instance label "
+    "based mean avg average median test train* val validation cv fit predict inference total "
+    "score neg measure ranking one zero log subset balanced roc pr root squared absolute rate top "
+    "at cross",
 }
 
 
-def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+@cache
+def words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
 def squashed(name: str) -> str:
     return "".join(words(name))
 
 
-def role(name: str) -> str:
-    """What a column under this heading holds, if the heading says."""
-    for found, pattern in _ROLES.items():
-        if re.fullmatch(f"({pattern})" + "(s|name)?" * (found != "index"), squashed(name)):
-            return found
-    return ""
+@cache
+def is_a(name: str, *kinds: str) -> bool:
+    """Whether the whole name is listed under one of these kinds."""
+    patterns = " ".join(NAMES[kind] for kind in kinds).split()
+    return any(fnmatch.fnmatchcase(squashed(name), pattern) for pattern in patterns)
+
+
+def mentions(name: str, *kinds: str) -> tuple[str, ...]:
+    """The words of the name that are listed under one of these kinds."""
+    return tuple(word for word in words(name) if is_a(word, *kinds))
+
+
+def heads(heading: str, kind: str) -> bool:
+    """Whether this is a heading of that kind, as ``Models`` and ``model_name`` are of methods."""
+    return is_a(heading, kind) or is_a(re.sub("(s|name)$", "", squashed(heading)), kind)
 
 
 def is_metric(name: str) -> bool:
-    """``Macro F1`` and ``fit_time`` are; ``Focal loss`` and ``SVM_f1`` say more than a metric."""
-    known = all(re.fullmatch(f"{_LOSS}|{_GAIN}|{_QUALIFIER}", word) for word in words(name))
-    is_phrase = re.fullmatch(r".*(testscore|fmeasure|fscore)|(ps)?[pr]\d+", squashed(name))
-    return known and bool(metric_words(name) or (is_phrase and len(words(name)) > 1))
-
-
-def metric_words(name: str) -> tuple[str, ...]:
-    return _matching(f"{_LOSS}|{_GAIN}", name)
-
-
-def suggests_loss(name: str) -> bool:
-    if re.search("hamming(score|acc)|reciprocal|rankcorr", squashed(name)):
-        return False
-    return bool(_matching(_LOSS, name) or re.match(r"1 ?[-−]|.*↓", name))
-
-
-def says_lower_is_better(text: str) -> bool:
-    """Whether a title or a footnote speaks of a loss, and of nothing else that may be meant."""
-    says_so = re.search(r"(lower|smaller|less)\b.{0,20}\bbetter", text, re.IGNORECASE)
-    return bool(says_so) or (suggests_loss(text) and not _matching(_GAIN, text))
-
-
-def suggests_gain(name: str) -> bool:
-    return bool(_matching(_GAIN, name)) and not suggests_loss(name)
-
-
-def mentions_error(text: str) -> bool:
-    """Stricter than ``suggests_loss``, for the names of files and sheets, which say much else."""
-    return bool(_matching(_ERRORS, text))
-
-
-def is_negated(name: str) -> bool:
-    return bool(_matching("neg|negated", name))
+    """``Macro F1`` and ``fit_time`` are metrics; ``Focal loss`` and ``SVM_f1`` say more."""
+    is_plain = mentions(name, "loss", "gain", "qualifier") == words(name)
+    return is_a(name, "metric phrase") or (
+        is_plain and bool(mentions(name, "loss", "gain") or "@" in name)
+    )
 
 
 def is_fold(name: str) -> bool:
-    return bool(re.fullmatch(rf"({_ROLES['fold']}|split|trial)\d+", squashed(name)))
+    return name[-1:].isdigit() and is_a(squashed(name).rstrip("0123456789"), "numbered fold")
 
 
-def is_summary(name: str) -> bool:
-    return bool(squashed(name) and re.fullmatch(_SUMMARY, squashed(name)))
-
-
-def is_deviation(name: str) -> bool:
-    return name == "±" or bool(_matching("std|sd|stdev|stddev|deviation", name))
-
-
-def extras(found: Collection[str]) -> list[str]:
-    """The summaries among these names, and the deviations of other names."""
-    subjects = {"", *(subject(name) for name in found if not is_deviation(name))}
-    return [n for n in found if is_summary(n) or (is_deviation(n) and subject(n) in subjects)]
+def suggests_loss(name: str) -> bool:
+    return bool(mentions(name, "loss") or re.match(r"1 ?[-−]|.*↓", name))
 
 
 def subject(name: str) -> str:
     """What ``mean_f1``, ``F1`` and ``F1 (std)`` have in common."""
-    return "".join(w for w in words(name) if not re.fullmatch(f"mean|avg|{_DEVIATION}", w))
+    others = {"mean", "avg", "standard", "dev", *mentions(name, "deviation")}
+    return "".join(word for word in words(name) if word not in others)
 
 
-def famous(names: Collection[str], axis: str) -> list[str]:
-    """The names that are those of well-known methods, or data sets."""
-    return [name for name in names if re.fullmatch(_FAMOUS[axis], squashed(name))]
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Whether an option gives this name, in any case, and perhaps with ``*`` for any text."""
+    escaped = (pattern.casefold().replace("[", "[[]") for pattern in patterns)
+    return any(fnmatch.fnmatchcase(name.casefold(), pattern) for pattern in escaped)
 
 
-def doubt(name: str, axis: str, subjects: Collection[str]) -> str:
-    """What this name looks like, if not like one of its axis. ``subjects`` are its neighbours'."""
-    if axis == "fold":
-        return "scores on the training rows" if _matching("train(ing)?", name) else ""
-    if re.fullmatch(_COUNT, squashed(name)) or re.match(r"#|(n|num|param)_", name.casefold()):
-        return "a count or a parameter"
-    if axis == "metric" and re.fullmatch(_PARAMETER, squashed(name)):
-        return "a parameter"
-    rest = re.sub(rf"^rank_|[\W_]+({_DERIVED}|rank|time)\d*\W*$", "", name.casefold())
-    if re.fullmatch(_DERIVED, squashed(name)) or (
-        rest != name.casefold() and subject(rest) in subjects
-    ):
-        return "a figure about the scores"
-    if axis == "method" and name == "p":
-        return "a p-value"
-    if axis == "dataset" and not is_metric(name):
-        sums_up = _matching("avg|average|mean|overall|ranks?", name) or name == "All"
-        return "a summary" if sums_up else ""
-    return ""
-
-
-def _matching(pattern: str, name: str) -> tuple[str, ...]:
-    return tuple(word for word in words(name) if re.fullmatch(pattern, word))
+def quoted(name: str) -> str:
+    """A name as it is typed after an option."""
+    return name if name.isidentifier() else f'"{name}"'

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sence_bench.cli.report_options import Parser
 
 if TYPE_CHECKING:
-    from sence_bench.analysis.score_file import ReadScores
+    from sence_bench.analysis.score_file import ScoreFile
 
 _NAME_COLUMNS = {
     "method": "the column that names the methods; several are joined",
@@ -29,8 +29,9 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.report.significance_tables import friedman_table, rank_table
     from sence_bench.report.terminal import show
 
-    control = options.control and find_method(options.control, scores.methods)
-    comparison = Comparison(scores, options.alpha, control or None)
+    methods = list(scores.folds["method"].unique())
+    control = find_method(options.control, methods) if options.control else None
+    comparison = Comparison(_as_scores(scores), options.alpha, control)
     output = options.output or Path(f"{options.scores.stem}_report")
     answer = write_report(output, options.scores.name, comparison)
     tables = [table for table in (rank_table(comparison), friedman_table(comparison)) if table]
@@ -38,7 +39,25 @@ def main(argv: Sequence[str]) -> int:
     return 0
 
 
-def _read(options: Namespace) -> "ReadScores":
+def _as_scores(file: "ScoreFile") -> Any:
+    from sence_bench.analysis.scores import Score, Scores, summarise
+
+    cells, gaps = {}, {}
+    for (dataset, method), rows in file.folds.groupby(["dataset", "method"], sort=False):
+        if rows["status"].iloc[0] != "ok":
+            gaps[dataset, method] = rows["status"].iloc[0]
+        for metric in file.metrics:
+            if score := summarise(rows[metric.name].to_numpy()):
+                given = rows[f"{metric.name}_std"].dropna()
+                std = given.iloc[0] if len(given) else score.std
+                cells[metric.name, dataset, method] = Score(score.mean, std)
+    datasets, methods = (list(file.folds[axis].unique()) for axis in ("dataset", "method"))
+    return Scores(
+        file.metrics, datasets, methods, cells, gaps, notes=file.notes, decimals=file.decimals
+    )
+
+
+def _read(options: Namespace) -> "ScoreFile":
     from sence_bench.analysis.score_file import read_scores
     from sence_bench.analysis.score_layout import Choices
 

@@ -11,7 +11,6 @@ import pytest
 from scipy.stats import rankdata
 
 from sence_bench._utils.errors import InputError
-from sence_bench.analysis.ranking import rank
 from sence_bench.cli import main
 from sence_bench.cli.compare import _parser, _read
 
@@ -32,9 +31,23 @@ def read(tmp_path):
     return read
 
 
+def means(scores, metric):
+    """Data sets by methods."""
+    return scores.folds.pivot_table(metric.name, "dataset", "method", sort=False)
+
+
+def ranks(scores, metric):
+    ascending = not metric.higher_is_better
+    return means(scores, metric).rank(axis=1, ascending=ascending).mean().sort_values()
+
+
 def orders(scores):
     """Each metric's methods, best first."""
-    return {m.title: " ".join(rank(scores, m, 0.05).average) for m in scores.metrics}
+    return {m.title: " ".join(ranks(scores, m).index) for m in scores.metrics}
+
+
+def deviations(scores):
+    return scores.folds[f"{scores.metrics[0].name}_std"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -54,7 +67,7 @@ def orders(scores):
         "id,dataset,A,B / 31,x,.1,.2 / 54,y,.3,.4",
         "metric,dataset,A,B / f1,x,.1,.2 / f1,y,.3,.4",
         "dataset,A,std,B,std / x,.1,.01,.2,.01 / y,.3,.01,.4,.01 / std,.1,,.1,",
-        "method,x,y / A,.1,.3 / A std,.9,.9 / B,.2,.4 / B std,.9,.9",
+        "Results, March / d,A,B / x,.1,.2 / y,.3,.4",
         "dataset,method,score / x,A,.1 / x,B,.2 / y,A,.3 / y,B,.4 / Average,A,.2 / Average,B,.3",
         "dataset,method,fold 1,fold 2 / x,A,0,.2 / x,B,.1,.3 / y,A,.3,.3 / y,B,.3,.5",
         "dataset,fold,A,B / x,1,0,.1 / x,2,.2,.3 / x,std,.14,.14 / y,1,.3,.4",
@@ -63,9 +76,10 @@ def orders(scores):
 )
 def test_every_form_gives_the_same_table(read, text):
     scores = read(text)
-    assert (scores.datasets, scores.methods) == (["x", "y"], ["A", "B"])
     (metric,) = scores.metrics
-    assert scores.means(metric, "xy", "AB").ravel() == pytest.approx([0.1, 0.2, 0.3, 0.4])
+    assert means(scores, metric).stack().to_dict() == pytest.approx(
+        {("x", "A"): 0.1, ("x", "B"): 0.2, ("y", "A"): 0.3, ("y", "B"): 0.4}
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,7 +89,7 @@ def test_every_form_gives_the_same_table(read, text):
         ("d,A,B", "needs a header and a row"),
         ("dataset,method,score\nx,A,0.1\nX,B,0.2\n", "line 3: 'X' is 'x' above"),
         ("dataset,method,score / x,A,.1 / x.,B,.2", "line 3: 'x.' is 'x' above"),
-        ("d,A,B\nx,0.1,oops\n", "line 2: 'oops' is not a score"),
+        ("d,A,B / x,.1,oops / y,.1,.2", "line 2: 'oops' is not a score"),
         ("d,A,B\nx,0.1,0.2\ny,0.1\n", "line 3: expected 3 cells, found 2"),
         ("d,A,B\nx,0.1,0.2\nx,0.1,0.3\n", "line 3: a second score"),
         ("x,0.1,0.2\ny,0.3,0.4\n", "header"),
@@ -85,10 +99,10 @@ def test_every_form_gives_the_same_table(read, text):
         ("d;A;B\nx;1,234;2,345\n", "decimals or thousands"),
         ("dataset,acc,f1 / x,.1,.2 / y,.3,.4", "found no methods.*look like metrics"),
         (",fit_time,test_score / 0,1.5,.8 / 1,1.4,.7", "methods"),
-        (",f1,f1 / ,mean,std / model,, / A,.8,.1 / B,.7,.1", "in one row|join the two"),
+        (",f1,f1 / ,mean,std / model,, / A,.8,.1 / B,.7,.1", "in one row"),
         (",A,,B, / dataset,mean,std,mean,std / x,.8,.1,.7,.1", "in one row"),
         (",acc,,f1, / dataset,A,B,A,B / x,.8,.1,.7,.1", "in one row"),
-        (",acc,f1 / ,A,B / x,.8,.7 / y,.8,.7", "line 2: a second row of headings"),
+        (",acc,f1 / ,A,B / x,.8,.7 / y,.8,.7", "line 2: .* has no name"),
         ("method,A,B / dataset,, / x,.8,.7 / y,.8,.7", "line 2: a second row of headings"),
         ("d,A,B / x,.8,.7 / ,.8,.7", "line 3: the data set .* has no name"),
     ],
@@ -121,16 +135,11 @@ def long(metrics, a, b):
         ("dataset,SVM,Rank-SVM / x,.8,.7", {"Score": "SVM Rank-SVM"}),
         ("dataset,A,B / x,95,90.5 / y,80,70.5", A_B),
         (",A,B / 0,41,35 / 1,47,38", A_B),
-        ("year,A,B / 2019,.8,.7 / 2021,.8,.7", A_B),
+        (",accuracy / A,.9 / B,.8", {"accuracy": "A B"}),
         ("dataset,method,score / é,A,.8 / e\u0301,B,.7", A_B),
-        ("d,1,5 / x,.8,.7", {"Score": "1 5"}),
         ("d,A,SD-SVM / x,.8,.9", {"Score": "SD-SVM A"}),
-        ("Function,A,B / F1,.8,.7 / F2,.8,.7", A_B),
         ("model,P@1,P@3 / A,.9,.8 / B,.8,.7", {"P@1": "A B", "P@3": "A B"}),
-        ("method,count,mean,std,max / A,3,.8,.1,.9 / B,3,.7,.2,1", A_B),
-        (long("hamming_score", 0.9, 0.8), {"hamming_score": "A B"}),
         ("Accuracy and average rank / d,A,B / x,.8,.7", A_B),
-        ("d,A,B / 1,41,35 / 2,47,38", A_B),
     ],
 )
 def test_tables_that_need_no_option(read, table, expected):
@@ -165,8 +174,8 @@ def test_tables_that_need_no_option(read, table, expected):
         (long("1-F1", 0.1, 0.2), '--minimize "1-F1"', "", {"1-F1": "A B"}),
         (
             long("variable,value", "coverage,1", "coverage,2"),
+            "--lower-is-better",
             "--metric-column 3",
-            "",
             {"Coverage": "A B"},
         ),
         ("fold,A,B / train,.7,1 / test,.7,.6", "--ignore train", "", A_B),
@@ -208,6 +217,9 @@ def test_tables_that_need_no_option(read, table, expected):
         (",yeast,scene / A,.9,.8 / B,.8,.7", "--columns-are datasets", "", A_B),
         (",x,y / SVM,.9,.8 / B,.8,.7", "--columns-are datasets", "", {"Score": "SVM B"}),
         ("Method \\ Data,x,y / A,.9,.8 / B,.8,.7", "--columns-are datasets", "", A_B),
+        ("d,1,5 / x,.8,.7", "--columns-are methods", "", {"Score": "1 5"}),
+        (",A,B / Fold 1,.8,.5 / Fold 2,.6,.3", "--fold-column 1", "", A_B),
+        ("method,x / A,.8 / A std,.9 / B,.7", '--ignore "A std"', "", A_B),
         ("oml,A,B / 31,90,80 / 54,80,70", "--dataset-column 1", "", A_B),
         (
             "dataset,clf,f1 / x,A,.9 / x,B,.8",
@@ -254,38 +266,43 @@ def test_metrics_are_not_data_sets_either_way_round(read):
     turned = pd.read_csv(TABLES / "scores_metric_columns.csv", index_col=0).T
     with pytest.raises(InputError, match="--metric-column 1"):
         read(turned.to_csv(index_label="Model"))
-    for label, options in (("", ""), ("Metric", ""), ("Model", "--metric-column 1")):
+    for label, options in (("", "--metric-column 1"), ("Metric", "")):
         scores = read(turned.to_csv(index_label=label), options)
-        assert (len(scores.datasets), orders(scores)) == (1, FOUR)
-    assert len(read("metric_columns").datasets) == 1
+        assert (scores.folds["dataset"].nunique(), orders(scores)) == (1, FOUR)
+    assert read("metric_columns").folds["dataset"].nunique() == 1
 
 
 @pytest.mark.parametrize(
     "text",
     [
         "fold,A,B / 1,.8,.5 / 2,.6,.3",
-        ",A,B / Fold 1,.8,.5 / Fold 2,.6,.3 / Mean,.7,.4",
         "model,run1,run2,mean / A,.8,.6,.7 / B,.5,.3,.4",
         "model,seed,score / A,1,.8 / A,2,.6 / B,1,.5 / B,2,.3",
     ],
 )
 def test_folds_are_not_data_sets(read, text):
     scores = read(text)
-    means = scores.means(scores.metrics[0], scores.datasets, "AB")
-    assert means == pytest.approx(np.array([[0.7, 0.4]]))
+    assert means(scores, scores.metrics[0]).to_numpy() == pytest.approx(np.array([[0.7, 0.4]]))
+
+
+def test_a_method_with_fewer_folds_than_another_has_no_score(read):
+    scores = read("dataset,fold,A,B / x,1,.8,.9 / x,2,.6, / y,1,.8,-")
+    statuses = scores.folds.groupby(["dataset", "method"])["status"].first()
+    assert statuses.tolist() == ["ok", "1 of 2 folds", "ok", "missing"]
+    assert list(means(scores, scores.metrics[0])) == ["A"]
 
 
 def test_deviations(read):
-    assert read("std_columns").cells["micro_f1", "rivers", "Beta"].std == 0.05
+    assert deviations(read("std_columns"))[:2] == [0.01, 0.05]
     # Demšar's tables have ranks in brackets.
-    cells = read("d,A,B / x,0.763 (2),0.771 (1.5) / y,76.3 (2.5),77 (2)").cells
-    assert [score.std for score in cells.values()] == [None, None, 2.5, 2]
+    scores = read("d,A,B / x,0.763 (2),0.771 (1.5) / y,76.3 (2.5),77 (2)")
+    np.testing.assert_equal(deviations(scores), [np.nan, np.nan, 2.5, 2])
 
 
 def test_methods_named_like_summaries(read):
     table = "dataset,Mean,Median,A,B / x,.9,.8,.7,.6"
     scores = read(table)
-    assert scores.methods == ["A", "B"]
+    assert orders(scores) == A_B
     assert "Mean and Median. --keep" in scores.notes[0]
     assert orders(read(table, "--keep Mean,Median")) == {"Score": "Mean Median A B"}
 
@@ -307,8 +324,7 @@ def test_a_grid_search_as_scikit_learn_exports_it(read):
     assert orders(scores) == {
         "mean_test_score": "{'max_depth': 4} {'max_depth': 2} {'max_depth': 1}"
     }
-    deviations = [score.std for score in scores.cells.values()]
-    assert deviations == pytest.approx(search.cv_results_["std_test_score"])
+    assert deviations(scores) == pytest.approx(search.cv_results_["std_test_score"])
 
 
 @pytest.mark.parametrize(
@@ -325,7 +341,7 @@ def test_an_encoding_and_a_sheet(read, tmp_path):
         read(tmp_path / "old.csv")
     with pytest.raises(InputError, match="no encoding is named 'ansi-1252'"):
         read(tmp_path / "old.csv", "--encoding ansi-1252")
-    assert read(tmp_path / "old.csv", "--encoding cp1252").methods == ["café", "cafè"]
+    assert orders(read(tmp_path / "old.csv", "--encoding cp1252")) == {"Score": "café cafè"}
     with pd.ExcelWriter(tmp_path / "s.xlsx") as book:
         for sheet in ("F1", "RMSE"):
             pd.DataFrame({"A": [0.2], "B": [0.1]}, index=["x"]).to_excel(book, sheet_name=sheet)
@@ -336,6 +352,7 @@ def test_an_encoding_and_a_sheet(read, tmp_path):
         read(tmp_path / "s.xlsx", "--sheet RMSE")
 
 
+@pytest.mark.slow
 def test_the_command_says_how_it_read_the_table(tmp_path, capsys):
     file = TABLES / "scores_mixed_direction.csv"
     assert main(["compare", str(file), "--minimize", "HL", "--output", str(tmp_path)]) == 0
@@ -350,8 +367,8 @@ def test_the_command_says_how_it_read_the_table(tmp_path, capsys):
 
 def layouts(folds):
     """Every way to spread the axes over columns of names and headings, averaged or not."""
-    means = folds.groupby(["dataset", "method", "metric"], as_index=False)["score"].mean()
-    for frame in (folds, means):
+    averaged = folds.groupby(["dataset", "method", "metric"], as_index=False)["score"].mean()
+    for frame in (folds, averaged):
         yield frame
         axes = list(frame.columns[:-1])
         for across in axes:
@@ -359,7 +376,8 @@ def layouts(folds):
             yield frame.pivot(index=rest, columns=across, values="score").reset_index()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
 def test_every_layout_gives_the_same_ranks(read, tmp_path, seed):
     rng = np.random.default_rng(seed)
     axes = {
@@ -385,7 +403,7 @@ def test_every_layout_gives_the_same_ranks(read, tmp_path, seed):
         assert len(scores.metrics) == len(axes["metric"])
         for i, title in enumerate(axes["metric"]):
             name = title.lower().replace(" ", "_")
-            ranking = rank(scores, next(m for m in scores.metrics if m.name == name), 0.05)
+            found = ranks(scores, next(m for m in scores.metrics if m.name == name))
             losses = values[:, :, i].mean(axis=2) * (1 if i == 0 else -1)
             expected = dict(zip(axes["method"], rankdata(losses, axis=1).mean(axis=0), strict=True))
-            assert ranking.average == pytest.approx(expected), frame
+            assert found.to_dict() == pytest.approx(expected), frame

@@ -10,7 +10,7 @@ from statsmodels.stats.multitest import multipletests
 
 from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.analysis import statistics
-from sence_bench.analysis.ranking import Ranking, rank
+from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.score_file import read_scores
 from sence_bench.metrics import METRICS
 from sence_bench.papers.published import PAPER_METRICS, published_value
@@ -23,8 +23,8 @@ def ranking_of(means, metric="macro_auc"):
 
 
 def test_the_published_means_give_the_papers_statistics():
-    scores = read_scores(PUBLISHED_DIR / "tables_3_4.csv")
-    rankings = [rank(scores, METRICS[name], 0.05) for name in PAPER_METRICS]
+    folds = read_scores(PUBLISHED_DIR / "tables_3_4.csv").folds
+    rankings = [ranking_of(folds.pivot_table(m, "dataset", "method"), m) for m in PAPER_METRICS]
     expected = [9.1685, 26.1879, 5.9176, 24.4859, 9.6708, 14.1343]
     assert [r.friedman.f for r in rankings] == pytest.approx(expected, abs=5e-5)
     assert rankings[0].friedman.critical_f == pytest.approx(2.1888, abs=5e-5)
