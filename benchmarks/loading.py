@@ -1,15 +1,19 @@
 """Time and peak memory of load_dataset as a file grows to 100,000 rows and 300 features.
 
-Both are linear in the file's size if the columns "per row" stay level.
+Both are linear in the file's size if the columns "per row" stay level. A CSV file's time is also
+compared with that of pandas' read_csv, which only parses it.
 """
 
 import multiprocessing
 import tempfile
 import time
+import warnings
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from scipy.io import savemat
 
 from benchmarks.measuring import Cost, memory_rises, print_row
@@ -53,14 +57,57 @@ def row_text(path: Path, x: np.ndarray, y: np.ndarray) -> str:
 
 
 def measure(path: Path) -> Cost:
+    load_dataset("digits")  # so that importing the readers is not measured
     with memory_rises() as rises:
         started = time.perf_counter()
         load_dataset(path, labels=-N_LABELS)
         return Cost(time.perf_counter() - started, max(rises))
 
 
+def csv_tables() -> dict[str, pd.DataFrame]:
+    """Tables whose last columns are labels. The mixed one has gaps, and cells that need quotes."""
+    random, n_rows = np.random.default_rng(0), ROWS[-1]
+    numbers = pd.DataFrame(random.random((n_rows, N_FEATURES)).round(6)).add_prefix("x")
+    labels = pd.DataFrame(random.integers(2, size=(n_rows, N_LABELS))).add_prefix("y")
+    mixed = numbers.iloc[:, :30].mask(random.random((n_rows, 30)) < 0.02)
+    mixed.insert(0, "id", [f"row-{index}" for index in range(n_rows)])
+    for n_values in (2, 3, 5, 8):
+        mixed[f"kind{n_values}"] = random.choice([f"kind {k}" for k in range(n_values)], n_rows)
+    mixed["place"] = random.choice(["Oslo", "Lima", "Pune", "Paris, Texas", ""], n_rows)
+    tables = {"300 numbers": numbers, "30 numbers": numbers.iloc[:, :30]}
+    tables["30 numbers, 5 categories, an identifier"] = mixed
+    return {title: table.join(labels) for title, table in tables.items()}
+
+
+def processor_seconds(function: Callable[..., object], *arguments: object) -> float:
+    started = time.process_time()
+    function(*arguments)
+    return time.process_time() - started
+
+
+def against_read_csv() -> None:
+    """The least processor time of five turns each."""
+    print_row("100,000 rows of", "read_csv", "load_dataset", "Ratio", header=True)
+    for title, table in csv_tables().items():
+        with tempfile.TemporaryDirectory() as directory, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the notes on gaps and on the identifier
+            path = Path(directory, "table.csv")
+            table.to_csv(path, index=False)
+            turns = [
+                (
+                    processor_seconds(pd.read_csv, path),
+                    processor_seconds(load_dataset, path, -N_LABELS),
+                )
+                for _ in range(5)
+            ]
+        theirs, ours = np.min(turns, axis=0)
+        print_row(title, f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.1f}")
+
+
 def loading() -> None:
     """Reading files of up to 100,000 rows and 300 features"""
+    against_read_csv()
+    print()
     print_row("File", "Rows", "Cost", "µs per row", "KiB per row", header=True)
     context = multiprocessing.get_context("spawn")
     for name in FILES:

@@ -1,24 +1,25 @@
 """Tables as people save them: delimited text, Markdown and workbooks, for data and for scores.
 
-This module finds the separator and the titles, and gives rows of text with their line numbers.
-What the cells mean is left to the caller.
+This module finds the separator and the titles, and knows on which line each row stands. pandas
+can tell none of these, and pads a short row in silence. What the cells mean is left to the caller.
 """
 
 import csv
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.text_file import check_expanded_size, check_expansion, read_lines
+from sence_bench._utils.text_file import MAX_LINE_LENGTH, all_lines, check_expanded_size
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
@@ -26,9 +27,9 @@ NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
 # A number, perhaps with a percent sign or a deviation: 0.27, 27,1% or 0.27 ± 0.04.
 _FIGURE = re.compile(rf"{NUMBER.pattern} ?%?( ?(±|\+/?-|\() ?{NUMBER.pattern} ?%?\)?)?")
 _MARKDOWN_RULE = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
-_NO_SEPARATOR = "\x1f"  # the csv module needs one, even for a single column
+_NO_SEPARATOR = "\x1f"  # parsers need one, even for a single column
 _SAMPLE_ROWS = 1000
-_SAMPLE_CHARACTERS = 2**20
+_SAMPLE_CHARACTERS = 2**18
 
 
 class TextRow(NamedTuple):
@@ -41,15 +42,38 @@ class TableFile:
     """An opened table. Empty rows, ``#`` comments and a Markdown header's rule are never rows."""
 
     path: Path
-    separator: str | None  # None for a workbook
+    lines: list[str]  # a workbook's rows are written as lines of CSV
+    separator: str
     titles: list[TextRow]  # the lines of text above the table
-    sample: list[TextRow]  # the first rows below the titles, at least one, with stripped cells
-    _all_rows: Callable[[], Iterable[TextRow]]
+    sample: list[TextRow]  # the first rows below the titles; there is at least one
 
     def rows(self) -> Iterator[TextRow]:
-        """Every row below the titles, the header included. Cells may have spaces around them."""
-        first = self.sample[0].line
-        return dropwhile(lambda row: row.line < first, self._all_rows())
+        """Every row below the titles, the header included."""
+        return _rows(self.path, self.lines, self.separator, self.sample[0].line - 1, strict=True)
+
+    def regular_lines(self, first: int, width: int, least: int) -> tuple[list[str], np.ndarray]:
+        """The rows from line ``first`` on, as lines of ``width`` cells each, and their numbers.
+
+        A row must have ``least`` cells, and nothing but empty ones beyond ``width``. Only the
+        lines that do not plainly fit are split here; the others are left for pandas.
+        """
+        lines, separator = list(self.lines), self.separator
+        is_row = np.arange(1, len(lines) + 1) >= first
+        for start in _irregular(lines, separator, width):
+            if not is_row[start]:
+                continue
+            cells, end = _row_at(self.path, self.lines, separator, start, strict=True)
+            is_row[start:end] = False
+            if not cells:
+                continue
+            if len(cells) < least or any(cells[width:]):
+                raise InputError(
+                    f"{self.path}, line {start + 1}: expected {width} values separated by "
+                    f"{separator!r}, found {len(cells)}"
+                )
+            lines[start] = csv_line(cells[:width], separator)
+            is_row[start] = True
+        return list(compress(lines, is_row.tolist())), np.flatnonzero(is_row) + 1
 
 
 def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> pd.DataFrame:
@@ -58,9 +82,7 @@ def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None
     A row that is shorter than the widest ends in None. Empty rows and comments are left out.
     """
     table = open_table(path, encoding, sheet)
-    rows = {
-        line: [cell.strip() for cell in cells] for line, cells in [*table.titles, *table.rows()]
-    }
+    rows = dict([*table.titles, *table.rows()])
     return pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
 
 
@@ -72,30 +94,32 @@ def open_table(
     usual_sheet: str | None = None,
     may_be_one_column: bool = False,
 ) -> TableFile:
-    """Find how a table was saved. Text is read only as far as needed, and may be compressed.
+    """Find how a table was saved. Text may be compressed.
 
     ``sheet`` names a workbook's sheet, and must be given if more than one holds anything,
     unless one of those is ``usual_sheet``.
     """
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        rows = _workbook_rows(path, sheet, usual_sheet)
-        return _below_titles(path, None, _stripped(rows), lambda: rows)
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
+        lines, separator = _workbook_lines(path, sheet, usual_sheet), ","
+    elif path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{path}: {path.suffix} files cannot be read; save it as .xlsx or CSV")
-    if sheet is not None:
+    elif sheet is not None:
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
-    check_expansion(path)
-    head = _first_lines(path, encoding)
-    is_markdown = any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in head[:20])
+    else:
+        lines = all_lines(path, encoding)
+        if any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in lines[:20]):
+            lines, separator = [_without_frame(line) for line in lines], "|"
+        else:
+            separator = _find_separator(path, lines, may_be_one_column)
+    rows = _sample(path, lines, separator)
+    if not rows:
+        raise InputError(f"{path}: expected a table, but found an empty file")
+    n_titles = _n_titles(rows)
+    return TableFile(path, lines, separator, rows[:n_titles], rows[n_titles:])
 
-    def split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[TextRow]:
-        return _split(map(_without_frame, lines) if is_markdown else lines, separator, path, strict)
 
-    separator = "|" if is_markdown else _find_separator(head, path, may_be_one_column)
-    sample = _stripped(split(head, separator))
-    return _below_titles(
-        path, separator, sample, lambda: split(read_lines(path, encoding), separator, strict=True)
-    )
+def csv_line(cells: Iterable[str], separator: str = ",") -> str:
+    return separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
 
 @contextmanager
@@ -115,7 +139,7 @@ def library_errors(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: not {kind}, or a damaged one: {cause}") from error
 
 
-def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> list[TextRow]:
+def _workbook_lines(path: Path, sheet: str | None, usual_sheet: str | None) -> list[str]:
     with library_errors(path, "a workbook"):
         with zipfile.ZipFile(path) as archive:
             check_expanded_size(path, sum(entry.file_size for entry in archive.infolist()))
@@ -129,22 +153,7 @@ def _workbook_rows(path: Path, sheet: str | None, usual_sheet: str | None) -> li
         filled = {usual_sheet: filled[usual_sheet]}
     if len(filled) > 1:
         raise InputError(f"{path} has the sheets {list(filled)}; choose one with the option sheet")
-    rows = (
-        TextRow(line, [str(cell) for cell in cells])
-        for frame in filled.values()
-        for line, cells in enumerate(frame.to_numpy().tolist(), 1)
-    )
-    return [row for row in rows if any(map(str.strip, row.cells))]
-
-
-def _first_lines(path: Path, encoding: str) -> list[str]:
-    lines, size = [], 0
-    for line in read_lines(path, encoding):
-        lines.append(line)
-        size += len(line)
-        if size > _SAMPLE_CHARACTERS and len(lines) >= 10:
-            break
-    return lines
+    return [csv_line(map(str, row)) for frame in filled.values() for row in frame.to_numpy()]
 
 
 def _without_frame(line: str) -> str:
@@ -153,45 +162,94 @@ def _without_frame(line: str) -> str:
     return "" if _MARKDOWN_RULE.fullmatch(line) else line.removeprefix("|").removesuffix("|")
 
 
-def _split(lines: Iterable[str], separator: str, path: Path, strict: bool) -> Iterator[TextRow]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 1
+def _irregular(lines: list[str], separator: str, width: int) -> Iterator[int]:
+    """The lines that may be empty, of another width, or the start of a cell of several lines."""
+    can_count = width > 1 and separator != " "
+    padding = f'{separator}" \t\xa0'
+    for index, line in enumerate(lines):
+        is_open = False
+        if '"' in line:
+            pieces = line.split('"')
+            is_open = len(pieces) % 2 == 0
+            line = "".join(pieces[::2])
+        is_regular = can_count and not is_open and line.count(separator) == width - 1
+        if not (is_regular and lines[index].lstrip(padding)):
+            yield index
+
+
+def _rows(
+    path: Path, lines: list[str], separator: str, start: int, strict: bool
+) -> Iterator[TextRow]:
+    while start < len(lines):
+        cells, end = _row_at(path, lines, separator, start, strict)
+        if cells:
+            yield TextRow(start + 1, cells)
+        start = end
+
+
+def _row_at(
+    path: Path, lines: list[str], separator: str, start: int, strict: bool
+) -> tuple[list[str], int]:
+    """A row's stripped cells, or none for an empty row or a comment, and where the next starts."""
+    line = lines[start]
+    is_plain = '"' not in line and separator != " "
+    if is_plain or (separator == "\t" and _has_stray_quotes(lines, start)):
+        cells, end = line.split(separator), start + 1
+    else:
+        csv.field_size_limit(MAX_LINE_LENGTH)
+        rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=strict)
+        try:
+            cells, end = next(reader), start + reader.line_num
+        except csv.Error as error:
+            raise InputError(f"{path}, line {start + 1}: {error}; is a quote left open?") from error
+    cells = [cell.strip() for cell in cells]
+    is_comment = len(cells) == 1 and cells[0].startswith("#")
+    # In a single column, pandas and spreadsheets write an empty cell as "".
+    is_filled = any(cells) or (line and separator == _NO_SEPARATOR)
+    return (cells if is_filled and not is_comment else []), end
+
+
+def _has_stray_quotes(lines: list[str], start: int) -> bool:
+    """Whether a line's quotes are just text, as they often are in tab-separated files.
+
+    They are if they do not enclose cells, and both this line and the next are whole rows.
+    """
     try:
-        for cells in reader:
-            is_comment = len(cells) == 1 and cells[0].startswith("#")
-            # In a single column, pandas and spreadsheets write an empty cell as "".
-            is_filled = any(map(str.strip, cells)) or (cells and separator == _NO_SEPARATOR)
-            if is_filled and not is_comment:
-                yield TextRow(number, cells)
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {number}: {error}; is a quote left open?") from error
+        next(csv.reader([lines[start]], delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error:
+        n_tabs = max(line.count("\t") for line in lines[:20])
+        filled = (lines[index] for index in range(start, len(lines)) if lines[index])
+        return all(line.count("\t") == n_tabs for line in islice(filled, 2))
+    return False
 
 
-def _stripped(rows: Iterable[TextRow]) -> list[TextRow]:
-    return [TextRow(line, [c.strip() for c in cells]) for line, cells in islice(rows, _SAMPLE_ROWS)]
+def _sample(
+    path: Path, lines: list[str], separator: str, most: int = _SAMPLE_ROWS
+) -> list[TextRow]:
+    rows, size = [], 0
+    for row in islice(_rows(path, lines, separator, 0, strict=False), most):
+        rows.append(row)
+        size += len(lines[row.line - 1])
+        if size > _SAMPLE_CHARACTERS and len(rows) >= 10:
+            break
+    return rows
 
 
-def _find_separator(lines: list[str], path: Path, may_be_one_column: bool) -> str:
+def _find_separator(path: Path, lines: list[str], may_be_one_column: bool) -> str:
     """Of the separators that give most rows one width, the one that leaves most digits in numbers.
 
     Bars and spaces abound in tags and names, so they count only if the usual three do worse.
     """
     splits: dict[str, list[TextRow]] = {}
-    failures = []
+    head = lines[:10_000]  # with the wrong separator, an open quote may swallow all that follows
     for separator in "\t;,| ":
         best = max(map(_n_regular, splits.values()), default=0)
         is_found = any(2 * _n_regular(rows) > len(rows) for rows in splits.values())
-        if separator == " " and is_found:
-            break
-        try:
-            rows = _stripped(_split(lines, separator, path, strict=False))
-        except InputError as error:  # with the wrong separator, a wide row is one oversized cell
-            failures.append(error)
-            continue
-        if separator != "|" or not is_found or _n_regular(rows) > best:
+        rows = _sample(path, head, separator, most=100)
+        if not is_found or separator in "\t;," or (separator == "|" and _n_regular(rows) > best):
             splits[separator] = rows
-    most = max(map(_n_regular, splits.values()), default=0)
+    most = max(map(_n_regular, splits.values()))
     if most:
         separator, rows = max(
             ((mark, rows) for mark, rows in splits.items() if _n_regular(rows) >= most / 2),
@@ -199,8 +257,6 @@ def _find_separator(lines: list[str], path: Path, may_be_one_column: bool) -> st
         )
         if not may_be_one_column or _has_columns(rows, separator):
             return separator
-    elif failures:
-        raise failures[0]
     if may_be_one_column or not any(splits.values()):
         return _NO_SEPARATOR
     raise InputError(
@@ -227,15 +283,6 @@ def _n_regular(rows: list[TextRow]) -> int:
 
 def _length_of_figures(rows: list[TextRow]) -> int:
     return sum(len(cell) for _, cells in rows for cell in cells if _FIGURE.fullmatch(cell))
-
-
-def _below_titles(
-    path: Path, separator: str | None, rows: list[TextRow], read: Callable[[], Iterable[TextRow]]
-) -> TableFile:
-    if not rows:
-        raise InputError(f"{path}: expected a table, but found an empty file")
-    n_titles = _n_titles(rows)
-    return TableFile(path, separator, rows[:n_titles], rows[n_titles:], read)
 
 
 def _n_titles(rows: list[TextRow]) -> int:

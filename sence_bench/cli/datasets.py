@@ -67,8 +67,8 @@ def _parser() -> argparse.ArgumentParser:
 def _list_catalogue(console: Console) -> None:
     from sence_bench.data.catalogue import catalogue_names, read_config
     from sence_bench.data.download import data_directory
+    from sence_bench.data.files import availability
     from sence_bench.data.recipe import parse_recipe
-    from sence_bench.data.sources import availability
 
     table = Table("Name", "Standing", "Domain", "Files", box=None, pad_edge=False)
     configs = {name: read_config(name) for name in catalogue_names()}

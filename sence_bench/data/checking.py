@@ -7,27 +7,59 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.dataset import Dataset, checksum_of
-from sence_bench.data.encoder import encoder_of
+from sence_bench.data.dataset import Dataset
+from sence_bench.data.encoder import Matrix, encoder_of
+
+_BLOCK_CELLS = 2**16
 
 
 def checked(dataset: Dataset) -> Dataset:
-    """The data set with valid arrays. If X was changed after loading, X is all that counts."""
+    """The data set with valid arrays, and with a table and an encoder only if they agree with X.
+
+    They do if X holds some of the loaded rows, in any order. After any other change only X counts.
+    """
     dataset = _with_valid_arrays(dataset)
-    if _is_as_loaded(dataset):
-        return dataset
-    plain = replace(dataset, table=None, encoder=None, checksum=None)
+    plain = replace(dataset, table=None, encoder=None, row_hashes=None)
     if dataset.encoder is None:
         return plain
-    return replace(plain, encoder=replace(encoder_of(plain), is_edited=True))
+    return _with_loaded_rows(dataset) or replace(
+        plain, encoder=replace(encoder_of(plain), is_edited=True)
+    )
 
 
-def _is_as_loaded(dataset: Dataset) -> bool:
-    if dataset.encoder is None or checksum_of(dataset.X) != dataset.checksum:
-        return False
-    if dataset.table is None:
-        return True
-    return checksum_of(dataset.encoder.encode(dataset.table)) == dataset.checksum
+def hash_rows(X: Matrix) -> np.ndarray:
+    """A 64-bit hash of each row's values, the same for an array as for a sparse matrix."""
+    n_rows, width = X.shape
+    weights = np.random.RandomState(width).randint(2**64, size=width, dtype=np.uint64)
+    if not isinstance(X, np.ndarray):
+        return sparse.csr_matrix((_bits(X.data), X.indices, X.indptr), X.shape) @ weights
+    step = _BLOCK_CELLS // width + 1
+    return np.concatenate([_bits(X[at : at + step]) @ weights for at in range(0, n_rows, step)])
+
+
+def _bits(values: np.ndarray) -> np.ndarray:
+    """Whole numbers differ only in their high bits, which a product would push out."""
+    bits = (values + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
+    return bits ^ (bits >> np.uint64(33))
+
+
+def _with_loaded_rows(dataset: Dataset) -> Dataset | None:
+    """The data set with its table cut to the rows of X; None unless those were all loaded."""
+    encoder, table, loaded = encoder_of(dataset), dataset.table, dataset.row_hashes
+    hashes = hash_rows(dataset.X)
+    if loaded is None or not np.isin(hashes, loaded).all():
+        return None
+    if encoder.projection is None:
+        encoder = replace(encoder, is_sparse=sparse.issparse(dataset.X))
+    if table is not None:
+        # The table may have been cut or changed too, so its rows are found by what they give.
+        found = hash_rows(encoder.encode(table))
+        if not np.array_equal(found, hashes):
+            unique, first = np.unique(found, return_index=True)
+            if not np.isin(hashes, unique).all():
+                return None
+            table = table.iloc[first[np.searchsorted(unique, hashes)]].reset_index(drop=True)
+    return replace(dataset, table=table, encoder=encoder)
 
 
 def _with_valid_arrays(dataset: Dataset) -> Dataset:

@@ -1,6 +1,5 @@
 """A multi-label data set, whatever file it came from."""
 
-import zlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -39,8 +38,8 @@ class Dataset:
     table : DataFrame or None
         The feature columns before encoding, with a row for each row of ``X``. A fold fits the
         encoder again on its training rows. None if encoding learns nothing from the rows.
-    checksum : int or None
-        Of ``X`` as it was loaded, so that a later change to ``X`` is noticed.
+    row_hashes : array or None
+        A hash of each row of ``X`` as it was loaded, so that a later change to ``X`` is noticed.
     """
 
     name: str
@@ -53,17 +52,10 @@ class Dataset:
     encoder: "Encoder | None" = None
     reading: str = ""
     table: "pd.DataFrame | None" = None
-    checksum: int | None = None
+    row_hashes: np.ndarray | None = None
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape
         return (
             f"<Dataset {self.name}: {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels>"
         )
-
-
-def checksum_of(X: "np.ndarray | sparse.csr_matrix") -> int:
-    checksum = zlib.crc32(repr(X.shape).encode())
-    for array in [X] if isinstance(X, np.ndarray) else [X.data, X.indices, X.indptr]:
-        checksum = zlib.crc32(np.ascontiguousarray(array).data, checksum)
-    return checksum

@@ -1,117 +1,163 @@
-"""Which of the training data's columns are features, and which values each nominal one has."""
+"""Which of the training data's columns are features, and of what kind each one is."""
 
 import re
 from collections.abc import Collection
-from functools import cache
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.encoder import Categories, Encoder
-from sence_bench.data.raw import ROW_IDENTIFIER, RawData
-from sence_bench.data.readers.options import ReadOptions
+from sence_bench.data.cells import as_categories, distinct, is_declared, is_numeric, look_up
+from sence_bench.data.encoder import Encoder
+from sence_bench.data.limits import check_shape
+from sence_bench.data.nominal import categories_of, spellings_in
+from sence_bench.data.readers.source import ROW_IDENTIFIER, ReadOptions, Source
 from sence_bench.data.words import (
     IDENTIFIER_NAME,
-    listed,
+    MISSING,
+    is_number_or_gap,
+    number_or_nan,
+    quoted,
     respelling_notes,
-    sort_key,
-    truth,
-    usual_spellings,
 )
 
 # With fewer rows, the values of a true category may all differ by chance.
 _ROWS_TO_TELL_AN_IDENTIFIER = 5
 _MOST_SINGLETON_CATEGORIES = 50
 _FREE_TEXT = "free text, with a value of its own in most rows"
+_DATE = "a date or time"
+_DATE_OR_TIME = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ,]+\d{2,4}"
+    r"|[a-z]{3,9} \d\d?, \d{4}|(-?\d+ days?,? )?\d\d?:\d\d)([T :].*)?",
+    re.IGNORECASE,
+)
+_DRESSED_NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[-+−]?[.,]?\d[\d.,'’\s]*[$€£¥%)-]?")
+_STARTS_AS_NUMBER = re.compile(r"[\W\s]*\d")
+_CODE = re.compile(r"0\d+")
 
 
-def fit_encoder(
-    raw: RawData,
-    labels: Collection[int],
-    dropped: Collection[int],
-    nominal: str,
-    options: ReadOptions,
-) -> tuple[Encoder, list[str]]:
-    """The encoder of these columns, and notes on what it leaves out or merges."""
-    features, identifiers, categories = [], [], {}
-    left_out, notes = {}, []
-    categories_of = cache(_categories)  # a file of words has thousands of columns of {0,1}
-    for index, column in enumerate(raw.columns):
-        if index in labels:
+def choose_features(
+    source: Source, labels: list[str], dropped: Collection[str], nominal: str, options: ReadOptions
+) -> tuple[Source, Encoder, list[str]]:
+    """The source with its features typed, their encoder, and notes on what is left out or merged.
+
+    The encoder has seen no rows yet.
+    """
+    others = {*labels, *dropped}
+    features, typed, left_out, notes = [], {}, {}, []
+    for name in source.names:
+        if name in others:
             continue
-        if index in dropped:
-            identifiers.append(column.name)
-        elif reason := column.unusable or _why_not_a_feature(raw, index):
-            left_out[column.name] = reason
-            if reason == ROW_IDENTIFIER or IDENTIFIER_NAME.fullmatch(column.name):
-                identifiers.append(column.name)
+        reason = source.left_out.get(name)
+        if not reason and (name not in source.numeric or IDENTIFIER_NAME.fullmatch(name)):
+            column, reason, remarks = _examine(source, name)
+            if not reason and name not in source.numeric:
+                typed[name] = column
+                notes += remarks
+        if reason:
+            left_out[name] = reason
         else:
-            features.append(column.name)
-            if column.values is not None:
-                values, respellings = _values(raw, index)
-                categories[column.name] = categories_of(values, nominal)
-                notes += [column.remark] * bool(column.remark) + respellings
-    notes = [f"left out {listed([name])}: {reason}" for name, reason in left_out.items()] + notes
+            features.append(name)
+    notes = [f"left out {quoted([name])}: {reason}" for name, reason in left_out.items()] + notes
     if not features:
-        advice = ["turn text into numbers first, by TF-IDF for instance"]
-        causes = [*notes, *advice * (_FREE_TEXT in left_out.values())]
-        raise InputError("; ".join([f"{raw.path}: no column is left to be a feature", *causes]))
+        if _FREE_TEXT in left_out.values():
+            notes.append("turn text into numbers first, by TF-IDF for instance")
+        raise InputError("; ".join([f"{source.path}: no column is left to be a feature", *notes]))
+
+    values = {
+        name: list(column.cat.categories)
+        for name, column in typed.items()
+        if not is_numeric(column.dtype)
+    }
+    declared = {name for name in values if is_declared(source.column(name))}
+    is_sparse = sparse.issparse(source.matrix)
+    if values and nominal == "one_hot":
+        widest = max(values, key=lambda name: len(values[name]))
+        width = len(features) + sum(len(found) - 1 for found in values.values() if len(found) > 2)
+        where = f"{source.path}, with a column for each value of {quoted([widest])} and the like"
+        check_shape(where, source.n_rows, width, dense=not is_sparse)
+    identifiers = {*dropped} | {
+        name
+        for name, reason in left_out.items()
+        if reason == ROW_IDENTIFIER or IDENTIFIER_NAME.fullmatch(name)
+    }
     encoder = Encoder(
         features,
-        sparse.issparse(raw.cells),
-        categories,
-        identifiers,
-        labels=[raw.columns[index].name for index in labels],
-        columns=raw.names,
-        is_named=raw.is_named,
-        options=options,
+        is_sparse,
+        {name: categories_of(values[name], nominal) for name in values if name in declared},
+        [name for name in source.names if name in identifiers],
+        labels,
+        source.names,
+        source.is_named,
+        options,
+        learned=[name for name in values if name not in declared],
+        nominal=nominal,
     )
-    return encoder, notes
+    return source.with_columns(typed), encoder, notes
 
 
-def _why_not_a_feature(raw: RawData, index: int) -> str:
-    column, n_rows = raw.columns[index], raw.n_rows
-    is_named_so = IDENTIFIER_NAME.fullmatch(column.name) is not None
-    values = column.values or ()
-    is_category = len(values) > 2
-    if column.fault and not is_named_so:
-        raise InputError(column.fault)
-    if not is_named_so and not is_category:
-        return ""
-    distinct, counts = np.unique(raw.column(index), return_counts=True)
-    is_sure = is_named_so or n_rows >= _ROWS_TO_TELL_AN_IDENTIFIER
-    if len(distinct) == n_rows > 2 and is_sure and (is_category or not (distinct % 1).any()):
-        is_prose = sum(value.count(" ") for value in values) > 2 * len(values)
-        return _FREE_TEXT if is_prose else ROW_IDENTIFIER
-    if is_category and (counts == 1).sum() > max(n_rows / 2, _MOST_SINGLETON_CATEGORIES):
-        return _FREE_TEXT
-    if column.fault:
-        raise InputError(column.fault)
-    return ""
+def _examine(source: Source, name: str) -> tuple[pd.Series, str, list[str]]:
+    """A column as numbers or categories; why it is no feature, if it is none; and notes on it."""
+    cells = source.column(name)
+    column = cells if name in source.numeric else _typed(source, cells)
+    is_named_so = IDENTIFIER_NAME.fullmatch(name) is not None
+    if is_numeric(column.dtype):
+        counts_rows = is_named_so and len(column) > 2 and column.is_unique
+        return column, ROW_IDENTIFIER if counts_rows and (column % 1 == 0).all() else "", []
+    is_text = not isinstance(cells.dtype, pd.CategoricalDtype)
+    if is_text and all(map(_DATE_OR_TIME.fullmatch, column.cat.categories)):
+        return column, _DATE, []
+    reason = _why_not_nominal(column, is_named_so)
+    notes = []
+    if is_text and not (reason and is_named_so):
+        notes += _check_numbers_among_words(source, name, column)
+    if not reason and not is_declared(cells):
+        notes += respelling_notes(spellings_in(column), name)
+    return column, reason, notes
 
 
-def _values(raw: RawData, index: int) -> tuple[tuple[str, ...], list[str]]:
-    """A nominal column's values, and a note. An empty cell is missing, not a category."""
-    column = raw.columns[index]
-    values = tuple(value for value in column.values or () if value)
-    if not column.is_typed:
-        return values, []
-    counts = raw.value_counts(index)
-    spellings = usual_spellings({value: counts[value] for value in values})
-    # Sorted, so that the order of the rows cannot change the features.
-    usual = sorted(set(spellings.values()), key=lambda text: (sort_key(text.casefold()), text))
-    return tuple(usual), respelling_notes(spellings, column.name)
+def _typed(source: Source, column: pd.Series) -> pd.Series:
+    """Numbers if every cell is one, unless the column is categorical; otherwise categories."""
+    codes, texts = distinct(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return as_categories(codes, texts, gaps={""})
+    comma = source.dialect.decimal_comma
+    is_numbers = all(is_number_or_gap(text, comma) for text in texts)
+    # A DataFrame's string 01234 is a code, and its string NA may be Namibia.
+    if is_numbers and not (source.is_typed and any(map(_CODE.fullmatch, texts))):
+        return pd.Series(look_up([number_or_nan(text, comma) for text in texts], codes, np.nan))
+    return as_categories(codes, texts, MISSING - {"na"} if source.is_typed else MISSING)
 
 
-def _categories(values: tuple[str, ...], nominal: str) -> Categories:
-    """In one column, yes and no go by meaning, integer codes stay, and the rest go by position."""
+def _why_not_nominal(column: pd.Series, is_named_so: bool) -> str:
+    values, n_rows = column.cat.categories.tolist(), len(column)
     if len(values) <= 2:
-        meanings = [truth(value) for value in values]
-        if not np.isnan(meanings).any() and (len(values) < 2 or meanings.count(1) == 1):
-            return Categories(values, tuple(float(m == 1) for m in meanings), is_yes_no=True)
-    elif nominal == "one_hot":
-        return Categories(values, None)
-    elif all(re.fullmatch(r"-?\d{1,15}", value) for value in values):
-        return Categories(values, tuple(map(float, values)))
-    return Categories(values, tuple(range(len(values))))
+        return ""
+    counts = np.bincount(column.cat.codes.to_numpy(int) + 1)  # the gaps count as one value
+    if counts.max() == 1 and (is_named_so or n_rows >= _ROWS_TO_TELL_AN_IDENTIFIER):
+        is_prose = "".join(values).count(" ") > 2 * len(values)
+        return _FREE_TEXT if is_prose else ROW_IDENTIFIER
+    return _FREE_TEXT if (counts == 1).sum() > max(n_rows / 2, _MOST_SINGLETON_CATEGORIES) else ""
+
+
+def _check_numbers_among_words(source: Source, name: str, column: pd.Series) -> list[str]:
+    """A word among numbers is refused. A few numbers among words, as in film titles, are noted."""
+    texts = column.cat.categories.tolist()
+    numeric = set(filter(_STARTS_AS_NUMBER.match, texts))
+    if not numeric:
+        return []
+    comma = source.dialect.decimal_comma
+    words = [text for text in texts if not is_number_or_gap(text, comma)]
+    dressed = next(filter(_DRESSED_NUMBER.fullmatch, words), None)
+    if not words or (numeric.issubset(words) and not dressed):
+        return []
+    counts = column.value_counts()
+    plain = [text for text in words if text not in numeric]
+    if len(plain) > len(numeric) and counts[plain].sum() > counts[list(numeric)].sum():
+        return [f"read {quoted([name])} as text, though it has some numbers"]
+    text = dressed or words[0]
+    raise InputError(
+        f"{source.where(int((column == text).argmax()))}: {quoted([text])} is not a plain number, "
+        f"in the column {name!r} of numbers; fix it, or leave the column out with dataset.drop"
+    )

@@ -5,62 +5,72 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.raw import RawData, counted_labels, find_name
+from sence_bench.data.readers.source import Source
 from sence_bench.data.recipe import LabelChoice
-from sence_bench.data.words import listed
+from sence_bench.data.words import find_name, quoted
 
 
-def lone_label(names: list[str], choice: LabelChoice) -> list[int]:
+def lone_label(names: list[str], choice: LabelChoice) -> str | None:
     """The label column if there is only one. It may hold tags, so it is to be read as text."""
     if isinstance(choice, list) and len(choice) == 1:
-        index = find_name(names)(choice[0])
-        return [] if index is None else [index]
-    return {1: [0], -1: [len(names) - 1]}.get(choice, []) if isinstance(choice, int) else []
+        return find_name(names)(choice[0])
+    if choice == 1:
+        return names[0]
+    return names[-1] if choice == -1 else None
 
 
-def choose_labels(raw: RawData, choice: LabelChoice) -> tuple[dict[int, str], list[str]]:
-    """The labels' columns with their names, and a note if the file itself says otherwise."""
+def choose_labels(source: Source, choice: LabelChoice) -> tuple[dict[str, str], list[str]]:
+    """Each label's column with its name, and a note if the file itself says otherwise."""
     if isinstance(choice, Path):
-        chosen = dict(sorted(find_columns(raw, _xml_names(choice), choice.name).items()))
+        found = find_columns(source, _xml_names(choice), choice.name)
+        chosen = {column: found[column] for column in source.names if column in found}
     elif isinstance(choice, list):
-        chosen = find_columns(raw, choice, "labels")
+        chosen = find_columns(source, choice, "labels")
     else:
-        indices = raw.declared_labels
-        if choice is not None:
-            first = raw.n_index_columns
-            counted = counted_labels(choice, len(raw.columns) - first, raw.path)
-            indices = [first + index for index in counted]
-        if indices is None:
+        columns = source.declared_labels if choice is None else _counted_labels(source, choice)
+        if columns is None:
             raise InputError(
-                f"{raw.path}: nothing says which columns are labels"
-                + "".join(f" ({note})" for note in raw.notes)
+                f"{source.path}: nothing says which columns are labels"
+                + "".join(f" ({note})" for note in source.notes)
                 + "; give dataset.labels (--labels; labels= in Python) as 6 for the first six "
                 "columns, -6 for the last six, a list of names such as [rock,pop], a Mulan "
                 "XML file, or a second file that holds the labels"
             )
-        chosen = {index: raw.columns[index].name for index in indices}
-    if raw.declared_labels in (None, sorted(chosen)):
+        chosen = {column: column for column in columns}
+    if source.declared_labels is None or set(source.declared_labels) == set(chosen):
         return chosen, []
-    source = choice.name if isinstance(choice, Path) else "the labels argument"
-    return chosen, [f"took the labels from {source}; the header of {raw.path.name} names others"]
+    told = choice.name if isinstance(choice, Path) else "the labels argument"
+    return chosen, [f"took the labels from {told}; the header of {source.path.name} names others"]
 
 
-def find_columns(raw: RawData, names: Sequence[str], source: str) -> dict[int, str]:
-    """Each name's column: the one spelled so, else the only one that is spelled nearly so."""
-    find, found, unknown = find_name(raw.names), {}, []
+def find_columns(source: Source, names: Sequence[str], told_by: str) -> dict[str, str]:
+    """Each name under its column: the one spelled so, else the only one spelled nearly so."""
+    find, found, unknown = find_name(source.names), {}, []
     for name in names:
-        if (index := find(name)) is None:
+        column = find(name)
+        if column is None:
             unknown.append(name)
-        elif index in found:
-            raise InputError(f"{raw.path}: {source} names {name!r} twice")
+        elif column in found:
+            raise InputError(f"{source.path}: {told_by} names {name!r} twice")
         else:
-            found[index] = name
+            found[column] = name
     if unknown:
         raise InputError(
-            f"{raw.path}: {source} names {listed(unknown)}, but there is no such column; "
-            f"the columns are {listed(raw.names, 12)}"
+            f"{source.path}: {told_by} names {quoted(unknown)}, but there is no such column; "
+            f"the columns are {quoted(source.names, 12)}"
         )
     return found
+
+
+def _counted_labels(source: Source, count: int) -> list[str]:
+    """MEKA's convention: 6 means the first six columns, and -6 the last six."""
+    names = source.names[source.n_index_columns :]
+    if not 0 < abs(count) < len(names):
+        raise InputError(
+            f"{source.path}: the number of labels must be from 1 to {len(names) - 1}, as there "
+            f"are {len(names)} columns, but is given as {count}"
+        )
+    return names[:count] if count > 0 else names[count:]
 
 
 def _xml_names(path: Path) -> list[str]:

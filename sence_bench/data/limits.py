@@ -14,12 +14,13 @@ def check_shape(where: object, n_rows: int, n_columns: int, dense: bool, n_store
         raise InputError(f"{where}: {n_rows:,} rows are past the limit of {MAX_LINES:,}")
     if n_columns > MAX_COLUMNS:
         raise InputError(f"{where}: {n_columns:,} columns are past the limit of {MAX_COLUMNS:,}")
-    if dense and n_rows * n_columns > (limit := max_cells()):
+    limit = max_cells()
+    if dense and n_rows * n_columns > limit:
         raise InputError(
             f"{where}: a dense matrix of {n_rows:,} by {n_columns:,} is past the limit of "
             f"{limit:,} values"
         )
-    if n_stored and n_stored > (limit := max_cells()):
+    if n_stored > limit:
         raise InputError(f"{where}: {n_stored:,} values are past the limit of {limit:,}")
 
 

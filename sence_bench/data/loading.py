@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING, Any
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import catalogue_names, read_config
-from sence_bench.data.dataset import Dataset, checksum_of
+from sence_bench.data.dataset import Dataset
 from sence_bench.data.download import sha256
+from sence_bench.data.files import find_files
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
-from sence_bench.data.sources import find_sources
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Raise this whenever the same bytes and recipe come to give other numbers: it retires stored folds.
 _READING_VERSION = 1
+_FILE_KEYS = {"path", "url", "files", "own_copy", "built_in", "sheet", "variables"}
 
 
 def load_dataset(
@@ -72,15 +73,7 @@ def _frame_config(frame: Any, **options: Any) -> dict[str, Any]:
             f"a data set must be a name, a path or a pandas DataFrame, not {type(frame).__name__}"
         )
     config = {key: value for key, value in options.items() if value is not None}
-    if unfit := config.keys() & {
-        "path",
-        "url",
-        "files",
-        "own_copy",
-        "built_in",
-        "sheet",
-        "variables",
-    }:
+    if unfit := config.keys() & _FILE_KEYS:
         raise InputError(f"{min(unfit)} does not go with a DataFrame")
     return {"name": "data"} | config
 
@@ -123,12 +116,12 @@ def fingerprint(config: Mapping[str, Any]) -> str:
         if key not in LOCATIONS and value != defaults[key]
     }
     if not recipe.built_in:
-        sources = find_sources(recipe)
-        labels = sources.labels
+        files = find_files(recipe)
+        labels = files.labels
         identity["labels"] = {"xml": sha256(labels)} if isinstance(labels, Path) else labels
-        identity["bytes"] = [sha256(path) for path in sources.paths]
-        if sources.label_files:
-            identity["labels"] = {"files": [sha256(path) for path in sources.label_files]}
+        identity["bytes"] = [sha256(path) for path in files.paths]
+        if files.label_files:
+            identity["labels"] = {"files": [sha256(path) for path in files.label_files]}
         identity["given_split"] = recipe.given_split or recipe.test_path is not None
     text = json.dumps([_READING_VERSION, identity], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
@@ -143,11 +136,12 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
         if recipe.path or recipe.test_path or recipe.given_split or recipe.labels or recipe.drop:
             raise InputError(f"{name} is built in, and takes no path, split, labels or drop")
         return overlaid_digits(name)
-    return read_dataset(name, find_sources(recipe, frame is not None), recipe, frame)
+    return read_dataset(name, find_files(recipe, frame is not None), recipe, frame)
 
 
 def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:
+    from sence_bench.data.checking import hash_rows
     from sence_bench.data.preparation import apply_steps
 
     dataset = apply_steps(dataset, recipe)
-    return replace(dataset, checksum=checksum_of(dataset.X))
+    return replace(dataset, row_hashes=hash_rows(dataset.X))

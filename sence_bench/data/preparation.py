@@ -7,21 +7,22 @@ from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import Projection, encoder_of
+from sence_bench.data.encoder import Matrix, Projection, encoder_of
 from sence_bench.data.limits import check_shape
-from sence_bench.data.raw import Matrix
 from sence_bench.data.recipe import Recipe
-from sence_bench.data.words import listed
+from sence_bench.data.words import quoted
 
 
 def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
     """Drop labels, then rows, then project; each step only if the recipe asks for it."""
     if recipe.drop_labels or recipe.min_positives:
         dataset = _drop_labels(dataset, recipe.drop_labels, recipe.min_positives)
-    if recipe.drop_unlabelled and not (labelled := dataset.Y.any(axis=1)).all():
+    labelled = dataset.Y.any(axis=1)
+    if recipe.drop_unlabelled and not labelled.all():
         note = f"dropped {(~labelled).sum():,} rows with no label"
         dataset = _keep_rows(dataset, np.flatnonzero(labelled), note)
-    if 0 < recipe.sample < (n_rows := len(dataset.Y)):
+    n_rows = len(dataset.Y)
+    if 0 < recipe.sample < n_rows:
         # RandomState's stream is frozen, so every version of NumPy draws the same rows.
         rows = np.sort(np.random.RandomState(0).permutation(n_rows)[: recipe.sample])
         dataset = _keep_rows(dataset, rows, f"sampled {len(rows):,} of {n_rows:,} rows")
@@ -55,7 +56,7 @@ def principal_axes(X: Matrix, variance: float) -> Projection:
 def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Dataset:
     if unknown := [name for name in names if name not in dataset.label_names]:
         raise InputError(
-            f"{dataset.name} has no label {listed(unknown)}; it has {listed(dataset.label_names)}"
+            f"{dataset.name} has no label {quoted(unknown)}; it has {quoted(dataset.label_names)}"
         )
     labels = np.array(dataset.label_names)
     kept = ~np.isin(labels, names) & (dataset.Y.sum(axis=0) >= min_positives)
@@ -63,7 +64,7 @@ def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Data
         raise InputError(f"{dataset.name}: drop_labels and min_positives leave no label")
     if kept.all():
         return dataset
-    note = f"dropped {(~kept).sum()} of {len(kept)} labels: {listed(labels[~kept], 10)}"
+    note = f"dropped {(~kept).sum()} of {len(kept)} labels: {quoted(labels[~kept], 10)}"
     return replace(
         dataset,
         Y=np.ascontiguousarray(dataset.Y[:, kept]),
@@ -76,9 +77,9 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
     n_train = None if dataset.n_train is None else int((rows < dataset.n_train).sum())
     if not len(rows) or n_train in (0, len(rows)):
         raise InputError(f"{dataset.name}: {note}, which leaves none to train or test on")
-    return replace(
-        dataset, X=dataset.X[rows], Y=dataset.Y[rows], n_train=n_train, notes=(*dataset.notes, note)
-    )
+    table = None if dataset.table is None else dataset.table.iloc[rows].reset_index(drop=True)
+    X, Y, notes = dataset.X[rows], dataset.Y[rows], (*dataset.notes, note)
+    return replace(dataset, X=X, Y=Y, table=table, n_train=n_train, notes=notes)
 
 
 def _project(dataset: Dataset, variance: float) -> Dataset:
@@ -95,6 +96,5 @@ def _project(dataset: Dataset, variance: float) -> Dataset:
     )
     names = [f"pc_{index + 1}" for index in range(scores.shape[1])]
     encoder = replace(encoder_of(dataset), projection=projection)
-    return replace(
-        dataset, X=scores, feature_names=names, encoder=encoder, notes=(*dataset.notes, note)
-    )
+    notes = (*dataset.notes, note)
+    return replace(dataset, X=scores, table=None, feature_names=names, encoder=encoder, notes=notes)

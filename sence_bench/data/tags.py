@@ -14,11 +14,13 @@ import yaml
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER
+from sence_bench.data.cells import distinct
 from sence_bench.data.limits import check_shape
-from sence_bench.data.raw import Labels, RawData
-from sence_bench.data.words import listed, respelling_notes, sort_key, usual_spellings
+from sence_bench.data.readers.source import Source
+from sence_bench.data.words import MISSING, quoted, respelling_notes, sort_key, usual_spellings
 
 _SEPARATORS = "|;,"
+_UNKNOWN = "\0"  # stands for a cell that is missing
 _OPTION = "dataset.tag_separator"
 _STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ITEM = re.compile(rf"{_STRING}|[-+]?\d+(?:\.\d*)?|True|False")
@@ -36,21 +38,34 @@ def holds_tags(cells: list[str]) -> bool:
     return any(mark in cell for cell in cells for mark in f"{_SEPARATORS}[({{")
 
 
-def tag_labels(raw: RawData, index: int, separator: str | None) -> Labels:
-    """A label for each tag, or for each position if every cell is a row of 0s and 1s."""
-    name, values = raw.columns[index].name, raw.columns[index].values or ()
-    used, codes = np.unique(raw.column(index).astype(int), return_inverse=True)
-    cells = [values[code] for code in used]
+def tag_labels(
+    source: Source, name: str, separator: str | None
+) -> tuple[np.ndarray, list[str], str, list[str]]:
+    """A label for each tag, or for each position if every cell is a row of 0s and 1s.
+
+    Returns Y, the labels' names, where they were found in words, and notes.
+    """
+    codes, texts = distinct(source.column(name))
+    used, codes = np.unique(codes, return_inverse=True)
+    cells = [texts[code] if code >= 0 else _UNKNOWN for code in used]
 
     def refuse(cell: str, fault: str) -> NoReturn:
         row = int(np.argmax(codes == cells.index(cell)))
-        raise InputError(f"{raw.where(row)}: {listed([cell])} in the column {name!r} {fault}")
+        raise InputError(f"{source.where(row)}: {quoted([cell])} in the column {name!r} {fault}")
 
     lists, separator = _tag_lists(cells, separator, refuse)
-    if (flags := _as_flags(cells, lists, refuse)) is not None:
-        check_shape(raw.path, len(codes), flags.shape[1], dense=True)
+    is_missing = _unknown_cells(cells, lists)[codes]
+    if is_missing.any():
+        raise InputError(
+            f"{source.where(int(is_missing.argmax()))}: the label {name!r} is missing, in "
+            f"{is_missing.sum():,} of {len(codes):,} rows; every label must be known, and a row "
+            "without tags has an empty text or an empty list"
+        )
+    flags = _as_flags(cells, lists, refuse)
+    if flags is not None:
+        check_shape(source.path, len(codes), flags.shape[1], dense=True)
         names = [f"{name}_{position}" for position in range(flags.shape[1])]
-        return Labels(flags[codes], names, f"one for each position in the lists of {name!r}")
+        return flags[codes], names, f"one for each position in the lists of {name!r}", []
     counts: Counter[str] = Counter()
     for tags, n_rows in zip(lists, np.bincount(codes).tolist(), strict=True):
         for tag in tags:
@@ -58,14 +73,21 @@ def tag_labels(raw: RawData, index: int, separator: str | None) -> Labels:
     spellings = usual_spellings(counts)
     names = sorted(set(spellings.values()), key=sort_key)
     if not names:
-        raise InputError(f"{raw.path}: the column {name!r} holds no tag")
-    check_shape(raw.path, len(codes), len(names), dense=True)
+        raise InputError(f"{source.path}: the column {name!r} holds no tag")
+    check_shape(source.path, len(codes), len(names), dense=True)
     position = {tag: place for place, tag in enumerate(names)}
     Y = np.zeros((len(cells), len(names)), dtype=int)
     for row, tags in enumerate(lists):
         Y[row, [position[spellings[tag]] for tag in tags]] = 1
     origin = f"the tags in {name!r}" + (f", split at {separator!r}" if separator else "")
-    return Labels(Y[codes], names, origin, respelling_notes(spellings, name))
+    return Y[codes], names, origin, respelling_notes(spellings, name)
+
+
+def _unknown_cells(cells: list[str], lists: list[list[str]]) -> np.ndarray:
+    """A lone ``null`` or ``NA`` is unknown, unless other cells have it among their tags."""
+    tags = {tag for found in lists if len(found) > 1 for tag in found}
+    gaps = {cell for cell in cells if cell and cell.lower() in MISSING} - tags
+    return np.array([cell in gaps or cell == _UNKNOWN for cell in cells])
 
 
 def _tag_lists(
@@ -93,17 +115,20 @@ def _split(cell: str, separator: str | None) -> list[str]:
 def _find_separator(cells: list[str], refuse: Refuse) -> str | None:
     """The first of the usual separators that occurs, unless the cells leave it in doubt."""
     separator = next((mark for mark in _SEPARATORS if any(mark in cell for cell in cells)), None)
-    tags = {tag for cell in cells for tag in _split(cell, separator)}
+    first_cell: dict[str, str] = {}  # of each tag
     for cell in cells:
         for tag in _split(cell, separator):
-            if _BRACKET_OR_QUOTE.search(_HARMLESS.sub("", tag)):
-                refuse(
-                    cell,
-                    "has brackets or quotes, but is not a list such as ['rock', 'live']; mend it, "
-                    f"or give {_OPTION} if they are part of the tags",
-                )
-            if any(mark in tag and tags.issuperset(_split(tag, mark)) for mark in _SEPARATORS):
-                refuse(cell, f"is not separated by {separator!r} alone; mend it, or give {_OPTION}")
+            first_cell.setdefault(tag, cell)
+    tags = set(first_cell)
+    for tag, cell in first_cell.items():
+        if _BRACKET_OR_QUOTE.search(_HARMLESS.sub("", tag)):
+            refuse(
+                cell,
+                "has brackets or quotes, but is not a list such as ['rock', 'live']; fix it, "
+                f"or give {_OPTION} if they are part of the tags",
+            )
+        if any(mark in tag and tags.issuperset(_split(tag, mark)) for mark in _SEPARATORS):
+            refuse(cell, f"is not separated by {separator!r} alone; fix it, or give {_OPTION}")
     if separator == "," and all(NUMBER.fullmatch(cell) for cell in cells if cell):
         cell = next(cell for cell in cells if "," in cell)
         refuse(cell, f"may be two tags or one decimal number; for tags, give {_OPTION}=comma")
@@ -159,6 +184,8 @@ def _tag(item: Any) -> str | None:
 
 def _as_flags(cells: list[str], lists: list[list[str]], refuse: Refuse) -> np.ndarray | None:
     """The cells as rows of 0 and 1 if that is what they are, or None if they list tags."""
+    if not all(NUMBER.fullmatch(tag) or tag.lower() in _FLAGS for tags in lists for tag in tags):
+        return None
     flags = [[_FLAGS.get(re.sub(r"\.0*$", "", tag.lower())) for tag in tags] for tags in lists]
     found = {flag for row in flags for flag in row}
     widths = {len(row) for row in flags}
@@ -167,12 +194,9 @@ def _as_flags(cells: list[str], lists: list[list[str]], refuse: Refuse) -> np.nd
             refuse(cells[0], "may be a label's number or its value; write 0 or 1, or use names")
         if widths != {1}:
             return (np.array(flags) == 1).astype(int)
-    is_numbers = all(
-        NUMBER.fullmatch(tag) or tag.lower() in _FLAGS for tags in lists for tag in tags
-    )
     for cell, row in zip(cells, flags, strict=True):
         known = [flag for flag in row if flag is not None]
-        if is_numbers and (len(set(known)) < len(known) or -1 in known):
+        if len(set(known)) < len(known) or -1 in known:
             refuse(
                 cell,
                 "looks like a row of label values, but then every cell must have the same "

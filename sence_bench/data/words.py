@@ -3,13 +3,15 @@
 import math
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
 
 MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
 MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|row(name)?s?|unnamed: ?0)|.*[a-z]I[dD]")
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _WORDS = {
     **dict.fromkeys(("yes", "y", "true", "t", "positive", "pos"), 1.0),
     **dict.fromkeys(("no", "n", "false", "f", "negative", "neg"), 0.0),
@@ -19,17 +21,52 @@ _WORDS = {
 def truth(value: str) -> float:
     """1, 0 or -1 for the usual spellings of yes and no; otherwise NaN."""
     try:
-        return number if (number := float(value)) in (1, 0, -1) else math.nan
+        number = float(value)
     except ValueError:
         return _WORDS.get(value.strip().lower(), math.nan)
+    return number if number in (1, 0, -1) else math.nan
 
 
-def number_or_nan(text: str, parse: Callable[[str], float] = float) -> float:
+def number_or_nan(text: str, decimal_comma: bool = False) -> float:
+    if "_" in text:  # float() would read the code 1_2 as twelve
+        return math.nan
     try:
-        # float() would read the code 1_2 as twelve.
-        return math.nan if "_" in text else parse(text.replace("−", "-"))
+        return float((text.translate(_SWAP_MARKS) if decimal_comma else text).replace("−", "-"))
     except ValueError:
         return math.nan
+
+
+def is_number_or_gap(text: str, decimal_comma: bool) -> bool:
+    return text.lower() in MISSING_NUMBER or not math.isnan(number_or_nan(text, decimal_comma))
+
+
+def find_name(names: list[str], reserved: Collection[str] = ()) -> Callable[[str], str | None]:
+    """A function that finds a name among ``names``, or else the only one spelled nearly so.
+
+    The ``reserved`` names are never taken for another.
+    """
+    exact = set(names)
+
+    @cache
+    def near() -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for name in exact.difference(reserved):
+            for outline in _outlines(name):
+                found[outline].add(name)
+        return found
+
+    def find(name: str) -> str | None:
+        if name in exact:
+            return name
+        alike = {found for outline in _outlines(name) for found in near().get(outline, ())}
+        return alike.pop() if len(alike) == 1 else None
+
+    return find
+
+
+def _outlines(name: str) -> set[str]:
+    """The name in lower case, and as a Latin-1 file shows it when it is read as UTF-8."""
+    return {name.strip().lower(), name.strip().encode("ascii", "backslashreplace").decode().lower()}
 
 
 def spelling_key(text: str) -> str:
@@ -57,11 +94,11 @@ def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
 
 def respelling_notes(spellings: Mapping[str, str], column: str) -> list[str]:
     changed = [text for text, usual in spellings.items() if text != usual]
-    usual = listed(spellings[text] for text in changed)
-    return [f"in {listed([column])}, read {listed(changed)} as {usual}"] if changed else []
+    usual = quoted(spellings[text] for text in changed)
+    return [f"in {quoted([column])}, read {quoted(changed)} as {usual}"] if changed else []
 
 
-def listed(values: Any, most: int = 6) -> str:
+def quoted(values: Any, most: int = 6) -> str:
     """The first few values, quoted, for a one-line message."""
     values = list(values)
     shown = ", ".join(repr(str(value)[:40]) for value in values[:most])

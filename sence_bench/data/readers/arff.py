@@ -1,28 +1,33 @@
 """ARFF files, dense or sparse, in the dialects of Weka, Mulan, MEKA and KEEL.
 
-liac-arff splits lists of values for us, but its own header parser refuses several published files.
+pandas parses dense rows. liac-arff splits sparse and quoted ones, but its own header parser
+refuses several published files.
 """
 
 import math
 import re
 from array import array
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import arff
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.text_file import read_lines
-from sence_bench.data.limits import MAX_COLUMNS, max_cells
-from sence_bench.data.raw import Column, Part, RawData, check_names, counted_labels
-from sence_bench.data.readers.options import TextChoice
-from sence_bench.data.words import listed
+from sence_bench._utils.table_file import csv_line
+from sence_bench._utils.text_file import all_lines
+from sence_bench.data.cells import distinct, is_numeric, look_up
+from sence_bench.data.limits import check_shape
+from sence_bench.data.readers.delimited import parse_lines
+from sence_bench.data.readers.source import Part, Source, TextChoice, check_names
+from sence_bench.data.words import quoted
 
-_MISSING = (None, "?", "", "<null>")
+_GAP = "<null>"  # KEEL's word for a missing value. Unlike ?, it means the same inside quotes.
+_FLAG = ("0", "1")  # such an attribute is a number already
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s,}}])%.*")
@@ -35,132 +40,159 @@ _MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-[Cc]\s*(-?\d{1,18})""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "x": "\\x"}
 
 
-def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> RawData:
-    """The table is sparse if any row is. An omitted nominal is its first declared value."""
-    stripped = map(_without_comment, read_lines(path, encoding))
-    lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
-    columns, labels = _read_header(path, lines)
-    as_text = choose_text([column.name for column in columns])
-    rows, numbers, limit = _Rows(columns, as_text), array("q"), max_cells()
-    for number, line in lines:
+@dataclass
+class _Header:
+    # Each attribute's declared values: None for a number, and none for a string or a date.
+    values: dict[str, tuple[str, ...] | None] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    labels: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+class _Codes(dict[Any, float]):
+    """What an attribute's cells stand for in a matrix: a number, or the position of a value."""
+
+    def __init__(self, name: str, values: tuple[str, ...] | None, is_open: bool = False) -> None:
+        super().__init__({value: code for code, value in enumerate(values or ())})
+        self.name, self.declared, self.is_open = name, values, is_open
+
+    def __missing__(self, text: str | None) -> float:
+        if text in (None, "?", "", _GAP):
+            return math.nan
+        if self.is_open:
+            return self.setdefault(text, len(self))
+        if self.declared is not None:
+            expected = f"one of {quoted(self.declared)}"
+            raise ValueError(f"{self.name!r} must be {expected}, not {quoted([text])}")
         try:
-            rows.add(line)
+            return float(str(text))
+        except ValueError:
+            raise ValueError(f"{self.name!r} must be a number, not {quoted([text])}") from None
+
+
+def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> Source:
+    """A table; or a sparse matrix, if any row is sparse."""
+    stripped = (_without_comment(line, _QUOTED_OR_COMMENT) for line in all_lines(path, encoding))
+    lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
+    header = _read_header(path, lines)
+    names, rows = list(header.values), dict(lines)
+    # A % that touches a value starts a comment too, unless values such as 10% are possible.
+    if not any(values == () or "%" in "".join(values or ()) for values in header.values.values()):
+        rows = {n: _without_comment(line, _QUOTED_OR_ANY_COMMENT) for n, line in rows.items()}
+    if not rows:
+        raise InputError(f"{path}: there are no rows of data")
+    as_text = {names[index] for index in choose_text(names)}
+    source = Source(
+        names,
+        [Part(path, list(rows))],
+        declared_labels=header.labels,
+        left_out=header.left_out,
+        notes=header.notes,
+        form="ARFF",
+    )
+    is_sparse = any(line.startswith("{") for line in rows.values())
+    return (_read_sparse if is_sparse else _read_dense)(source, header, rows, as_text)
+
+
+def _read_dense(
+    source: Source, header: _Header, rows: dict[int, str], as_text: Collection[str]
+) -> Source:
+    names, lines = source.names, []
+    for number, line in rows.items():
+        is_plain = not any(mark in line for mark in "'\"{?\t") and not line.endswith(",")
+        if not is_plain or line.count(",") != len(names) - 1:
+            try:
+                cells = _row(line, len(names)).values()
+            except ValueError as error:
+                raise InputError(f"{source.path}, line {number}: {error}") from error
+            line = csv_line(_GAP if cell is None else cell for cell in cells)
+        lines.append(line)
+    is_text = [name in as_text or values is not None for name, values in header.values.items()]
+    table = parse_lines(source.path, lines, len(names), np.flatnonzero(is_text).tolist(), _GAP)
+    table.columns = pd.Index(names)
+    typed = {}
+    for (name, values), dtype in zip(header.values.items(), table.dtypes, strict=True):
+        is_text_to_keep = values == () or (values is None and name in as_text)
+        if is_text_to_keep or is_numeric(dtype):
+            continue
+        codes, texts = distinct(table[name])
+        stripped = values and tuple(value.strip() for value in values)
+        meaning, meanings = _Codes(name, stripped), []
+        for code, text in enumerate(texts):
+            try:
+                meanings.append(meaning[text])
+            except ValueError as error:
+                raise InputError(
+                    f"{source.where(int(np.argmax(codes == code)))}: {error}"
+                ) from None
+        typed[name] = _column(look_up(meanings, codes, np.nan), values)
+    return replace(source, table=table).with_columns(typed)
+
+
+def _read_sparse(
+    source: Source, header: _Header, rows: dict[int, str], as_text: Collection[str]
+) -> Source:
+    """An omitted nominal is its first declared value."""
+    meanings = []
+    for name, values in header.values.items():
+        if values == () or (values is None and name in as_text):
+            meanings.append(_Codes(name, ("0",) if values is None else ("",), is_open=True))
+        else:
+            meanings.append(_Codes(name, values))
+    cells, indices, ends = array("d"), array("i"), [0]
+    for number, line in rows.items():
+        try:
+            row = _row(line, len(meanings))
+            cells.fromlist([meanings[index][text] for index, text in row.items()])
         except ValueError as error:
-            raise InputError(f"{path}, line {number}: {error}") from error
-        numbers.append(number)
-        if len(rows.values) > limit:
-            raise InputError(f"{path}, line {number}: past the limit of {limit:,} values")
-    notes = []
-    if isinstance(labels, int) and not 0 < abs(labels) < len(columns):
-        # A count that cannot be right is no fault if the labels are named elsewhere.
-        labels, notes = None, [f"ignored -C {labels}, as there are {len(columns)} columns"]
-    elif isinstance(labels, int):
-        labels = counted_labels(labels, len(columns), path)
-    return RawData(
-        rows.final_columns(), rows.matrix(), [Part(path, numbers)], labels, notes, "ARFF"
+            raise InputError(f"{source.path}, line {number}: {error}") from error
+        indices.extend(row)
+        ends.append(len(cells))
+    check_shape(source.path, len(rows), len(meanings), dense=False, n_stored=len(cells))
+    matrix = sparse.csr_matrix((cells, indices, ends), shape=(len(rows), len(meanings))).tocsc()
+    is_number = [not meaning.is_open and meaning.declared in (None, _FLAG) for meaning in meanings]
+    check_shape(source.path, len(rows), is_number.count(False), dense=True)
+    columns = {
+        meaning.name: _column(matrix[:, index].toarray().ravel(), tuple(meaning))
+        for index, meaning in enumerate(meanings)
+        if not is_number[index]
+    }
+    return replace(
+        source,
+        table=pd.DataFrame(columns),
+        matrix=matrix[:, is_number],
+        matrix_names=[name for name in source.names if name not in columns],
     )
 
 
-class _Strings(dict[Any, int]):
-    """Codes for an attribute that declares no values, given out as they appear."""
-
-    def __missing__(self, value: str | None) -> int:
-        if value in (None, "?"):
-            raise KeyError(value)
-        return self.setdefault(value, len(self))
+def _column(codes: np.ndarray, values: tuple[str, ...] | None) -> pd.Series:
+    if values is None or values == _FLAG:
+        return pd.Series(codes)
+    whole = np.nan_to_num(codes, nan=-1).astype(int)
+    return pd.Series(pd.Categorical.from_codes(whole, pd.Index(values), ordered=True))
 
 
-class _Rows:
-    """Collects rows as packed numbers: only a sparse file pays for column indices."""
-
-    def __init__(self, columns: list[Column], as_text: Collection[int]) -> None:
-        self.columns = columns
-        self.strings = {i: _Strings({"": 0}) for i, c in enumerate(columns) if c.values == ()}
-        self.strings |= {i: _Strings({"0": 0}) for i in as_text if columns[i].values is None}
-        self.converters = [self._converter(index) for index in range(len(columns))]
-        self.values, self.indices, self.ends = array("d"), array("i"), array("q", [0])
-        self.is_sparse = False
-
-    def add(self, line: str) -> None:
-        """A % that touches a value is part of it if it can be, as in 10%; else it is a comment."""
-        try:
-            self._add(line)
-        except ValueError:
-            if "%" not in line:
-                raise
-            self._add(_QUOTED_OR_ANY_COMMENT.sub(r"\1", line))
-
-    def _add(self, line: str) -> None:
-        width = len(self.columns)
-        if line.endswith("}") and _WEIGHT.search(line):
-            raise ValueError("the row ends in an instance weight, and weights are not supported")
-        if line.startswith("{") and not line.endswith("}"):
-            raise ValueError("the sparse row is cut short: expected '}', found the end of the line")
-        row = _split_values(line if line.startswith("{") else _with_commas(line))
-        if isinstance(row, dict):
-            self._add_sparse(row, line)
-        elif len(row) != width:
+def _row(line: str, width: int) -> dict[int, str | None]:
+    """A dense or sparse row's values by their positions. Raises ValueError if it is malformed."""
+    if line.endswith("}") and _WEIGHT.search(line):
+        raise ValueError("the row ends in an instance weight, and weights are not supported")
+    if line.startswith("{") and not line.endswith("}"):
+        raise ValueError("the sparse row is cut short: expected '}', found the end of the line")
+    row = _split_values(line if line.startswith("{") else _with_commas(line))
+    if not isinstance(row, dict):
+        if len(row) != width:
             raise ValueError(f"expected {width} values, found {len(row)}")
-        else:
-            self._convert(range(width), row)
-            if self.is_sparse:
-                self.indices.extend(range(width))
-        self.ends.append(len(self.values))
-
-    def matrix(self) -> np.ndarray | sparse.csc_matrix:
-        shape = (len(self.ends) - 1, len(self.columns))
-        if not self.is_sparse:
-            return np.asarray(self.values).reshape(shape)
-        return sparse.csr_matrix((self.values, self.indices, self.ends), shape=shape).tocsc()
-
-    def final_columns(self) -> list[Column]:
-        return [
-            replace(column, values=tuple(self.strings[index])) if index in self.strings else column
-            for index, column in enumerate(self.columns)
-        ]
-
-    def _add_sparse(self, row: dict[int, str | None], line: str) -> None:
-        width = len(self.columns)
-        if row and max(row) >= width:
-            raise ValueError(f"index {max(row)} is past the last attribute, {width - 1}")
-        commas_in_values = sum(value.count(",") for value in row.values() if value)
-        if row and line.count(",") - commas_in_values >= len(row):
-            raise ValueError("an index is given twice")
-        if not self.is_sparse:
-            self.is_sparse = True
-            self.indices = array("i", range(width)) * (len(self.ends) - 1)
-        self._convert(list(row), list(row.values()))
-        self.indices.extend(row)
-
-    def _convert(self, indices: Sequence[int], texts: list[str | None]) -> None:
-        converters = self.converters
-        try:
-            row = [converters[index](text) for index, text in zip(indices, texts, strict=True)]
-        except (KeyError, TypeError, ValueError):
-            row = [self._value(index, text) for index, text in zip(indices, texts, strict=True)]
-        self.values.fromlist(row)
-
-    def _value(self, index: int, text: str | None) -> float:
-        try:
-            return self.converters[index](text)
-        except (KeyError, TypeError, ValueError):
-            if text in _MISSING:
-                return math.nan
-        column = self.columns[index]
-        expected = "a number" if column.values is None else f"one of {listed(column.values)}"
-        raise ValueError(f"{column.name!r} must be {expected}, not {listed([text])}")
-
-    def _converter(self, index: int) -> Callable[[Any], float]:
-        values = self.columns[index].values
-        if index in self.strings:
-            return self.strings[index].__getitem__
-        if values is None:
-            return float
-        return {value: code for code, value in enumerate(values)}.__getitem__
+        return dict(enumerate(row))
+    if row and max(row) >= width:
+        raise ValueError(f"index {max(row)} is past the last attribute, {width - 1}")
+    commas_in_values = sum(value.count(",") for value in row.values() if value)
+    if row and line.count(",") - commas_in_values >= len(row):
+        raise ValueError("an index is given twice")
+    return row
 
 
-def _without_comment(line: str) -> str:
-    return (_QUOTED_OR_COMMENT.sub(r"\1", line) if "%" in line else line).strip()
+def _without_comment(line: str, quoted_or_comment: re.Pattern[str]) -> str:
+    return (quoted_or_comment.sub(r"\1", line) if "%" in line else line).strip()
 
 
 def _with_commas(line: str) -> str:
@@ -183,60 +215,78 @@ def _split_values(text: str) -> list[str | None] | dict[int, str | None]:
         raise ValueError("a quote or a brace is out of place") from error
 
 
-def _read_header(
-    path: Path, lines: Iterator[tuple[int, str]]
-) -> tuple[list[Column], int | list[int] | None]:
-    """Read up to ``@data``. Returns the columns, and MEKA's count or KEEL's outputs if given."""
-    columns: list[Column] = []
+def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> _Header:
+    """Read up to ``@data``. MEKA's count or KEEL's outputs say which attributes are labels."""
+    header, names = _Header(), []
     count, roles = None, {}
     for number, line in lines:
         where = f"{path}, line {number}"
         declaration = _DECLARATION.fullmatch(line)
         keyword, rest = (declaration[1].lower(), declaration[2]) if declaration else ("", "")
         if keyword == "relation":
-            count = int(found[1]) if (found := _meka_count(rest)) else None
+            count = _meka_count(rest)
         elif keyword == "attribute":
-            columns.append(_attribute(rest, where))
-            if len(columns) > MAX_COLUMNS:
-                raise InputError(f"{where}: past the limit of {MAX_COLUMNS:,} columns")
+            names.append(_add_attribute(header, rest, where))
         elif keyword in ("input", "inputs", "output", "outputs"):
-            roles[keyword.rstrip("s")] = _positions(rest, columns, where)
-        elif keyword == "data" and columns and rest[:1] in ("", "%"):
-            check_names(columns, path)
-            return _with_roles(columns, roles), roles.get("output", count)
+            roles[keyword.rstrip("s")] = set(_names(rest, where))
+            if unknown := sorted(roles[keyword.rstrip("s")].difference(names)):
+                raise InputError(f"{where}: no attribute is named {quoted(unknown)}")
+        elif keyword == "data" and names and rest[:1] in ("", "%"):
+            break
         else:
-            expected = "@attribute or @data" if columns else "@relation or @attribute"
-            raise InputError(f"{where}: expected {expected}, found {listed([line])}")
-    raise InputError(f"{path}: the file ends before its @data line")
+            expected = "@attribute or @data" if names else "@relation or @attribute"
+            raise InputError(f"{where}: expected {expected}, found {quoted([line])}")
+    else:
+        raise InputError(f"{path}: the file ends before its @data line")
+    check_names(names, path)
+    if "output" in roles:
+        header.labels = [name for name in names if name in roles["output"]]
+        unused = set(names) - roles.get("input", set(names)) - roles["output"]
+        header.left_out |= dict.fromkeys(unused, "not among the @inputs")
+    elif count is not None and 0 < abs(count) < len(names):
+        header.labels = names[:count] if count > 0 else names[count:]
+    elif count is not None:  # which is no fault if the labels are named elsewhere
+        header.notes.append(f"ignored -C {count}, as there are {len(names)} columns")
+    return header
 
 
-def _meka_count(relation: str) -> re.Match[str] | None:
+def _meka_count(relation: str) -> int | None:
     """MEKA takes -C, or else -c. Weka's filters write a -c of their own into the name."""
     found = list(_MEKA_COUNT.finditer(relation))
     upper = [match for match in found if "C" in match[0]]
-    return next(iter(upper if upper or "weka.filters" in relation else found), None)
+    if upper or "weka.filters" in relation:
+        found = upper
+    return int(found[0][1]) if found else None
 
 
-def _attribute(text: str, where: str) -> Column:
-    name, kind = found.groups() if (found := _ATTRIBUTE.fullmatch(text)) else ("", "")
+def _add_attribute(header: _Header, text: str, where: str) -> str:
+    """Returns the attribute's name."""
+    found = _ATTRIBUTE.fullmatch(text)
+    name, kind = found.groups() if found else ("", "")
     if len(name) > 1 and name[0] == name[-1] and name[0] in "'\"":
         name = re.sub(r"\\(.)", lambda match: _CONTROLS.get(match[1], match[1]), name[1:-1])
+    word = re.split(r"\W", kind, maxsplit=1)[0].lower()
     if _NUMERIC.fullmatch(kind):
-        return Column(name)
-    if kind.startswith("{") and kind.endswith("}"):
-        return Column(name, tuple(dict.fromkeys(_names(kind[1:-1], where))))
-    if found := re.match(r"(string|date)\b", kind, re.IGNORECASE):
-        return Column(name, (), unusable=f"a {found[1].lower()} attribute")
-    if found := re.match(r"(hierarchical|relational)\b", kind, re.IGNORECASE):
-        raise InputError(
-            f"{where}: {name!r} is a {found[1].lower()} attribute, which is not supported"
-            + "; give each class of Clus's hierarchy a {0,1} attribute" * (kind[0] in "hH")
+        header.values[name] = None
+    elif kind.startswith("{") and kind.endswith("}"):
+        header.values[name] = tuple(dict.fromkeys(_names(kind[1:-1], where)))
+    elif word in ("string", "date"):
+        header.values[name] = ()
+        header.left_out[name] = f"a {word} attribute"
+    elif word in ("hierarchical", "relational"):
+        message = f"{where}: {name!r} is a {word} attribute, which is not supported"
+        if word == "hierarchical":
+            message += "; give each class of Clus's hierarchy a {0,1} attribute"
+        raise InputError(message)
+    else:
+        message = (
+            f"{where}: the type of {name!r} must be numeric, {{a list of values}}, string or date, "
+            f"not {quoted([kind])}"
         )
-    ends_in_type = re.search(r"\s(numeric|real|integer|string|date|\{)", kind, re.IGNORECASE)
-    raise InputError(
-        f"{where}: the type of {name!r} must be numeric, {{a list of values}}, string or date, "
-        f"not {listed([kind])}" + "; a name with spaces needs quotes" * bool(ends_in_type)
-    )
+        if re.search(r"\s(numeric|real|integer|string|date|\{)", kind, re.IGNORECASE):
+            message += "; a name with spaces needs quotes"
+        raise InputError(message)
+    return name
 
 
 def _names(text: str, where: str) -> list[str]:
@@ -247,21 +297,3 @@ def _names(text: str, where: str) -> list[str]:
     if isinstance(values, dict):
         raise InputError(f"{where}: a brace is out of place")
     return ["?" if value is None else value for value in values]
-
-
-def _positions(text: str, columns: list[Column], where: str) -> list[int]:
-    position = {column.name: index for index, column in enumerate(columns)}
-    names = _names(text, where)
-    if unknown := [name for name in names if name not in position]:
-        raise InputError(f"{where}: no attribute is named {listed(unknown)}")
-    return sorted({position[name] for name in names})
-
-
-def _with_roles(columns: list[Column], roles: dict[str, list[int]]) -> list[Column]:
-    if len(roles) < 2:
-        return columns
-    used = {*roles["input"], *roles["output"]}
-    return [
-        column if index in used else replace(column, unusable="not among the @inputs")
-        for index, column in enumerate(columns)
-    ]

@@ -1,176 +1,177 @@
-"""Delimited text and workbooks: where the header is, and which cells are numbers."""
+"""Delimited text and workbooks: where the header is, and which mark the decimals have."""
 
+import io
 import math
 import re
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from itertools import islice
+import warnings
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import NUMBER, TableFile, TextRow, open_table
-from sence_bench.data.limits import check_shape, max_cells
-from sence_bench.data.raw import ROW_IDENTIFIER, Column, Part, RawData, check_names
-from sence_bench.data.readers.options import Dialect, ReadOptions, TextChoice
-from sence_bench.data.readers.typed_cells import infer_column
-from sence_bench.data.words import MISSING_NUMBER, listed, number_or_nan
+from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
+from sence_bench.data.cells import is_numeric
+from sence_bench.data.limits import check_shape
+from sence_bench.data.readers.source import (
+    ROW_IDENTIFIER,
+    Dialect,
+    Part,
+    ReadOptions,
+    Source,
+    TextChoice,
+    check_names,
+)
+from sence_bench.data.words import MISSING_NUMBER, quoted
 
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
-_SWAP_MARKS = str.maketrans(",.", ".,")
-
-
-@dataclass(frozen=True)
-class _Layout:
-    file: TableFile
-    has_header: bool
-    names: list[str]  # "" for a column that the header leaves unnamed
-    as_text: Collection[int]
-    decimal_comma: bool
-
-
-@dataclass
-class _Words:
-    """The cells of one column that are not numbers: their rows, and a code for each text."""
-
-    rows: "array[int]" = field(default_factory=lambda: array("q"))
-    codes: "array[int]" = field(default_factory=lambda: array("q"))
-    texts: dict[str, int] = field(default_factory=dict)
-
-    def add(self, row: int, text: str) -> None:
-        self.rows.append(row)
-        self.codes.append(self.texts.setdefault(text.strip(), len(self.texts)))
+# pandas needs each spelling. A column with any other comes as text, and is converted later.
+_NUMBER_GAPS = [*MISSING_NUMBER, "NA", "N/A", "#N/A", "NaN", "NULL", "None"]
+# Before 3.1, pandas may round a number's last digit wrongly unless it is told not to.
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_NUMBERS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 def read_table(
     path: Path, options: ReadOptions, choose_text: TextChoice, may_be_one_column: bool, is_new: bool
-) -> RawData:
+) -> Source:
     """If these are new rows (``is_new``), an empty column without a name is a gap, and stays."""
+    usual_sheet = options.like.sheet if options.like else None
     file = open_table(
         path,
         options.encoding,
         options.sheet,
-        usual_sheet=options.like.sheet if options.like else None,
+        usual_sheet=usual_sheet,
         may_be_one_column=may_be_one_column,
     )
-    check_shape(path, 1, len(file.sample[0].cells), dense=True)
-    layout = _find_layout(file, options, choose_text, is_new)
-    cells, words, part = _read_cells(layout)
+    has_header = _has_header(file, options, is_new)
+    rows = file.sample[1:] if has_header else file.sample
+    if not rows:
+        raise InputError(f"{path}: there are no rows of data")
+    width = len(file.sample[0].cells)
+    header = file.sample[0].cells if has_header else [""] * width
+    names = [name or f"column_{index + 1}" for index, name in enumerate(header)]
     # A separator at the end of each line is not a column, and must not count as a last label.
-    kept = [
-        index
-        for index, name in enumerate(layout.names)
-        if name or (is_new and not layout.has_header) or not _is_blank(words.get(index), cells)
-    ]
-    columns = [_column(layout, index, cells[:, index], words.get(index), part) for index in kept]
-    check_names(columns, path)
-    cells = cells if len(kept) == cells.shape[1] else cells[:, kept]
-    _refuse_totals(columns, cells, part)
+    filled = [index for index in range(width) if any(_cells_at(file.sample, index))]
+    if is_new and not has_header:
+        filled = list(range(width))
+    as_text = {filled[position] for position in choose_text([names[index] for index in filled])}
+    decimal_comma = _has_decimal_commas(file, rows, as_text, options)
+
+    least = max((index + 1 for index, name in enumerate(header) if name), default=width)
+    lines, numbers = file.regular_lines(rows[0].line, width, least)
+    decimal = "," if decimal_comma else "."
+    table = parse_lines(path, lines, width, as_text, sep=file.separator, decimal=decimal)
+    if len(filled) < width:
+        table = table.drop(columns=[i for i in table if i not in filled and table[i].isna().all()])
+    names = [names[index] for index in table.columns]
+    check_names(names, path)
+    table.columns = pd.Index(names)
+
     notes = [f"skipped line {line} of {path.name} as a title" for line, _ in file.titles]
-    if not layout.has_header and options.header is None and not options.like:
+    if not has_header and options.header is None and not options.like:
         notes.append(f"{path.name} has no header, so its columns are named by number")
-    if layout.has_header and options.header is None and _counts_columns(layout.names):
+    if has_header and options.header is None and _counts_columns(header):
         notes.append(f"took the numbers 0, 1, 2 at the top of {path.name} for its header")
-    return RawData(
-        columns,
-        cells,
-        [part],
+    has_index = any(header) and not header[0] and _counts_rows(table.get("column_1"))
+    dialect = Dialect(has_header, decimal_comma, options.sheet)
+    source = Source(
+        names,
+        [Part(path, numbers)],
+        table,
+        left_out={"column_1": ROW_IDENTIFIER} if has_index else {},
         notes=notes,
-        form=_form(layout),
-        dialect=Dialect(layout.has_header, layout.decimal_comma, options.sheet),
-        is_named=layout.has_header,
+        form=_form(file, width, dialect),
+        dialect=dialect,
     )
+    _refuse_totals(source)
+    return source
 
 
-def _refuse_totals(columns: list[Column], cells: np.ndarray, part: Part) -> None:
-    """A last row that says "Total", and has a column's sum, would pass for an example."""
-    if len(cells) < 3:
-        return
-    last = list(zip(columns, cells[-1].tolist(), strict=True))
-    words = [column.values[int(cell)] for column, cell in last if column.values and cell >= 0]
-    if any(map(_TOTAL.fullmatch, words)) and any(
-        column.values is None and cell and math.isclose(cell, np.nansum(above), rel_tol=1e-3)
-        for (column, cell), above in zip(last, cells[:-1].T, strict=True)
-    ):
-        raise InputError(f"{part.where(len(cells) - 1)}: this is a row of totals; delete it")
+def parse_lines(
+    path: Path,
+    lines: list[str],
+    width: int,
+    as_text: Collection[int],
+    gap: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Lines of one row each. A column is numbers, or else every cell as it was typed.
+
+    ``gap`` is the format's word for a missing value, if it has one.
+    """
+    check_shape(path, len(lines), width, dense=True)
+    buffer = io.BytesIO()
+    buffer.writelines(f"{line}\n".encode() for line in lines)
+    text = set(as_text)
+    text_gaps, number_gaps = ([gap], [gap]) if gap else ([], _NUMBER_GAPS)
+    # The first rows show most columns of text. One that starts further down costs another pass.
+    n_rows = 100
+    while True:
+        buffer.seek(0)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+                warnings.simplefilter("error", pd.errors.ParserWarning)
+                table = pd.read_csv(
+                    buffer,
+                    names=range(width),
+                    index_col=False,
+                    nrows=n_rows,
+                    dtype=dict.fromkeys(text, object),
+                    keep_default_na=False,
+                    na_values={i: text_gaps if i in text else number_gaps for i in range(width)},
+                    **_EXACT_NUMBERS,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    **options,
+                )
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            raise InputError(f"{path}: a quote is out of place") from error
+        if len(table) < min(n_rows, len(lines)):
+            raise InputError(f"{path}: a quote is out of place, and joins several lines")
+        found = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
+        if found <= text and n_rows >= len(lines):
+            return table
+        text |= found
+        n_rows = len(lines)
 
 
-def _form(layout: _Layout) -> str:
-    separator = layout.file.separator
-    kind = f"text separated by {separator!r}" if separator else "a workbook"
-    header = "with a header" if layout.has_header else "without a header"
-    return f"{kind if len(layout.names) > 1 else 'one column'}, {header}" + (
-        ", with decimal commas" * layout.decimal_comma
-    )
+def _cells_at(rows: list[TextRow], index: int) -> Iterator[str]:
+    return (cells[index] for _, cells in rows if index < len(cells))
 
 
-def _column(
-    layout: _Layout, index: int, cells: np.ndarray, words: _Words | None, part: Part
-) -> Column:
-    """Describe a column. If it is nominal, write its codes into ``cells``."""
-    name = layout.names[index] or f"column_{index + 1}"
-    may_be_index = index == 0 and not layout.names[0] and any(layout.names)
-    if words is None:
-        return Column(name, unusable=ROW_IDENTIFIER * (may_be_index and _counts_rows(cells)))
-    rows, codes, texts = np.asarray(words.rows), np.asarray(words.codes), list(words.texts)
-    if index in layout.as_text:
-        cells[:] = codes
-        return Column(name, tuple(texts), is_typed=True)
-    return infer_column(name, cells, rows, codes, texts, part)
-
-
-def _find_layout(
-    file: TableFile, options: ReadOptions, choose_text: TextChoice, is_new: bool
-) -> _Layout:
-    (line, first), *rest = file.sample
-    like, header = options.like, options.header
-    if header is None and is_new and like and like.has_header:
-        header = True
-    if header is None:
-        where, usual = f"{file.path}, line {line}", like.has_header if like else None
-        header = _is_header(first, [cells for _, cells in rest], where, usual)
-    data = rest if header else file.sample
-    names = first if header else [""] * len(first)
-    filled = {index for _, cells in file.sample for index, cell in enumerate(cells) if cell}
-    shown = [i for i in range(len(names)) if i in filled or (is_new and not header)]
-    chosen = choose_text([names[index] or f"column_{index + 1}" for index in shown])
-    as_text = {shown[position] for position in chosen}
-    if options.decimal:
-        comma = options.decimal == "comma"
-    else:
-        comma = _has_decimal_commas(data, as_text, file.path, bool(like and like.decimal_comma))
-    return _Layout(file, header, names, as_text, comma)
-
-
-def _is_header(first: list[str], rest: list[list[str]], where: str, usual: bool | None) -> bool:
+def _has_header(file: TableFile, options: ReadOptions, is_new: bool) -> bool:
     """A header has words above columns of numbers.
 
-    Without such columns, a file is as ``usual``, or else a header's cells are never repeated.
+    Without such columns, a file is like the training file, or else a header's cells never recur.
     """
-    columns = [[row[index] for row in rest if index < len(row)] for index in range(len(first))]
+    usual = options.like.has_header if options.like else None
+    if options.header is not None:
+        return options.header
+    if is_new and usual:
+        return True
+    (line, first), *rest = file.sample
     above_numbers = [
-        cell for cell, column in zip(first, columns, strict=True) if _is_numeric(column)
+        cell for index, cell in enumerate(first) if _is_mostly_numbers(_cells_at(rest[:100], index))
     ]
-    numbers = [cell for cell in above_numbers if NUMBER.fullmatch(cell)]
-    words = [
-        c for c in above_numbers if not NUMBER.fullmatch(c) and c.lower() not in MISSING_NUMBER
-    ]
+    known = [cell for cell in above_numbers if cell.lower() not in MISSING_NUMBER]
+    numbers = [cell for cell in known if NUMBER.fullmatch(cell)]
+    words = [cell for cell in known if not NUMBER.fullmatch(cell)]
     if _counts_columns(numbers) or _counts_columns(first):
         return True
     if len(words) == 1 and len(numbers) > 1:
         raise InputError(
-            f"{where}: {listed(words)} stands among numbers, so this may or may not be a header; "
-            "mend it, or give dataset.header=true"
+            f"{file.path}, line {line}: {quoted(words)} stands among numbers, so this may or may "
+            "not be a header; fix it, or give dataset.header=true"
         )
-    if words or numbers:
+    if known:
         return bool(words)
     if usual is not None:
         return usual
-    return not any(cell in column for cell, column in zip(first, columns, strict=True) if cell)
+    return not any(cell in _cells_at(rest, index) for index, cell in enumerate(first) if cell)
 
 
 def _counts_columns(cells: list[str]) -> bool:
@@ -178,85 +179,61 @@ def _counts_columns(cells: list[str]) -> bool:
     return len(cells) > 2 and cells == [str(index) for index in range(len(cells))]
 
 
-def _is_numeric(cells: list[str]) -> bool:
+def _counts_rows(column: pd.Series | None) -> bool:
+    """Whether an unnamed first column is the index that pandas and R write."""
+    if column is None or not is_numeric(column.dtype):
+        return False
+    return column.is_unique and bool((column % 1 == 0).all())
+
+
+def _is_mostly_numbers(cells: Iterable[str]) -> bool:
     known = [cell for cell in cells if cell.lower() not in MISSING_NUMBER]
     return 2 * sum(NUMBER.fullmatch(cell) is not None for cell in known) > len(known)
 
 
 def _has_decimal_commas(
-    rows: list[TextRow], as_text: Collection[int], path: Path, usual: bool
+    file: TableFile, rows: list[TextRow], as_text: Collection[int], options: ReadOptions
 ) -> bool:
+    if options.decimal:
+        return options.decimal == "comma"
     marked = [
         (line, cell)
         for line, cells in rows
         for index, cell in enumerate(cells)
         if ("," in cell or "." in cell) and index not in as_text and NUMBER.fullmatch(cell)
     ]
-    clear = [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]
-    if clear:
+    if clear := [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]:
         return 2 * sum("," in cell for cell in clear) > len(clear)
-    if usual:
+    if options.like and options.like.decimal_comma:
         return True
     for line, cell in marked:
-        if "," in cell:
+        # Semicolons are the separator of the countries that write 1.200 for twelve hundred.
+        if "," in cell or (file.separator == ";" and not options.like):
+            mark = "comma" if "," in cell else "point"
             raise InputError(
-                f"{path}, line {line}: the comma in {cell!r} may mark decimals or thousands; "
-                "give dataset.decimal=comma, or remove the thousands separators"
+                f"{file.path}, line {line}: the {mark} in {cell!r} may mark decimals or thousands; "
+                f"give dataset.decimal={mark}, or remove the thousands separators"
             )
     return False
 
 
-def _read_cells(layout: _Layout) -> tuple[np.ndarray, dict[int, _Words], Part]:
-    path, width = layout.file.path, len(layout.names)
-    number: Callable[[str], float] = _with_decimal_comma if layout.decimal_comma else float
-    values, lines, limit = array("d"), array("q"), max_cells()
-    words: dict[int, _Words] = defaultdict(_Words)
-    for line, cells in islice(layout.file.rows(), layout.has_header, None):
-        if len(cells) != width:
-            cells = _fit(cells, layout, f"{path}, line {line}")
-        cells = list(cells)
-        for index in layout.as_text:
-            words[index].add(len(lines), cells[index])
-            cells[index] = "0"
-        try:
-            if "_" in "".join(cells):  # float() would read the code 1_2 as twelve
-                raise ValueError
-            row = list(map(number, cells))
-        except ValueError:
-            row = []
-            for index, text in enumerate(cells):
-                row.append(value := number_or_nan(text, number))
-                if math.isnan(value):
-                    words[index].add(len(lines), text)
-        values.fromlist(row)
-        lines.append(line)
-        if len(values) > limit:
-            raise InputError(f"{path}, line {line}: past the limit of {limit:,} values")
-    return np.asarray(values).reshape(len(lines), width), words, Part(path, lines)
+def _refuse_totals(source: Source) -> None:
+    """A last row that says "Total", and has a column's sum, would pass for an example."""
+    table = source.table
+    if len(table) < 3 or not any(_TOTAL.fullmatch(str(cell).strip()) for cell in table.iloc[-1]):
+        return
+    numbers = table.select_dtypes("number")
+    for last, total in zip(numbers.iloc[-1], numbers.iloc[:-1].sum(), strict=True):
+        if last and math.isclose(last, total, rel_tol=1e-3):
+            raise InputError(f"{source.where(len(table) - 1)}: this is a row of totals; delete it")
 
 
-def _with_decimal_comma(text: str) -> float:
-    return float(text.translate(_SWAP_MARKS))
-
-
-def _fit(cells: list[str], layout: _Layout, where: str) -> list[str]:
-    """Allow for stray separators at the end of a row or of the header, and for nothing else."""
-    width = len(layout.names)
-    is_padded = len(cells) > width and not any(map(str.strip, cells[width:]))
-    if is_padded or (
-        len(cells) < width and any(layout.names) and not any(layout.names[len(cells) :])
-    ):
-        return (cells + [""] * width)[:width]
-    raise InputError(
-        f"{where}: expected {width} values separated by {layout.file.separator!r}, "
-        f"found {len(cells)}"
-    )
-
-
-def _is_blank(words: _Words | None, cells: np.ndarray) -> bool:
-    return words is not None and list(words.texts) == [""] and len(words.rows) == len(cells)
-
-
-def _counts_rows(cells: np.ndarray) -> bool:
-    """Whether an unnamed first column is the index that pandas and R write."""
-    return len(np.unique(cells)) == len(cells) and bool((cells == cells.round()).all())
+def _form(file: TableFile, width: int, dialect: Dialect) -> str:
+    if width == 1:
+        kind = "one column"
+    elif file.path.suffix.lower() in WORKBOOK_SUFFIXES:
+        kind = "a workbook"
+    else:
+        kind = f"text separated by {file.separator!r}"
+    form = f"{kind}, with a header" if dialect.has_header else f"{kind}, without a header"
+    return f"{form}, with decimal commas" if dialect.decimal_comma else form

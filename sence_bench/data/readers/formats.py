@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.text_file import check_expansion, plain_path, read_lines
-from sence_bench.data.raw import RawData
+from sence_bench._utils.text_file import plain_path, read_lines
 from sence_bench.data.readers import libsvm, matrices
 from sence_bench.data.readers.arff import read_arff
 from sence_bench.data.readers.delimited import read_table
+from sence_bench.data.readers.frame import read_parquet
 from sence_bench.data.readers.numpy_arrays import open_numpy
-from sence_bench.data.readers.options import ReadOptions, TextChoice
+from sence_bench.data.readers.source import ReadOptions, Source, TextChoice
 from sence_bench.data.recipe import FORMATS
 
 _UNSUPPORTED = {
@@ -32,7 +32,6 @@ def format_of(path: Path, encoding: str) -> str:
     kind = FORMATS.get(suffix)
     if kind in ("matlab", "numpy", "parquet", "workbook") and path != plain_path(path):
         raise InputError(f"{path}: only text is read compressed; decompress it first")
-    check_expansion(path)
     if kind:
         return kind
     lines = (line for line in read_lines(path, encoding) if line.strip()[:1] not in "%#")
@@ -44,7 +43,7 @@ def format_of(path: Path, encoding: str) -> str:
     return "delimited"
 
 
-def read_labelled(path: Path, options: ReadOptions, choose_text: TextChoice) -> RawData:
+def read_labelled(path: Path, options: ReadOptions, choose_text: TextChoice) -> Source:
     """A file that holds both features and labels."""
     kind = format_of(path, options.encoding)
     if kind in ("matlab", "numpy"):
@@ -56,7 +55,7 @@ def read_labelled(path: Path, options: ReadOptions, choose_text: TextChoice) -> 
 
 def read_features(
     path: Path, options: ReadOptions, choose_text: TextChoice, widths: Collection[int] = ()
-) -> RawData:
+) -> Source:
     """A file without labels. For new rows, ``widths`` are the numbers of columns to expect."""
     kind = format_of(path, options.encoding)
     if kind in ("matlab", "numpy"):
@@ -69,21 +68,19 @@ def read_features(
     return _read_columns(path, kind, options, choose_text, may_be_one_column, is_new=bool(widths))
 
 
-def read_labels(path: Path, options: ReadOptions, n_rows: int) -> RawData:
+def read_labels(path: Path, options: ReadOptions, n_rows: int) -> Source:
     """A file that holds only labels, and perhaps an identifier."""
     kind = format_of(path, options.encoding)
     if kind in ("matlab", "numpy"):
         return matrices.read_labels(_open_matrices(path, kind), n_rows)
     if kind == "libsvm":
         raise InputError(f"{path}: a file of labels must be a table or a matrix, not LIBSVM text")
-    # One or two columns may be tags, with an identifier.
-    return _read_columns(
-        path,
-        kind,
-        options,
-        lambda names: range(len(names) * (len(names) <= 2)),
-        may_be_one_column=True,
-    )
+    return _read_columns(path, kind, options, _possible_tags, may_be_one_column=True)
+
+
+def _possible_tags(names: list[str]) -> range:
+    """One or two columns of a file of labels may be tags, with an identifier."""
+    return range(len(names) if len(names) <= 2 else 0)
 
 
 def _open_matrices(path: Path, kind: str) -> matrices.MatrixFile:
@@ -101,19 +98,17 @@ def _read_columns(
     choose_text: TextChoice,
     may_be_one_column: bool = False,
     is_new: bool = False,
-) -> RawData:
+) -> Source:
     if options.variables:
         raise InputError(f"{path} has no variables; that option is for MATLAB and NumPy files")
     if options.sheet is not None and kind != "workbook":
         raise InputError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}")
     if kind == "arff":
-        raw = read_arff(path, options.encoding, choose_text)
+        source = read_arff(path, options.encoding, choose_text)
     elif kind == "parquet":
-        from sence_bench.data.readers.frame import read_parquet  # pandas is slow to import
-
-        raw = read_parquet(path, choose_text)
+        source = read_parquet(path)
     else:
-        raw = read_table(path, options, choose_text, may_be_one_column, is_new)
-    if not raw.n_rows:
+        source = read_table(path, options, choose_text, may_be_one_column, is_new)
+    if not source.n_rows:
         raise InputError(f"{path}: there are no rows of data")
-    return raw
+    return source

@@ -11,10 +11,9 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import read_lines
 from sence_bench.data.limits import MAX_COLUMNS, check_shape, max_cells
-from sence_bench.data.raw import Column, Part, RawData
-from sence_bench.data.readers.matrices import matrix_as_raw
-from sence_bench.data.readers.options import Dialect, ReadOptions
-from sence_bench.data.words import listed
+from sence_bench.data.readers.matrices import bare_matrix
+from sence_bench.data.readers.source import Dialect, Part, ReadOptions, Source
+from sence_bench.data.words import quoted
 
 _COUNTS = re.compile(r"\s*(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})\s*")
 
@@ -42,7 +41,7 @@ class _SparseRows:
         return sparse.csr_matrix((self.values, indices, self.ends), shape=shape)
 
 
-def read_libsvm(paths: list[Path], encoding: str) -> RawData:
+def read_libsvm(paths: list[Path], encoding: str) -> Source:
     """A training and a test file are read together, since neither need use every index."""
     features, labels = _SparseRows(), _SparseRows()
     parts, counts = zip(
@@ -61,24 +60,24 @@ def read_libsvm(paths: list[Path], encoding: str) -> RawData:
         label_ids = np.unique(labels.indices)
     if not len(label_ids):
         raise InputError(f"{paths[0]}: no row has a label")
-    columns = [Column(f"feature_{index}") for index in feature_ids]
-    columns += [Column(f"label_{index}") for index in label_ids]
+    label_names = [f"label_{index}" for index in label_ids]
+    names = [f"feature_{index}" for index in feature_ids] + label_names
     cells = sparse.hstack([features.matrix(feature_ids), labels.matrix(label_ids)], format="csc")
     unused = np.setdiff1d(np.arange(min(label_ids[0], 1), label_ids[-1]), label_ids)
-    note = f"no row has the label numbers {listed(unused)}, so they are left out"
-    return RawData(
-        columns,
-        cells,
+    note = f"no row has the label numbers {quoted(unused)}, so they are left out"
+    return Source(
+        names,
         list(parts),
-        list(range(len(feature_ids), len(columns))),
-        [note] if len(unused) else [],
-        "LIBSVM text",
-        Dialect(None, first_index=int(feature_ids.min(initial=1))),
-        is_named=False,
+        matrix=cells,
+        matrix_names=names,
+        declared_labels=label_names,
+        notes=[note] if len(unused) else [],
+        form="LIBSVM text",
+        dialect=Dialect(None, first_index=int(feature_ids.min(initial=1))),
     )
 
 
-def read_features(path: Path, options: ReadOptions, width: int) -> RawData:
+def read_features(path: Path, options: ReadOptions, width: int) -> Source:
     """New rows, as a matrix of this width. Their labels, if they have any, are not used."""
     features, labels = _SparseRows(), _SparseRows()
     part, _ = _read_file(path, options.encoding, features, labels)
@@ -96,8 +95,8 @@ def read_features(path: Path, options: ReadOptions, width: int) -> RawData:
         "the labels": np.unique(labels.indices),
         "what the training data did not have": used[(used < start) | (used >= start + width)],
     }
-    notes = [f"ignored {what}: {listed(found)}" for what, found in ignored.items() if len(found)]
-    return replace(matrix_as_raw(X[:, start : start + width], part), notes=notes)
+    notes = [f"ignored {what}: {quoted(found)}" for what, found in ignored.items() if len(found)]
+    return replace(bare_matrix(X[:, start : start + width], part), notes=notes)
 
 
 def _read_file(
@@ -108,9 +107,10 @@ def _read_file(
     for number, line in enumerate(read_lines(path, encoding), 1):
         text = line.partition("#")[0]
         # A lone space is how a row with no label and no feature is written.
-        if not text.strip() and line != " \n":
+        if not text.strip() and line != " ":
             continue
-        if not lines and not counts and (found := _COUNTS.fullmatch(text)):
+        found = None if lines or counts else _COUNTS.fullmatch(text)
+        if found:
             counts = tuple(map(int, found.groups()))
             check_shape(f"{path}, line {number}", counts[0], counts[1] + counts[2], dense=False)
             continue
@@ -134,7 +134,7 @@ def _add_row(text: str, features: _SparseRows, labels: _SparseRows) -> None:
     tags = [tag.strip() for tag in " ".join(words[:n_leading]).split(",") if tag.strip()]
     if not all(re.fullmatch(r"\+?\d+(\.0*)?", tag) for tag in tags):
         raise ValueError(
-            f"labels must be whole numbers from 0, with commas between, not {listed(tags)}"
+            f"labels must be whole numbers from 0, with commas between, not {quoted(tags)}"
         )
     labels.add([int(tag.partition(".")[0]) for tag in tags], [1.0] * len(tags))
     indices, values = [], []
@@ -144,7 +144,7 @@ def _add_row(text: str, features: _SparseRows, labels: _SparseRows) -> None:
             indices.append(int(index))
             values.append(float(value))
         except ValueError:
-            raise ValueError(f"expected index:value, found {listed([word])}") from None
+            raise ValueError(f"expected index:value, found {quoted([word])}") from None
     features.add(indices, values)
 
 

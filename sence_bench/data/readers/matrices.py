@@ -12,9 +12,8 @@ from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.limits import check_shape
-from sence_bench.data.raw import Column, Part, RawData, join
-from sence_bench.data.readers.options import Dialect, ReadOptions
-from sence_bench.data.words import listed
+from sence_bench.data.readers.source import Dialect, Part, ReadOptions, Source, join
+from sence_bench.data.words import quoted
 
 _PAIRS = (("data", "target"), ("data", "targets"), ("x", "y"), ("features", "labels"))
 _PARTS = (
@@ -40,45 +39,45 @@ class MatrixFile:
     is_rows_first: bool = False  # by the format's custom, where the shapes allow either way
 
 
-def read_pairs(file: MatrixFile, options: ReadOptions) -> RawData:
+def read_pairs(file: MatrixFile, options: ReadOptions) -> Source:
     """Features and labels, or a training and a test pair of them, which become two parts."""
     names = _given(file, options) or _usual_names(file.variables, (0, 1))
     if len(names) not in (2, 4):
         raise InputError(
             f"{file.path}: expected the variables data and target (or X and Y), or train_data, "
-            f"train_target, test_data and test_target; found {listed(file.variables) or 'none'}; "
+            f"train_target, test_data and test_target; found {quoted(file.variables) or 'none'}; "
             "name the features and the labels, as in dataset.variables=[X,Y] or [X,Y,Xtest,Ytest]"
         )
     _check(file, names)
     flip_data, flip_target = _orientation(file, names)
     matrices = _load(file, names)
-    raws = [
-        _raw(
+    sources = [
+        _labelled(
             matrices[data].T if flip_data else matrices[data],
             matrices[target].T if flip_target else matrices[target],
             Part(file.path, range(1, matrices[data].shape[flip_data] + 1), f"{data} row"),
         )
         for data, target in zip(names[::2], names[1::2], strict=True)
     ]
-    return _described(reduce(join, raws), file, names, bool(flip_data))
+    return _described(reduce(join, sources), file, names, bool(flip_data))
 
 
-def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int] = ()) -> RawData:
+def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int] = ()) -> Source:
     """Features alone, as rows by features unless only the other way gives one of ``widths``."""
     names = _given(file, options)[::2] or _usual_names(file.variables, (0,))
     names = names or _only_matrix(file, "features")
     _check(file, names)
-    raws = []
+    sources = []
     for name, X in _load(file, names).items():
         flip = X.shape[0] in widths and (
             X.shape[1] not in widths or (options.like or Dialect()).is_transposed
         )
         X = X.T if flip else X
-        raws.append(matrix_as_raw(X, Part(file.path, range(1, X.shape[0] + 1), f"{name} row")))
-    return _described(reduce(join, raws), file, names, False)
+        sources.append(bare_matrix(X, Part(file.path, range(1, X.shape[0] + 1), f"{name} row")))
+    return _described(reduce(join, sources), file, names, False)
 
 
-def read_labels(file: MatrixFile, n_rows: int) -> RawData:
+def read_labels(file: MatrixFile, n_rows: int) -> Source:
     """Labels alone, for features of ``n_rows`` rows."""
     names = _usual_names(file.variables, (1,))
     names = names if len(names) == 1 else _only_matrix(file, "labels")
@@ -87,20 +86,20 @@ def read_labels(file: MatrixFile, n_rows: int) -> RawData:
     if Y.shape == (n_rows, n_rows) and not file.is_rows_first:
         raise InputError(f"{file.path}: the orientation is ambiguous, as {names[0]} is square")
     Y = Y.T if Y.shape[0] != n_rows == Y.shape[1] else Y
-    raw = matrix_as_raw(Y, Part(file.path, range(1, Y.shape[0] + 1), f"{names[0]} row"))
-    return _described(raw, file, names, False)
+    source = bare_matrix(Y, Part(file.path, range(1, Y.shape[0] + 1), f"{names[0]} row"))
+    return _described(source, file, names, False)
 
 
-def matrix_as_raw(X: Any, part: Part) -> RawData:
+def bare_matrix(X: Any, part: Part) -> Source:
     cells = sparse.csc_matrix(X, dtype=float) if sparse.issparse(X) else np.asarray(X, dtype=float)
-    columns = [Column(f"feature_{index + 1}") for index in range(X.shape[1])]
-    return RawData(columns, cells, [part], is_named=False, is_matrix=True)
+    names = [f"feature_{index + 1}" for index in range(X.shape[1])]
+    return Source(names, [part], matrix=cells, matrix_names=names, is_bare=True)
 
 
 def _given(file: MatrixFile, options: ReadOptions) -> list[str]:
     if unknown := [name for name in options.variables if name not in file.variables]:
         raise InputError(
-            f"{file.path} has no variable {listed(unknown)}; it has {listed(file.variables, 12)}"
+            f"{file.path} has no variable {quoted(unknown)}; it has {quoted(file.variables, 12)}"
         )
     usual = options.like.variables if options.like else ()
     if not options.variables and usual and usual[0] in file.variables:
@@ -124,7 +123,7 @@ def _only_matrix(file: MatrixFile, role: str) -> list[str]:
     if len(names) != 1:
         raise InputError(
             f"{file.path}: expected one matrix of {role}, or one named "
-            f"{'X' if role == 'features' else 'Y'}; found {listed(file.variables) or 'none'}"
+            f"{'X' if role == 'features' else 'Y'}; found {quoted(file.variables) or 'none'}"
         )
     return names
 
@@ -144,18 +143,18 @@ def _load(file: MatrixFile, names: list[str]) -> dict[str, Any]:
     return {name: matrices[name] for name in names}
 
 
-def _described(raw: RawData, file: MatrixFile, names: list[str], is_transposed: bool) -> RawData:
+def _described(source: Source, file: MatrixFile, names: list[str], is_transposed: bool) -> Source:
     unused = [
         name
         for name, variable in file.variables.items()
         if name not in names and variable.kind != "text"
     ]
     note = (
-        f"did not use {listed(unused, 12)} of {file.path.name}, only {listed(names)}; "
+        f"did not use {quoted(unused, 12)} of {file.path.name}, only {quoted(names)}; "
         "dataset.variables chooses among them"
     )
     return replace(
-        raw,
+        source,
         notes=[note] if unused else [],
         form=f"{file.form} ({', '.join(names)})",
         dialect=Dialect(None, variables=tuple(names), is_transposed=is_transposed),
@@ -193,7 +192,7 @@ def _orientation(file: MatrixFile, names: list[str]) -> tuple[int, int]:
     raise InputError(f"{file.path}: the numbers of rows or columns disagree: {described}")
 
 
-def _raw(X: Any, Y: Any, part: Part) -> RawData:
+def _labelled(X: Any, Y: Any, part: Part) -> Source:
     (n_rows, n_features), n_labels = X.shape, Y.shape[1]
     check_shape(part.path, n_rows, n_features + n_labels, dense=not sparse.issparse(X))
     check_shape(part.path, n_rows, n_labels, dense=True)
@@ -201,6 +200,6 @@ def _raw(X: Any, Y: Any, part: Part) -> RawData:
         cells = sparse.hstack([sparse.csc_matrix(m, dtype=float) for m in (X, Y)], format="csc")
     else:
         cells = np.hstack([X, Y.toarray() if sparse.issparse(Y) else Y], dtype=float)
-    columns = [Column(f"feature_{index + 1}") for index in range(n_features)]
-    columns += [Column(f"label_{index + 1}") for index in range(n_labels)]
-    return RawData(columns, cells, [part], list(range(n_features, len(columns))), is_named=False)
+    labels = [f"label_{index + 1}" for index in range(n_labels)]
+    names = [f"feature_{index + 1}" for index in range(n_features)] + labels
+    return Source(names, [part], matrix=cells, matrix_names=names, declared_labels=labels)

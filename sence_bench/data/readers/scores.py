@@ -12,7 +12,7 @@ from sence_bench._utils.table_file import NUMBER, TableFile, open_table
 from sence_bench.data.readers.matlab import open_matlab
 from sence_bench.data.readers.matrices import MatrixFile
 from sence_bench.data.readers.numpy_arrays import open_numpy
-from sence_bench.data.words import listed
+from sence_bench.data.words import quoted
 
 # R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
 _COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)
@@ -36,7 +36,8 @@ def _read_matrices(file: MatrixFile, wanted: Shapes) -> dict[str, np.ndarray]:
         shapes["fold"] = wanted["fold"]
     names = [name for name in wanted if name in shapes]
     for name in names:
-        if (kind := file.variables[name].kind) not in ("dense", "sparse"):
+        kind = file.variables[name].kind
+        if kind not in ("dense", "sparse"):
             raise InputError(f"{file.path}: {name} must be a matrix of numbers, not {kind}")
     _check_shapes(file.path, shapes, wanted)
     matrices = {}
@@ -87,19 +88,20 @@ def _check_order(path: Path, name: str, titles: list[str], label_names: Sequence
     numbers = ([str(first + k) for k in range(len(titles))] for first in (0, 1))
     orders = [list(label_names), *numbers]
     if endings not in orders and sorted(endings) in map(sorted, orders):
-        raise InputError(f"{path}: the {name} must be in the order of Y, not {listed(titles)}")
+        raise InputError(f"{path}: the {name} must be in the order of Y, not {quoted(titles)}")
 
 
 def _check_shapes(path: Path, shapes: Shapes, wanted: Shapes) -> None:
     if absent := [name for name in ("scores", "fold") if name not in shapes]:
         raise InputError(
             f"{path} has no {absent[0]}; expected scores, fold and optionally predictions, but "
-            f"found {listed(shapes) or 'nothing'}"
+            f"found {quoted(shapes) or 'nothing'}"
         )
     for name, shape in wanted.items():
-        if (found := shapes.get(name, shape)) != shape:
+        found = shapes.get(name, shape)
+        if found != shape:
             kind = "one number for each row" if name == "fold" else "rows by labels"
+            advice = "; transpose it" if found == shape[::-1] else ""
             raise InputError(
-                f"{path}: {name} must have the shape {shape}, {kind}, not {found}"
-                + "; transpose it" * (found == shape[::-1])
+                f"{path}: {name} must have the shape {shape}, {kind}, not {found}{advice}"
             )

@@ -14,14 +14,14 @@ _VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")
 
 
 @dataclass(frozen=True)
-class Sources:
+class Files:
     paths: list[Path]  # their rows are joined in this order
     labels: LabelChoice
     notes: list[str]
     label_files: list[Path]  # if the labels lie apart, a file for each part of the features
 
 
-def find_sources(recipe: Recipe, has_frame: bool = False) -> Sources:
+def find_files(recipe: Recipe, has_frame: bool = False) -> Files:
     """Find the files, downloading them if need be. A DataFrame stands for the first."""
     xml, notes = None, []
     if recipe.files and recipe.path:
@@ -54,13 +54,13 @@ def find_sources(recipe: Recipe, has_frame: bool = False) -> Sources:
         if isinstance(path, Path) and not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
     if label_files := _label_files(recipe, len(paths) + has_frame):
-        return Sources(paths, None, notes, label_files)
+        return Files(paths, None, notes, label_files)
     if recipe.labels is not None or has_frame:
-        return Sources(paths, recipe.labels, notes, [])
+        return Files(paths, recipe.labels, notes, [])
     # These formats have no column names for an XML file to refer to.
     if FORMATS.get(plain_path(paths[0]).suffix.lower()) not in ("matlab", "numpy", "libsvm"):
         xml = xml or _xml_beside(paths[0])
-    return Sources(paths, xml, notes, [])
+    return Files(paths, xml, notes, [])
 
 
 def _label_files(recipe: Recipe, n_parts: int) -> list[Path]:

@@ -1,0 +1,75 @@
+"""What a column's cells hold: texts, numbers or categories.
+
+A column has far fewer distinct cells than rows, so each function looks at those.
+"""
+
+import json
+import operator
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
+
+
+def is_numeric(dtype: Any) -> bool:
+    return dtype.kind in "iuf"
+
+
+def is_declared(column: pd.Series) -> bool:
+    """Whether the source lists the column's values in order, as an ARFF header does."""
+    return isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
+
+
+def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's code, which is -1 if its cell is missing, and the text that each code means."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, cells = column.cat.codes.to_numpy(), column.cat.categories.tolist()
+    else:
+        try:
+            codes, found = column.array.factorize()
+            cells = found.tolist()
+        except (TypeError, NotImplementedError):  # lists cannot be hashed
+            return distinct(column.map(_text, na_action="ignore"))
+    texts = [cell.strip() if isinstance(cell, str) else _text(cell) for cell in cells]
+    if is_numeric(column.dtype):
+        texts = [text.removesuffix(".0") for text in texts]
+    if all(map(operator.is_, texts, cells)):  # nothing was rewritten, so they still all differ
+        return codes, texts
+    merged, unique = pd.factorize(np.array(texts, dtype=object))
+    return look_up(merged, codes, missing=-1), unique.tolist()
+
+
+def look_up(meanings: Sequence[Any] | np.ndarray, codes: np.ndarray, missing: Any) -> np.ndarray:
+    """The meaning of each code of `distinct`."""
+    return np.append(meanings, missing).astype(type(missing))[codes]
+
+
+def as_texts(column: pd.Series, missing: str | None = "") -> np.ndarray:
+    codes, texts = distinct(column)
+    return np.array([*texts, missing], dtype=object)[codes]
+
+
+def as_categories(codes: np.ndarray, texts: list[str], gaps: Collection[str]) -> pd.Series:
+    """A categorical column, in which a text is missing if its lower case is among ``gaps``."""
+    column = pd.Categorical.from_codes(codes, pd.Index(texts, dtype=object))
+    if missing := [text for text in texts if text.lower() in gaps]:
+        column = column.set_categories(column.categories.drop(missing))
+    return pd.Series(column)
+
+
+def _text(cell: Any) -> str:
+    """A list becomes JSON, which is one of the ways in which a file's cell holds tags."""
+    if isinstance(cell, COLLECTIONS):
+        return json.dumps(cell, default=_plain, ensure_ascii=False, skipkeys=True)
+    return str(cell).strip()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    return None  # no tag, and refused as one
