@@ -6,4 +6,7 @@ imported on first use, so that the command line starts without loading the numer
 
 import lazy_loader
 
+from sence_bench import migrations
+
+migrations.install()
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -20,8 +20,9 @@ _MAX_MODELS = 200_000
 
 
 class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
-    """A subclass lists its ``_rules`` and writes ``_fit``, ``_scores`` and ``_peak_bytes``.
+    """A multi-label classifier that follows scikit-learn's rules.
 
+    A subclass lists its ``_rules`` and writes ``_fit``, ``_scores`` and ``_peak_bytes``.
     They receive ``X`` as a C-ordered float64 array (CSR, if the class ``_takes_sparse`` and the
     caller's was sparse), which may be the caller's own and must not be changed, and ``Y`` as a
     boolean array of rows by labels. ``_fit`` may leave a flat dict of numbers in
@@ -42,16 +43,11 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     # The extra of sence-bench that the method requires, and the module that shows it is installed.
     _extra: ClassVar[tuple[str, str] | None] = None
 
-    def fit(self, X: Any, y: Any = None, *, Y: Any = None) -> "MultiLabelEstimator":
-        """Learn from features ``X`` (rows by features) and 0/1 labels ``y`` (rows by labels).
-
-        ``Y`` is another name for ``y``.
-        """
-        if y is not None and Y is not None:
-            raise InputError("fit takes the labels as y or as Y, not both")
+    def fit(self, X: Any, y: Any) -> "MultiLabelEstimator":
+        """Learn from features ``X`` (rows by features) and 0/1 labels ``y`` (rows by labels)."""
         self._check_parameters()
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, order="C")
-        Y = _checked_labels(Y if y is None else y)
+        Y = _checked_labels(y)
         check_consistent_length(X, Y)
         n_stored = X.nnz if sparse.issparse(X) else None
         self._check_size(X.shape[0], X.shape[1], Y.shape[1], n_stored=n_stored)
@@ -134,7 +130,7 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     def _check_size(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int | None = None
     ) -> int:
-        """The bytes that a fit needs, or a refusal. The harness asks before it starts any fit.
+        """The bytes that a fit needs. Raises if it cannot run; the harness asks before any fit.
 
         ``n_stored`` is the number of stored values if ``X`` is sparse.
         """
@@ -144,7 +140,8 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
             needed = self._peak_bytes(*shape)
         else:
             needed = self._sparse_peak_bytes(*shape, n_stored)
-        if needed > (limit := memory_limit()):
+        limit = memory_limit()
+        if needed > limit:
             raise TooLarge(
                 f"{type(self).__name__} needs about {needed / GIB:.1f} GiB for {n_samples} rows, "
                 f"{n_features} features and {n_labels} labels, but only {limit / GIB:.1f} GiB "
@@ -193,6 +190,7 @@ def _checked_labels(Y: Any) -> np.ndarray:
     Y = check_array(Y.toarray() if sparse.issparse(Y) else Y, ensure_2d=False, input_name="Y")
     if Y.ndim != 2:
         raise InputError("Y must be rows by labels; for a single label pass y.reshape(-1, 1)")
-    if (others := Y[(Y != 0) & (Y != 1)]).size:
+    others = Y[(Y != 0) & (Y != 1)]
+    if others.size:
         raise InputError(f"Y must hold only 0 and 1, not {others[0]}")
     return np.ascontiguousarray(Y, dtype=bool)

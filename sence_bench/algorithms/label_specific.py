@@ -96,7 +96,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     ratio: float
     base_learner: Any
     random_state: Any
-    n_jobs: int | None = None  # also for estimators that were pickled without it
+    n_jobs: int | None
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         raise NotImplementedError
@@ -120,7 +120,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
             self._models = self._for_each_label(fit_label)
 
     def _for_each_label(self, function: Callable[[int], Any]) -> list[Any]:
-        """In ``n_jobs`` threads. Each label has its own random numbers, so any order will do."""
+        """Work on the labels in ``n_jobs`` threads. Each label has its own random numbers."""
         parallel = Parallel(self.n_jobs, require="sharedmem", pre_dispatch="all")
         return parallel(delayed(function)(label) for label in range(self.n_labels_))
 
@@ -152,7 +152,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         return shared + n_threads * self._label_bytes(n_samples, n_features)
 
     def _label_bytes(self, n_samples: int, n_features: int) -> int:
-        """What fitting one label adds to the distances that all share."""
+        """The memory that fitting one label needs beyond the shared distances."""
         # A side's copy of the distances; then a balanced label's features in float64 and twice in
         # float32, and the SVM's kernel.
         return int((3 + 16 * self.ratio + 4) * n_samples**2)

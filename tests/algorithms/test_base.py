@@ -49,14 +49,6 @@ def test_cross_val_predict_keeps_every_label(method, n_labels):
     assert_array_equal(found[:20], expected)
 
 
-def test_the_labels_go_by_either_name():
-    expected = MLkNN().fit(X, Y).posterior_
-    assert_array_equal(MLkNN().fit(X, y=Y).posterior_, expected)
-    assert_array_equal(MLkNN().fit(X=X, Y=Y).posterior_, expected)
-    with pytest.raises(InputError, match="not both"):
-        MLkNN().fit(X, Y, Y=Y)
-
-
 @pytest.mark.parametrize("module", ["no_such_module", "no_such_package.module"])
 def test_a_missing_extra_is_named(module):
     class Boosted(MLkNN):

@@ -1,51 +1,94 @@
-"""Each directory here was made by the release that it is named after. Never regenerate one."""
+"""Each directory here was made by the release that it is named after. Never regenerate one.
 
+A program changes only by an upgrade step of the changelog.
+"""
+
+import io
 import json
 import lzma
 import pickle
+import pickletools
 import runpy
 import shutil
+import subprocess
+import sys
+from importlib.metadata import version
 from pathlib import Path
 
+import joblib
 import pandas as pd
 import pytest
+from numpy.testing import assert_allclose
+from packaging.version import Version
+from sklearn.base import clone
 
 import sence_bench
 from sence_bench import evaluate, load_results
 from sence_bench.metrics import USUAL_METRICS
+from tests.algorithms.configs import require_extra
 
-RELEASE = Path(__file__).with_name("0c27773")
-EXPECTED = json.loads((RELEASE / "program.json").read_text())
+FIRST, SECOND = (Path(__file__).with_name(name) for name in ("0c27773", "0b43f9f"))
+EXPECTED = {path: json.loads((path / "program.json").read_text()) for path in (FIRST, SECOND)}
+SAVED = EXPECTED[SECOND]["outputs"]
+EXTRAS = {"BOOMER": ("boomer", "mlrl.boosting"), "LightGBM": ("lightgbm", "lightgbm")}
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+# NumPy, pandas and scikit-learn do not promise to open what their later versions pickled.
+needs_libraries_as_new = pytest.mark.skipif(
+    any(Version(version(name)) < Version(v) for name, v in EXPECTED[SECOND]["versions"].items()),
+    reason="the models were saved with later versions of the libraries",
+)
 
 
 @pytest.fixture(scope="module")
-def program():
-    return runpy.run_path(str(RELEASE / "program.py"))
+def first_program():
+    return runpy.run_path(str(FIRST / "program.py"))
 
 
-def test_its_public_names_remain():
-    assert set(EXPECTED["names"]) <= set(sence_bench.__all__)
+@pytest.fixture(scope="module")
+def second_program():
+    return runpy.run_path(str(SECOND / "program.py"))
 
 
-def test_its_program_gives_the_same_numbers(program):
+def saved(name):
+    if name in EXTRAS:
+        require_extra(*EXTRAS[name])
+    return joblib.load(SECOND / "models" / f"{name}.joblib")
+
+
+def assert_same_outputs(found, expected, atol=1e-6):
+    assert found.keys() >= expected.keys()
+    for function, values in expected.items():
+        assert_allclose(found[function], values, rtol=0, atol=atol, err_msg=function)
+
+
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda path: path.name)
+def test_its_public_names_remain(release):
+    assert set(EXPECTED[release]["names"]) <= set(sence_bench.__all__)
+
+
+@pytest.mark.slow
+def test_the_first_program_gives_the_same_numbers(first_program):
     """To within one of its 40 test rows, which another processor's rounding can change."""
-    for name, expected in EXPECTED["metrics"].items():
-        assert program["metrics"][name] == pytest.approx(expected, abs=0.03), name
+    for name, expected in EXPECTED[FIRST]["metrics"].items():
+        assert first_program["metrics"][name] == pytest.approx(expected, abs=0.03), name
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-def test_its_pickled_estimators_predict_the_same(program):
-    models = pickle.loads(lzma.decompress((RELEASE / "models.pkl.xz").read_bytes()))
-    X, Y = program["X_new"], program["Y_new"]
-    assert models.keys() == EXPECTED["metrics"].keys()
+@pytest.mark.slow
+def test_the_first_estimators_predict_the_same(first_program):
+    models = pickle.loads(lzma.decompress((FIRST / "models.pkl.xz").read_bytes()))
+    X, Y = first_program["X_new"], first_program["Y_new"]
+    assert models.keys() == EXPECTED[FIRST]["metrics"].keys()
     for name, model in models.items():
         metrics = evaluate(Y, model.decision_function(X), model.predict(X), "matlab")
-        assert metrics == pytest.approx(EXPECTED["metrics"][name], abs=1e-6), name
+        assert metrics == pytest.approx(EXPECTED[FIRST]["metrics"][name], abs=1e-6), name
         assert repr(model)  # which needs every parameter
+    assert vars(models["sence"])["n_jobs"] is None
 
 
-def test_its_configs_run_into_its_output_and_give_the_same_rows(workspace):
-    shutil.copytree(RELEASE, workspace.path / "old")
+@pytest.mark.slow
+def test_the_first_configs_run_into_their_output_and_give_the_same_rows(workspace):
+    shutil.copytree(FIRST, workspace.path / "old")
     before = load_results("old/out")
     assert before.report().exists()
     words = ["--config-dir", "old/conf", "experiment=mine", "output=old/out"]
@@ -54,5 +97,67 @@ def test_its_configs_run_into_its_output_and_give_the_same_rows(workspace):
     same = [*before.folds.columns[:7], *USUAL_METRICS, "tuned", "scaling", "split", "data_hash"]
     pd.testing.assert_frame_equal(after[same], before.folds[same], atol=1e-6)
     assert after["content_hash"].all()
-    old, new = (pd.read_csv(p / "out/stability.csv") for p in (RELEASE, workspace.path / "old"))
+    old, new = (pd.read_csv(p / "out/stability.csv") for p in (FIRST, workspace.path / "old"))
     pd.testing.assert_frame_equal(new.iloc[:, :-2], old.iloc[:, :-2], atol=1e-6)
+
+
+@needs_libraries_as_new
+@pytest.mark.parametrize("name", SAVED)
+def test_a_saved_model_predicts_the_same_and_is_saved_again_in_todays_form(second_program, name):
+    model = saved(name)
+    assert_same_outputs(second_program["outputs"](name, model), SAVED[name])
+    again = pickle.dumps(model)
+    texts = " ".join(text for _, text, _ in pickletools.genops(again) if isinstance(text, str))
+    for former in ("migrations", "api", "data.encoding", "experiment"):
+        assert f"sence_bench.{former}" not in texts
+    assert_same_outputs(second_program["outputs"](name, pickle.loads(again)), SAVED[name])
+
+
+@needs_libraries_as_new
+@pytest.mark.parametrize("name", ["thresholds", "sigmoids", "tuned", "instance", "codes"])
+def test_a_saved_model_keeps_its_attributes_and_can_be_fitted_again(second_program, name):
+    model, songs = saved(name), second_program["frame"]("songs.csv")
+    assert (model.thresholds_ is not None) == (name == "thresholds")
+    assert list(model.best_params_) == (["n_neighbors"] if name == "tuned" else [])
+    assert "7 columns to 3 labels" in repr(model)
+    refitted = clone(model).fit(songs, songs["tags"].str.get_dummies(";"))
+    scores = second_program["outputs"](name, refitted)["decision_function"]
+    assert_allclose(scores, SAVED[name]["decision_function"], atol=1e-4)
+
+
+@pytest.mark.slow
+@needs_libraries_as_new
+def test_a_fresh_process_needs_only_joblib_to_open_them():
+    code = """if True:
+        import sys, joblib
+        first, second, rows = sys.argv[1:]
+        assert joblib.load(first)["lift"].get_params()["n_jobs"] is None
+        print(joblib.load(second).predict_proba(rows).to_json(orient="values"))
+    """
+    files = FIRST / "models.pkl.xz", SECOND / "models/file.joblib", SECOND / "songs_new.csv"
+    printed = subprocess.check_output([sys.executable, "-W", "ignore", "-c", code, *files])
+    assert_allclose(json.loads(printed), SAVED["file"]["predict_proba"], atol=1e-6)
+
+
+@pytest.mark.slow
+def test_the_second_program_trains_the_same_models(second_program):
+    for name, model in second_program["trained"]().items():
+        found = second_program["outputs"](name, model)["decision_function"]
+        assert_allclose(found, SAVED[name]["decision_function"], atol=0.01, err_msg=name)
+
+
+@pytest.mark.slow
+def test_the_second_output_opens_and_its_program_runs_into_it(second_program, workspace):
+    output = shutil.copytree(SECOND / "out", workspace.path / "old")
+    before = load_results(output)
+    assert before.report().exists()
+    assert len(before.per_label()) == 2 * 2 * 3
+    after = second_program["benchmark"](output)
+    assert len(load_results(output).folds) == len(before.folds)
+    for results in (before, after):
+        for name in ("means", "ranks"):
+            expected = pd.read_csv(io.StringIO(EXPECTED[SECOND][name]))
+            found = getattr(results, name)().reset_index()
+            keys = [key for key in ("dataset", "algorithm") if key in expected]
+            found, expected = (f.set_index(keys).sort_index() for f in (found, expected))
+            pd.testing.assert_frame_equal(found, expected, atol=1e-6)

@@ -13,7 +13,7 @@ data = Dataset(
 )
 X, Y, X_new, Y_new = data.X[:120] / 16, data.Y[:120], data.X[120:] / 16, data.Y[120:]
 models = {
-    "sence": SENCE(0.4, 5, random_state=0).fit(X=X, Y=Y),
+    "sence": SENCE(0.4, 5, random_state=0).fit(X=X, y=Y),
     "lift": LIFT(base_learner=LinearSVM(C=0.5), random_state=0).fit(X, Y),
     "pipeline": make_pipeline(MinMaxScaler(), sence_bench.LLSF()).fit(X, Y),
     "search": GridSearchCV(sence_bench.MLkNN(), {"n_neighbors": [3, 9]}, scoring="f1_micro", cv=2)

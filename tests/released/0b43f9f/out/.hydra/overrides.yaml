@@ -1,0 +1,2 @@
+- cv.folds=2
+- output=out
