@@ -1,4 +1,4 @@
-"""CLIF: what a label means, learnt from the label graph, selects its features."""
+"""CLIF: a network that selects each label's features by an embedding of the label graph."""
 
 from typing import Any, ClassVar
 

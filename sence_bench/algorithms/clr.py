@@ -64,7 +64,8 @@ class CLR(MultiLabelEstimator):
         self.models_: dict[tuple[int, int], Any] = {}
         for first, second in combinations(range(virtual + 1), 2):
             rows = slice(None) if second == virtual else by_label[first] != by_label[second]
-            if not len(wins := by_label[first, rows]):
+            wins = by_label[first, rows]
+            if not len(wins):
                 continue
             if C is not None and 0 < wins.sum() < len(wins):
                 self.models_[first, second] = _Logistic.fit(X[rows], wins, C)
@@ -73,7 +74,7 @@ class CLR(MultiLabelEstimator):
         self.diagnostics_["models"] = len(self.models_)
 
     def _votes(self, X: np.ndarray) -> np.ndarray:
-        """Rows by labels, with the virtual label last."""
+        """The votes for each label, rows by labels, with the virtual label last."""
         votes = np.zeros((self.n_labels_ + 1, len(X)))
         for (first, second), model in self.models_.items():
             log_odds = model.log_odds(X)
@@ -119,7 +120,7 @@ class _Logistic:
 
 
 def _plain_logistic_cost(learner: Any) -> float | None:
-    """C, if ``learner`` is scikit-learn's logistic regression with nothing else of note changed."""
+    """The C of ``learner``, if it is scikit-learn's logistic regression with plain settings."""
     if type(learner) is not LogisticRegression:
         return None
     defaults = LogisticRegression().get_params()

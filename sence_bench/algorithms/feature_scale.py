@@ -25,7 +25,8 @@ class Scale(Flag):
 
 
 def warn_of_scale(method: str, X: Any, sensitive_to: Scale) -> None:
-    if sensitive_to and (problem := _problem(X, sensitive_to)):
+    problem = _problem(X, sensitive_to) if sensitive_to else None
+    if problem:
         warnings.warn(
             f"{method} may be slow or inaccurate, since {problem}; scale the features first "
             "(MinMaxScaler in Python, scaling=minmax in a run)",
@@ -38,7 +39,8 @@ def _problem(X: Any, sensitive_to: Scale) -> str | None:
     if sparse.issparse(X):
         low, high = low.toarray().ravel(), high.toarray().ravel()
     widths, from_zero = high - low, np.abs(np.clip(0, low, high))
-    if not (widest := widths.max()):
+    widest = widths.max()
+    if widest == 0:
         return None
     typical = np.quantile(widths[widths > 0], 0.5, method="lower")
     if Scale.BALANCE in sensitive_to and widest > _MOST_WIDTH_RATIO * typical:

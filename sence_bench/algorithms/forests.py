@@ -143,7 +143,7 @@ class ForestPerLabel(_Forests):
 
 
 def _by_column(X: Any) -> Any:
-    """``X`` as the trees read it. Its values choose the format, whatever its container."""
+    """``X`` in column order for the trees: sparse or dense by its values, not by its type."""
     X = _in_float32(X)  # first, since counting a sparse matrix's values reorders them
     n_non_zero = X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X)
     if n_non_zero < _SPARSE_BELOW * X.shape[0] * X.shape[1]:

@@ -20,7 +20,7 @@ class _Guarded(BaseEstimator):
 
 
 class BinaryLearner(_Guarded):
-    """For one 0/1 label. It gives two columns of probabilities even if it saw one class."""
+    """A classifier of one 0/1 label, with two columns of probabilities even for one class."""
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "BinaryLearner":
         self.model_ = fit_binary(self.base_learner, X, y.astype(bool), self.seed)
@@ -42,7 +42,8 @@ class PatternLearner(_Guarded):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "PatternLearner":
         n_sets = int(y.max()) + 1
-        if (needed := self.peak_bytes(len(y), X.shape[1], n_sets)) > memory_limit():
+        needed = self.peak_bytes(len(y), X.shape[1], n_sets)
+        if needed > memory_limit():
             raise TooLarge(
                 f"{n_sets} distinct label sets need about {needed / GIB:.1f} GiB, which is more "
                 "than is available; use algorithm=rakel or fewer rows"

@@ -84,7 +84,7 @@ class KernelRidge(MultiLabelEstimator):
         return np.vstack([kernel @ self.dual_coef_ for kernel in kernels]) + self.intercept_
 
     def _kernel(self, distances: np.ndarray) -> np.ndarray:
-        """Overwrites ``distances``."""
+        """The kernel's values, computed in the memory of ``distances``."""
         distances /= -self.width_
         return np.exp(distances, out=distances)
 

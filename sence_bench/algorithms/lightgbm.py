@@ -143,5 +143,5 @@ class LightGBM(MultiLabelEstimator):
 
 
 def _as_read(X: Any) -> Any:
-    """LightGBM knows SciPy's sparse matrices, and warns of its sparse arrays."""
+    """``X`` for LightGBM, which takes SciPy's sparse matrices but warns of sparse arrays."""
     return sparse.csr_matrix(X) if sparse.issparse(X) else X

@@ -75,7 +75,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     def _fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> "LinearSVM":
         """Fit checked, dense ``X`` and boolean ``y``."""
         problem = Problem(X, y, self.C, self.tol)
-        solutions = [whole := problem.solve()]
+        whole = problem.solve()
+        solutions = [whole]
 
         def refit(held_out: np.ndarray) -> np.ndarray:
             solutions.append(problem.solve_without(held_out, whole))

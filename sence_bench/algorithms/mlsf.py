@@ -177,7 +177,7 @@ def label_affinity(X: np.ndarray, Y: np.ndarray, alpha: float, epsilon: float) -
 
 
 def spectral_points(affinity: np.ndarray, n_groups: int) -> np.ndarray:
-    """A point of unit length for each label, or the origin for one tied to no other.
+    """The labels' spectral embedding: unit vectors, or zero for a label with no affinity.
 
     The coordinates are the eigenvectors of D^(−½)·A·D^(−½) with the largest absolute eigenvalues.
     """

@@ -27,7 +27,7 @@ class _Device:
 
 
 class NeuralEstimator(MultiLabelEstimator):
-    """A subclass stores the parameters below and writes ``_network``. Scores are log-odds."""
+    """A network whose scores are log-odds. A subclass sets the parameters and ``_network``."""
 
     _extra = ("deep", "torch")
     _needs_unit_range = True

@@ -115,7 +115,8 @@ class ScikitMultilearn(MultiLabelEstimator):
     def _in_label_order(self, output: Any) -> np.ndarray:
         output = np.asarray(output.toarray() if sparse.issparse(output) else output, dtype=float)
         # A chain returns its columns in its own order.
-        if (order := getattr(self.estimator_, "order", None)) is not None:
+        order = getattr(self.estimator_, "order", None)
+        if order is not None:
             return output[:, np.argsort(list(order))]
         return output[:, : self.n_labels_]
 
@@ -124,7 +125,8 @@ class ScikitMultilearn(MultiLabelEstimator):
         learner = (BinaryLearner if self.method in _PER_LABEL else PatternLearner)(
             self.base_learner, seed
         )
-        if "clusterer" in (names := inspect.signature(library_class).parameters):
+        names = inspect.signature(library_class).parameters
+        if "clusterer" in names:
             learner = LabelPowerset(learner)
         injected = {name: learner for name in ("classifier", "base_classifier") if name in names}
         return library_class(**injected | deepcopy(dict(self.options or {})))
@@ -149,7 +151,8 @@ class ScikitMultilearn(MultiLabelEstimator):
             if name in names and options.get(name) is None:
                 raise InputError(f"{self.method} needs the option {name}")
         for name in ("labelset_size", "model_count"):
-            if not COUNT.accepts(value := options.get(name, 1)):
+            value = options.get(name, 1)
+            if not COUNT.accepts(value):
                 raise InputError(f"{self.method}: {name} must be {COUNT}, not {value!r}")
 
     def _check_shape(self, n_samples: int, n_features: int, n_labels: int) -> None:
@@ -160,8 +163,8 @@ class ScikitMultilearn(MultiLabelEstimator):
             )
         if self.method == "RakelO" and not _can_draw_label_sets(self._unfitted(0), n_labels):
             raise InputError(
-                f"RakelO would search for ever for distinct label sets that cover {n_labels} "
-                "labels; change model_count or labelset_size, or use algorithm=rakel"
+                f"RakelO cannot draw enough distinct label sets to cover {n_labels} labels; "
+                "change model_count or labelset_size, or use algorithm=rakel"
             )
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
@@ -175,7 +178,10 @@ class ScikitMultilearn(MultiLabelEstimator):
 
 
 def _can_draw_label_sets(rakel: Any, n_labels: int) -> bool:
-    """The library draws model_count + 1 distinct ordered sets, anew until they cover all labels."""
+    """Whether RakelO can finish drawing its label sets.
+
+    It draws model_count + 1 distinct ordered sets, again and again until they cover all labels.
+    """
     n_sets, size = rakel.model_count + 1, rakel.labelset_size
     if n_sets > math.perm(n_labels, size) or n_sets * size < n_labels:
         return False
@@ -185,7 +191,7 @@ def _can_draw_label_sets(rakel: Any, n_labels: int) -> bool:
 
 @contextmanager
 def _seeded_draws(seed: int) -> Iterator[None]:
-    """The library draws from Python's global generator, which is put back afterwards."""
+    """Seed Python's global generator, which the library draws from, and restore it afterwards."""
     state = random.getstate()
     random.seed(seed)
     try:

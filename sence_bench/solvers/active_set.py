@@ -38,7 +38,7 @@ def exact_weights(Z: np.ndarray, penalties: np.ndarray) -> tuple[sparse.csr_arra
 
 
 def _shared_among_duplicates(weights: sparse.csr_array, Z: np.ndarray) -> sparse.csr_array:
-    """Any split of a weight among equal rows is optimal. Take the even one, as ADMM does."""
+    """Share each weight evenly among equal rows, as ADMM does. Any split is optimal."""
     _, group, sizes = np.unique(Z, axis=0, return_inverse=True, return_counts=True)
     group = group.ravel()
     members = sparse.csr_array((np.ones(len(Z)), (np.arange(len(Z)), group)))

@@ -163,7 +163,7 @@ def _catch_up(
 
 @kernel
 def _argmin(row: np.ndarray) -> int:
-    """Non-negative floats sort as their bits do, and a minimum of integers vectorises."""
+    """The position of the least non-negative float, found by its bits since that vectorises."""
     bits = row.view(np.int64)
     least, where = bits[0], len(bits)
     for index in range(len(bits)):

@@ -94,7 +94,7 @@ class DELANetwork(PlainNetwork):
 
 
 def _cross_entropy(logits: Tensor, Y: Tensor) -> Tensor:
-    """Summed over labels, and averaged over rows."""
+    """The cross-entropy, summed over labels and averaged over rows."""
     return functional.binary_cross_entropy_with_logits(logits, Y, reduction="sum") / len(Y)
 
 

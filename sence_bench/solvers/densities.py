@@ -1,4 +1,4 @@
-"""The Gaussian log densities of a mixture, evaluated only at the points that are contested.
+"""A mixture's Gaussian log densities, exact only where a point's cluster is in doubt.
 
 Most points belong wholly to one component, and go on doing so from one round of EM to the next.
 Bounds on their densities prove that, and cost far less than the densities.

@@ -40,7 +40,7 @@ class Anchors:
         self._norms = _checked_norms(self.X)
 
     def squared_distances(self) -> np.ndarray:
-        """Among the anchors: symmetric, and exactly 0 for duplicates."""
+        """The squared distances among the anchors: symmetric, and exactly 0 for duplicates."""
         n_samples = self.X.shape[0]
         squared = np.empty((n_samples, n_samples), np.float32)
         for start in range(0, n_samples, _BLOCK):
@@ -54,7 +54,7 @@ class Anchors:
         return squared
 
     def squared_distances_to(self, queries: Any) -> np.ndarray:
-        """Anchors by queries."""
+        """The squared distances, anchors by queries."""
         if self._origin is not None:
             queries = (queries.toarray() if sparse.issparse(queries) else queries) - self._origin
         return _squared(self.X, self._norms, queries, _checked_norms(queries))

@@ -50,7 +50,8 @@ def enrich(
     while len(labels) and n_iter < _MAX_STEPS:
         n_iter += 1
         moves = _step(point, ahead, paces, curvature(ahead), lengths, signs, low, high)
-        if not (going := moves >= tol * low).all():
+        going = moves >= tol * low
+        if not going.all():
             targets[:, labels] = point
             labels, paces = labels[going], paces[going]
             point, ahead, signs = (each.compress(going, axis=1) for each in (point, ahead, signs))

@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
 
 
 class Gaussian:
-    """What the two forms share. ``shares`` holds its responsibility for every point."""
+    """The base of both forms of a Gaussian. ``shares`` is its responsibility for each point."""
 
     def __init__(self, shares: np.ndarray, ridge: float) -> None:
         self.shares, self.total, self.members = shares, float(shares.sum()), shares.nonzero()[0]
@@ -49,7 +49,7 @@ class Gaussian:
 
 
 class ByMembers(Gaussian):
-    """The s × s form."""
+    """A Gaussian held as an s × s matrix over its s members."""
 
     def __init__(self, points: Points, shares: np.ndarray, ridge: float) -> None:
         super().__init__(shares, ridge)
@@ -85,7 +85,7 @@ class ByMembers(Gaussian):
 
 
 class ByFeatures(Gaussian):
-    """The d × d form, from centred float32 ``features``.
+    """A Gaussian held as a d × d matrix over its centred float32 ``features``.
 
     If few shares have changed since an ``earlier`` fit, it updates that fit's sums in place.
     """
@@ -107,7 +107,8 @@ class ByFeatures(Gaussian):
             change, self._sum = shares, np.zeros(n_features)
             self._scatter = np.zeros((n_features, n_features), np.float32, order="F")
         for sign in (1.0, -1.0):
-            if (rows := np.flatnonzero(sign * change > 0)).size:
+            rows = np.flatnonzero(sign * change > 0)
+            if rows.size:
                 weighted = _weighted_rows(features, rows, change, self._sum)
                 add_square(sign, weighted.T, self._scatter)
         self._mean = (self._sum / self.total).astype(np.float32)

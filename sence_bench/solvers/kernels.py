@@ -28,7 +28,8 @@ class GaussianKernel:
         rows = X - origin
         squared = _squared_distances(rows, rows)
         np.fill_diagonal(squared, 0)
-        if relative and (total := sum(np.sqrt(line).sum() for line in squared)):
+        total = sum(np.sqrt(line).sum() for line in squared) if relative else 0
+        if total:
             width *= total / (len(X) * (len(X) - 1))
         kernel = cls(origin, rows, float(width))
         return kernel, kernel._similarities(squared)

@@ -69,7 +69,7 @@ def _seed(squared: np.ndarray, rows: np.ndarray, draws: np.ndarray) -> np.ndarra
 def _fill_sums(
     squared: np.ndarray, rows: np.ndarray, partitions: np.ndarray, sums: np.ndarray
 ) -> None:
-    """All runs in one pass, because reading the matrix is what takes the time."""
+    """Fill the cluster sums of all runs in one pass, since reading the matrix is the cost."""
     for point in range(len(rows)):
         source = squared[rows[point]]
         for run in range(len(partitions)):

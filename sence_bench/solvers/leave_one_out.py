@@ -33,7 +33,7 @@ class Kernel:
         return kernel, kernel._similarities(distances).T  # in the order that LAPACK overwrites
 
     def transform(self, X: Any) -> np.ndarray:
-        """Rows by anchors, in float32."""
+        """The kernel's values, rows by anchors, in float32."""
         return self._similarities(_roots(self.anchors.squared_distances_to(X))).T
 
     def _similarities(self, distances: np.ndarray) -> np.ndarray:

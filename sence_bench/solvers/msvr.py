@@ -72,7 +72,8 @@ def _accelerated(
     """The points of FISTA, whose momentum restarts whenever it works against ``step``."""
     point, ahead, pace = start, start, 1.0
     while True:
-        yield (new := step(ahead))
+        new = step(ahead)
+        yield new
         if np.vdot(new - ahead, new - point) < 0:
             pace = 1.0
         next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2

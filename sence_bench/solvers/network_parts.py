@@ -16,7 +16,7 @@ _PAIRS_ON_CPU, _PAIRS_ELSEWHERE = 2**10, 2**16
 
 
 class Network(nn.Module):
-    """Calling it gives logits, rows by labels. A subclass also writes ``backpropagate``."""
+    """A network that gives logits, rows by labels. A subclass also writes ``backpropagate``."""
 
     def backpropagate(self, X: Tensor, Y: Tensor) -> Tensor:
         """Add the gradient of this batch's loss to the parameters', and return the loss."""

@@ -112,7 +112,7 @@ def _epoch(
 
 
 def _quality(logits: np.ndarray, Y: np.ndarray) -> tuple[float, float]:
-    """Higher is better, and the second number breaks ties."""
+    """How well an epoch does. Higher is better, and the second number breaks ties."""
     if not np.isfinite(logits).all():
         raise FloatingPointError("the held-out rows' scores overflowed")
     cross_entropy = np.logaddexp(0, np.where(Y, -logits, logits)).mean()
@@ -126,7 +126,7 @@ def _logits(network: Network, X: torch.Tensor) -> np.ndarray:
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """Sums round differently on more threads, and a run's workers already fill the cores."""
+    """Keep PyTorch to one thread: more would change the rounding, and workers fill the cores."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -31,9 +31,11 @@ def reusable(function: Callable[..., T]) -> Callable[..., T]:
 
     @wraps(function)
     def recalled(*arguments: Any) -> T:
-        if (results := _results.get()) is None:
+        results = _results.get()
+        if results is None:
             return function(*arguments)
-        if (key := (function, joblib.hash(arguments))) not in results:
+        key = function, joblib.hash(arguments)
+        if key not in results:
             results[key] = function(*arguments)
         return results[key]
 

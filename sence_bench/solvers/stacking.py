@@ -43,7 +43,7 @@ class SharedModel:
         return sum(terms, start=logit(self.shares))
 
     def features(self, scores: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
-        """Arrays that broadcast to rows by labels."""
+        """The shared model's inputs, as arrays that broadcast to rows by labels."""
         features = {"constant": np.ones(1)}
         for learner, (score, spread) in enumerate(zip(scores, self.spreads, strict=True)):
             excess = score - self.shares
@@ -87,7 +87,7 @@ class Corrections:
         return log_odds + own * self.weights[:, 0] + (self.weights[:, 1:] @ common).T
 
     def _inputs(self, scores: np.ndarray, log_odds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Those that all labels have in common, inputs by rows, and each label's own."""
+        """The inputs that all labels have in common (inputs by rows), and each label's own."""
         common = np.vstack([np.ones(len(scores)), self.axes @ (scores - self.centre).T])
         return common, (log_odds - self.mean_log_odds) / self.spreads
 

@@ -103,10 +103,13 @@ class Problem:
         for n_rounds in range(_MAX_ROUNDS + 1):
             _fill_gradient(self._X, self._signs, w, gradient)
             least, greatest = _bias_interval(beta, lower, upper, gradient)
-            if (converged := least - greatest < self._tol) or n_rounds == _MAX_ROUNDS:
+            converged = least - greatest < self._tol
+            if converged or n_rounds == _MAX_ROUNDS:
                 break
             blurred = least - greatest < min(self._blur, _NEAR * self._tol)
-            if blurred and (n_blurred := n_blurred + 1) > _PATIENCE:
+            if blurred:
+                n_blurred += 1
+            if blurred and n_blurred > _PATIENCE:
                 # SMO only undoes what Newton's step gained, so free the worst violators directly.
                 rows = _working_set(beta, lower, upper, gradient, least, greatest, nowhere, 1)
                 beta[rows] = self._newton_step(rows, beta[rows], lower[rows], upper[rows], w)
@@ -142,7 +145,8 @@ class Problem:
             self._products.matrix, slots, beta, lower, upper, gradient, tol, budget
         )
         _add_rows(self._X, rows, beta - before, w)
-        if n_steps == budget and (free := (beta > lower) & (beta < upper)).sum() > 2:
+        free = (beta > lower) & (beta < upper)
+        if n_steps == budget and free.sum() > 2:
             beta[free] = self._newton_step(rows[free], beta[free], lower[free], upper[free], w)
         return n_steps
 
@@ -376,7 +380,7 @@ def _optimise_free(
 def _descend(
     factor: np.ndarray, beta: np.ndarray, lower: np.ndarray, upper: np.ndarray, gradient: np.ndarray
 ) -> None:
-    """Walk towards the optimum. A row that meets its bound stays there, and the walk turns.
+    """Step towards the optimum, fixing each row that reaches its bound on the way.
 
     With K = LLᵀ, the step is L⁻ᵀr, where r is L⁻¹g less its parts along L⁻¹c for each constraint
     c·step = 0: first the sum, then one for each stopped row.
@@ -483,7 +487,9 @@ def _rounded_optimum(
         if gradient @ step < 1e-9 * C * width:
             line -= step
             return line[:-1], float(line[-1]), C * signs * objective(line)[1]
-        while (trial := objective(line - step))[0] > current and np.abs(step).max() > 1e-16:
+        trial = objective(line - step)
+        while trial[0] > current and np.abs(step).max() > 1e-16:
             step /= 2
+            trial = objective(line - step)
         line, (current, shares) = line - step, trial
     return None
