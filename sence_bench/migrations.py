@@ -17,8 +17,12 @@ _MOVED = {
     "api.trained_model": {"TrainedModel": "migrations:_TrainedModel"},
     "data.encoding": {
         "Encoder": "migrations:_Encoder",
-        "Categories": "data.encoder:Categories",
+        "Categories": "data.nominal:Categories",
         "Projection": "data.encoder:Projection",
+    },
+    "data.readers.options": {
+        "ReadOptions": "data.readers.source:ReadOptions",
+        "Dialect": "data.readers.source:Dialect",
     },
     "experiment.fold": {},
     "experiment.fold.building": {"Instance": "model.building:Instance"},

@@ -108,7 +108,7 @@ def test_a_saved_model_predicts_the_same_and_is_saved_again_in_todays_form(secon
     assert_same_outputs(second_program["outputs"](name, model), SAVED[name])
     again = pickle.dumps(model)
     texts = " ".join(text for _, text, _ in pickletools.genops(again) if isinstance(text, str))
-    for former in ("migrations", "api", "data.encoding", "experiment"):
+    for former in ("migrations", "api", "data.encoding", "data.readers.options", "experiment"):
         assert f"sence_bench.{former}" not in texts
     assert_same_outputs(second_program["outputs"](name, pickle.loads(again)), SAVED[name])
 
