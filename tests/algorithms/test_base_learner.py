@@ -51,6 +51,7 @@ def test_the_svm_is_fitted_with_its_own_seed_if_it_has_one():
     assert abs(first - second).max() > 0.01
 
 
+@pytest.mark.slow
 def test_a_plain_fit_imports_no_other_learner():
     script = (
         "import sys, numpy, sence_bench\n"

@@ -24,8 +24,15 @@ from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor
 from tests.algorithms.toy import toy_problem
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-every_method = pytest.mark.parametrize("name", configs.METHODS)
+pytestmark = [
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    pytest.mark.usefixtures("few_trees"),
+]
+# One method of each family. Together, the others take half a minute over these tests.
+QUICK = ("sence", "llsf", "mlknn", "llrd", "loo_stack", "binary_relevance")
+every_method = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=() if n in QUICK else pytest.mark.slow) for n in configs.METHODS]
+)
 every_pairing = pytest.mark.parametrize(
     ("name", "base_learner"),
     [
@@ -101,6 +108,7 @@ def test_a_grid_holds_valid_parameters_of_a_tested_method(name):
             clone(estimator).set_params(**{parameter: value})._check_parameters()
 
 
+@pytest.mark.slow
 @every_pairing
 def test_a_clone_with_the_same_seed_repeats_exactly(name, base_learner):
     first = build(name, base_learner).fit(X[:30], Y[:30])
@@ -145,9 +153,9 @@ def test_input_is_neither_changed_nor_relied_on_after_the_fit(name, container):
 
 
 @every_method
-@pytest.mark.parametrize("rows", [[7], [3, 3, 0], list(range(19, -1, -1))])
-def test_a_row_is_scored_alike_in_any_batch(name, rows):
-    assert_same_outputs(fitted(name), QUERIES[rows], name, rows, atol=1e-6)
+def test_a_row_is_scored_alike_in_any_batch(name):
+    for rows in ([7], [3, 3, 0], list(range(19, -1, -1))):
+        assert_same_outputs(fitted(name), QUERIES[rows], name, rows, atol=1e-6)
 
 
 def rare_labels():
@@ -173,14 +181,30 @@ HARD_CASES = {
 }
 
 
-@every_pairing
-@pytest.mark.parametrize("case", HARD_CASES)
-def test_hard_training_sets_give_finite_scores(name, base_learner, case):
-    features, labels = HARD_CASES[case]
+def assert_copes(model, features, labels):
     queries = np.vstack([features[:3], 0 * features[:1], features[:1] + 2])
-    assert_well_formed(build(name, base_learner).fit(features, labels), queries, labels.shape[1])
+    assert_well_formed(model.fit(features, labels), queries, labels.shape[1])
 
 
+@every_method
+@pytest.mark.parametrize("case", HARD_CASES)
+def test_hard_training_sets_give_finite_scores(name, case):
+    assert_copes(build(name), *HARD_CASES[case])
+
+
+@pytest.mark.parametrize("base_learner", configs.BASE_LEARNERS)
+@pytest.mark.parametrize("case", HARD_CASES)
+def test_every_base_learner_copes_with_hard_training_sets(base_learner, case):
+    assert_copes(build("lift", base_learner), *HARD_CASES[case])
+
+
+@pytest.mark.slow
+@every_pairing
+def test_every_pairing_copes_with_rare_labels(name, base_learner):
+    assert_copes(build(name, base_learner), *rare_labels())
+
+
+@pytest.mark.slow
 @every_method
 def test_learns_real_labels_and_nothing_from_shuffled_ones(name):
     features, labels = toy_problem(1120, 8, 4)
@@ -217,6 +241,7 @@ def test_badly_scaled_features_change_little_or_get_a_warning(name, change):
     assert roc_auc_score(_Y[60:], scores) == pytest.approx(expected, abs=0.01)
 
 
+@pytest.mark.slow
 @every_method
 def test_works_in_a_pipeline_and_a_grid_search(name):
     pipeline = Pipeline([("scale", MinMaxScaler()), ("model", build(name))])

@@ -106,6 +106,7 @@ def test_a_search_over_penalties_enriches_once_for_each_rank(monkeypatch):
 
 
 @pytest.mark.parametrize("method", [MSVR, MLFE, LLRD, ML2])
+@pytest.mark.slow
 def test_accuracy_on_emotions(method, real_data):
     data, folds = load_dataset("emotions"), []
     for train, test in KFold(10, shuffle=True, random_state=0).split(data.X):

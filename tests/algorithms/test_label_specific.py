@@ -120,6 +120,7 @@ def agreement_between_seeds(method, X, Y):
 
 
 @pytest.mark.parametrize("name", ["flags", "emotions", "scene", "yeast"])
+@pytest.mark.slow
 def test_sences_clusters_agree_between_seeds_more_than_lifts(name, real_data):
     data = load_dataset(name)
     X, Y = minmax_scale(data.X) if name in ("flags", "emotions") else data.X, data.Y[:, :2]

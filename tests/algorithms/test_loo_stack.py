@@ -56,6 +56,7 @@ def test_shuffled_labels_give_a_coins_auc_and_no_confidence(model):
 
 
 @every_form
+@pytest.mark.slow
 def test_the_probabilities_are_calibrated(model):
     features, labels = toy_problem(4000, 8, 4)
     probabilities = model.fit(features[:1000], labels[:1000]).predict_proba(features[1000:])
@@ -74,6 +75,7 @@ def test_constant_labels_are_predicted_as_they_were(model, n_samples):
 
 @every_form
 @pytest.mark.parametrize(("n_samples", "n_labels", "least"), [(300, 1, 0.85), (10, 4, 0.6)])
+@pytest.mark.slow
 def test_one_label_and_ten_rows_are_learnt(model, n_samples, n_labels, least):
     model.fit(X[:n_samples], Y[:n_samples, :n_labels])
     assert roc_auc_score(TRUTH[:, :n_labels], model.decision_function(QUERIES)) > least

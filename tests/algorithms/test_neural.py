@@ -13,6 +13,7 @@ from tests.algorithms.toy import toy_problem
 require_extra(*MLP._extra)
 import torch  # noqa: E402
 
+pytestmark = pytest.mark.slow
 X, Y = toy_problem(100, 6, 4)
 every_network = pytest.mark.parametrize("kind", [MLP, DELA, CLIF])
 

@@ -26,6 +26,8 @@ EXEMPT_WITH_PROBABILITIES = {
 }
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("few_trees")
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", METHODS)
 def test_passes_the_checks_that_apply(name):

@@ -63,6 +63,7 @@ def test_a_binary_learner_serves_label_powerset(base_learner):
         ("MajorityVotingClassifier", HALVES),
     ],
 )
+@pytest.mark.slow
 def test_the_other_estimators_learn_and_repeat_despite_constant_labels(method, options):
     X, Y = toy_problem(80)
     Y[:, 0], Y[:, 4] = 0, 1

@@ -96,6 +96,7 @@ def test_an_unconverged_fit_warns(monkeypatch):
         assert not LinearSVM().fit(*problem("noisy")).converged_
 
 
+@pytest.mark.slow
 def test_no_label_of_arts_stalls(real_data):
     """Many of these labels have the optimum w = 0, where thousands of rows lie on the margin."""
     data = load_dataset("arts")
