@@ -46,9 +46,9 @@ bench: $(INSTALLED)
 reproduce-tables: $(INSTALLED)
 	$(RUN) experiment=sence_paper output=results/sence_paper
 	$(MAKE) report-sence_paper
-	$(BIN)/python scripts/paper_tables.py table_2 table_3 table_4
-	$(BIN)/python scripts/paper_tests.py
-	$(BIN)/python scripts/paper_figures.py figure_1
+	$(BIN)/python -m scripts.paper_tables table_2 table_3 table_4
+	$(BIN)/python -m scripts.paper_tests
+	$(BIN)/python -m scripts.paper_figures figure_1
 
 reproduce-all: $(INSTALLED)
 	for study in $(STUDIES); do $(RUN) experiment=$$study output=results/$$study || exit; done
@@ -65,7 +65,7 @@ leaderboard-%: $(INSTALLED)
 report: $(INSTALLED)
 	for folds in results/*/folds.csv; do $(MAKE) -s report-$$(basename $${folds%/*}) || exit; done
 	for script in paper_tables paper_tests paper_figures claims findings; do \
-		$(BIN)/python scripts/$$script.py || exit; done
+		$(BIN)/python -m scripts.$$script || exit; done
 
 report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(SENCE_METRICS)

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sence_bench._utils.errors import InputError
-from sence_bench.analysis.trials import gather_trials
+from sence_bench.analysis.ranking import HAS_RESULT
+from sence_bench.analysis.trials import fold_frame
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
@@ -39,7 +40,8 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
 def _check_whole(rows: list[Fold], suite: Path) -> None:
     """Every fold of every set, with the data and the split of the suite's own rows."""
     _, notes = set_beside(rows, read_with_limits([suite]), suite.name)
-    trials = gather_trials(rows)
-    notes += [f"{t.dataset} is unfinished: {t.gap}." for t in trials if t.gap and not t.limit]
+    trials = fold_frame(rows, limits={}).drop_duplicates("trial")
+    unfinished = trials[~trials["status"].isin(HAS_RESULT)]
+    notes += [f"{t.dataset} is unfinished: {t.status}." for t in unfinished.itertuples()]
     if notes:
         raise InputError(" ".join(notes))

@@ -11,7 +11,7 @@ refit is the one with the earliest best epoch, and after that it is the median f
 import math
 import re
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median_low
@@ -20,7 +20,7 @@ from typing import Any
 from scripts.contributions import contributed_jobs
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
-from sence_bench.analysis.trials import ROUNDING, grouped
+from sence_bench.analysis.trials import ROUNDING
 from sence_bench.api.progress import Display
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -69,7 +69,7 @@ def verify(
         if any(job.method.files for job in described):
             faults.append(f"{study}: imported scores cannot be refitted, and so not verified")
             continue
-        jobs, groups = {_configuration(j): j for j in described}, grouped(rows, configuration_of)
+        jobs, groups = {_configuration(j): j for j in described}, _grouped(rows, configuration_of)
         strays = [own[0] for name, own in groups.items() if name not in jobs]
         faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
         chosen = [min(own, key=_best_epoch) for name, own in groups.items() if name in jobs]
@@ -125,8 +125,8 @@ def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
         variant = re.sub(r"=[-+.e\d]+", "", row["variant"])
         return row["algorithm"], row["base_learner"], variant, row["noise.kind"]
 
-    for own in grouped(rows, kind).values():
-        firsts = [same[0] for same in grouped(own, lambda row: row["dataset"]).values()]
+    for own in _grouped(rows, kind).values():
+        firsts = [same[0] for same in _grouped(own, lambda row: row["dataset"]).values()]
         smallest, *others = sorted(firsts, key=lambda row: row["rows"] * row["labels"])
         small = [
             row
@@ -184,3 +184,10 @@ def _difference(old: list[Fold], new: list[Fold]) -> tuple[float, str]:
             text = f"{name} was {before:.7f} and is {now:.7f}, over {counted(len(old), 'fold')}"
             gaps.append((math.inf if math.isnan(now) else abs(now - before), text))
     return max(gaps)
+
+
+def _grouped(rows: list[Fold], key: Callable[[Fold], Any]) -> dict[Any, list[Fold]]:
+    groups: dict[Any, list[Fold]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups

@@ -43,32 +43,46 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Metric:
+    """One of ours, one of the user's own, or a column of somebody's table of scores."""
+
     name: str
     title: str
     higher_is_better: bool
-    # None for a metric that we only read from somebody's table.
+    # None where we only read its values.
     function: Callable[[Outputs], float] | None = field(default=None, compare=False)
     depends_on_ties: bool = field(default=False, compare=False)
+    abbreviation: str = field(default="", compare=False)  # for a narrow table
+    code: str = field(default="", compare=False)  # of a user's own: a hash of its function's source
+
+    @property
+    def column(self) -> str:
+        """Its column in the analysis, where a user's metric must not pass for another column."""
+        return self.name if self.name in METRICS else f"metric {self.name}"
+
+    @property
+    def std_column(self) -> str:
+        """The column of its standard deviations, in a table that has them in place of folds."""
+        return f"std of {self.name}"
 
 
 METRICS: dict[str, Metric] = {}
 
 
-def _metric(title: str, better: str, depends_on_ties: bool = False) -> Callable[[Any], Any]:
+def _metric(title: str, better: str, **facts: Any) -> Callable[[Any], Any]:
     def register(function: Callable[[Outputs], float]) -> Callable[[Outputs], float]:
         name = function.__name__
-        METRICS[name] = Metric(name, title, better == "higher", function, depends_on_ties)
+        METRICS[name] = Metric(name, title, better == "higher", function, **facts)
         return function
 
     return register
 
 
-@_metric("Hamming loss", "lower")
+@_metric("Hamming loss", "lower", abbreviation="HL")
 def hamming_loss(outputs: Outputs) -> float:
     return _mean(outputs.predictions != outputs.truth)
 
 
-@_metric("Ranking loss", "lower")
+@_metric("Ranking loss", "lower", abbreviation="RL")
 def ranking_loss(outputs: Outputs) -> float:
     """A tie is an error under both rules."""
     truth, (rank, relevant_rank) = outputs.mixed.truth, outputs.mixed.worst_ranks
@@ -77,7 +91,7 @@ def ranking_loss(outputs: Outputs) -> float:
     return _mean(misordered / (truth.sum(axis=1) * (~truth).sum(axis=1)))
 
 
-@_metric("One-error", "lower", depends_on_ties=True)
+@_metric("One-error", "lower", abbreviation="OE", depends_on_ties=True)
 def one_error(outputs: Outputs) -> float:
     truth, scores = outputs.mixed.truth, outputs.mixed.scores
     top = scores == scores.max(axis=1, keepdims=True)
@@ -85,28 +99,28 @@ def one_error(outputs: Outputs) -> float:
     return _mean(wrong_share if outputs.ties == "strict" else wrong_share == 1)
 
 
-@_metric("Coverage", "lower", depends_on_ties=True)
+@_metric("Coverage", "lower", abbreviation="Cov", depends_on_ties=True)
 def coverage(outputs: Outputs) -> float:
     truth, (rank, _) = outputs.mixed.truth, outputs.mixed.ranks
     return _mean(((rank * truth).max(axis=1) - 1) / truth.shape[1])
 
 
-@_metric("Average precision", "higher", depends_on_ties=True)
+@_metric("Average precision", "higher", abbreviation="AP", depends_on_ties=True)
 def average_precision(outputs: Outputs) -> float:
     return _mean(_precisions(outputs.mixed.truth, *outputs.mixed.ranks))
 
 
-@_metric("Macro AUC", "higher")
+@_metric("Macro AUC", "higher", abbreviation="AUC")
 def macro_auc(outputs: Outputs) -> float:
     return _mean_where_defined(auc_by_label(outputs))
 
 
-@_metric("Macro F1", "higher")
+@_metric("Macro F1", "higher", abbreviation="MaF1")
 def macro_f1(outputs: Outputs) -> float:
     return _mean(f1_by_label(outputs))
 
 
-@_metric("Micro F1", "higher")
+@_metric("Micro F1", "higher", abbreviation="MiF1")
 def micro_f1(outputs: Outputs) -> float:
     return _mean(f1_by_label(_as_one_label(outputs)))
 
@@ -262,7 +276,8 @@ def _mean_where_defined(values: np.ndarray) -> float:
 
 
 def _function(name: str) -> Callable[[Outputs], float]:
-    if name not in METRICS or (function := METRICS[name].function) is None:
+    function = METRICS[name].function if name in METRICS else None
+    if function is None:
         raise InputError(f"no metric {name!r}; choose from {', '.join(METRICS)}")
     return function
 

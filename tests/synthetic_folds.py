@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.published import published_table
+from sence_bench.analysis.study import compare_folds
 from sence_bench.metrics import METRICS, USUAL_METRICS
-from sence_bench.papers.published import published_table
-from sence_bench.papers.reports import compare_folds
-from sence_bench.report.options import ReportOptions
 from sence_bench.results.columns import FOLD_COLUMNS, as_text_cell
 from sence_bench.results.folds_file import read_folds, read_stability
 
@@ -110,7 +110,7 @@ def write_folds(directory, *runs):
 
 
 def compared(*directories, **options):
-    """The comparison and the scoreboard that a report on the directories starts from."""
+    """The comparison that a report on the directories starts from."""
     rows = read_folds(directories), read_stability(directories)
     return compare_folds(*rows, ReportOptions(**options))
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sence_bench.analysis.published import published_value
 from sence_bench.cli import main
 from sence_bench.metrics import METRICS
-from sence_bench.papers.published import published_value
 
 EXPECTED = Path(__file__).with_name("regression_expected.json")
 SIX_METRICS = list(METRICS)[:6]

@@ -1,156 +1,179 @@
 """A note for everything that a table of scores leaves unsaid."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
+import pandas as pd
 
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.entries import Entry
-from sence_bench.analysis.trials import PROTOCOL, Trial, grouped
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.published import is_the_main_study
+from sence_bench.analysis.ranking import OK, OVER_LIMIT
+from sence_bench.analysis.trials import PROTOCOL
 from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import Metric
 
 _LARGE_TIE_EFFECT = 0.05
 
 
-def caveats(entries: list[Entry], metrics: list[Metric]) -> list[str]:
-    trials = [trial for entry in entries for trial in entry.trials.values()]
+def caveats(comparison: Comparison) -> list[str]:
+    folds, trials = comparison.folds, comparison.trials
     return [
-        *gap_notes(entries),
-        *_ties(entries, [metric for metric in metrics if metric.depends_on_ties]),
-        *_versions(entries),
-        *_settings(entries),
-        *_folds(trials),
+        *_unequal_ratios(comparison),
+        *status_notes(trials),
+        *_ties(folds, [metric for metric in comparison.metrics if metric.depends_on_ties]),
+        *_versions(trials),
+        *_settings(trials, comparison.entries),
+        *_folds(folds),
         *_data(trials),
-        *(note for metric in metrics for note in _missing(entries, metric)),
+        *(note for metric in comparison.metrics for note in _missing(folds, metric)),
     ]
 
 
-def _where(entries: list[Entry], applies: Callable[[Trial], object]) -> str:
-    """Such as ``LIFT on flags and yeast; CLR on every data set``."""
-
-    def datasets(entry: Entry) -> str:
-        names = [name for name, trial in entry.trials.items() if applies(trial)]
-        return "every data set" if len(names) == len(entry.trials) > 2 else listed(sorted(names))
-
-    groups = grouped(entries, datasets).items()
-    return "; ".join(f"{listed(e.name for e in own)} on {names}" for names, own in groups if names)
-
-
-def gap_notes(entries: list[Entry]) -> Iterator[str]:
-    places = [(f"{e.name} on {d} ({t.gap})", t) for e in entries for d, t in e.trials.items()]
-    if over := [place for place, trial in places if trial.limit]:
-        yield f"Over a limit, and so shown as missing: {listed(over)}."
-    if gaps := [place for place, trial in places if trial.gap and not trial.limit]:
-        yield f"Unfinished, and so shown as missing: {listed(gaps)}. Run the study again to finish."
+def status_notes(trials: pd.DataFrame) -> Iterator[str]:
+    places = trials.apply("{0.method} on {0.dataset} ({0.status})".format, axis=1)
+    is_over = trials["status"].isin(OVER_LIMIT.values())
+    is_unfinished = ~is_over & (trials["status"] != OK)
+    if is_over.any():
+        yield f"Over a limit, and so ranked last there: {listed(places[is_over], 20)}."
+    if is_unfinished.any():
+        yield (
+            f"Unfinished, and so shown as missing: {listed(places[is_unfinished])}. Run the study "
+            "again to finish."
+        )
 
 
-def _ties(entries: list[Entry], metrics: list[Metric]) -> Iterator[str]:
+def _where(folds: pd.DataFrame, applies: pd.Series) -> str:
+    """Such as ``LIFT on flags and yeast; CLR on every data set``. ``applies`` is by fold."""
+    if not applies.any():
+        return ""
+    n_datasets = folds.groupby("method")["dataset"].nunique()
+    methods_on: dict[str, list[str]] = {}
+    for method, names in folds[applies].groupby("method", sort=False)["dataset"].unique().items():
+        datasets = (
+            "every data set" if len(names) == n_datasets[method] > 2 else listed(sorted(names))
+        )
+        methods_on.setdefault(datasets, []).append(method)
+    return "; ".join(f"{listed(methods)} on {datasets}" for datasets, methods in methods_on.items())
+
+
+def _mixed(trials: pd.DataFrame, column: str) -> str:
+    """The data sets on which the trials differ in a column."""
+    n_values = trials.groupby("dataset")[column].nunique(dropna=False)
+    return listed(n_values.index[n_values > 1])
+
+
+def _unequal_ratios(comparison: Comparison) -> Iterator[str]:
+    if is_the_main_study(comparison.entries, comparison.datasets):
+        yield (
+            "As in the paper, SENCE has four times as many clusters as LIFT. At equal ratio LIFT "
+            "ties it in most tests; see the study equal_ratio."
+        )
+
+
+def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[str]:
     if not metrics:
         return
     affected = listed(map(in_sentence, metrics))
-    if mixed := _mixed(entries, "ties"):
+    if mixed := _mixed(folds, "ties"):
         yield (
             f"The tie rule differs between methods on {mixed}, so nothing is claimed there about "
             f"{affected}. Run them with the same metrics.ties to compare these."
         )
-    if where := _where(entries, lambda t: t.values("tie_effect").mean() > _LARGE_TIE_EFFECT):
+    effects = folds.groupby("trial")["tie_effect"].transform("mean")
+    if where := _where(folds, effects > _LARGE_TIE_EFFECT):
         yield (
             f"Warning: many scores are tied for {where}. The other tie rule changes a metric there "
             f"by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}."
         )
-    trials = [trial for entry in entries for trial in entry.trials.values()]
-    if any(t["ties"] == "matlab" and np.isnan(t.values("tie_effect")).any() for t in trials):
+    if ((folds["ties"] == "matlab") & (folds["status"] == OK) & effects.isna()).any():
         yield (
             "With metrics.ties=matlab, a row counts as right if any label tied at the top is "
-            "relevant, which flatters the one-error of votes, trees and neighbours. Results of "
-            f"format 1 do not record how much ties change {affected}."
+            "relevant, which flatters the one-error of votes, trees and neighbours. These results "
+            f"do not record how much ties change {affected}."
         )
 
 
-def _versions(entries: list[Entry]) -> Iterator[str]:
-    for entry in entries:
-        trials = list(entry.trials.values())
+def _versions(trials: pd.DataFrame) -> Iterator[str]:
+    for method, own in trials.set_index("dataset").groupby("method", sort=False)["code_hashes"]:
         # Hashes under which one trial gave the same results stand for the same method.
         versions: list[frozenset[str]] = []
-        for trial in trials:
-            same = [hashes for hashes in versions if hashes & trial.code_hashes]
-            versions = [v for v in versions if v not in same] + [trial.code_hashes.union(*same)]
-        if versions[1:]:
-            parts = (listed(t.dataset for t in trials if t.code_hashes <= v) for v in versions)
+        for hashes in own:
+            same = [version for version in versions if version & hashes]
+            versions = [v for v in versions if v not in same] + [hashes.union(*same)]
+        if len(versions) > 1:
+            parts = (listed(own.index[own.map(version.issuperset)]) for version in versions)
             yield (
-                f"{entry.name} mixes {len(versions)} versions of the code: one on "
+                f"{method} mixes {len(versions)} versions of the code: one on "
                 f"{'; another on '.join(parts)}. Run it again on every data set."
             )
-    if where := _where(entries, lambda trial: trial.drift > 1e-12):
-        drift = max(trial.drift for entry in entries for trial in entry.trials.values())
+    if where := _where(trials, trials["drift"] > 1e-12):
         yield (
-            f"Found more than once, with means that differ by up to {drift:.1g}: {where}. The "
-            "results that were named first are shown."
+            f"Found more than once, with means that differ by up to {trials['drift'].max():.1g}: "
+            f"{where}. The results that were named first are shown."
         )
 
 
-def _mixed(entries: list[Entry], column: str) -> str:
-    """The data sets on which the trials differ in a column."""
-    pairs = {(name, trial[column]) for entry in entries for name, trial in entry.trials.items()}
-    return listed(name for name, own in sorted(grouped(pairs, lambda p: p[0]).items()) if own[1:])
-
-
-def _settings(entries: list[Entry]) -> Iterator[str]:
+def _settings(trials: pd.DataFrame, entries: pd.DataFrame) -> Iterator[str]:
     for column, key in PROTOCOL.items():
-        is_in_names = all(key in entry.protocol for entry in entries)
-        if column != "ties" and not is_in_names and (mixed := _mixed(entries, column)):
+        is_in_names = all(key in protocol for protocol in entries["protocol"])
+        mixed = _mixed(trials, column)
+        if mixed and column != "ties" and not is_in_names:
             yield f"The setting {key} differs between methods on {mixed}."
 
 
-def _folds(trials: list[Trial]) -> Iterator[str]:
-    by_dataset = sorted(grouped(trials, lambda trial: trial.dataset).items())
-    cuts = {name: {frozenset(t.test_sets) for t in own if not t.gap} for name, own in by_dataset}
-    if differing := [name for name, own in cuts.items() if len(own) > 1]:
-        yield (
-            f"The folds differ between methods on {listed(differing)}. A t-test uses only the "
-            "folds that both methods have; means and ranks use all."
+def _folds(folds: pd.DataFrame) -> Iterator[str]:
+    trials = (
+        folds[folds["status"] == OK]
+        .groupby("trial")
+        .agg(
+            dataset=("dataset", "first"),
+            test_sets=("test_set", frozenset),
+            n_test_sets=("test_set", "nunique"),
+            n_rows=("test_set", "size"),
+            n_folds=("n_folds", "first"),
         )
-    repeated = [trial for trial in trials if trial["n_repeats"] > 1 and not trial.gap]
-    if same := {t.dataset for t in repeated if len(set(t.test_sets)) < len(t.folds)}:
+    )
+    if mixed := _mixed(trials, "test_sets"):
+        yield (
+            f"The folds differ between methods on {mixed}. A t-test uses only the folds that both "
+            "methods have; means and ranks use all."
+        )
+    if same := set(trials.loc[trials["n_test_sets"] < trials["n_rows"], "dataset"]):
         yield (
             f"On {listed(sorted(same))}, the repeats test the same rows, so they are averaged "
             "before any test."
         )
-    n_reshuffled = Counter(t.dataset for t in repeated if len(set(t.test_sets)) > t["n_folds"])
-    if reshuffled := [name for name, n_methods in n_reshuffled.items() if n_methods > 1]:
+    reshuffled = trials.loc[trials["n_test_sets"] > trials["n_folds"], "dataset"]
+    if tested := set(reshuffled[reshuffled.duplicated()]):
         yield (
-            f"On {listed(sorted(reshuffled))}, each row is tested in several repeats, so a plain "
+            f"On {listed(sorted(tested))}, each row is tested in several repeats, so a plain "
             "t-test greatly overstates significance; --t-test corrected allows for that."
         )
 
 
-def _data(trials: list[Trial]) -> Iterator[str]:
-    contents = {trial.dataset: (trial["dataset"], trial["content_hash"]) for trial in trials}
-    for name, own in sorted(grouped(contents, lambda shown: contents[shown][0]).items()):
-        if own[1:]:
-            yield f"Different data were run as {name}, and are kept apart: {listed(sorted(own))}."
-    for own in grouped(sorted(contents), lambda shown: contents[shown][1]).values():
-        if own[1:]:
+def _data(trials: pd.DataFrame) -> Iterator[str]:
+    datasets = trials.drop_duplicates("dataset").sort_values("dataset")
+    for name, own in datasets.groupby("stored_dataset")["dataset"]:
+        if len(own) > 1:
+            yield f"Different data were run as {name}, and are kept apart: {listed(own)}."
+    for _, own in datasets.groupby("content_hash", sort=False)["dataset"]:
+        if len(own) > 1:
             yield f"{listed(own)} are the same data, but the tests take them for separate sets."
 
 
-def _missing(entries: list[Entry], metric: Metric) -> Iterator[str]:
-    def share(trial: Trial) -> float:
-        return np.isnan(trial.values(metric.name)).mean()
-
+def _missing(folds: pd.DataFrame, metric: Metric) -> Iterator[str]:
     name = in_sentence(metric)
-    if where := _where(entries, lambda trial: share(trial) == 1 and not trial.limit):
+    is_undefined = folds[metric.column].isna() & folds["over_limit"].isna()
+    share = is_undefined.groupby(folds["trial"]).transform("mean")
+    if where := _where(folds, share == 1):
         yield f"There is no {name} for {where}: it was not stored, or is undefined in every fold."
-    folds = (fold for entry in entries for trial in entry.trials.values() for fold in trial.folds)
-    described = filter(None, ((fold.get("own_metrics") or {}).get(metric.name) for fold in folds))
+    described = [own[metric.name] for own in folds["own_metrics"].dropna() if metric.name in own]
     if len({own["code"] for own in described}) > 1:
         yield (
             f"Warning: {name} was computed by different versions of its code. Run each output "
             f"again with the same metric/{metric.name}.yaml, which refits nothing."
         )
-    if datasets := {d for entry in entries for d, t in entry.trials.items() if 0 < share(t) < 1}:
+    if datasets := set(folds.loc[is_undefined & (share < 1), "dataset"]):
         yield (
             f"On {listed(sorted(datasets))}, {name} is undefined in some folds; means and tests "
             "use the others."

@@ -1,59 +1,108 @@
-"""Scores with the choices that their tests depend on, and the t-tests against a control."""
+"""The outcome of the analysis, which tables, figures and prose all read."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.entries import Entry, find_entries, plain, varying_parameters
-from sence_bench.analysis.ranking import Difference, Ranking, left_out_notes, rank
-from sence_bench.analysis.scores import Score, Scores
-from sence_bench.analysis.statistics import paired_t_test
-from sence_bench.analysis.trials import grouped
+from sence_bench.analysis.ranking import OK, Ranking, by_cell, rank, with_mixed_ties
+from sence_bench.analysis.statistics import Difference, paired_t_test
+from sence_bench.analysis.wording import in_sentence, plain
 from sence_bench.metrics import Metric
 
 # Past this many methods a diagram or a table of all pairs can no longer be read.
 MOST_METHODS_DRAWN = 25
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    scores: Scores
+    """Methods on data sets: their scores, ranks and tests.
+
+    ``folds`` needs the columns dataset, method and status, and a column for each metric. For
+    stored results it also has those of ``fold_frame``, and ``entries`` describes the methods.
+    """
+
+    folds: pd.DataFrame
+    metrics: list[Metric]
+    datasets: list[str]  # in the order shown; one may have no folds
     alpha: float = 0.05
     control: str | None = None
-    t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival; empty without folds
-    corrected: bool = False
-    published_f: dict[str, str] = field(default_factory=dict)  # a paper's F_F, by metric
+    notes: list[str] = field(default_factory=list)  # about the scores
+    decimals: int = 3
     always_ranked: Sequence[str] | None = None  # however few their data sets; None: the control
+    t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival
+    corrected: bool = False  # whether the t-tests allow for overlapping training sets
+    entries: pd.DataFrame = field(default_factory=pd.DataFrame)
+    stability: "Comparison | None" = None  # of the methods' dependence on their seed
+
+    def among(self, methods: Sequence[str], datasets: Sequence[str]) -> "Comparison":
+        """These methods alone, all of them ranked, on these data sets."""
+        return replace(
+            self,
+            folds=arranged(self.folds, methods, datasets),
+            datasets=list(datasets),
+            always_ranked=methods,
+        )
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return list(self.folds["method"].unique())
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self.methods) > MOST_METHODS_DRAWN
+
+    @cached_property
+    def trials(self) -> pd.DataFrame:
+        """One fold of each method on each data set, for the columns that its folds share."""
+        return self.folds.drop_duplicates(["dataset", "method"])
+
+    @cached_property
+    def status(self) -> pd.DataFrame:
+        """Data sets by methods, like each table of ``means`` and ``stds``."""
+        table = self.trials.pivot(index="dataset", columns="method", values="status")
+        return table.reindex(index=self.datasets, columns=self.methods).fillna("not run")
+
+    @cached_property
+    def means(self) -> dict[str, pd.DataFrame]:
+        """By metric, over the folds in which it is defined. NaN where there is no score."""
+        return {metric.name: self.by_cell(metric.column) for metric in self.metrics}
+
+    @cached_property
+    def stds(self) -> dict[str, pd.DataFrame]:
+        """The sample standard deviations over the folds, unless the table gave its own."""
+        stds = {}
+        for metric in self.metrics:
+            stds[metric.name] = self.by_cell(metric.column, _sample_std)
+            if metric.std_column in self.folds:
+                stds[metric.name].update(self.by_cell(metric.std_column))
+        return stds
+
+    def by_cell(self, column: str, summary: Callable[..., float] = np.mean) -> pd.DataFrame:
+        """Data sets by methods: a summary of a column over each finished trial's folds."""
+        return by_cell(self.folds, column, summary).reindex(self.datasets)
+
+    @cached_property
+    def has_score(self) -> pd.DataFrame:
+        """Data sets by methods: whether there is a score on any metric."""
+        return sum(means.notna() for means in self.means.values()) > 0
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        kept = [self.control] if self.always_ranked is None else self.always_ranked
-        return [rank(self.scores, metric, self.alpha, kept) for metric in self.scores.metrics]
+        kept = self.always_ranked
+        if kept is None:
+            kept = [self.control] if self.control else []
+        return [rank(self.folds, metric, self.alpha, kept) for metric in self.metrics]
 
     @property
     def t_test_name(self) -> str:
         return "corrected resampled t-test" if self.corrected else "paired t-test"
-
-    @property
-    def caveats(self) -> list[str]:
-        """What must go with the scores and their ranks, wherever they are shown."""
-        ranked = len(self.scores.methods) > 1
-        return self.scores.notes + (left_out_notes(self.scores, self.rankings) if ranked else [])
-
-    @property
-    def notes(self) -> list[str]:
-        notes = self.caveats
-        if len(self.scores.methods) > MOST_METHODS_DRAWN:
-            notes.append(
-                f"With over {MOST_METHODS_DRAWN} methods, diagrams and tables that show every "
-                "method or every pair, and the results for each label, are left out."
-            )
-        return notes
 
     def against_control(
         self, metric: Metric, dataset: str, method: str, corrected: bool | None = None
@@ -61,35 +110,117 @@ class Comparison:
         """The t-test of a method's control against it: a sign of 1 is a win for the control."""
         if method not in self.t_test_controls:
             return None
-        return self.between(metric, dataset, self.t_test_controls[method], method, corrected)
+        return self.t_test(metric, dataset, self.t_test_controls[method], method, corrected)
 
-    def between(
+    def t_test(
         self, metric: Metric, dataset: str, first: str, second: str, corrected: bool | None = None
     ) -> Difference | None:
-        return t_test(
-            self.scores.get(metric, dataset, first),
-            self.scores.get(metric, dataset, second),
-            metric,
-            self.alpha,
-            self.corrected if corrected is None else corrected,
-        )
+        """Over the test sets that both methods have; None unless there are two or more."""
+        ours, theirs = self._paired.get((dataset, first)), self._paired.get((dataset, second))
+        if not ours or not theirs or (metric.depends_on_ties and ours["ties"] != theirs["ties"]):
+            return None
+        a, b = ours[metric.column], theirs[metric.column]
+        is_shared = ~np.isnan(a + b)
+        if is_shared.sum() < 2:
+            return None
+        if corrected is None:
+            corrected = self.corrected
+        test_to_train = ours["n_test"] / max(ours["n_train"], 1) if corrected else 0
+        mean, p = paired_t_test(a[is_shared], b[is_shared], test_to_train)
+        sign = 1 if (mean > 0) == metric.higher_is_better else -1
+        return Difference(sign if p < self.alpha else 0, p)
+
+    @cached_property
+    def _paired(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """By data set and method: the tie rule, the sizes, and each metric's value by test set.
+
+        Folds that test the same rows are no new evidence, so they are averaged.
+        """
+        if "test_set" not in self.folds:
+            return {}
+        finished = self.folds[self.folds["status"] == OK]
+        facts = {"ties": "first", "n_train": "sum", "n_test": "sum"}
+        paired = finished.groupby(["dataset", "method"]).agg(facts).to_dict("index")
+        columns = [metric.column for metric in self.metrics]
+        for dataset, own in finished.groupby("dataset"):
+            table = own.groupby(["test_set", "method"])[columns].mean().unstack()
+            for (column, method), values in zip(table.columns, table.to_numpy().T, strict=True):
+                paired[dataset, method][column] = values
+        return paired
+
+    @cached_property
+    def stand_ins(self) -> set[str]:
+        if self.entries.empty:
+            return set()
+        return set(self.trials.loc[self.trials["standing"] == "stand_in", "dataset"])
+
+    def marked(self, dataset: str) -> str:
+        """The data set's name as tables and figures show it."""
+        return f"{dataset}†" if dataset in self.stand_ins else dataset
+
+    def mark_notes(self, text: str) -> list[str]:
+        """What the marks after names mean, for those that occur in the text."""
+        named = [entry for entry in self.entries.itertuples() if entry.title in text]
+        notes = []
+        if any(self.marked(name) in text for name in self.stand_ins):
+            notes.append("† A stand-in for the paper's data set, not comparable with its values.")
+        if any(entry.reconstruction for entry in named):
+            notes.append("* A reconstruction, which may differ from its authors' method.")
+        if any(entry.imported for entry in named):
+            notes.append("‡ Imported scores. Their folds were checked, but not how they were made.")
+        return notes
+
+    @cached_property
+    def left_out_notes(self) -> list[str]:
+        """Which data sets and methods the ranks do without."""
+        if len(self.methods) < 2:
+            return []
+        metrics_of: dict[str, list[str]] = {}
+        for ranking in self.rankings:
+            mixed = with_mixed_ties(self.folds, ranking.metric, ranking.methods)
+            unranked = [name for name in self.datasets if name not in ranking.datasets]
+            reasons = {
+                "as not every method has a score there": [
+                    self.marked(name) for name in unranked if name not in mixed
+                ],
+                "as the tie rules differ there": [
+                    self.marked(name) for name in unranked if name in mixed
+                ],
+                "having scores on too few data sets": [
+                    name for name in self.methods if name not in ranking.methods
+                ],
+            }
+            for reason, names in reasons.items():
+                if names:
+                    text = f"{reason}: {listed(names, limit=20)}."
+                    metrics_of.setdefault(text, []).append(in_sentence(ranking.metric))
+        notes = []
+        for text, metrics in metrics_of.items():
+            where = "" if len(metrics) == len(self.metrics) else f" on {listed(metrics)}"
+            notes.append(f"Left out of the ranks{where}, {text}")
+        return notes
+
+    @property
+    def page_notes(self) -> list[str]:
+        """All that a report says at its top."""
+        notes = self.notes + self.left_out_notes
+        if self.is_crowded:
+            notes.append(
+                f"With over {MOST_METHODS_DRAWN} methods, diagrams and tables that show every "
+                "method or every pair, and the results for each label, are left out."
+            )
+        return notes
 
 
-def t_test(
-    first: Score | None, second: Score | None, metric: Metric, alpha: float, corrected: bool = False
-) -> Difference | None:
-    """Over the folds that both scores have; None unless there are two or more."""
-    if first is None or second is None or first.tie_rule != second.tie_rule:
-        return None
-    pairs = [
-        (value, second.folds[key]) for key, value in first.folds.items() if key in second.folds
-    ]
-    if len(pairs) < 2:
-        return None
-    ours, theirs = np.transpose(pairs)
-    mean, p = paired_t_test(ours, theirs, first.test_to_train if corrected else 0.0)
-    better = (mean > 0) == metric.higher_is_better
-    return Difference((1 if better else -1) if p < alpha else 0, p)
+def _sample_std(values: np.ndarray) -> float:
+    return values.std(ddof=1) if values.size > 1 else np.nan
+
+
+def arranged(folds: pd.DataFrame, methods: Sequence[str], datasets: Sequence[str]) -> pd.DataFrame:
+    """The folds of these methods on these data sets, in that order."""
+    orders = {"method": pd.Index(methods), "dataset": pd.Index(datasets)}
+    chosen = folds[folds["method"].isin(methods) & folds["dataset"].isin(datasets)]
+    return chosen.sort_values(list(orders), key=lambda names: orders[names.name].get_indexer(names))
 
 
 def win_tie_loss(tests: Iterable[Difference | None]) -> tuple[int, int, int]:
@@ -103,40 +234,3 @@ def find_method(wanted: str, names: list[str]) -> str:
     if len(matches) != 1:
         raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
     return matches[0]
-
-
-def choose_controls(entries: list[Entry], wanted: str) -> tuple[str, dict[str, str]]:
-    """The control of the rank tests, and for each other entry the control of its t-tests.
-
-    An entry's full name makes it the only control. With an algorithm's name, each rival meets the
-    entry of that algorithm with its own base learner, protocol and swept parameters.
-    """
-    family = find_entries(wanted, entries, "to be the control")
-    if len(family) == 1:
-        return family[0].name, {e.name: family[0].name for e in entries if e is not family[0]}
-    main = min(family, key=lambda entry: bool(entry.variant))
-    swept = set(varying_parameters(family))
-    controls: dict[str, str] = {}
-    for algorithm, rivals in grouped(entries, lambda entry: entry.algorithm).items():
-        if algorithm != main.algorithm:
-            shared = swept & set(varying_parameters(rivals))
-            controls |= {e.name: _closest(e, family, main, shared).name for e in rivals}
-    in_use = set(controls.values())
-    for entry in family:
-        control = _closest(entry, family, main, set()) if in_use else main
-        if entry.name not in in_use and control is not entry:
-            controls[entry.name] = control.name
-    return main.name, controls
-
-
-def _closest(entry: Entry, family: list[Entry], main: Entry, shared: set[str]) -> Entry:
-    return max(
-        family,
-        key=lambda control: (
-            control.protocol == entry.protocol,
-            control.base_learner == entry.base_learner,
-            sum(control.params.get(key) == entry.params.get(key) for key in shared),
-            sum(control.params.get(key) == value for key, value in main.params.items()),
-            control is main,
-        ),
-    )

@@ -1,15 +1,36 @@
-"""The entries of a comparison: which trials share a line of the tables, and what it is called."""
+"""The entries of a comparison: which trials share a line of the tables, and what it is called.
+
+Entries are the rows of a DataFrame. Beside algorithm, base_learner, variant, reconstruction and
+imported, which are as in folds.csv, it has these columns:
+
+params
+    A flat dictionary: a nested key reads ``base_learner.C``.
+is_default
+    Whether its parameters and its base learner's are the usual ones.
+protocol
+    Such as ``{"seed": 1}``, if its configuration ran under several protocols.
+trials
+    The numbers of its trials.
+method
+    Its name in the tables, made of ``title``, ``details`` and ``suffix``.
+aliases
+    What it was called before a selection or a renaming.
+"""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.trials import PROTOCOL, Trial, configuration, grouped
+from sence_bench.analysis.published import ALGORITHM_ORDER, PAPER_VARIANTS
+from sence_bench.analysis.trials import CONFIGURATION, PROTOCOL, group_numbers
+from sence_bench.analysis.wording import as_typed, plain
+
+Entry = Any  # a row, as ``itertuples`` gives it
 
 _LEARNER_TITLES = {
     "svm": "SVM",
@@ -20,108 +41,67 @@ _LEARNER_TITLES = {
 }
 
 
-@dataclass
-class Entry:
-    algorithm: str
-    base_learner: str
-    params: dict[str, Any]  # flat: a nested key reads ``base_learner.C``
-    variant: str
-    reconstruction: bool
-    title: str
-    is_default: bool  # whether its parameters and its base learner's are the usual ones
-    protocol: dict[str, Any]  # such as {"seed": 1}, if the configuration ran under several
-    trials: dict[str, Trial]  # by data set
-    details: dict[str, str] = field(default_factory=dict)  # what its name says after the title
-    suffix: str = ""  # a number, if the name would still be another's
-    aliases: list[str] = field(
-        default_factory=list
-    )  # what it was called before a selection or renaming
-
-    @property
-    def is_imported(self) -> bool:
-        return any(trial.folds[0].get("imported") for trial in self.trials.values())
-
-    def set_title(self, title: str) -> None:
-        """With the marks that the tables explain."""
-        self.title = title + "*" * self.reconstruction + "‡" * self.is_imported
-
-    @property
-    def name(self) -> str:
-        return self.name_without()
-
-    def name_without(self, *keys: str) -> str:
-        """Its name where the value of a parameter, a setting or ``base_learner`` is shown apart."""
-        text = ", ".join(
-            detail for key, detail in self.details.items() if detail and key not in keys
-        )
-        return self.title + f" ({text})" * bool(text) + self.suffix
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """How the literature orders and names things. By default, nothing is special."""
-
-    algorithms: Sequence[str] = ()  # these come first, in this order
-    # From the data sets and the algorithms, the sets in their order; it may add absent ones.
-    datasets: Callable[[list[str], set[str]], list[str]] = lambda names, _: names
-    usual_variants: Collection[tuple[str, str]] = ()  # an algorithm's variant that goes unnamed
-
-
-def make_entries(trials: list[Trial], conventions: Conventions) -> list[Entry]:
+def make_entries(folds: pd.DataFrame) -> pd.DataFrame:
     entries = []
-    for group in grouped(trials, configuration).values():
-        for protocol, own in _by_protocol(group):
-            entries.append(_entry(own, protocol, conventions))
-    entries.sort(key=lambda entry: _order(entry, conventions))
-    name_entries(entries)
-    return entries
+    for _, trials in folds.drop_duplicates("trial").groupby(CONFIGURATION):
+        settings = _telling_settings(trials)
+        numbers = group_numbers(settings.assign(all=0), ["all", *settings])
+        for _, own in trials.groupby(numbers):
+            entries.append(_entry(own, settings.loc[own.index[0]].to_dict()))
+    return _named(pd.DataFrame(sorted(entries, key=_order)))
 
 
-def name_entries(entries: list[Entry]) -> None:
-    """Give each entry the details that tell it from the others."""
-    several_learners = len({entry.base_learner for entry in entries} - {""}) > 1
-    taken: Counter[str] = Counter()
-    for siblings in grouped(entries, lambda entry: entry.algorithm).values():
-        varying = varying_parameters(siblings)
-        for entry in siblings:
-            shown = {key: entry.params[key] for key in _named_parameters(entry, varying)}
-            shown |= {key: value for key, value in entry.protocol.items() if value is not None}
-            entry.details = {"base_learner": learner_title(entry.base_learner) * several_learners}
-            entry.details |= {k: f"{k}={as_typed(v)}" for k, v in shown.items()}
-            entry.suffix = ""
-            taken[entry.name] += 1
-            entry.suffix = f" #{taken[entry.name]}" * (taken[entry.name] > 1)
-            entry.aliases.append(entry.name)
+def choose_entries(
+    entries: pd.DataFrame, wanted: Sequence[str], rename: Mapping[str, str]
+) -> pd.DataFrame:
+    """The wanted entries, or else all, under their new names and indexed by those.
+
+    Renaming an algorithm gives its entries a new title, and a single entry a whole new name.
+    """
+    chosen = entries.index
+    if wanted:
+        found = pd.concat([find_entries(name, entries, "to show") for name in wanted])
+        chosen = found.index.unique()
+        # Names need only tell apart the algorithms that are shown.
+        is_shown = entries["algorithm"].isin(found["algorithm"])
+        entries = pd.concat([_named(entries[is_shown]), entries[~is_shown]]).sort_index()
+    renamed = entries.copy()
+    for old, new in rename.items():
+        family = find_entries(old, entries, "to rename, nor such a data set or metric")
+        for entry in family.itertuples():
+            title = _marked(new.removesuffix("‡").removesuffix("*"), entry)
+            renamed.at[entry.Index, "title"] = title
+            if len(family) == 1:
+                renamed.at[entry.Index, "details"] = {}
+                renamed.at[entry.Index, "suffix"] = ""
+    renamed["method"] = [name_of(entry) for entry in renamed.itertuples()]
+    return renamed.loc[chosen].set_index("method", drop=False).rename_axis(None)
 
 
-def find_entries(wanted: str, entries: list[Entry], purpose: str) -> list[Entry]:
+def find_entries(wanted: str, entries: pd.DataFrame, purpose: str) -> pd.DataFrame:
     """An algorithm's entries, by its config or title, or one entry, by its name in the tables."""
+    names = pd.concat([entries["method"], entries["aliases"].explode()])
     for spell in (str, plain):
-        for names in (
-            lambda entry: [entry.algorithm],
-            lambda entry: [entry.name, *entry.aliases],
-            lambda entry: [entry.title],
-        ):
-            found = [entry for entry in entries if spell(wanted) in map(spell, names(entry))]
-            if len({entry.algorithm for entry in found}) == 1:
+        for candidates in (entries["algorithm"], names, entries["title"]):
+            matches = candidates.index[candidates.map(spell) == spell(wanted)]
+            found = entries[entries.index.isin(matches)]
+            if found["algorithm"].nunique() == 1:
                 return found
-    known = listed((entry.name for entry in entries), 25)
-    raise InputError(f"no method {wanted!r} {purpose}; there are {known}")
+    raise InputError(f"no method {wanted!r} {purpose}; there are {listed(entries['method'], 25)}")
 
 
-def plain(name: str) -> str:
-    """A name without what a user may well leave out: its capitals and its mark."""
-    return name.replace("*", "").replace("‡", "").strip().casefold()
+def name_of(entry: Entry, without: Collection[str] = ()) -> str:
+    """``without`` are parameters, settings or ``base_learner``, whose values are shown apart."""
+    details = [text for key, text in entry.details.items() if key not in without]
+    if not details:
+        return entry.title + entry.suffix
+    return f"{entry.title} ({', '.join(details)}){entry.suffix}"
 
 
-def varying_parameters(entries: list[Entry]) -> list[str]:
-    keys = sorted({key for entry in entries for key in entry.params})
-    return [key for key in keys if len({as_typed(e.params.get(key)) for e in entries}) > 1]
-
-
-def as_typed(value: Any) -> str:
-    """A parameter's value as it is typed on the command line."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+def varying_parameters(entries: pd.DataFrame) -> list[str]:
+    every = list(entries["params"])
+    keys = sorted({key for params in every for key in params})
+    return [key for key in keys if len({as_typed(params.get(key)) for params in every}) > 1]
 
 
 def value_order(value: Any) -> tuple[int, float, str]:
@@ -133,42 +113,21 @@ def learner_title(base_learner: str) -> str:
     return _LEARNER_TITLES.get(base_learner, base_learner)
 
 
-def _entry(trials: list[Trial], protocol: dict[str, Any], conventions: Conventions) -> Entry:
-    first = trials[0]
-    algorithm, variant, params = first["algorithm"], first["variant"], _flat(first["params"])
-    is_usual = not variant or (algorithm, variant) in conventions.usual_variants
-    entry = Entry(
-        *(algorithm, first["base_learner"], params, variant, first["reconstruction"]),
-        title="",
-        is_default=is_usual and not any(key.startswith("base_learner.") for key in params),
-        protocol=protocol,
-        trials={trial.dataset: trial for trial in trials},
-    )
-    entry.set_title(first["title"])
-    return entry
+def _telling_settings(trials: pd.DataFrame) -> pd.DataFrame:
+    """For one configuration's trials, the fewest settings that tell apart those on one data set.
 
-
-def _by_protocol(trials: list[Trial]) -> list[tuple[dict[str, Any], list[Trial]]]:
-    """Divide one configuration's trials by the fewest settings that tell them apart.
-
-    A setting that differs only between data sets, as scaling often does, divides nothing.
+    A setting that differs only between data sets, as scaling often does, is not among them.
     """
-    places = _short_paths({trial["from"] for trial in trials})
-
-    def values(trial: Trial, keys: list[str]) -> tuple[Any, ...]:
-        settings = {key: trial[column] for column, key in PROTOCOL.items()}
-        settings |= {"split": trial["split"][:6], "from": places[trial["from"]]}
-        return tuple(settings[key] for key in keys)
-
-    def n_distinct(keys: list[str]) -> int:
-        return len({(trial.dataset, *values(trial, keys)) for trial in trials})
-
-    telling: list[str] = []
-    for key in (*PROTOCOL.values(), "split", "from"):
-        if n_distinct([*telling, key]) > n_distinct(telling):
+    if trials["dataset"].is_unique:
+        return trials[[]]
+    settings = trials[["dataset", *PROTOCOL]].rename(columns=PROTOCOL)
+    settings["split"] = trials["split"].str[:6]
+    settings["from"] = trials["from"].map(_short_paths(set(trials["from"])))
+    telling = ["dataset"]
+    for key in settings.columns[1:]:
+        if settings.duplicated([*telling, key]).sum() < settings.duplicated(telling).sum():
             telling.append(key)
-    groups = grouped(trials, lambda trial: values(trial, telling))
-    return [(dict(zip(telling, key, strict=True)), own) for key, own in groups.items()]
+    return settings[telling[1:]]
 
 
 def _short_paths(paths: set[str]) -> dict[str, str]:
@@ -181,31 +140,78 @@ def _short_paths(paths: set[str]) -> dict[str, str]:
     return {path: path for path in paths}
 
 
+def _entry(trials: pd.DataFrame, protocol: dict[str, Any]) -> dict[str, Any]:
+    first = trials.iloc[0].copy()
+    first["imported"] = trials["imported"].any()
+    params = _flat(json.loads(first["params"]))
+    is_usual = not first["variant"] or (first["algorithm"], first["variant"]) in PAPER_VARIANTS
+    return {
+        **first[["algorithm", "base_learner", "variant", "reconstruction", "imported"]],
+        "params": params,
+        "is_default": is_usual and not any(key.startswith("base_learner.") for key in params),
+        "protocol": protocol,
+        "trials": list(trials["trial"]),
+        "title": _marked(first["title"], first),
+        "aliases": [],
+    }
+
+
+def _marked(title: str, entry: Entry) -> str:
+    """The title with the marks that the tables explain."""
+    if entry.reconstruction:
+        title += "*"
+    if entry.imported:
+        title += "‡"
+    return title
+
+
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in sorted(params.items()):
-        nested = isinstance(value, dict)
-        flat |= _flat(value, f"{prefix}{key}.") if nested else {prefix + key: value}
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat
 
 
-def _order(entry: Entry, conventions: Conventions) -> tuple[Any, ...]:
+def _order(entry: dict[str, Any]) -> tuple[Any, ...]:
     def position(name: str, known: Collection[str]) -> int:
         return list(known).index(name) if name in known else len(known)
 
+    algorithm, learner = entry["algorithm"], entry["base_learner"]
     return (
-        (position(entry.algorithm.partition("_tuned")[0], conventions.algorithms), entry.algorithm),
-        (position(entry.base_learner, _LEARNER_TITLES), entry.base_learner),
-        [(key, value_order(value)) for key, value in entry.params.items()],
-        [(key, value_order(value)) for key, value in entry.protocol.items()],
+        (position(algorithm.partition("_tuned")[0], ALGORITHM_ORDER), algorithm),
+        (position(learner, _LEARNER_TITLES), learner),
+        [(key, value_order(value)) for key, value in entry["params"].items()],
+        [(key, value_order(value)) for key, value in entry["protocol"].items()],
     )
 
 
-def _named_parameters(entry: Entry, varying: list[str]) -> list[str]:
+def _named(entries: pd.DataFrame) -> pd.DataFrame:
+    """With the details that tell each entry from the others, and a number where they do not."""
+    several_learners = len(set(entries["base_learner"]) - {""}) > 1
+    varying = {name: varying_parameters(own) for name, own in entries.groupby("algorithm")}
+    details = [_details(e, varying[e.algorithm], several_learners) for e in entries.itertuples()]
+    named = entries.assign(details=details, suffix="")
+    named["method"] = [name_of(entry) for entry in named.itertuples()]
+    numbers = named.groupby("method").cumcount() + 1
+    named["suffix"] = [f" #{number}" if number > 1 else "" for number in numbers]
+    named["method"] += named["suffix"]
+    named["aliases"] = [[*entry.aliases, entry.method] for entry in named.itertuples()]
+    return named
+
+
+def _details(entry: Entry, varying: list[str], several_learners: bool) -> dict[str, str]:
     """What differs from the algorithm's other entries, then what else is not the default."""
-    shown = [key for key in varying if key in entry.params]
-    if entry.is_default:
-        return shown
-    changed = {part.partition("=")[0].partition(".")[0] for part in entry.variant.split(", ")}
-    changed.add("base_learner")
-    return shown + [k for k in entry.params if k not in varying and k.partition(".")[0] in changed]
+    keys = [key for key in varying if key in entry.params]
+    if not entry.is_default:
+        changed = {part.partition("=")[0].partition(".")[0] for part in entry.variant.split(", ")}
+        changed.add("base_learner")
+        keys += [key for key in entry.params if key.partition(".")[0] in changed]
+    shown = {key: entry.params[key] for key in keys}
+    shown |= {key: value for key, value in entry.protocol.items() if value is not None}
+    details = {key: f"{key}={as_typed(value)}" for key, value in shown.items()}
+    if several_learners and entry.base_learner:
+        return {"base_learner": learner_title(entry.base_learner), **details}
+    return details

@@ -1,35 +1,98 @@
-"""One metric's comparison across data sets. Tables, diagrams and prose all read this record."""
+"""The one ranking: from a DataFrame of folds to the methods' ranks on a metric, and their tests."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
-from sence_bench._utils.wording import listed
 from sence_bench.analysis import statistics
-from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.wording import in_sentence
+from sence_bench.analysis.statistics import Difference
 from sence_bench.metrics import Metric
+from sence_bench.results.limits import MEMORY, TIME
+
+# A fold's status is one of these, or else it says why there is no score, such as "7 of 10 folds".
+OK = "ok"
+OVER_LIMIT = {kind: f"out of {kind}" for kind in (TIME, MEMORY)}
+HAS_RESULT = [OK, *OVER_LIMIT.values()]  # the statuses with which a method can be ranked
 
 
-@dataclass(frozen=True)
-class Difference:
-    """``sign`` is 1 if the first method is significantly better, −1 if worse, and else 0."""
+def rank(
+    folds: pd.DataFrame, metric: Metric, alpha: float = 0.05, kept: Collection[str] = ()
+) -> "Ranking":
+    """Rank the methods on each data set by their means over the folds.
 
-    sign: int
-    p: float
+    ``folds`` has the columns dataset, method, status and the metric's. A method that passed a limit
+    on a data set ranks last there. A data set is left out if a method has neither a score nor a
+    passed limit on it, or if the methods follow different tie rules.
+
+    A method with results on under half as many data sets as another would take most of them out of
+    the ranks. So it is left out itself, unless it is to be ``kept``.
+    """
+    means = by_cell(folds, metric.column)
+    has_result = means.notna()
+    over = folds.loc[folds["status"].isin(OVER_LIMIT.values()), ["dataset", "method"]]
+    for dataset, method in over.drop_duplicates().to_numpy():
+        # Where no method has a score, there is no last place.
+        has_result.at[dataset, method] = means.loc[dataset].notna().any()
+
+    with_results = has_result.columns[has_result.any()]
+    shared = has_result[with_results.intersection(list(kept))].all(axis=1)
+    n_datasets = has_result[shared].sum()
+    methods = n_datasets.index[2 * n_datasets >= n_datasets.max()]
+    if len(methods) < 2:
+        methods = with_results
+
+    is_ranked = has_result[methods].all(axis=1)
+    is_ranked &= ~is_ranked.index.isin(with_mixed_ties(folds, metric, methods))
+    return Ranking(metric, alpha, means.loc[is_ranked, methods])
 
 
-@dataclass(frozen=True)
+def by_cell(
+    folds: pd.DataFrame, column: str, summary: Callable[[np.ndarray], float] = np.mean
+) -> pd.DataFrame:
+    """Data sets by methods: a summary of the finished folds in which the column has a value."""
+    values = folds[column].where(folds["status"] == OK).to_numpy(float)
+    rows, datasets = pd.factorize(folds["dataset"])
+    columns, methods = pd.factorize(folds["method"])
+    table = np.full((len(datasets), len(methods)), np.nan)
+    # Not by pandas' own mean. It sums in another order than NumPy, with which a run prints its
+    # means, and a mean such as 0.1925 would then round differently in the two.
+    for cell, positions in pd.Series(values).groupby([rows, columns]).indices.items():
+        defined = values[positions][~np.isnan(values[positions])]
+        if defined.size:
+            table[cell] = summary(defined)
+    return pd.DataFrame(table, datasets, methods)
+
+
+def with_mixed_ties(folds: pd.DataFrame, metric: Metric, methods: Collection[str]) -> list[str]:
+    """The data sets on which these methods' scores follow different tie rules."""
+    if not metric.depends_on_ties or "ties" not in folds:
+        return []
+    is_scored = (folds["status"] == OK) & folds[metric.column].notna()
+    rules = folds.loc[is_scored & folds["method"].isin(methods), ["dataset", "ties"]]
+    n_rules = rules.groupby("dataset")["ties"].nunique()
+    return list(n_rules.index[n_rules > 1])
+
+
+@dataclass(frozen=True, eq=False)
 class Ranking:
+    """One metric's ranks, and the tests over the data sets that follow from them."""
+
     metric: Metric
     alpha: float
-    datasets: list[str]
-    methods: list[str]
-    means: np.ndarray  # data sets by methods
+    means: pd.DataFrame  # the ranked data sets by the ranked methods; NaN for a passed limit
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        return list(self.means.index)
+
+    @cached_property
+    def methods(self) -> list[str]:
+        return list(self.means.columns)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -37,16 +100,21 @@ class Ranking:
         return len(self.methods), len(self.datasets)
 
     @cached_property
-    def ranks(self) -> np.ndarray:
-        return statistics.rank_rows(self.means, self.metric.higher_is_better)
+    def gains(self) -> pd.DataFrame:
+        """The means, signed so that higher is better. A passed limit is worse than any score."""
+        gains = self.means if self.metric.higher_is_better else -self.means
+        worst = -1 - 2 * gains.abs().max(axis=1)
+        return gains.mask(gains.isna(), worst, axis=0)
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """Data sets by methods. The best is 1, and ties share their average."""
+        return statistics.rank_rows(self.gains)
 
     @cached_property
     def average(self) -> dict[str, float]:
         """Average ranks, best first."""
-        if not self.datasets:
-            return {}
-        pairs = zip(self.methods, self.ranks.mean(axis=0).tolist(), strict=True)
-        return dict(sorted(pairs, key=lambda pair: pair[1]))
+        return self.ranks.mean().dropna().sort_values(kind="stable").to_dict()
 
     @property
     def leaders(self) -> list[str]:
@@ -62,7 +130,9 @@ class Ranking:
 
     @cached_property
     def friedman(self) -> statistics.Friedman | None:
-        return None if self.why_no_friedman else statistics.friedman(self.ranks, self.alpha)
+        if self.why_no_friedman:
+            return None
+        return statistics.friedman(self.ranks.to_numpy(), self.alpha)
 
     @property
     def rejects(self) -> bool:
@@ -82,8 +152,13 @@ class Ranking:
         return self.average[other] - self.average[method]
 
     def beyond(self, method: str, other: str, cd: float) -> int:
+        """1 if the first method leads by the critical difference, −1 if it trails so, else 0."""
         lead = self.lead(method, other)
         return int(np.sign(lead)) if self.rejects and abs(lead) >= cd else 0
+
+    def is_behind_leader(self, method: str) -> bool:
+        """By Nemenyi's test, which allows for the leader being picked after the fact."""
+        return self.rejects and self.beyond(self.leaders[0], method, self.nemenyi_cd) > 0
 
     def bonferroni_dunn(self, control: str, other: str) -> Difference:
         p = statistics.bonferroni_dunn_p(self.lead(control, other), *self.size)
@@ -102,69 +177,6 @@ class Ranking:
     @cached_property
     def wilcoxon(self) -> dict[tuple[str, str], Difference]:
         """Every pair, in the order of ``methods``, with p adjusted by Holm over all the pairs."""
-        gains = self.means.T if self.metric.higher_is_better else -self.means.T
-        tests = [statistics.wilcoxon(a, b) for a, b in combinations(gains, 2)]
-        adjusted = statistics.holm([p for _, p in tests])
-        allowed = self.rejects or len(self.methods) == 2
-        return {
-            pair: Difference(int(np.sign(balance)) if allowed and p < self.alpha else 0, p)
-            for pair, (balance, _), p in zip(
-                combinations(self.methods, 2), tests, adjusted, strict=True
-            )
-        }
-
-
-def rank(
-    scores: Scores, metric: Metric, alpha: float, kept: Collection[str | None] = ()
-) -> Ranking:
-    """Rank on the data sets where no method lacks a score, and all follow one tie rule.
-
-    A method with scores on under half as many sets as another is a side experiment. Unless it is
-    to be ``kept``, it is left out itself, rather than taking most of the data sets with it.
-    """
-    scored = {
-        method: {dataset for dataset in scores.datasets if scores.get(metric, dataset, method)}
-        for method in scores.methods
-    }
-    shared = set(scores.datasets).intersection(
-        *(scored[m] for m in scored if m in kept and scored[m])
-    )
-    coverage = {method: len(own & shared) for method, own in scored.items()}
-    widest = max(coverage.values())
-    methods = [method for method, n in coverage.items() if 2 * n >= widest]
-    if len(methods) < 2:
-        methods = [method for method, own in scored.items() if own] or methods
-    datasets = [
-        dataset
-        for dataset in scores.datasets
-        if all(dataset in scored[method] for method in methods)
-        and scores.are_comparable(metric, dataset, methods)
-    ]
-    return Ranking(metric, alpha, datasets, methods, scores.means(metric, datasets, methods))
-
-
-def left_out_notes(scores: Scores, rankings: list[Ranking]) -> list[str]:
-    """Which data sets and methods the ranks do without."""
-    metrics_of: dict[str, list[str]] = {}
-    for ranking in rankings:
-        unranked = [name for name in scores.datasets if name not in ranking.datasets]
-        mixed = [
-            d for d in unranked if not scores.are_comparable(ranking.metric, d, ranking.methods)
-        ]
-        reasons = {
-            "as not every method has a score there": [
-                scores.marked(name) for name in unranked if name not in mixed
-            ],
-            "as the tie rules differ there": list(map(scores.marked, mixed)),
-            "having scores on too few data sets": [
-                name for name in scores.methods if name not in ranking.methods
-            ],
-        }
-        for reason, names in reasons.items():
-            if names:
-                text = f"{reason}: {listed(names, limit=20)}."
-                metrics_of.setdefault(text, []).append(in_sentence(ranking.metric))
-    return [
-        f"Left out of the ranks{'' if len(on) == len(rankings) else ' on ' + listed(on)}, {text}"
-        for text, on in metrics_of.items()
-    ]
+        alpha = self.alpha if self.rejects or len(self.methods) == 2 else 0
+        tests = statistics.wilcoxon_holm(combinations(self.gains.to_numpy().T, 2), alpha)
+        return dict(zip(combinations(self.methods, 2), tests, strict=True))

@@ -184,8 +184,8 @@ def _folds(cells: pd.DataFrame, metrics: list[Metric]) -> pd.DataFrame:
     folds = cells.groupby(place, sort=False)[["status"]].first()
     wide = cells.pivot(index=place, columns="key", values=["score", "std"])
     for metric in metrics:
-        folds[metric.name] = wide["score", metric.name]
-        folds[metric.name + "_std"] = wide["std", metric.name]
+        folds[metric.column] = wide["score", metric.name]
+        folds[metric.std_column] = wide["std", metric.name]
     return folds.reset_index()
 
 

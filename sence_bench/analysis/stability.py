@@ -1,82 +1,78 @@
-"""From stability.csv to a table of scores: how little each method depends on its seed."""
+"""How little each method depends on its seed, from stability.csv."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import stdev
-from typing import Any
 
-import numpy as np
+import pandas as pd
 
-from sence_bench.analysis.entries import Entry
-from sence_bench.analysis.scores import Score, Scores, summarise
-from sence_bench.analysis.trials import Trial, configuration, grouped
+from sence_bench._utils.hashing import canonical_json
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.trials import CONFIGURATION, group_numbers
 from sence_bench.metrics import Metric
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import STABILITY_COLUMNS
 from sence_bench.results.folds_file import Fold
 
-_AGREEMENT = Metric("agreement", "Agreement of clusters", True)
-_SPREAD = Metric("score_spread", "Spread of scores", False)
-_FLIPS = Metric("flips", "Flipped predictions (%)", False)
-_DEVIATION = Metric("deviation", "Std of average precision (%)", False)
+_MEASURES = [
+    Metric("stability.agreement", "Agreement of clusters", True),
+    Metric("stability.score_spread", "Spread of scores", False),
+    Metric("stability.flips", "Flipped predictions (%)", False),
+    Metric("stability.deviation", "Std of average precision (%)", False),
+]
+# All but the seed that a row of stability.csv has in common with its trials.
+_IDENTITY = [
+    *("stored_dataset", *CONFIGURATION, "split", "code_hash"),
+    *(s.column for s in SETTINGS if s.changes_fit and s.column in STABILITY_COLUMNS),
+]
 
 
-class Stability:
-    def __init__(self, rows: Sequence[Fold], trials: list[Trial]) -> None:
-        """Rows of code or data that folds.csv no longer has match no trial, and are not used."""
-        self._rows = grouped(rows, _identity)
-        self._trials = grouped(trials, _identity)
+def with_measures(folds: pd.DataFrame, rows: Sequence[Fold]) -> pd.DataFrame:
+    """The first seed's folds get the measures, and the other seeds' folds are dropped.
 
-    def is_repetition(self, trial: Trial) -> bool:
-        """Whether the trial is there only to be compared with the first seed's."""
-        return any(trial is other for other in self._measured_with(trial)[1:])
+    A row of stability.csv is not used if folds.csv no longer has its code or data.
+    """
+    if not rows:
+        return folds
+    measured = pd.DataFrame(rows, dtype=object).rename(columns={"dataset": "stored_dataset"})
+    measured["params"] = measured["params"].map(canonical_json)
+    identities = group_numbers(pd.concat([folds, measured], keys=["folds", "rows"]), _IDENTITY)
+    folds, repetitions = folds.copy(), []
+    for identity, own in measured.groupby(identities["rows"]):
+        seeds = own["seeds"].iloc[0]
+        runs = folds[(identities["folds"] == identity) & folds["seed"].isin(seeds)]
+        if runs.empty:
+            continue
+        first_trial = min(runs.itertuples(), key=lambda fold: seeds.index(fold.seed)).trial
+        first = runs[runs["trial"] == first_trial]
+        repetitions += list(runs.index.difference(first.index))
 
-    def scores(self, entries: list[Entry], accuracy: Scores) -> Scores | None:
-        cells = {
-            (metric.name, dataset, entry.name): score
-            for entry in entries
-            for dataset, trial in entry.trials.items()
-            for metric, score in self._measures(trial).items()
-            if score
-        }
-        if not cells:
-            return None
-        metrics, datasets, methods = map(set, zip(*cells, strict=True))
-        return replace(
-            accuracy,
-            metrics=[m for m in (_AGREEMENT, _SPREAD, _FLIPS, _DEVIATION) if m.name in metrics],
-            datasets=[name for name in accuracy.datasets if name in datasets],
-            methods=[name for name in accuracy.methods if name in methods],
-            cells=cells,
-            notes=[],
-        )
-
-    def _measured_with(self, trial: Trial) -> list[Trial]:
-        if not (rows := self._rows.get(_identity(trial))):
-            return []
-        trials = self._trials[_identity(trial)]
-        return [other for seed in rows[0]["seeds"] for other in trials if other["seed"] == seed]
-
-    def _measures(self, trial: Trial) -> dict[Metric, Score | None]:
-        siblings = self._measured_with(trial)
-        if not siblings or siblings[0].folds is not trial.folds:
-            return {}
-        rows = {_place(row): row for row in self._rows[_identity(trial)]}
-        measures = {}
-        for metric, factor in ((_AGREEMENT, 1), (_SPREAD, 1), (_FLIPS, 100)):
-            values = [rows.get(_place(fold), {}).get(metric.name) for fold in trial.folds]
-            numbers = factor * np.array(values, dtype=float)
-            measures[metric] = summarise(numbers, trial.test_sets, trial.test_to_train)
-        precisions = (summarise(other.values("average_precision")) for other in siblings)
-        means = [100 * score.mean for score in precisions if score]
-        return {**measures, _DEVIATION: Score(stdev(means)) if means[1:] else None}
+        place = ["repeat", "fold"]
+        values = first[place].merge(own.drop_duplicates(place, keep="last"), how="left", on=place)
+        precisions = runs.reindex(columns=["trial", "average_precision"]).groupby("trial").mean()
+        values["deviation"] = 100 * precisions.std().reset_index(drop=True)  # in one fold alone
+        values["flips"] *= 100
+        columns = [metric.name.removeprefix("stability.") for metric in _MEASURES]
+        folds.loc[first.index, [m.column for m in _MEASURES]] = values[columns].to_numpy(float)
+    return folds.drop(repetitions)
 
 
-def _identity(row: Fold | Trial) -> tuple[Any, ...]:
-    """All but the seed that a row of stability.csv has in common with its trials."""
-    settings = (row[s.column] for s in SETTINGS if s.changes_fit and s.column in STABILITY_COLUMNS)
-    return (row["dataset"], *configuration(row), row["split"], row["code_hash"], *settings)
-
-
-def _place(row: Fold) -> tuple[int, int]:
-    return row["repeat"], row["fold"]
+def compare(accuracy: Comparison) -> Comparison | None:
+    """With the same control and tests, as far as those methods were measured."""
+    folds = accuracy.folds
+    metrics = [m for m in _MEASURES if m.column in folds and folds[m.column].notna().any()]
+    if not metrics:
+        return None
+    measured = folds.dropna(subset=[metric.column for metric in metrics], how="all")
+    methods = list(measured["method"].unique())
+    datasets = [name for name in accuracy.datasets if name in set(measured["dataset"])]
+    controls = {
+        rival: control
+        for rival, control in accuracy.t_test_controls.items()
+        if rival in methods and control in methods
+    }
+    return replace(
+        accuracy.among(methods, datasets),
+        metrics=metrics,
+        always_ranked=accuracy.always_ranked,
+        t_test_controls=controls,
+    )

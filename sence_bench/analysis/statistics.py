@@ -4,11 +4,13 @@ Throughout, k is the number of methods and N the number of data sets. All tests 
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 from scipy import special, stats
 
 _EXACT_WILCOXON_LIMIT = 100
@@ -26,10 +28,18 @@ class Friedman:
     is_permuted: bool  # whether p comes from the permutation distribution instead
 
 
-def rank_rows(scores: np.ndarray, higher_is_better: bool) -> np.ndarray:
-    """Ranks within each row of an N × k table. The best is 1, and ties share their average."""
-    scores = np.array([_without_noise(row, row) for row in scores])
-    return stats.rankdata(-scores if higher_is_better else scores, axis=1)
+@dataclass(frozen=True)
+class Difference:
+    """``sign`` is 1 if the first method is significantly better, −1 if worse, and else 0."""
+
+    sign: int
+    p: float
+
+
+def rank_rows(gains: pd.DataFrame) -> pd.DataFrame:
+    """Ranks within each row. The highest is 1, ties share their average, and NaN has no rank."""
+    rows = [_without_noise(row, np.nan_to_num(row)) for row in gains.to_numpy(float)]
+    return pd.DataFrame(rows, gains.index, gains.columns, float).rank(axis=1, ascending=False)
 
 
 def friedman(ranks: np.ndarray, alpha: float) -> Friedman:
@@ -150,6 +160,16 @@ def wilcoxon(a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     return balance, min(1.0, 2 * float(chances[: round(ranks.sum() - abs(balance)) + 1].sum()))
 
 
+def wilcoxon_holm(pairs: Iterable[tuple[np.ndarray, np.ndarray]], alpha: float) -> list[Difference]:
+    """A signed-rank test for each pair of gains, with p adjusted by Holm's method over them all."""
+    tests = [wilcoxon(a, b) for a, b in pairs]
+    adjusted = holm([p for _, p in tests])
+    return [
+        Difference(int(np.sign(balance)) if p < alpha else 0, p)
+        for (balance, _), p in zip(tests, adjusted, strict=True)
+    ]
+
+
 def holm(p_values: list[float]) -> list[float]:
     """Holm's step-down adjustment: the i-th smallest of m is multiplied by m − i + 1."""
     order = np.argsort(p_values)
@@ -178,5 +198,5 @@ def _rank_error(k: int, n: int) -> float:
 
 def _without_noise(values: np.ndarray, sized_like: np.ndarray) -> np.ndarray:
     """Keep 12 digits, so that the order of a summation neither makes nor breaks a tie."""
-    size = float(np.abs(sized_like).max()) or 1.0
+    size = float(np.abs(sized_like).max(initial=0)) or 1.0
     return np.round(values, min(300, 12 - math.ceil(math.log10(size))))

@@ -1,15 +1,18 @@
 """Find the entries that differ only in one or two parameters, or in a setting of the protocol."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from sence_bench._utils.errors import InputError
-from sence_bench.analysis.entries import Entry, as_typed, value_order, varying_parameters
-from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.trials import PROTOCOL, grouped
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.entries import name_of, value_order, varying_parameters
+from sence_bench.analysis.ranking import HAS_RESULT
+from sence_bench.analysis.trials import PROTOCOL
+from sence_bench.analysis.wording import as_typed
 
 MOST_LINES = 8
 _FULL_GRID = 0.9  # the share of its points that a grid needs to be drawn as one
@@ -18,22 +21,24 @@ _FULL_GRID = 0.9  # the share of its points that a grid needs to be drawn as one
 @dataclass(frozen=True)
 class Sweep:
     axes: dict[str, list[Any]]  # the values of each parameter or setting, in order
-    series: dict[str, dict[tuple[int, ...], str]]  # by title, the entry's name at each grid index
+    series: dict[str, dict[tuple[int, ...], str]]  # by title, the method at each grid index
 
 
-def find_sweeps(entries: list[Entry]) -> list[Sweep]:
+def find_sweeps(entries: pd.DataFrame) -> list[Sweep]:
     """Methods swept over the same values of one key share a sweep, up to ``MOST_LINES`` of them."""
     sweeps: list[Sweep] = []
     for family, keys in _families(entries):
-        axes = {key: _axis([_value(entry, key) for entry in family]) for key in keys}
+        values = {e.method: e.params | e.protocol for e in family.itertuples()}
+        axes = {key: _axis(own.get(key, "default") for own in values.values()) for key in keys}
         axes = dict(sorted(axes.items(), key=lambda axis: (len(axis[1]), axis[0]), reverse=True))
         if len(family) < _FULL_GRID * math.prod(map(len, axes.values())):
             continue  # such as two options switched off in turn, which the table of scores shows
+        ticks = {key: list(map(as_typed, axis)) for key, axis in axes.items()}
         points = {
-            tuple(list(map(as_typed, axes[k])).index(as_typed(_value(e, k))) for k in axes): e.name
-            for e in family
+            tuple(ticks[key].index(as_typed(own.get(key, "default"))) for key in axes): method
+            for method, own in values.items()
         }
-        title = family[0].name_without(*keys)
+        title = name_of(family.iloc[0], without=keys)
         shared = [s for s in sweeps if s.axes == axes and len(s.series) < MOST_LINES]
         if shared and len(keys) == 1:
             shared[0].series[title] = points
@@ -42,9 +47,9 @@ def find_sweeps(entries: list[Entry]) -> list[Sweep]:
     return sweeps
 
 
-def swept_settings(entries: list[Entry]) -> list[str]:
+def swept_settings(entries: pd.DataFrame) -> list[str]:
     """The settings of the protocol that were swept over numbers. A seed's size means nothing."""
-    keys = (key for entry in entries for key, value in entry.protocol.items() if is_number(value))
+    keys = (key for own in entries["protocol"] for key, value in own.items() if is_number(value))
     return [key for key in dict.fromkeys(keys) if not key.endswith("seed")]
 
 
@@ -52,52 +57,48 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def scores_by(board: Scoreboard, key: str) -> dict[str, Scores]:
-    """The scores at each value of a setting or parameter. A method without it is at every value."""
-    key, scores = key.removeprefix("algorithm."), board.scores
+def at_each_value(comparison: Comparison, key: str) -> dict[str, Comparison]:
+    """A comparison at each value of a setting or parameter. A method without it is in them all."""
+    key, entries = key.removeprefix("algorithm."), comparison.entries
+    folds = comparison.folds[comparison.folds["status"].isin(HAS_RESULT)]
     columns = {name: column for column, name in PROTOCOL.items()}
-    values = {
-        (dataset, entry.name): trial[columns[key]] if key in columns else entry.params[key]
-        for entry in board.entries
-        for dataset, trial in entry.trials.items()
-        if key in columns or key in entry.params
-    }
-    if not values:
-        known = sorted({*columns, *(name for entry in board.entries for name in entry.params)})
-        raise InputError(
-            f"no setting or parameter {key!r} to rank by; there are {', '.join(known)}"
+    params = {e.method: e.params[key] for e in entries.itertuples() if key in e.params}
+    if key in columns:
+        axis = _axis(folds[columns[key]])
+        values = folds[columns[key]].map(as_typed)
+    elif params:
+        axis = _axis(params.values())
+        values = folds["method"].map({name: as_typed(value) for name, value in params.items()})
+    else:
+        known = ", ".join(sorted(set(columns).union(*entries["params"])))
+        raise InputError(f"no setting or parameter {key!r} to rank by; there are {known}")
+    names = {entry.method: name_of(entry, without=[key]) for entry in entries.itertuples()}
+    folds = folds.assign(method=folds["method"].map(names))
+    return {
+        f"{key}={value}": replace(
+            comparison,
+            folds=folds[values.isna() | (values == value)],
+            always_ranked=list(names.values()),
         )
-    names = {entry.name: entry.name_without(key) for entry in board.entries}
-    found = {}
-    for value in map(as_typed, _axis(list(values.values()))):
-        cells = {
-            (metric, dataset, names[method]): score
-            for (metric, dataset, method), score in scores.cells.items()
-            if as_typed(values.get((dataset, method), value)) == value
-        }
-        if methods := list(dict.fromkeys(method for _, _, method in cells)):
-            found[f"{key}={value}"] = replace(scores, methods=methods, cells=cells, gaps={})
-    return found
+        for value in map(as_typed, axis)
+    }
 
 
-def _families(entries: list[Entry]) -> Iterator[tuple[list[Entry], list[str]]]:
+def _families(entries: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, list[str]]]:
     """Entries that are alike but for some keys, with those keys."""
     for key in swept_settings(entries):
-        swept = [entry for entry in entries if is_number(entry.protocol.get(key))]
-        for family in grouped(swept, lambda entry: entry.name_without(key)).values():  # noqa: B023
-            yield from [(family, [key])] * (len(family) > 1)
-    for family in grouped(
-        entries, lambda e: (e.algorithm, e.base_learner, str(e.protocol))
-    ).values():
+        swept = entries[[is_number(protocol.get(key)) for protocol in entries["protocol"]]]
+        swept = swept.assign(family=[name_of(entry, [key]) for entry in swept.itertuples()])
+        for _, family in swept.groupby("family", sort=False):
+            if len(family) > 1:
+                yield family, [key]
+    alike = ["algorithm", "base_learner", entries["protocol"].map(str)]
+    for _, family in entries.groupby(alike, sort=False):
         keys = varying_parameters(family)
         # A tuning grid is a list of candidates, not a point on an axis.
         if len(keys) in (1, 2) and not any(key.startswith("tuning") for key in keys):
             yield family, keys
 
 
-def _value(entry: Entry, key: str) -> Any:
-    return (entry.params | entry.protocol).get(key, "default")
-
-
-def _axis(values: list[Any]) -> list[Any]:
+def _axis(values: Iterable[Any]) -> list[Any]:
     return sorted({as_typed(value): value for value in values}.values(), key=value_order)

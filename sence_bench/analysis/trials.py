@@ -1,166 +1,152 @@
-"""Gather folds into trials. A trial is one configuration on one data set under one protocol."""
+"""From stored rows to a DataFrame that holds each fold once, with its status.
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
-from operator import itemgetter
-from typing import Any, TypeVar
+A trial is one configuration of a method on one data set under one protocol. All its folds have
+the same status.
+"""
 
-import numpy as np
+import math
+from collections.abc import Sequence
+
+import pandas as pd
 
 from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json
+from sence_bench.analysis.ranking import OK, OVER_LIMIT
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.folds_file import Fold
+from sence_bench.results.limits import TIME
+from sence_bench.results.migrations import with_hashes
+from sence_bench.results.own_metrics import stored_metrics
 
-# Whatever can tell apart two trials of one configuration on one data set, as users know it.
+# Each setting's key on the command line, by its column.
 PROTOCOL = {setting.column: setting.key for setting in SETTINGS}
+CONFIGURATION = ["algorithm", "base_learner", "params"]
 # Another processor or library version moves a mean by about 0.001.
 ROUNDING = 0.005
-_POSITION = itemgetter("repeat", "fold")
-_Item = TypeVar("_Item")
-_Key = TypeVar("_Key", bound=Hashable)
+_TRIAL = ["dataset", "content_hash", *CONFIGURATION, *PROTOCOL, "split"]
+_FOLD = ["trial", "repeat", "fold"]
+_NUMBERS = ["fit_seconds", "predict_seconds", "tie_effect", "allowed", "n_train", "n_test"]
+_MAY_BE_ABSENT = ["over_limit", "imported", "chooses_settings", "own_metrics", *_NUMBERS]
 
 
-@dataclass(frozen=True)
-class Trial:
-    dataset: str
-    folds: list[Fold]
-    code_hashes: frozenset[str]  # its own, and those of its copies in other files
-    drift: float = 0.0  # by how much a copy's means differ from its own
+def fold_frame(rows: Sequence[Fold], limits: dict[str, float]) -> pd.DataFrame:
+    """The rows of folds.csv and limits.csv, with these further columns.
 
-    def __getitem__(self, column: str) -> Any:
-        """The value of a column that all of the trial's folds share."""
-        return self.folds[0][column]
-
-    def values(self, column: str) -> np.ndarray:
-        """A number for each fold; NaN where it is undefined or its row lacks the column."""
-        cells = (fold.get(column) for fold in self.folds)
-        return np.array([None if isinstance(cell, str) else cell for cell in cells], dtype=float)
-
-    @property
-    def limit(self) -> Fold | None:
-        """Its row of limits.csv, if it ran out of time or memory."""
-        return next((fold for fold in self.folds if "over_limit" in fold), None)
-
-    @property
-    def gap(self) -> str:
-        """Why the trial gives no score, or nothing if it is whole."""
-        if self.limit:
-            return f"out of {self.limit['over_limit']}"
-        if len(self.folds) < n_planned(self.folds[0]):
-            return f"{len(self.folds)} of {n_planned(self.folds[0])} folds"
-        return "partly stale" if len({fold["code_hash"] for fold in self.folds}) > 1 else ""
-
-    @cached_property
-    def test_sets(self) -> list[str]:
-        """A name for each fold's test rows, which is the same for every method.
-
-        Without shuffling, a repeat tests the rows of the first one again.
-        """
-        names = {(fold["repeat"], fold["fold"]): fold["fold_hash"] for fold in self.folds}
-        if self["shuffle"] and self["n_folds"] > 1:
-            return list(names.values())
-        return [names.get((0, fold), name) for (_, fold), name in names.items()]
-
-    @cached_property
-    def test_to_train(self) -> float:
-        return self.values("n_test").sum() / max(self.values("n_train").sum(), 1)
-
-
-def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
-def configuration(fold: Fold | Trial) -> tuple[str, str, str]:
-    return fold["algorithm"], fold["base_learner"], json.dumps(fold["params"], sort_keys=True)
-
-
-def gather_trials(folds: Sequence[Fold]) -> list[Trial]:
-    """Different arrays under one name become different data sets, told apart by their hash.
-
-    A trial that is in several files counts once. If its copies differ by more than rounding can
-    explain, each file's trials of that configuration are kept apart.
+    trial
+        A number that the folds of one trial share.
+    status
+        ``OK``, one of ``OVER_LIMIT``, or else why the trial has no score. ``limits`` are a suite's
+        time and memory for one fold, if any, and hold whichever limits the run itself had.
+    dataset, stored_dataset
+        Different arrays under one stored name become different data sets.
+    test_set
+        A name for the fold's test rows, which is the same for every method.
+    drift, code_hashes
+        For a trial that is in several files: by how much its copies' means differ, and the
+        versions of the code behind them.
     """
-    folds = _with_hashes(folds)
-    n_contents = Counter(name for name, _ in {(f["dataset"], f["content_hash"]) for f in folds})
-    groups = [
-        [_in_order(own) for own in grouped(group, itemgetter("from")).values()]
-        for group in grouped(folds, _trial_key).values()
-    ]
-    drifts = [max((_drift(*pair) for pair in combinations(g, 2)), default=0.0) for g in groups]
-    apart = {configuration(g[0][0]) for g, d in zip(groups, drifts, strict=True) if d > ROUNDING}
-    trials = []
-    for copies, drift in zip(groups, drifts, strict=True):
-        first = copies[0][0]
-        name = first["dataset"]
-        name += f" [{first['content_hash'][:6]}]" * (n_contents[name] > 1)
-        if configuration(first) in apart:
-            trials += [_as_one(name, [copy]) for copy in copies]
-        else:
-            trials.append(_as_one(name, copies, drift))
-    return trials
+    folds = _as_frame(rows)
+    folds["trial"] = group_numbers(folds, _TRIAL)
+    folds = _without_copies(folds)
+    folds["status"] = _status(folds, limits)
+
+    folds["stored_dataset"] = folds["dataset"]
+    is_ambiguous = folds.groupby("dataset")["content_hash"].transform("nunique") > 1
+    with_hash = folds["dataset"] + " [" + folds["content_hash"].str[:6] + "]"
+    folds["dataset"] = folds["dataset"].mask(is_ambiguous, with_hash)
+
+    # Without shuffling, every repeat tests the rows of the first one again.
+    is_reshuffled = folds["shuffle"].astype(bool) & (folds["n_folds"] > 1)
+    in_first_repeat = folds.groupby(["trial", "fold"])["fold_hash"].transform("first")
+    folds["test_set"] = folds["fold_hash"].where(is_reshuffled, in_first_repeat)
+    return folds
 
 
-def _with_hashes(folds: Sequence[Fold]) -> list[Fold]:
-    """Format 1 has no hash of the arrays or of a fold's test rows.
+def group_numbers(frame: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """A number for each row, shared by the rows that are equal in these columns."""
+    return frame.groupby(columns, dropna=False, sort=False).ngroup()
 
-    Its rows take those of newer rows that come from the same file, recipe and split.
+
+def _as_frame(rows: Sequence[Fold]) -> pd.DataFrame:
+    """Settings stay Python objects, so that a level of 1 is not shown as 1.0, nor None as NaN."""
+    frame = pd.DataFrame(with_hashes(rows), dtype=object)
+    frame = frame.reindex(columns=frame.columns.union(_MAY_BE_ABSENT, sort=False))
+    frame["params"] = frame["params"].map(canonical_json)
+    for flag in ("imported", "chooses_settings"):
+        frame[flag] = frame[flag].eq(True)
+    for name, metric in stored_metrics(rows).items():
+        # In a file without this metric, a column of its name is the user's own text.
+        cells = (row.get(name) for row in rows)
+        frame[metric.column] = [cell if isinstance(cell, float) else math.nan for cell in cells]
+    return frame.astype(dict.fromkeys(frame.columns.intersection([*METRICS, *_NUMBERS]), float))
+
+
+def _without_copies(folds: pd.DataFrame) -> pd.DataFrame:
+    """A trial that is in several files counts once, from the first file that has all its folds.
+
+    If the copies differ by more than rounding can explain, each file's trials of that
+    configuration stay apart.
     """
-    source = itemgetter("data_hash", "rows", "features", "labels", "label_sets")
-    place = itemgetter("split", "repeat", "fold")
-    hashed = [fold for fold in folds if fold["content_hash"]]
-    contents = {
-        key: own[0]["content_hash"]
-        for key, own in grouped(hashed, source).items()
-        if len({fold["content_hash"] for fold in own}) == 1
-    }
-    test_rows = {place(fold): fold["fold_hash"] for fold in hashed}
-    return [
-        {
-            **fold,
-            "content_hash": fold["content_hash"] or contents.get(source(fold), fold["data_hash"]),
-            "fold_hash": fold["fold_hash"] or test_rows.get(place(fold), str(place(fold))),
-        }
-        for fold in folds
-    ]
+    _check_no_conflict(folds)
+    folds = folds.drop_duplicates([*_FOLD, "from"]).copy()
+    folds["drift"] = folds["trial"].map(_drifts(folds)).fillna(0)
+    is_apart = folds.groupby(CONFIGURATION)["drift"].transform("max") > ROUNDING
+    folds["drift"] = folds["drift"].mask(is_apart, 0)
+    folds["trial"] = group_numbers(
+        folds.assign(file=folds["from"].where(is_apart)), ["trial", "file"]
+    )
+    folds["code_hashes"] = folds["trial"].map(folds.groupby("trial")["code_hash"].agg(frozenset))
+
+    n_in_file = folds.groupby(["trial", "from"])["fold"].transform("size")
+    folds["is_partial"] = (n_in_file < _n_planned(folds)) | folds["over_limit"].notna()
+    folds = folds.sort_values([*_FOLD, "is_partial"]).drop_duplicates(_FOLD)
+    return folds.drop(columns="is_partial").reset_index(drop=True)
 
 
-def _trial_key(fold: Fold) -> tuple[Any, ...]:
-    protocol = (fold[column] for column in (*PROTOCOL, "split"))
-    return (fold["dataset"], fold["content_hash"], *configuration(fold), *protocol)
+def _check_no_conflict(folds: pd.DataFrame) -> None:
+    place = [*_FOLD, "from"]
+    distinct = folds.drop_duplicates([*place, *folds.columns.intersection(list(METRICS))])
+    conflicts = distinct[distinct.duplicated(place)]
+    if not conflicts.empty:
+        fold = conflicts.iloc[0]
+        raise InputError(
+            f"{fold['from']}: a fold of {fold['algorithm']} on {fold['dataset']} is listed twice "
+            "with different results"
+        )
 
 
-def _in_order(folds: list[Fold]) -> list[Fold]:
-    """One file's folds of a trial, each once."""
-    by_position = grouped(folds, _POSITION)
-    for first, *others in by_position.values():
-        if any(_drift([first], [other]) for other in others):
-            raise InputError(
-                f"{first['from']}: a fold of {first['algorithm']} on {first['dataset']} is listed "
-                "twice with different results"
-            )
-    return [by_position[position][0] for position in sorted(by_position)]
+def _drifts(folds: pd.DataFrame) -> pd.Series:
+    """By trial, the largest difference between two files in a metric's mean over shared folds."""
+    metrics = list(folds.columns.intersection(list(METRICS)))
+    copies = folds.loc[folds.duplicated(_FOLD, keep=False), [*_FOLD, "from", *metrics]]
+    pairs = copies.merge(copies, on=_FOLD, suffixes=("", " again"))
+    pairs[metrics] -= pairs[[f"{name} again" for name in metrics]].to_numpy()
+    means = pairs.fillna(0).groupby(["trial", "from", "from again"])[metrics].mean()
+    return means.abs().max(axis=1).groupby("trial").max()
 
 
-def _drift(ours: list[Fold], theirs: list[Fold]) -> float:
-    """The largest difference in a metric's mean, over the folds and metrics that both have."""
-    at = {_POSITION(fold): fold for fold in theirs}
-    pairs = [(fold, at[_POSITION(fold)]) for fold in ours if _POSITION(fold) in at]
-    values = np.array([[list(map(f.get, METRICS)) for f in pair] for pair in pairs], dtype=float)
-    return float(abs(np.nansum(np.diff(values, axis=1), axis=0)).max() / len(pairs)) if pairs else 0
+def _n_planned(folds: pd.DataFrame) -> pd.Series:
+    settings = folds.drop_duplicates("trial").set_index("trial")
+    planned = {trial: n_planned(own) for trial, own in settings[list(PROTOCOL)].iterrows()}
+    return folds["trial"].map(planned)
 
 
-def _as_one(dataset: str, copies: list[list[Fold]], drift: float = 0.0) -> Trial:
-    """The first whole copy or, failing that, what the copies have between them."""
-    every = [fold for copy in copies for fold in copy]
-    pieced = [own[0] for _, own in sorted(grouped(every, _POSITION).items())]
-    whole = (c for c in copies if len(c) >= n_planned(c[0]) and "over_limit" not in c[0])
-    folds = next(whole, pieced)
-    return Trial(dataset, folds, frozenset(fold["code_hash"] for fold in every), drift)
+def _status(folds: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
+    """Each rule overrides those above it."""
+    trials = folds.groupby("trial")
+    status = pd.Series(OK, folds.index, dtype=object)
+    status[trials["code_hash"].transform("nunique") > 1] = "partly stale"
+
+    n_folds, planned = trials["fold"].transform("size"), _n_planned(folds)
+    counts = n_folds.astype(str) + " of " + planned.astype(str) + " folds"
+    status = status.mask(n_folds < planned, counts)
+
+    if limits:
+        is_slow = folds["fit_seconds"] + folds["predict_seconds"] > limits[TIME]
+        status[is_slow.groupby(folds["trial"]).transform("any")] = OVER_LIMIT[TIME]
+    for fold in folds[folds["over_limit"].notna()].itertuples():
+        is_tighter = fold.allowed < limits.get(fold.over_limit, 0)
+        over = "stopped early" if is_tighter else f"out of {fold.over_limit}"
+        status[folds["trial"] == fold.trial] = over
+    return status

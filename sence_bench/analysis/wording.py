@@ -1,4 +1,7 @@
-"""How p-values and metrics are written in notes, tables and verdicts."""
+"""How numbers, metrics and names are written in notes, tables and verdicts."""
+
+import json
+from typing import Any
 
 from sence_bench.metrics import METRICS, Metric
 
@@ -20,3 +23,13 @@ def in_sentence(metric: Metric) -> str:
     title = metric.title
     ours = metric == METRICS.get(metric.name) and metric.name != "hamming_loss"
     return title[0].lower() + title[1:] if ours else title
+
+
+def as_typed(value: Any) -> str:
+    """A parameter's value as it is typed on the command line."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def plain(name: str) -> str:
+    """A method's name without its capitals and marks, which a user may well leave out."""
+    return name.replace("*", "").replace("‡", "").strip().casefold()

@@ -1,28 +1,21 @@
 """A suite's shipped ranking, with the user's methods placed in it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
-from sence_bench._utils.resources import CONF_DIR
-from sence_bench.analysis.leaderboard import Leaderboard, Suite, make_leaderboard
-from sence_bench.papers.reports import compare_folds
-from sence_bench.report.options import ReportOptions
+from sence_bench.analysis.leaderboard import Leaderboard, make_leaderboard
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.study import compare_folds
 from sence_bench.results.folds_file import folds_file
 from sence_bench.results.limits import read_with_limits
-from sence_bench.results.shipped import contributed_to, set_beside, shipped_directory
+from sence_bench.results.shipped import with_shipped
 
 
 def load_leaderboard(outputs: Sequence[Path], suite: str, options: ReportOptions) -> Leaderboard:
-    directory = shipped_directory(suite)
-    shipped = [directory, *contributed_to(directory)]
-    rows, notes = set_beside(read_with_limits(outputs), read_with_limits(shipped), suite)
-    _, board = compare_folds(rows, [], options, notes)
-    study = yaml.safe_load((CONF_DIR / "experiment" / f"{suite}.yaml").read_bytes())
-    limits = study["settings"]["timeout"], study["settings"]["memory_gib"]
-    rules = Suite(suite, list(map(str, shipped)), *limits, study["blocks"][0]["algorithm"])
-    return make_leaderboard(board, rules, options.alpha)
+    rows, notes = with_shipped(read_with_limits(outputs), suite)
+    comparison = compare_folds(rows, [], replace(options, shipped=suite), notes)
+    return make_leaderboard(comparison, suite, [str(path) for path in outputs])
 
 
 def draw_leaderboard(outputs: Sequence[Path], suite: str, options: ReportOptions) -> None:

@@ -31,30 +31,21 @@ def main(argv: Sequence[str]) -> int:
 
     methods = list(scores.folds["method"].unique())
     control = find_method(options.control, methods) if options.control else None
-    comparison = Comparison(_as_scores(scores), options.alpha, control)
+    datasets = list(scores.folds["dataset"].unique())
+    comparison = Comparison(
+        scores.folds,
+        scores.metrics,
+        datasets,
+        options.alpha,
+        control,
+        scores.notes,
+        scores.decimals,
+    )
     output = options.output or Path(f"{options.scores.stem}_report")
     answer = write_report(output, options.scores.name, comparison)
     tables = [table for table in (rank_table(comparison), friedman_table(comparison)) if table]
-    show(tables, answer, comparison.notes, output / "index.html")
+    show(tables, answer, comparison.page_notes, output / "index.html")
     return 0
-
-
-def _as_scores(file: "ScoreFile") -> Any:
-    from sence_bench.analysis.scores import Score, Scores, summarise
-
-    cells, gaps = {}, {}
-    for (dataset, method), rows in file.folds.groupby(["dataset", "method"], sort=False):
-        if rows["status"].iloc[0] != "ok":
-            gaps[dataset, method] = rows["status"].iloc[0]
-        for metric in file.metrics:
-            if score := summarise(rows[metric.name].to_numpy()):
-                given = rows[f"{metric.name}_std"].dropna()
-                std = given.iloc[0] if len(given) else score.std
-                cells[metric.name, dataset, method] = Score(score.mean, std)
-    datasets, methods = (list(file.folds[axis].unique()) for axis in ("dataset", "method"))
-    return Scores(
-        file.metrics, datasets, methods, cells, gaps, notes=file.notes, decimals=file.decimals
-    )
 
 
 def _read(options: Namespace) -> "ScoreFile":

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.cli.report_options import Parser
-from sence_bench.report.options import ReportOptions
 from sence_bench.results.shipped import SUITES
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from sence_bench.analysis.options import CHOICES, ReportOptions
 from sence_bench.cli.report_options import Parser
-from sence_bench.report.options import CHOICES, ReportOptions
 
 
 def main(argv: Sequence[str]) -> int:

@@ -10,12 +10,12 @@ import sys
 from collections import Counter, defaultdict
 
 from sence_bench._utils.wording import counted
+from sence_bench.analysis.published import is_comparable_protocol, published_value
 from sence_bench.analysis.wording import with_arrow
 from sence_bench.api.running import Runner
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
-from sence_bench.papers.published import is_comparable_protocol, published_value
 from sence_bench.protocol import n_planned
 from sence_bench.results.folds_file import STABILITY_FILE, Fold
 

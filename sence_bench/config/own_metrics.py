@@ -7,18 +7,19 @@ from sence_bench._utils.hashing import digest
 from sence_bench.config.files import Configs
 from sence_bench.config.settings import unknown
 from sence_bench.experiment.code_identity import CodeIndex
+from sence_bench.metrics import Metric
 from sence_bench.model.building import import_target
 from sence_bench.results.columns import is_free_metric_name
-from sence_bench.results.own_metrics import OwnMetric
+from sence_bench.results.own_metrics import own_metric
 
 _KEYS = ("function", "title", "direction")
 
 
-def own_metrics(configs: Configs) -> list[OwnMetric]:
+def own_metrics(configs: Configs) -> list[Metric]:
     return [_own_metric(name, configs) for name in configs.names("metric")]
 
 
-def _own_metric(name: str, configs: Configs) -> OwnMetric:
+def _own_metric(name: str, configs: Configs) -> Metric:
     where = f"metric/{name}.yaml"
     if not is_free_metric_name(name):
         raise InputError(
@@ -46,4 +47,4 @@ def _own_metric(name: str, configs: Configs) -> OwnMetric:
         raise InputError(f"{where}: {target} must be a function of Y, scores and labels") from None
     code = CodeIndex().of_modules([target.rpartition(".")[0], function.__module__])
     title = " ".join(str(config.get("title") or "").split()) or name
-    return OwnMetric(name, title, direction, digest(target, code.hash), function)
+    return own_metric(name, title, direction, digest(target, code.hash), function)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
-from sence_bench.analysis.ranking import Difference, Ranking
+from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.statistics import Difference
 from sence_bench.analysis.wording import in_sentence, p_clause, with_arrow
 from sence_bench.report.score_tables import mean_and_std
 from sence_bench.report.table import Cell, Table, line, untitled
@@ -29,11 +30,20 @@ class _Verdict:
 
 
 def answer(comparison: Comparison) -> Answer:
-    scores = comparison.scores
-    if not scores.cells:
+    """Who is most accurate or, if all results are those of a stability study, most stable."""
+    stability = comparison.stability
+    if stability and stability.status.shape == comparison.status.shape:
+        lead = _answer(stability)
+        return replace(lead, headline=f"Stability between seeds. {lead.headline}")
+    return _answer(comparison)
+
+
+def _answer(comparison: Comparison) -> Answer:
+    finished = comparison.has_score.columns[comparison.has_score.any()]
+    if finished.empty:
         return Answer("No run has finished yet.", "There is nothing to compare.")
-    if len(finished := {method for _, _, method in scores.cells}) == 1:
-        return Answer(f"Only {listed(finished)} has results.", "No test applies to one method.")
+    if len(finished) == 1:
+        return Answer(f"Only {finished[0]} has results.", "No test applies to one method.")
     rankings = [r for r in comparison.rankings if r.datasets and len(r.methods) > 1]
     if not rankings:
         return Answer(
@@ -68,9 +78,11 @@ def _headline(rankings: list[Ranking]) -> str:
         return f"{where}, {who} tie for first place."
     (first, n), *others = wins
     verb = "has the best mean" if len(datasets) == 1 else "has the best average rank"
+    if len(rankings) == 1:
+        return f"{where}, {first} {verb}."
     if n == len(rankings):
         how_many = "both" if n == 2 else f"all {n}"
-        return f"{where}, {first} {verb}{f' on {how_many} metrics' * (n > 1)}."
+        return f"{where}, {first} {verb} on {how_many} metrics."
     rest = [f"{method} on {count}" for method, count in others] if len(others) < 3 else []
     return f"{where}, {listed([f'{first} {verb} on {n} of {len(rankings)} metrics', *rest])}."
 
@@ -80,20 +92,21 @@ def _significance(verdicts: list[_Verdict]) -> str:
     if not tested:
         return "No significance test applies to these results."
     clear = [v for v in tested if len(v.beaten or []) == len(v.ranking.methods) - 1]
-    partial = [v for v in tested if v.beaten and not any(v is other for other in clear)]
+    partial = [v for v in tested if v.beaten and v not in clear]
     if not clear and not partial:
         return "No lead is statistically significant."
+    if len(verdicts) == 1 and clear:
+        return f"The lead of {clear[0].ranking.leaders[0]} is significant."
     sentences = []
     for leader in dict.fromkeys(verdict.ranking.leaders[0] for verdict in clear):
-        metrics = [v.ranking.metric for v in clear if v.ranking.leaders[0] == leader]
-        on = f" on {listed(map(in_sentence, metrics))}" * (len(verdicts) > 1)
-        sentences.append(f"The lead of {leader} is significant{on}.")
+        metrics = [in_sentence(v.ranking.metric) for v in clear if v.ranking.leaders[0] == leader]
+        sentences.append(f"The lead of {leader} is significant on {listed(metrics)}.")
     if partial:
-        on = f"On {counted(len(partial), 'other metric' if clear else 'metric')} the leader"
-        sentences.append(
-            f"{on if len(verdicts) > 1 else 'The leader'} is significantly ahead of some methods, "
-            "but not of all."
-        )
+        subject = "The leader"
+        if len(verdicts) > 1:
+            n_metrics = counted(len(partial), "other metric" if clear else "metric")
+            subject = f"On {n_metrics} the leader"
+        sentences.append(f"{subject} is significantly ahead of some methods, but not of all.")
         behind = {method for verdict in tested for method in verdict.beaten or []}
         if level := [method for method in partial[0].ranking.methods if method not in behind]:
             sentences.append(f"Never significantly behind a leader: {listed(level, 6)}.")
@@ -101,12 +114,12 @@ def _significance(verdicts: list[_Verdict]) -> str:
 
 
 def _value(comparison: Comparison, ranking: Ranking) -> str:
-    scores, leader = comparison.scores, ranking.leaders[0]
+    leader = ranking.leaders[0]
     if len(ranking.datasets) > 1:
         return f"rank {ranking.average[leader]:.2f}"
-    return mean_and_std(
-        scores.cells[ranking.metric.name, ranking.datasets[0], leader], scores.decimals
-    )
+    name, cell = ranking.metric.name, (ranking.datasets[0], leader)
+    mean, std = comparison.means[name].at[cell], comparison.stds[name].at[cell]
+    return mean_and_std(mean, std, comparison.decimals)
 
 
 def _verdict(comparison: Comparison, ranking: Ranking) -> _Verdict:
@@ -121,11 +134,8 @@ def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
     (leader, *others), (dataset,) = ranking.average, ranking.datasets
     # The leader is known only from the results, so any pair might have been the one to be tested.
     strict = replace(comparison, alpha=comparison.alpha / math.comb(len(ranking.methods), 2))
-    tests = {
-        other: test
-        for other in others
-        if (test := strict.between(ranking.metric, dataset, leader, other))
-    }
+    every = {other: strict.t_test(ranking.metric, dataset, leader, other) for other in others}
+    tests = {other: test for other, test in every.items() if test}
     if not tests:
         reason = "on one data set a test needs results on the same two or more test sets"
         return _Verdict(ranking, None, f"No test applies: {reason}.")
@@ -147,11 +157,11 @@ def _of_two(comparison: Comparison, ranking: Ranking) -> _Verdict:
         text += f" By the size of the differences, {other} is significantly better."
     if 2.0 ** (1 - n) >= ranking.alpha:
         text += f" {n} data sets are too few for it to show any difference."
-    tests = [comparison.between(ranking.metric, d, leader, other) for d in ranking.datasets]
+    tests = [comparison.t_test(ranking.metric, d, leader, other) for d in ranking.datasets]
     if any(tests):
         wins, ties, losses = win_tie_loss(tests)
         text += f" By {comparison.t_test_name}s {leader} wins {wins}, ties {ties}, loses {losses}."
-    return _Verdict(ranking, [other] * (sign > 0), text)
+    return _Verdict(ranking, [other] if sign > 0 else [], text)
 
 
 def _over_ranks(comparison: Comparison, ranking: Ranking) -> _Verdict:

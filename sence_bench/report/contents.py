@@ -1,20 +1,18 @@
 """Decide which tables and figures the results allow, and in what order they come."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
-from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.scores import Scores
-from sence_bench.analysis.sweeps import find_sweeps, scores_by, swept_settings
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.sweeps import at_each_value, find_sweeps, swept_settings
 from sence_bench.analysis.wording import in_sentence
-from sence_bench.report import labels, significance_tables, study_tables, times
-from sence_bench.report.answer import Answer, answer
+from sence_bench.report import labels, paper, significance_tables, study_tables, times
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.table import Table
@@ -40,143 +38,121 @@ class Section:
     files: dict[str, str] = field(default_factory=dict)  # further files in tables/, by name
 
 
-def sections(
-    comparison: Comparison,
-    board: Scoreboard | None,
-    further: Sequence[Section],
-    options: ReportOptions,
-) -> list[Section]:
-    """Without a scoreboard, only what a plain table of scores allows."""
-    scores = comparison.scores
-    ranks_by = _ranks_by(comparison, board, options.ranks_by) if board else []
+def sections(comparison: Comparison, options: ReportOptions) -> list[Section]:
+    is_study = not comparison.entries.empty  # stored results, and not just a table of scores
+    # First, so that a bad --ranks-by is refused before anything is drawn.
+    ranks_by = list(_ranks_by(comparison, options.ranks_by)) if is_study else []
     with style():
-        found = [_scores(comparison, board, options), _tests(comparison), *_diagrams(comparison)]
-        if board:
-            sweeps = [*_sweeps(board), *ranks_by]
-            found = sweeps + found if len(scores.methods) > MOST_METHODS_DRAWN else found + sweeps
-            found = [*_stability(comparison, board), *found]
-            found += [*_labels(board), *further, _times(board), _making(board)]
+        found = [_scores(comparison, options), _tests(comparison), *_diagrams(comparison)]
+        if is_study:
+            sweeps = [*_sweeps(comparison), *ranks_by]
+            found = [
+                *_stability(comparison),
+                *(sweeps + found if comparison.is_crowded else found + sweeps),
+                *_labels(comparison),
+                *_against_the_paper(comparison),
+                _times(comparison),
+                _making(comparison),
+            ]
     return [
         replace(
             section,
-            tables=[explained(table, scores) for table in section.tables],
-            folded=[explained(table, scores) for table in section.folded],
+            tables=[explained(table, comparison) for table in section.tables],
+            folded=[explained(table, comparison) for table in section.folded],
         )
         for section in found
     ]
 
 
-def opening_answer(comparison: Comparison, board: Scoreboard | None) -> Answer:
-    """Who is most accurate or, if all results are those of a stability study, most stable."""
-    scores, stability = comparison.scores, board.stability if board else None
-    if not stability or (stability.methods, stability.datasets) != (
-        scores.methods,
-        scores.datasets,
-    ):
-        return answer(comparison)
-    lead = answer(_stability_comparison(comparison, stability))
-    return replace(lead, headline=f"Stability between seeds. {lead.headline}")
-
-
-def explained(table: Table, scores: Scores) -> Table:
+def explained(table: Table, comparison: Comparison) -> Table:
     """The table with a note for each mark that its names carry."""
-    return replace(table, notes=table.notes + scores.mark_notes(table.caption + table.text))
+    return replace(table, notes=table.notes + comparison.mark_notes(table.caption + table.text))
 
 
-def _scores(comparison: Comparison, board: Scoreboard | None, options: ReportOptions) -> Section:
-    tables = score_tables(comparison, board.entries if board else (), options)
-    if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
+def _scores(comparison: Comparison, options: ReportOptions) -> Section:
+    tables = score_tables(comparison, options.methods_as == "columns", bool(options.methods))
+    if comparison.is_crowded:
         return Section("Scores", folded=tables)
     return Section("Scores", tables=tables)
 
 
-def _stability(comparison: Comparison, board: Scoreboard) -> list[Section]:
-    if board.stability is None:
-        return []
-    tables = _stability_tables(_stability_comparison(comparison, board.stability))
-    return [Section("Stability", [_STABILITY], tables=tables)]
+def _stability(comparison: Comparison) -> Iterator[Section]:
+    if comparison.stability:
+        tables = [
+            replace(
+                table,
+                name=table.name.replace("scores", "stability"),
+                caption=table.caption.replace("Results", "Stability between seeds", 1),
+            )
+            for table in score_tables(comparison.stability)
+        ]
+        yield Section("Stability", [_STABILITY], tables=tables)
 
 
 def _tests(comparison: Comparison) -> Section:
-    reasons = dict.fromkeys(ranking.why_no_friedman for ranking in comparison.rankings)
     paragraphs = []
-    if "" not in reasons:
+    if not any(ranking.friedman for ranking in comparison.rankings):
         paragraphs.append(
             "Friedman's test does not apply, nor do the post-hoc tests and critical-difference "
-            f"diagrams that follow it: {next(iter(reasons))}."
+            f"diagrams that follow it: {comparison.rankings[0].why_no_friedman}."
         )
-    friedman = significance_tables.friedman_table(comparison)
-    long = [
+    tables = [
+        significance_tables.friedman_table(comparison),
         significance_tables.rank_table(comparison),
         significance_tables.win_tie_loss_table(comparison),
+        *significance_tables.pairwise_tables(comparison),
     ]
-    short, pairs = [friedman], significance_tables.pairwise_tables(comparison)
-    if len(comparison.scores.methods) <= MOST_METHODS_DRAWN:
-        short, long = short + long, []
-    tables, folded = list(filter(None, short)), list(filter(None, [*long, *pairs]))
-    return Section("Tests", paragraphs, tables=tables, folded=folded)
+    n_open = 1 if comparison.is_crowded else 3
+    shown, folded = list(filter(None, tables[:n_open])), list(filter(None, tables[n_open:]))
+    return Section("Tests", paragraphs, tables=shown, folded=folded)
 
 
-def _diagrams(comparison: Comparison) -> list[Section]:
+def _diagrams(comparison: Comparison) -> Iterator[Section]:
     rankings = [r for r in comparison.rankings if r.friedman and r.size[0] <= MOST_METHODS_DRAWN]
     control, alpha = comparison.control, comparison.alpha
-    forms = [
-        (
-            f"Against {control}",
-            "cd_control",
-            control,
-            [ranking for ranking in rankings if control in ranking.methods],
-            f"The bar reaches one critical difference (CD) to each side of {control}. Methods "
-            f"beyond it differ significantly from the control (Bonferroni–Dunn, at {alpha:g}).",
-        ),
-        (
-            "All against all",
-            "cd_nemenyi",
-            None,
-            rankings,
-            f"Methods that no bar joins differ significantly (Nemenyi, at {alpha:g}).",
-        ),
-    ]
-    found = []
-    for title, name, centre, drawn, legend in forms:
-        pictures = [
-            picture(
-                cd_figure([r], centre),
-                f"{name}_{_file_part(comparison, r.metric.name)}",
-                r.metric.title,
-            )
-            for r in drawn
-        ]
-        together = (
-            [picture(cd_figure(drawn, centre), name, "All in one figure")]
-            if centre and drawn[1:]
-            else []
+    scale = "Average ranks; 1, on the left, is the best."
+
+    def diagram(ranking: Ranking, name: str, centre: str | None) -> Picture:
+        file = f"{name}_{_file_part(comparison, ranking.metric.name)}"
+        return picture(cd_figure([ranking], centre), file, ranking.metric.title)
+
+    if drawn := [ranking for ranking in rankings if control in ranking.methods]:
+        text = (
+            f"{scale} The bar reaches one critical difference (CD) to each side of {control}. "
+            "Methods beyond it differ significantly from the control (Bonferroni–Dunn, at "
+            f"{alpha:g})."
         )
-        text = f"Average ranks; 1, on the left, is the best. {legend}"
-        found += [Section(title, [text], pictures, linked=together)] * bool(drawn)
-    return found
+        pictures = [diagram(ranking, "cd_control", control) for ranking in drawn]
+        linked = []
+        if len(drawn) > 1:
+            linked.append(picture(cd_figure(drawn, control), "cd_control", "All in one figure"))
+        yield Section(f"Against {control}", [text], pictures, linked=linked)
+    if rankings:
+        text = f"{scale} Methods that no bar joins differ significantly (Nemenyi, at {alpha:g})."
+        yield Section("All against all", [text], [diagram(r, "cd_nemenyi", None) for r in rankings])
 
 
 def _file_part(comparison: Comparison, metric: str) -> str:
     """A metric that the user named is numbered instead, unless its name is harmless."""
-    names = [metric.name for metric in comparison.scores.metrics]
+    names = [metric.name for metric in comparison.metrics]
     is_plain = metric.isascii() and metric.isidentifier() and len(metric) < 40
     is_unique = sum(name.lower() == metric.lower() for name in names) == 1
     return metric.lower() if is_plain and is_unique else str(names.index(metric) + 1)
 
 
-def _sweeps(board: Scoreboard) -> list[Section]:
-    scores, sweeps = board.scores, find_sweeps(board.entries)
-    found = []
+def _sweeps(comparison: Comparison) -> Iterator[Section]:
+    sweeps = find_sweeps(comparison.entries)
     for number, sweep in enumerate(sweeps[:_MOST_SWEEPS], 1):
-        name = "sensitivity" + f"_{number}" * (len(sweeps) > 1)
+        name = f"sensitivity_{number}" if len(sweeps) > 1 else "sensitivity"
         # On one data set the metrics share a figure; otherwise each has its own.
-        parts = {f"{name}_{metric.name}": [metric] for metric in scores.metrics}
-        pictures = [
-            picture(figure, file, f"{listed(sweep.series)}: {listed(map(in_sentence, metrics), 3)}")
-            for file, metrics in (parts if scores.datasets[1:] else {name: scores.metrics}).items()
-            if (figure := sweep_figure(scores, sweep, metrics))
-        ]
+        parts = {name: comparison.metrics}
+        if len(comparison.datasets) > 1:
+            parts = {f"{name}_{metric.name}": [metric] for metric in comparison.metrics}
+        pictures = []
+        for file, metrics in parts.items():
+            if figure := sweep_figure(comparison, sweep, metrics):
+                caption = f"{listed(sweep.series)}: {listed(map(in_sentence, metrics), 3)}"
+                pictures.append(picture(figure, file, caption))
         text = "Means over the folds, with one standard deviation."
         if len(sweep.axes) == 2:
             text = (
@@ -185,79 +161,69 @@ def _sweeps(board: Scoreboard) -> list[Section]:
             )
         if len(sweeps) > _MOST_SWEEPS == number:
             text += f" There are {len(sweeps)} sweeps; the later ones are only in the tables."
-        title = f"{listed(sweep.series)} over {listed(sweep.axes)}"
-        found += [Section(title, [text], pictures)] * bool(pictures)
-    return found
+        if pictures:
+            yield Section(f"{listed(sweep.series)} over {listed(sweep.axes)}", [text], pictures)
 
 
-def _ranks_by(comparison: Comparison, board: Scoreboard, wanted: str | None) -> list[Section]:
+def _ranks_by(comparison: Comparison, wanted: str | None) -> Iterator[Section]:
     """At each value of the key that was asked for, or else of the first swept setting."""
-    if not (key := wanted or next(iter(swept_settings(board.entries)), None)):
-        return []
-    table = significance_tables.ranks_by_table(comparison, scores_by(board, key))
-    if wanted and not table:
-        raise InputError(f"nothing to rank by {key}: no two methods have results at one value")
-    return [Section(f"Ranks by {key}", tables=[table])] if table else []
+    for key in [wanted] if wanted else swept_settings(comparison.entries)[:1]:
+        table = significance_tables.ranks_by_table(comparison, at_each_value(comparison, key))
+        if table:
+            yield Section(f"Ranks by {key}", tables=[table])
+        elif wanted:
+            raise InputError(f"nothing to rank by {key}: no two methods have results at one value")
 
 
-def _labels(board: Scoreboard) -> list[Section]:
+def _labels(comparison: Comparison) -> Iterator[Section]:
     """Not for a large sweep, whose records would take long to read."""
-    if len(board.entries) > MOST_METHODS_DRAWN:
-        return []
-    (found, problems), scores = labels.label_results(board), board.scores
+    if comparison.is_crowded:
+        return
+    results, problems = labels.label_results(comparison)
+    by_dataset = results.groupby("dataset", sort=False)
     tables = []
-    for number, (dataset, by_method) in enumerate(found.items(), 1):
-        name = "labels" + f"_{number}" * (len(found) > 1)
-        tables.append(labels.label_table(name, scores.marked(dataset), by_method, scores.decimals))
-    files = {"per_label.csv": labels.labels_csv(found)} if found else {}
+    for number, (dataset, own) in enumerate(by_dataset, 1):
+        name = f"labels_{number}" if len(by_dataset) > 1 else "labels"
+        tables.append(
+            labels.label_table(name, comparison.marked(dataset), own, comparison.decimals)
+        )
+    files = {"per_label.csv": labels.labels_csv(results)} if tables else {}
     paragraphs = ["For the methods whose stored predictions are at hand.", *problems]
-    return [Section("Each label", paragraphs, folded=tables, files=files)] * bool(found or problems)
+    if tables or problems:
+        yield Section("Each label", paragraphs, folded=tables, files=files)
 
 
-def _times(board: Scoreboard) -> Section:
-    figure = times.time_figure(board) if len(board.entries) <= MOST_METHODS_DRAWN else None
+def _against_the_paper(comparison: Comparison) -> Iterator[Section]:
+    matches = paper.match_published(comparison)
+    if not matches.empty:
+        summary, cells = paper.summary_table(matches), paper.cells_table(matches)
+        pictures = paper.pictures(matches)
+        yield Section("Against the paper", [paper.verdict(matches)], pictures, [summary], [cells])
+
+
+def _times(comparison: Comparison) -> Section:
+    figure = None if comparison.is_crowded else times.time_figure(comparison)
     caption = "Mean time per fold, on a logarithmic scale"
     text = "Wall-clock times, which depend on the machine and on what else ran on it."
-    if len({fold["machine"] for trial in board.trials for fold in trial.folds}) > 1:
+    if comparison.folds["machine"].nunique() > 1:
         text += " These come from more than one machine, so they cannot all be compared."
     pictures = [picture(figure, "times", caption)] if figure else []
-    return Section("Times", [text], pictures, folded=[times.time_table(board)])
+    return Section("Times", [text], pictures, folded=[times.time_table(comparison)])
 
 
-def _making(board: Scoreboard) -> Section:
-    folds = [fold for trial in board.trials for fold in trial.folds]
-    versions: dict[str, set[str]] = {}
-    for fold in folds:
-        for package, version in fold["versions"].items():
-            versions.setdefault(package, set()).add(str(version))
-    software = ", ".join(f"{name} {listed(sorted(versions[name]))}" for name in sorted(versions))
+def _making(comparison: Comparison) -> Section:
     paragraphs = [
-        f"Everything here is computed from {counted(len(folds), 'row')} of folds.csv. A cell is "
-        "the mean and sample standard deviation over the folds; results under different "
-        "protocols are never averaged together.",
-        *[f"Fitted with {software}."] * bool(software),
+        f"Everything here is computed from {counted(len(comparison.folds), 'row')} of folds.csv. A "
+        "cell is the mean and sample standard deviation over the folds; results under different "
+        "protocols are never averaged together."
     ]
-    tables = [study_tables.protocol_table(board), study_tables.dataset_table(board)]
-    folded = [study_tables.method_table(board), study_tables.source_table(board)]
+    versions: dict[str, set[str]] = {}
+    for own in comparison.folds["versions"]:
+        for package, version in own.items():
+            versions.setdefault(package, set()).add(str(version))
+    if versions:
+        software = (f"{name} {listed(sorted(versions[name]))}" for name in sorted(versions))
+        paragraphs.append(f"Fitted with {', '.join(software)}.")
+    tables = [study_tables.protocol_table(comparison), study_tables.dataset_table(comparison)]
+    folded = [study_tables.method_table(comparison), study_tables.source_table(comparison)]
     return Section("How the numbers were made", paragraphs, tables=tables, folded=folded)
-
-
-def _stability_comparison(accuracy: Comparison, scores: Scores) -> Comparison:
-    """The same control and tests, as far as those methods were measured."""
-    controls = {
-        rival: control
-        for rival, control in accuracy.t_test_controls.items()
-        if rival in scores.methods and control in scores.methods
-    }
-    return replace(accuracy, scores=scores, t_test_controls=controls)
-
-
-def _stability_tables(comparison: Comparison) -> list[Table]:
-    return [
-        replace(
-            table,
-            name=table.name.replace("scores", "stability"),
-            caption=table.caption.replace("Results", "Stability between seeds", 1),
-        )
-        for table in score_tables(comparison)
-    ]

@@ -1,7 +1,6 @@
 """Write a report: the page, and each table and figure as files of its own."""
 
 import base64
-from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -9,12 +8,11 @@ import jinja2
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.scoreboard import Scoreboard
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.report import latex
-from sence_bench.report.answer import Answer
-from sence_bench.report.contents import Section, opening_answer, sections
+from sence_bench.report.answer import Answer, answer
+from sence_bench.report.contents import Section, sections
 from sence_bench.report.drawing import Picture
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import to_csv, to_markdown
 from sence_bench.report.score_tables import scores_csv
 from sence_bench.report.table import Table
@@ -23,20 +21,11 @@ _LIST = "files.txt"
 
 
 def write_report(
-    directory: Path,
-    title: str,
-    comparison: Comparison,
-    board: Scoreboard | None = None,
-    further: Sequence[Section] = (),
-    options: ReportOptions | None = None,
+    directory: Path, title: str, comparison: Comparison, options: ReportOptions | None = None
 ) -> Answer:
-    """``further`` sections come after the findings, and before how they were made."""
     if (directory / "index.html").exists() and not (directory / _LIST).exists():
         raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
-    lead, parts = (
-        opening_answer(comparison, board),
-        sections(comparison, board, further, options or ReportOptions()),
-    )
+    lead, parts = answer(comparison), sections(comparison, options or ReportOptions())
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:
@@ -46,7 +35,7 @@ def write_report(
     for part in parts:
         files |= {f"tables/{name}": text.encode("utf-8-sig") for name, text in part.files.items()}
     files["tables/all.tex"] = latex.document([t.name for t in tables if not t.is_prose]).encode()
-    files["tables/means.csv"] = scores_csv(comparison.scores).encode()
+    files["tables/means.csv"] = scores_csv(comparison).encode()
     _remove_earlier(directory)
     write_files(
         directory, {_LIST: "".join(f"{name}\n" for name in sorted(files)).encode(), **files}
@@ -60,9 +49,9 @@ def table_files(table: Table) -> dict[str, bytes]:
         # Without the byte-order mark, Excel garbles ± and the arrows.
         f"{table.name}.csv": to_csv(table).encode("utf-8-sig"),
     }
-    return (
-        files if table.is_prose else {f"{table.name}.tex": latex.to_latex(table).encode(), **files}
-    )
+    if not table.is_prose:
+        files[f"{table.name}.tex"] = latex.to_latex(table).encode()
+    return files
 
 
 def picture_files(picture: Picture) -> dict[str, bytes]:
@@ -99,17 +88,16 @@ def template(name: str) -> jinja2.Template:
 
 
 def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]) -> str:
-    scores = comparison.scores
     sizes = {
-        "method": len(scores.methods),
-        "data set": len({dataset for _, dataset, _ in scores.cells}),
-        "metric": len(scores.metrics),
+        "method": len(comparison.methods),
+        "data set": comparison.has_score.any(axis=1).sum(),
+        "metric": len(comparison.metrics),
     }
-    names = " ".join([*scores.methods, *map(scores.marked, scores.datasets)])
+    names = " ".join([*comparison.methods, *map(comparison.marked, comparison.datasets)])
     return template("page.html").render(
         title=title,
         sizes=[counted(number, noun) for noun, number in sizes.items()],
         answer=lead,
-        notes=comparison.notes + scores.mark_notes(names),
+        notes=comparison.page_notes + comparison.mark_notes(names),
         sections=parts,
     )

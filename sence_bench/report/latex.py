@@ -72,7 +72,7 @@ def _character(character: str) -> str:
 
 def _pages(table: Table) -> Iterator[list[Block]]:
     # A very wide table is scaled down, which leaves room for more lines.
-    most = _LINES_PER_FLOAT + 10 * (_width(table) > 125)
+    most = _LINES_PER_FLOAT + 10 if _width(table) > 125 else _LINES_PER_FLOAT
     page: list[Block] = []
     for block in table.blocks:
         for start in range(0, len(block.lines), most):
@@ -105,7 +105,8 @@ def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
         if block.title:
             lines += [rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(block.title)}}} \\", r"\midrule"]
         for i, line in enumerate(block.lines):
-            lines += [r"\addlinespace"] * (line.rule_above and i > 0)
+            if line.rule_above and i > 0:
+                lines.append(r"\addlinespace")
             lines.append(_joined([_cell(cell) for cell in line.cells]))
     lines += [r"\bottomrule", r"\end{tabular}}"]
     if table.notes:

@@ -35,13 +35,12 @@ def to_markdown(table: Table) -> str:
 
 
 def to_csv(table: Table) -> str:
-    titled = any(block.title for block in table.blocks)
-    lines = [
-        [block.title] * titled + [cell.text + (cell.mark or "") for cell in line.cells]
-        for block in table.blocks
-        for line in block.lines
-    ]
-    return csv_text([[table.blocks_are] * titled + table.header, *lines])
+    lines = [[table.blocks_are, *table.header]]
+    for block in table.blocks:
+        for line in block.lines:
+            lines.append([block.title, *(cell.text + (cell.mark or "") for cell in line.cells)])
+    is_titled = any(block.title for block in table.blocks)
+    return csv_text(lines if is_titled else (cells[1:] for cells in lines))
 
 
 def csv_text(lines: Iterable[list[str]]) -> str:

@@ -2,70 +2,67 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import product
 
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
-from sence_bench.analysis.entries import Entry, learner_title
-from sence_bench.analysis.ranking import Difference, Ranking
-from sence_bench.analysis.scores import Score, Scores
-from sence_bench.analysis.statistics import rank_rows
-from sence_bench.analysis.trials import grouped
+from sence_bench.analysis.entries import Entry, learner_title, name_of
+from sence_bench.analysis.ranking import OK, Ranking, with_mixed_ties
+from sence_bench.analysis.statistics import Difference, rank_rows
 from sence_bench.analysis.wording import with_arrow
 from sence_bench.metrics import Metric
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.plain_text import csv_text
 from sence_bench.report.table import Block, Cell, Line, Table, line, untitled
 
 _DATASETS_PER_TABLE = 9
-
-
-@dataclass(frozen=True)
-class _Layout:
-    """Each control with its rivals, and the cells that name each of them."""
-
-    header: list[str]
-    groups: list[list[str]]
-    labels: dict[str, list[str]]
+# A control with its rivals: for each method, the cells that name it.
+_Group = dict[str, list[str]]
 
 
 def score_tables(
-    comparison: Comparison, entries: Sequence[Entry] = (), options: ReportOptions | None = None
+    comparison: Comparison, as_columns: bool = False, keep_order: bool = False
 ) -> list[Table]:
-    """Methods by data sets, a block for each metric; on one data set, methods by metrics."""
-    options = options or ReportOptions()
-    datasets, as_columns = comparison.scores.datasets, options.methods_as == "columns"
-    layout = _layout(comparison, () if as_columns else entries, bool(options.methods))
-    if as_columns and len(datasets) == 1:
-        return [_transposed(_by_metric(comparison, layout), "Metric", 0)]
-    if as_columns:
-        return [
-            _transposed(_by_dataset(comparison, layout, datasets, 1, 1), "Data set", len(datasets))
-        ]
+    """Methods by data sets, a block for each metric; on one data set, methods by metrics.
+
+    ``as_columns`` turns the table round. Unless ``keep_order``, a control is above its rivals.
+    """
+    datasets = comparison.datasets
+    header, groups = _groups(comparison, keep_order, by_learner=not as_columns)
     if len(datasets) == 1:
-        return [_by_metric(comparison, layout)]
+        table = _by_metric(comparison, header, groups)
+        return [_transposed(table, "Metric", 0) if as_columns else table]
+    if as_columns:
+        table = _by_dataset(comparison, header, groups, datasets)
+        return [_transposed(table, "Data set", len(datasets))]
     n_tables = math.ceil(len(datasets) / _DATASETS_PER_TABLE)
     size = math.ceil(len(datasets) / n_tables)
+    parts = [datasets[i * size : (i + 1) * size] for i in range(n_tables)]
+    tables = [_by_dataset(comparison, header, groups, part) for part in parts]
+    if n_tables == 1:
+        return tables
+    caption = tables[0].caption.removesuffix(".")
     return [
-        _by_dataset(comparison, layout, datasets[i * size : (i + 1) * size], i + 1, n_tables)
-        for i in range(n_tables)
+        replace(table, name=f"scores_{i}", caption=f"{caption}, part {i} of {n_tables}.")
+        for i, table in enumerate(tables, 1)
     ]
 
 
-def scores_csv(scores: Scores) -> str:
+def scores_csv(comparison: Comparison) -> str:
     """Every mean and deviation in full, one a row, as `sence-bench compare` reads them."""
     lines = [["dataset", "method", "metric", "mean", "std"]]
-    for metric in scores.metrics:
-        for dataset in scores.datasets:
-            for method in scores.methods:
-                if score := scores.get(metric, dataset, method):
-                    numbers = ("" if x is None else f"{x:#.10g}" for x in (score.mean, score.std))
-                    lines.append([scores.marked(dataset), method, metric.name, *numbers])
+    for name, means in comparison.means.items():
+        places = product(comparison.datasets, comparison.methods)
+        scores = zip(means.to_numpy().flat, comparison.stds[name].to_numpy().flat, strict=True)
+        for (dataset, method), (mean, std) in zip(places, scores, strict=True):
+            if not math.isnan(mean):
+                numbers = ["" if math.isnan(x) else f"{x:#.10g}" for x in (mean, std)]
+                lines.append([comparison.marked(dataset), method, name, *numbers])
     return csv_text(lines)
 
 
-def mean_and_std(score: Score, decimals: int = 3) -> str:
-    return "±".join(f"{x:.{decimals}f}" for x in (score.mean, score.std) if x is not None)
+def mean_and_std(mean: float, std: float, decimals: int = 3) -> str:
+    return "±".join(f"{x:.{decimals}f}" for x in (mean, std) if not math.isnan(x))
 
 
 def mark_of(difference: Difference | None) -> str:
@@ -82,33 +79,36 @@ def rank_cell(ranking: Ranking, method: str) -> Cell:
     return Cell(f"{ranking.average[method]:.2f}", bold=method in ranking.leaders)
 
 
-def _layout(comparison: Comparison, entries: Sequence[Entry], keep_order: bool) -> _Layout:
-    controls, methods = comparison.t_test_controls, comparison.scores.methods
-    by_control = grouped(methods, lambda method: controls.get(method, method) if controls else "")
-    groups = [
-        sorted(by_control[control], key=lambda method: keep_order or method != control)
-        for control in ["", *methods]
-        if control in by_control
-    ]
-    by_name = {entry.name: entry for entry in entries}
-    if len({by_name[group[0]].base_learner for group in groups if entries}) < 2:
-        return _Layout(["Method"], groups, {method: [method] for method in methods})
-    labels = {}
-    for group in groups:
-        above = None
-        for entry in map(by_name.__getitem__, group):
-            learner, method = _learner_and_method(entry)
-            labels[entry.name] = [learner if learner != above else "", method]
-            above = learner
-    return _Layout(["Base learner", "Method"], groups, labels)
+def _groups(
+    comparison: Comparison, keep_order: bool, by_learner: bool
+) -> tuple[list[str], list[_Group]]:
+    """The headings of the names, and the groups. Several base learners get a column of theirs."""
+    controls, methods = comparison.t_test_controls, comparison.methods
+    groups = [methods]
+    if controls:
+        groups = [[m for m in methods if controls.get(m, m) == control] for control in methods]
+    if not keep_order:
+        groups = [sorted(group, key=lambda method: method in controls) for group in groups]
+    groups = [group for group in groups if group]
+    entries = {entry.method: entry for entry in comparison.entries.itertuples()}
+    if not (by_learner and entries) or len({entries[g[0]].base_learner for g in groups}) < 2:
+        return ["Method"], [{method: [method] for method in group} for group in groups]
+    return ["Base learner", "Method"], [_by_learner([entries[m] for m in g]) for g in groups]
 
 
-def _learner_and_method(entry: Entry) -> tuple[str, str]:
-    """An entry's name in two parts, each with its own parameters."""
-    keys = [key for key in entry.details if key.startswith("base_learner.")]
-    settings = ", ".join(entry.details[key].removeprefix("base_learner.") for key in keys)
-    learner = (learner_title(entry.base_learner) or "none") + f" ({settings})" * bool(settings)
-    return learner, entry.name_without("base_learner", *keys)
+def _by_learner(entries: list[Entry]) -> _Group:
+    """Each name in two parts, each with its own parameters. A repeated learner is left blank."""
+    group, above = {}, None
+    for entry in entries:
+        keys = [key for key in entry.details if key.startswith("base_learner.")]
+        learner = learner_title(entry.base_learner) or "none"
+        if keys:
+            settings = (entry.details[key].removeprefix("base_learner.") for key in keys)
+            learner += f" ({', '.join(settings)})"
+        name = name_of(entry, without=["base_learner", *keys])
+        group[entry.method] = [learner if learner != above else "", name]
+        above = learner
+    return group
 
 
 def _transposed(table: Table, corner: str, n_datasets: int) -> Table:
@@ -122,98 +122,97 @@ def _transposed(table: Table, corner: str, n_datasets: int) -> Table:
     return replace(table, header=[corner, *methods], blocks=blocks)
 
 
-def _by_metric(comparison: Comparison, layout: _Layout) -> Table:
-    scores, (dataset,) = comparison.scores, comparison.scores.datasets
+def _by_metric(comparison: Comparison, names: list[str], groups: list[_Group]) -> Table:
+    metrics, datasets = comparison.metrics, comparison.datasets
     lines = []
-    for group in layout.groups:
-        columns = [_column(comparison, metric, dataset, group) for metric in scores.metrics]
-        lines += _lines(layout, group, columns)
-    header = [*layout.header, *map(with_arrow, scores.metrics)]
-    caption = f"Results on {scores.marked(dataset)}{_spread(comparison)}."
-    notes = _legend(comparison, layout) + comparison.scores.notes
-    return Table("scores", caption, header, untitled(lines), notes, len(layout.header))
+    for group in groups:
+        lines += _lines(group, [_columns(comparison, m, datasets, group)[0] for m in metrics])
+    header = [*names, *map(with_arrow, metrics)]
+    caption = _caption(comparison, f"Results on {comparison.marked(datasets[0])}")
+    notes = _legend(comparison, groups) + comparison.notes
+    return Table("scores", caption, header, untitled(lines), notes, len(names))
 
 
 def _by_dataset(
-    comparison: Comparison, layout: _Layout, datasets: list[str], number: int, n_tables: int
+    comparison: Comparison, names: list[str], groups: list[_Group], datasets: list[str]
 ) -> Table:
-    scores = comparison.scores
-    is_last = number == n_tables
-    ranked = is_last and len(scores.methods) > 1
-    tested = is_last and bool(comparison.t_test_controls)
+    """The table with the last data set also has the ranks, the tallies and the notes."""
+    is_last = datasets[-1] == comparison.datasets[-1]
+    is_ranked = is_last and len(comparison.methods) > 1
+    is_tested = is_last and bool(comparison.t_test_controls)
     blocks = []
     for ranking in comparison.rankings:
         lines = []
-        for group in layout.groups:
-            columns = [_column(comparison, ranking.metric, dataset, group) for dataset in datasets]
-            columns += [[rank_cell(ranking, method) for method in group]] if ranked else []
-            columns += [_tally_column(comparison, ranking.metric, group)] if tested else []
-            lines += _lines(layout, group, columns)
+        for group in groups:
+            columns = _columns(comparison, ranking.metric, datasets, group)
+            if is_ranked:
+                columns.append([rank_cell(ranking, method) for method in group])
+            if is_tested:
+                columns.append([_tally_cell(comparison, ranking.metric, m) for m in group])
+            lines += _lines(group, columns)
         blocks.append(Block(with_arrow(ranking.metric), lines))
-    header = [*layout.header, *map(scores.marked, datasets)]
-    header += ["Avg. rank"] * ranked + ["Win/tie/loss"] * tested
-    notes = _legend(comparison, layout)
-    if ranked:
+    header = [*names, *map(comparison.marked, datasets)]
+    notes = _legend(comparison, groups)
+    if is_ranked:
+        header.append("Avg. rank")
         notes.append("Average ranks are over all methods and complete data sets, before rounding.")
-    if tested:
+    if is_tested:
+        header.append("Win/tie/loss")
         notes.append("Win/tie/loss counts are the control's, over all data sets.")
-    notes += comparison.caveats if is_last else []
-    name, part = (f"scores_{number}", f", part {number} of {n_tables}")
-    if n_tables == 1:
-        name, part = "scores", ""
-    caption = f"Results{_spread(comparison)}{part}."
-    return Table(name, caption, header, blocks, notes, len(layout.header))
+    if is_last:
+        notes += comparison.notes + comparison.left_out_notes
+    return Table("scores", _caption(comparison, "Results"), header, blocks, notes, len(names))
 
 
-def _lines(layout: _Layout, group: list[str], columns: list[list[Cell]]) -> list[Line]:
-    return [
-        line(*layout.labels[method], *cells, rule_above=method == group[0])
-        for method, *cells in zip(group, *columns, strict=True)
-    ]
+def _lines(group: _Group, columns: list[list[Cell]]) -> list[Line]:
+    rows = zip(group.values(), *columns, strict=True)
+    return [line(*names, *cells, rule_above=i == 0) for i, (names, *cells) in enumerate(rows)]
 
 
-def _column(comparison: Comparison, metric: Metric, dataset: str, group: list[str]) -> list[Cell]:
-    scores = comparison.scores
-    found = {method: score for method in group if (score := scores.get(metric, dataset, method))}
-    best = []
-    if len(found) > 1 and scores.are_comparable(metric, dataset, group):
-        (ranks,) = rank_rows(scores.means(metric, [dataset], list(found)), metric.higher_is_better)
-        best = [method for method, rank in zip(found, ranks, strict=True) if rank == ranks.min()]
-    return [
-        Cell(
-            mean_and_std(found[method], scores.decimals),
-            bold=method in best,
-            mark=mark_of(comparison.against_control(metric, dataset, method)),
-        )
-        if method in found
-        else Cell(scores.gaps.get((dataset, method), "missing"), mark="")
-        for method in group
-    ]
+def _columns(
+    comparison: Comparison, metric: Metric, datasets: list[str], group: _Group
+) -> list[list[Cell]]:
+    """For each data set, the group's cells."""
+    means = comparison.means[metric.name].loc[datasets, list(group)]
+    ranks = rank_rows(means if metric.higher_is_better else -means)
+    is_contest = means.count(axis=1) > 1
+    is_contest &= ~means.index.isin(with_mixed_ties(comparison.folds, metric, list(group)))
+    is_best = ranks.eq(ranks.min(axis=1).where(is_contest), axis=0).to_dict()
+    stds, status = comparison.stds[metric.name].to_dict(), comparison.status.to_dict()
+    means = means.to_dict()
+
+    def cell(dataset: str, method: str) -> Cell:
+        if math.isnan(means[method][dataset]):
+            why = status[method][dataset]
+            return Cell("missing" if why == OK else why, mark="")
+        text = mean_and_std(means[method][dataset], stds[method][dataset], comparison.decimals)
+        mark = mark_of(comparison.against_control(metric, dataset, method))
+        return Cell(text, is_best[method][dataset], mark)
+
+    return [[cell(dataset, method) for method in group] for dataset in datasets]
 
 
-def _tally_column(comparison: Comparison, metric: Metric, group: list[str]) -> list[Cell]:
-    datasets = comparison.scores.datasets
-    return [
-        Cell(tally([comparison.against_control(metric, dataset, method) for dataset in datasets]))
-        if method in comparison.t_test_controls
-        else Cell("control")
-        for method in group
-    ]
+def _tally_cell(comparison: Comparison, metric: Metric, method: str) -> Cell:
+    if method not in comparison.t_test_controls:
+        return Cell("control")
+    return Cell(tally([comparison.against_control(metric, d, method) for d in comparison.datasets]))
 
 
-def _spread(comparison: Comparison) -> str:
-    has_spread = any(score.std is not None for score in comparison.scores.cells.values())
-    return " (mean±std)" * has_spread
+def _caption(comparison: Comparison, subject: str) -> str:
+    has_spread = any(stds.notna().any(axis=None) for stds in comparison.stds.values())
+    return f"{subject} (mean±std)." if has_spread else f"{subject}."
 
 
-def _legend(comparison: Comparison, layout: _Layout) -> list[str]:
-    several = len(layout.groups) > 1
-    notes = ["↓: the smaller the better; ↑: the larger the better."]
-    if len(comparison.scores.methods) > 1:
-        notes.append(f"The best mean{' of each group' * several}, before rounding, is in bold.")
-    if comparison.t_test_controls:
+def _legend(comparison: Comparison, groups: list[_Group]) -> list[str]:
+    best, control = "The best mean", comparison.control
+    if len(groups) > 1:
+        best += " of each group"
         controls = dict.fromkeys(comparison.t_test_controls.values())
-        control = f"one in each group ({listed(controls, 4)})" if several else comparison.control
+        control = f"one in each group ({listed(controls, 4)})"
+    notes = ["↓: the smaller the better; ↑: the larger the better."]
+    if len(comparison.methods) > 1:
+        notes.append(f"{best}, before rounding, is in bold.")
+    if comparison.t_test_controls:
         notes.append(
             f"•/∘: the control, {control}, is significantly better/worse "
             f"({comparison.t_test_name} over the same folds, at {comparison.alpha:g})."

@@ -10,10 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sence_bench.analysis.entries import as_typed
-from sence_bench.analysis.scores import Score, Scores
+from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.sweeps import Sweep, is_number
-from sence_bench.analysis.wording import with_arrow
+from sence_bench.analysis.wording import as_typed, with_arrow
 from sence_bench.metrics import Metric
 from sence_bench.report.drawing import ACCENT, GREY, INK, panels, wrapped
 
@@ -30,7 +29,7 @@ _LOOKS = (
     ("X", ":", "#cc79a7", "#cc79a7"),
     ("h", "-.", "#e69f00", "white"),
 )
-_Points = dict[tuple[int, ...], Score]
+_Points = dict[tuple[int, ...], tuple[float, float]]  # the mean and deviation at each grid index
 
 
 @dataclass(frozen=True)
@@ -56,27 +55,26 @@ class _Axis:
 
     @property
     def label(self) -> str:
-        return wrapped(self.key + " (log scale)" * self.is_logarithmic)
+        return wrapped(f"{self.key} (log scale)" if self.is_logarithmic else self.key)
 
     @property
     def ticks(self) -> tuple[list[float], list[str]]:
         """A tick at each value, but for those too close to the one before."""
         room, kept = np.ptp(self.places) / _MOST_TICKS, [0]
         for i, place in enumerate(self.places):
-            kept += [i] * bool(place - self.places[kept[-1]] >= room > 0)
+            if place - self.places[kept[-1]] >= room > 0:
+                kept.append(i)
         return self.places[kept].tolist(), [wrapped(as_typed(self.values[i]), 14) for i in kept]
 
 
-def sweep_figure(scores: Scores, sweep: Sweep, metrics: list[Metric]) -> Figure | None:
+def sweep_figure(comparison: Comparison, sweep: Sweep, metrics: list[Metric]) -> Figure | None:
     """A panel for each metric and data set: lines over one parameter, a heat map over two."""
     found = {}
-    for metric, dataset in product(metrics, scores.datasets):
+    for metric, dataset in product(metrics, comparison.datasets):
+        means = comparison.means[metric.name].loc[dataset].dropna()
+        stds = comparison.stds[metric.name].loc[dataset].fillna(0)
         series = [
-            {
-                at: score
-                for at, name in names.items()
-                if (score := scores.get(metric, dataset, name))
-            }
+            {at: (means[name], stds[name]) for at, name in names.items() if name in means}
             for names in sweep.series.values()
         ]
         if max(map(len, series)) > 1:
@@ -93,7 +91,7 @@ def sweep_figure(scores: Scores, sweep: Sweep, metrics: list[Metric]) -> Figure 
             _heat_map(axes, x, others[0], metric, series[0])
         else:
             _lines(axes, x, metric, series)
-        axes.set(title=wrapped(scores.marked(dataset), 22), xlabel=x.label)
+        axes.set(title=wrapped(comparison.marked(dataset), 22), xlabel=x.label)
         axes.set_xticks(places, labels, rotation=90 if crowded else 0)
     if len(sweep.series) > 1:
         titles = [wrapped(title, 24) for title in sweep.series]
@@ -109,10 +107,9 @@ def sweep_figure(scores: Scores, sweep: Sweep, metrics: list[Metric]) -> Figure 
 def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
     """Values that are not numbers have nothing between them, so no line joins them."""
     for points, (marker, line, colour, face) in zip(series, _LOOKS, strict=False):
-        at = [points.get((place,), Score(math.nan)) for place in range(len(x.values))]
-        means, stds = [score.mean for score in at], [score.std or 0 for score in at]
-        look: dict[str, Any] = {"fmt": marker + line * x.is_numeric, "color": colour, "mfc": face}
-        axes.errorbar(x.places, means, stds, **look, ms=4, lw=1.1, elinewidth=0.6)
+        means, stds = np.transpose([points.get((i,), (np.nan, 0)) for i in range(len(x.values))])
+        look: dict[str, Any] = {"color": colour, "mfc": face, "ms": 4, "lw": 1.1, "elinewidth": 0.6}
+        axes.errorbar(x.places, means, stds, fmt=marker + line if x.is_numeric else marker, **look)
     margin = 0.08 * np.ptp(x.places) if x.is_numeric else 0.4
     axes.set(xlim=(x.places[0] - margin, x.places[-1] + margin), ylabel=with_arrow(metric))
     axes.locator_params(axis="y", nbins=4)
@@ -123,10 +120,10 @@ def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
 def _heat_map(axes: Axes, x: _Axis, y: _Axis, metric: Metric, points: _Points) -> None:
     """The colours span at least the spread over folds, so that noise is not drawn as a slope."""
     means = np.full((len(y.values), len(x.values)), np.nan)
-    for (column, row), score in points.items():
-        means[row, column] = score.mean
+    for (column, row), (mean, _) in points.items():
+        means[row, column] = mean
     low, high = np.nanmin(means), np.nanmax(means)
-    span = max(high - low, float(np.median([score.std or 0 for score in points.values()])), 1e-3)
+    span = max(high - low, float(np.median([std for _, std in points.values()])), 1e-3)
     mesh = axes.pcolormesh(
         x.places,
         y.places,

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from itertools import combinations
 
-from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
-from sence_bench.analysis.ranking import Difference, Ranking, rank
-from sence_bench.analysis.scores import Scores
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.published import is_the_main_study, published_table
+from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.statistics import Difference
 from sence_bench.analysis.wording import p_value, with_arrow
 from sence_bench.report.score_tables import mark_of, rank_cell, tally
 from sence_bench.report.table import Block, Cell, Table, line, untitled
@@ -15,7 +16,9 @@ _GUARD = "Where Friedman's test does not reject, no difference is marked."
 
 
 def friedman_table(comparison: Comparison) -> Table | None:
-    rankings, published = comparison.rankings, comparison.published_f
+    rankings, published = comparison.rankings, {}
+    if is_the_main_study(comparison.entries, comparison.datasets):
+        published = {row["metric"]: row["friedman_f"] for row in published_table("table_5")}
     if not any(ranking.friedman for ranking in rankings):
         return None
     header = ["Metric", "Methods", "Data sets", "F_F", "Critical value", "p", "Equal ranks"]
@@ -26,7 +29,8 @@ def friedman_table(comparison: Comparison) -> Table | None:
             f = "∞" if math.isinf(test.f) else f"{test.f:.4f}"
             verdict = "rejected" if ranking.rejects else "not rejected"
             cells = [f, f"{test.critical_f:.4f}", p_value(test.p), verdict]
-        cells += [published.get(ranking.metric.name, "–")] if published else []
+        if published:
+            cells.append(published.get(ranking.metric.name, "–"))
         lines.append(line(ranking.metric.title, *map(str, ranking.size), *cells))
     if any(ranking.friedman and math.isinf(ranking.friedman.f) for ranking in rankings):
         notes.append("∞: all data sets give the same order, and p is the exact chance of that.")
@@ -52,14 +56,13 @@ def rank_table(comparison: Comparison) -> Table | None:
     def cell(ranking: Ranking, method: str) -> Cell:
         if method not in ranking.average:
             return Cell("–", mark="")
-        applies = control is not None and ranking.friedman and control in ranking.methods
-        test = ranking.bonferroni_dunn(str(control), method) if applies else None
+        test = ranking.bonferroni_dunn(str(control), method) if ranking in tested else None
         return Cell(f"{ranking.average[method]:.2f}", method in ranking.leaders, mark_of(test))
 
     def cd_cell(ranking: Ranking, cd: Callable[[Ranking], float]) -> Cell:
         return Cell(f"{cd(ranking):.4f}" if ranking.friedman else "–", mark="")
 
-    lines = [line(m, *(cell(r, m) for r in rankings)) for m in comparison.scores.methods]
+    lines = [line(m, *(cell(r, m) for r in rankings)) for m in comparison.methods]
     notes = []
     if any(ranking.friedman for ranking in rankings):
         cds = (cd_cell(ranking, lambda r: r.nemenyi_cd) for ranking in rankings)
@@ -76,20 +79,20 @@ def rank_table(comparison: Comparison) -> Table | None:
     return Table("ranks", "Average ranks; 1 is the best.", header, untitled(lines), notes)
 
 
-def ranks_by_table(comparison: Comparison, by_value: dict[str, Scores]) -> Table | None:
+def ranks_by_table(comparison: Comparison, by_value: dict[str, Comparison]) -> Table | None:
     """A block of average ranks for each value of a swept setting."""
     blocks = []
-    for value, scores in by_value.items():
-        rankings = [rank(scores, m, comparison.alpha, scores.methods) for m in scores.metrics]
-        if len(scores.methods) < 2 or not any(ranking.datasets for ranking in rankings):
+    for value, own in by_value.items():
+        if len(own.methods) < 2 or not any(ranking.datasets for ranking in own.rankings):
             continue
-        lines = [line(m, *(rank_cell(r, m) for r in rankings)) for m in scores.methods]
+        rankings = own.rankings
+        lines = [line(m, *(rank_cell(r, m) for r in rankings)) for m in own.methods]
         lines.append(line("Data sets", *(str(r.size[1]) for r in rankings), rule_above=True))
         if any(ranking.friedman for ranking in rankings):
             p_values = (p_value(r.friedman.p) if r.friedman else "–" for r in rankings)
             lines.append(line("Friedman's p", *p_values))
         blocks.append(Block(value, lines))
-    header = ["Method", *(metric.title for metric in comparison.scores.metrics)]
+    header = ["Method", *(metric.title for metric in comparison.metrics)]
     caption = (
         "Average ranks at each value, over the data sets that its methods share; 1 is the best."
     )
@@ -97,7 +100,7 @@ def ranks_by_table(comparison: Comparison, by_value: dict[str, Scores]) -> Table
 
 
 def pairwise_tables(comparison: Comparison) -> list[Table]:
-    if len(comparison.scores.methods) > MOST_METHODS_DRAWN:
+    if comparison.is_crowded:
         return []
     tables = [
         _pairs(
@@ -119,13 +122,13 @@ def pairwise_tables(comparison: Comparison) -> list[Table]:
 
 
 def win_tie_loss_table(comparison: Comparison) -> Table | None:
-    scores = comparison.scores
+    datasets, metrics = comparison.datasets, comparison.metrics
     lines, any_paired = [], False
     for method, control in comparison.t_test_controls.items():
         plain, corrected = (
             [
-                [comparison.against_control(metric, d, method, correct) for d in scores.datasets]
-                for metric in scores.metrics
+                [comparison.against_control(metric, d, method, correct) for d in datasets]
+                for metric in metrics
             ]
             for correct in (False, True)
         )
@@ -135,7 +138,7 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
         lines.append(line(control, method, *map(tally, [*by_metric, *totals])))
     if not any_paired:
         return None
-    header = ["Control", "Against", *(m.title for m in scores.metrics), "All", "All, corrected"]
+    header = ["Control", "Against", *(m.title for m in metrics), "All", "All, corrected"]
     caption = (
         f"The control's wins/ties/losses over the data sets ({comparison.t_test_name}, at "
         f"{comparison.alpha:g})."
@@ -164,9 +167,10 @@ def _pairs(
         difference = test(ranking, pair)
         return Cell(p_value(difference.p), bool(difference.sign), mark_of(difference))
 
-    methods = [m for m in comparison.scores.methods if any(m in r.methods for r in rankings)]
+    methods = [m for m in comparison.methods if any(m in r.methods for r in rankings)]
     lines = [line(*pair, *(cell(r, pair) for r in rankings)) for pair in combinations(methods, 2)]
     notes = [f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."]
-    notes += [_GUARD] * (len(methods) > 2)
+    if len(methods) > 2:
+        notes.append(_GUARD)
     header = ["Method", "Against", *(with_arrow(ranking.metric) for ranking in rankings)]
     return Table(name, caption, header, untitled(lines), notes, n_text_columns=2)

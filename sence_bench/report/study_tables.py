@@ -2,10 +2,13 @@
 
 from collections import Counter
 
+import pandas as pd
+
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.entries import as_typed, learner_title
-from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.trials import PROTOCOL, grouped
+from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.entries import learner_title
+from sence_bench.analysis.trials import PROTOCOL
+from sence_bench.analysis.wording import as_typed
 from sence_bench.report.table import Table, line, untitled
 
 _STANDINGS = {
@@ -18,20 +21,16 @@ _STANDINGS = {
 }
 
 
-def dataset_table(board: Scoreboard) -> Table:
-    counts = ("rows", "features", "labels")
-    lines = []
-    for name in board.scores.datasets:
+def dataset_table(comparison: Comparison) -> Table:
+    facts, lines = _facts(comparison), []
+    for name in comparison.datasets:
         cells = ["not run"] + ["–"] * 7
-        if trial := board.any_trial(name):
-            cells = [trial["domain"] or "–", *(str(trial[column]) for column in counts)]
-            cells += [
-                f"{trial['cardinality']:.3f}",
-                f"{trial['density']:.3f}",
-                str(trial["label_sets"]),
-            ]
-            cells.append(f"{trial['label_set_share']:.3f}")
-        lines.append(line(board.scores.marked(name), *cells))
+        if name in facts.index:
+            own = facts.loc[name]
+            cells = [own["domain"] or "–", *map(str, own[["rows", "features", "labels"]])]
+            cells += [f"{own['cardinality']:.3f}", f"{own['density']:.3f}"]
+            cells += [str(own["label_sets"]), f"{own['label_set_share']:.3f}"]
+        lines.append(line(comparison.marked(name), *cells))
     header = ["Data set", "Domain", "Rows", "Features", "Labels", "LCard", "LDen", "DL", "PDL"]
     notes = [
         "LCard: labels per row; LDen: LCard per label; DL: distinct label sets; PDL: DL per row."
@@ -39,56 +38,61 @@ def dataset_table(board: Scoreboard) -> Table:
     return Table("datasets", "The data sets.", header, untitled(lines), notes, n_text_columns=2)
 
 
-def source_table(board: Scoreboard) -> Table:
+def source_table(comparison: Comparison) -> Table:
     lines = []
-    for name in board.scores.datasets:
-        if trial := board.any_trial(name):
-            standing = _STANDINGS.get(trial["standing"], trial["standing"])
-            cells = (standing, trial["source"], trial["credit"], trial["data_hash"][:12])
-            lines.append(line(board.scores.marked(name), *cells))
+    for name, own in _facts(comparison).iterrows():
+        standing = _STANDINGS.get(own["standing"], own["standing"])
+        cells = (standing, own["source"], own["credit"], own["data_hash"][:12])
+        lines.append(line(comparison.marked(name), *cells))
     header = ["Data set", "Standing", "Source", "Credit", "Hash"]
     return Table("sources", "Where the data come from.", header, untitled(lines), [], len(header))
 
 
-def method_table(board: Scoreboard) -> Table:
+def method_table(comparison: Comparison) -> Table:
+    hashes = comparison.trials.groupby("method")["code_hash"].unique()
     lines = [
         line(
-            entry.name,
+            entry.method,
             entry.algorithm,
             learner_title(entry.base_learner) or "–",
             ", ".join(f"{key}={as_typed(value)}" for key, value in entry.params.items()) or "–",
-            ", ".join(sorted({trial["code_hash"][:12] for trial in entry.trials.values()})),
+            ", ".join(sorted(code[:12] for code in hashes[entry.method])),
         )
-        for entry in board.entries
+        for entry in comparison.entries.itertuples()
     ]
     header = ["Method", "Config", "Base learner", "Parameters", "Code hash"]
     return Table("methods", "The methods.", header, untitled(lines), [], len(header))
 
 
-def protocol_table(board: Scoreboard) -> Table:
+def protocol_table(comparison: Comparison) -> Table:
     """Every setting with its most common value, and where it has another."""
-    lines = []
+    trials, lines, notes = comparison.trials, [], []
     for column, key in PROTOCOL.items():
-        if key == "cv.first_folds" and not any(trial[column] for trial in board.trials):
+        if key == "cv.first_folds" and trials[column].isna().all():
             continue  # a line of "null" would read as if no fold had been fitted
-        counts = Counter(as_typed(trial[column]) for trial in board.trials)
-        (usual, _), *others = counts.most_common()
-        exceptions = [f"{value} {_users(board, column, value)}" for value, _ in others]
+        values = trials[column].map(as_typed)
+        usual, *others = (value for value, _ in Counter(values).most_common())
+        exceptions = [f"{value} {_users(comparison, values == value)}" for value in others]
         lines.append(line(key, usual, ". ".join(exceptions) or "–"))
-    is_given = any(trial["n_folds"] == 1 for trial in board.trials)
-    notes = ["One fold stands for the data set's given train/test split."] * is_given
+    if (trials["n_folds"] == 1).any():
+        notes.append("One fold stands for the data set's given train/test split.")
     header = ["Setting", "Value", "Exceptions"]
     return Table("protocol", "The protocol.", header, untitled(lines), notes, len(header))
 
 
-def _users(board: Scoreboard, column: str, value: str) -> str:
-    """Such as ``on flags; for LLSF on yeast and scene``."""
-    parts = []
-    users = {}
-    for dataset in board.scores.datasets:
-        present = [entry for entry in board.entries if dataset in entry.trials]
-        if names := [e.name for e in present if as_typed(e.trials[dataset][column]) == value]:
-            users[dataset] = "" if len(names) == len(present) else f"for {listed(names)} "
-    for who, datasets in grouped(users, users.__getitem__).items():
-        parts.append(f"{who}on {listed(map(board.scores.marked, datasets), 20)}")
-    return "; ".join(parts)
+def _facts(comparison: Comparison) -> pd.DataFrame:
+    """One fold of each data set that has any, from which to read what the data set is like."""
+    facts = comparison.trials.drop_duplicates("dataset").set_index("dataset")
+    return facts.loc[[name for name in comparison.datasets if name in facts.index]]
+
+
+def _users(comparison: Comparison, is_user: pd.Series) -> str:
+    """Where the marked trials are, such as ``on flags; for LLSF on yeast and scene``."""
+    present = comparison.trials["dataset"].value_counts()
+    users = comparison.trials[is_user].groupby("dataset")["method"].agg(list)
+    datasets_of: dict[str, list[str]] = {}
+    for name in comparison.datasets:
+        if name in users:
+            who = "" if len(users[name]) == present[name] else f"for {listed(users[name])} "
+            datasets_of.setdefault(who, []).append(comparison.marked(name))
+    return "; ".join(f"{who}on {listed(names, 20)}" for who, names in datasets_of.items())

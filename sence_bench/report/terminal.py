@@ -8,7 +8,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from sence_bench.report.answer import Answer
-from sence_bench.report.table import Table
+from sence_bench.report.table import Cell, Table
 
 _UNLIMITED = 10_000
 
@@ -33,15 +33,14 @@ def _show_table(console: Console, table: Table) -> None:
         )
     for block in table.blocks:
         for line in block.lines:
-            grid.add_row(
-                *(
-                    Text(
-                        cell.text + ("" if cell.mark is None else cell.mark or " "),
-                        "bold" * cell.bold,
-                    )
-                    for cell in line.cells
-                )
-            )
+            grid.add_row(*map(_text, line.cells))
     console.print(table.caption, soft_wrap=True)
     (console if table.is_prose else Console(width=_UNLIMITED)).print(grid)
-    console.print(" ".join(table.notes) + "\n" * bool(table.notes), soft_wrap=True)
+    if table.notes:
+        console.print(" ".join(table.notes), soft_wrap=True)
+    console.print()
+
+
+def _text(cell: Cell) -> Text:
+    mark = "" if cell.mark is None else cell.mark.ljust(1)
+    return Text(cell.text + mark, "bold" if cell.bold else "")

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 
-from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.trials import Trial
+from sence_bench.analysis.comparison import Comparison
 from sence_bench.report.drawing import (
     ACCENT,
     GREY,
@@ -23,43 +23,38 @@ _SHORTEST = 1e-4  # seconds
 _DURATIONS = {-4: "0.1ms", -3: "1ms", -2: "10ms", -1: "0.1s", 0: "1s", 1: "10s", 2: "100s"}
 
 
-def mean_seconds(trial: Trial | None) -> tuple[float, float] | None:
-    """A whole trial's mean time per fold to train and to test."""
-    if trial is None or trial.gap:
-        return None
-    fit, predict = (float(trial.values(name).mean()) for name in ("fit_seconds", "predict_seconds"))
-    return None if np.isnan(fit + predict) else (fit, predict)
+def time_table(comparison: Comparison) -> Table:
+    fit, predict = _mean_seconds(comparison)
+    datasets = [name for name in comparison.datasets if name in set(comparison.trials["dataset"])]
 
+    def cell(dataset: str, method: str) -> str:
+        seconds = fit.at[dataset, method], predict.at[dataset, method]
+        return "–" if np.isnan(seconds).any() else " / ".join(map(short_number, seconds))
 
-def time_table(board: Scoreboard) -> Table:
-    def cell(trial: Trial | None) -> str:
-        seconds = mean_seconds(trial)
-        return " / ".join(map(short_number, seconds)) if seconds else "–"
-
-    scores = board.scores
-    datasets = list(filter(board.any_trial, scores.datasets))
-    lines = [line(e.name, *(cell(e.trials.get(name)) for name in datasets)) for e in board.entries]
-    header = ["Method", *map(scores.marked, datasets)]
+    lines = [line(m, *(cell(name, m) for name in datasets)) for m in comparison.methods]
+    header = ["Method", *map(comparison.marked, datasets)]
     return Table("times", "Seconds per fold, to train / to test.", header, untitled(lines))
+
+
+def _mean_seconds(comparison: Comparison) -> list[pd.DataFrame]:
+    """To train and to test on one fold: data sets by methods."""
+    return [comparison.by_cell(column) for column in ("fit_seconds", "predict_seconds")]
 
 
 def short_number(value: float) -> str:
     return np.format_float_positional(value, precision=2, fractional=False, trim="-")
 
 
-def time_figure(board: Scoreboard) -> Figure | None:
-    times = {
-        dataset: [mean_seconds(entry.trials.get(dataset)) for entry in board.entries]
-        for dataset in board.scores.datasets
-    }
+def time_figure(comparison: Comparison) -> Figure | None:
+    seconds = np.stack(_mean_seconds(comparison), axis=-1)
     logs = {
-        dataset: np.log10(np.maximum([pair or (np.nan, np.nan) for pair in pairs], _SHORTEST))
-        for dataset, pairs in times.items()
-        if any(pairs)
+        dataset: np.log10(np.maximum(pairs, _SHORTEST))
+        for dataset, pairs in zip(comparison.datasets, seconds, strict=True)
+        if not np.isnan(pairs).all()
     }
     if not logs:
         return None
-    labels = [wrapped(entry.name, 40) for entry in board.entries]
+    labels = [wrapped(method, 40) for method in comparison.methods]
     size = (2.3, 0.55 + len(labels) * (max(map(height_of, labels)) + 0.05))
     figure, all_axes = panels(len(logs), 4, size, margin=max(map(width_of, labels)) + 0.2)
     every = np.concatenate(list(logs.values()))
@@ -75,7 +70,7 @@ def time_figure(board: Scoreboard) -> Figure | None:
         axes.set_yticks(*((rows, labels) if i % n_columns == 0 else ([],)))
         for label in axes.get_yticklabels():
             label.set(va="center", linespacing=0.9)
-        axes.set_title(wrapped(board.scores.marked(dataset), 22))
+        axes.set_title(wrapped(comparison.marked(dataset), 22))
         axes.grid(axis="x")
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

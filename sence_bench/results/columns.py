@@ -37,7 +37,8 @@ class Kind:
 
 
 def _read_number(cell: str) -> float:
-    if math.isinf(number := float(cell.strip() or "nan")):
+    number = float(cell.strip() or "nan")
+    if math.isinf(number):
         raise ValueError(cell)
     return number
 
@@ -52,7 +53,8 @@ def _read_flag(cell: str) -> bool:
 
 def _json(expected: str, shape: type, write: Callable[[Any], str] = canonical_json) -> Kind:
     def read(cell: str) -> Any:
-        if not isinstance(value := json.loads(cell) if cell else shape(), shape):
+        value = json.loads(cell) if cell else shape()
+        if not isinstance(value, shape):
             raise ValueError(cell)
         return value
 
@@ -66,7 +68,8 @@ def is_free_metric_name(name: str) -> bool:
 
 
 def _read_own_metrics(cell: str) -> dict[str, dict[str, str]]:
-    for name, own in (metrics := _OBJECT.read(cell)).items():
+    metrics = _OBJECT.read(cell)
+    for name, own in metrics.items():
         if not (
             is_free_metric_name(name)
             and isinstance(own, dict)
@@ -83,7 +86,8 @@ def _of_setting(setting: Setting) -> Kind:
             return setting.default
         for kind in (_COUNT, NUMBER, _FLAG, _TEXT):
             with suppress(ValueError):
-                if setting.rule.accepts(value := kind.read(cell)):
+                value = kind.read(cell)
+                if setting.rule.accepts(value):
                     return value
         raise ValueError(cell)
 
@@ -99,7 +103,9 @@ _TEXT = Kind("text", from_text_cell, as_text_cell)
 _COUNT = Kind("a whole number", int)
 _FLAG = Kind("True or False", _read_flag)
 _FLAG_OR_EMPTY = Kind(
-    "True, False or empty", lambda cell: _read_flag(cell or "false"), lambda flag: "True" * flag
+    "True, False or empty",
+    lambda cell: _read_flag(cell or "false"),
+    lambda flag: "True" if flag else "",
 )
 _OBJECT = _json("a JSON object", dict)
 _OBJECT_OR_EMPTY = _json("a JSON object", dict, lambda v: canonical_json(v) if v else "")

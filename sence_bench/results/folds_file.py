@@ -20,7 +20,7 @@ from sence_bench.results.columns import (
     Kind,
 )
 from sence_bench.results.files import locked, write_atomically
-from sence_bench.results.migrations import ADDED_IN_FORMAT_2, migrated
+from sence_bench.results.migrations import ADDED_COLUMNS, migrated
 
 Fold = dict[str, Any]  # one row, by column
 
@@ -28,7 +28,7 @@ FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.
 # A file has the column of a later setting only if some row departs from the default.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
 _WHERE_THEY_APPLY = ("imported", "chooses_settings", "own_metrics")
-_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_IN_FORMAT_2, *_WHERE_THEY_APPLY}
+_OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_COLUMNS, *_WHERE_THEY_APPLY}
 _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 
@@ -44,7 +44,8 @@ def read_folds(paths: Sequence[Path]) -> list[Fold]:
     """The rows of every file, each with the path that it came ``from``."""
     folds = []
     for path in paths:
-        if not (rows := read_rows(folds_file(path))):
+        rows = read_rows(folds_file(path))
+        if not rows:
             raise InputError(f"{folds_file(path)} holds no finished fold")
         folds += [{**row, "from": str(path)} for row in rows]
     return folds
@@ -154,7 +155,7 @@ def _check_header(place: str, header: list[str], columns: dict[str, Kind]) -> No
 def _parse(place: str, header: list[str], cells: list[str], columns: dict[str, Kind]) -> Fold:
     if len(cells) != len(header):
         raise InputError(f"{place}: expected {len(header)} cells, found {len(cells)}")
-    absent = {name: "" for name in (*_LATER_SETTINGS, *ADDED_IN_FORMAT_2) if name in columns}
+    absent = {name: "" for name in _LATER_SETTINGS if name in columns}
     row = {}
     for name, cell in migrated(absent | dict(zip(header, cells, strict=True))).items():
         row[name] = _read_cell(place, name, cell, columns.get(name, UNKNOWN))

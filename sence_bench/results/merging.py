@@ -22,10 +22,7 @@ _Folds = dict[tuple[int, int], Fold]  # by repeat and fold
 
 
 def configuration_of(row: Fold) -> tuple[str, ...]:
-    return tuple(
-        canonical_json(value) if isinstance(value := row[name], dict) else _as_text(value)
-        for name in _CONFIGURATION
-    )
+    return tuple(_as_text(row[name]) for name in _CONFIGURATION)
 
 
 def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
@@ -68,4 +65,6 @@ def _updated(old: Fold, new: Fold) -> Fold:
 
 
 def _as_text(value: object) -> str:
+    if isinstance(value, dict):
+        return canonical_json(value)
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -1,8 +1,13 @@
 """How rows of an earlier format become rows of the present one, as they are read."""
 
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
+
 from sence_bench.results.columns import FORMAT_VERSION
 
-ADDED_IN_FORMAT_2 = (
+# The columns that format 2 added. A file may lack them.
+ADDED_COLUMNS = (
     *("tie_effect", "title", "fold_hash", "label_names"),
     *("origin", "content_hash", "commit", "machine", "record"),
 )
@@ -23,11 +28,38 @@ _FORMAT_1_TITLES = {
 
 def migrated(cells: dict[str, str]) -> dict[str, str]:
     """A row's cells in the present format. What the old row did not record stays empty."""
-    if cells["format_version"].strip() != "1" or "seeds" in cells:  # stability.csv is unchanged
+    if "seed" not in cells:  # a row of stability.csv, which has not changed
         return cells
-    added = dict.fromkeys(ADDED_IN_FORMAT_2, "") | {"title": _title(cells["algorithm"])}
-    kept = {name: cell for name, cell in cells.items() if cell or name not in added}
-    return added | kept | {"format_version": str(FORMAT_VERSION)}
+    cells = dict.fromkeys(ADDED_COLUMNS, "") | cells
+    if cells["format_version"].strip() == "1":
+        cells["title"] = cells["title"] or _title(cells["algorithm"])
+        cells["format_version"] = str(FORMAT_VERSION)
+    return cells
+
+
+def with_hashes(rows: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Copies that can be paired by ``content_hash`` and ``fold_hash``, which format 1 lacks.
+
+    An old row takes them from newer rows of the same file, recipe and split. Failing that, it gets
+    ones that pair it with other old rows.
+    """
+    source = itemgetter("data_hash", "rows", "features", "labels", "label_sets")
+    place = itemgetter("split", "repeat", "fold")
+    contents: dict[Any, str] = {}
+    test_rows: dict[Any, str] = {}
+    for row in rows:
+        if row["content_hash"]:
+            test_rows[place(row)] = row["fold_hash"]
+            if contents.setdefault(source(row), row["content_hash"]) != row["content_hash"]:
+                contents[source(row)] = row["data_hash"]  # the file has given several arrays
+    return [
+        {
+            **row,
+            "content_hash": row["content_hash"] or contents.get(source(row), row["data_hash"]),
+            "fold_hash": row["fold_hash"] or test_rows.get(place(row), str(place(row))),
+        }
+        for row in rows
+    ]
 
 
 def _title(algorithm: str) -> str:

@@ -5,7 +5,6 @@ Each has a column of its name. A row's cell ``own_metrics`` says what its values
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,26 +12,25 @@ from typing import Any
 import numpy as np
 
 from sence_bench._utils.errors import InputError
-from sence_bench.metrics import Metric
+from sence_bench.metrics import Metric, Outputs
 from sence_bench.results.folds_file import Fold, rewrite
 from sence_bench.results.per_label import records_of
 from sence_bench.results.records import Record
 
 
-@dataclass(frozen=True)
-class OwnMetric:
-    name: str
-    title: str
-    direction: str  # "higher" or "lower", whichever is better
-    code: str  # a hash of the function's source
-    function: Callable[[np.ndarray, np.ndarray, np.ndarray], Any]
+def own_metric(
+    name: str, title: str, direction: str, code: str, function: Callable[..., Any]
+) -> Metric:
+    """A user's function of Y, scores and labels. It gets copies, and so may change them."""
 
-    @property
-    def description(self) -> dict[str, str]:
-        return {"title": self.title, "direction": self.direction, "code": self.code}
+    def measure(outputs: Outputs) -> Any:
+        truth, predictions = outputs.truth.astype(int), outputs.predictions.astype(int)
+        return function(truth, outputs.scores.copy(), predictions)
+
+    return Metric(name, title, direction == "higher", measure, code=code)
 
 
-def add_own_metrics(file: Path, metrics: Sequence[OwnMetric]) -> dict[str, Fold]:
+def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, Fold]:
     """Measure every row whose record is at hand, and return the new cells by record.
 
     Any other row keeps its value only if the function's code is still the same.
@@ -40,7 +38,7 @@ def add_own_metrics(file: Path, metrics: Sequence[OwnMetric]) -> dict[str, Fold]
     cells: dict[str, Fold] = {}
 
     def measured(row: Fold) -> Fold:
-        record = next(iter(records_of([{**row, "from": str(file)}]) or ()), None)
+        records = records_of([{**row, "from": str(file)}])
         described = dict(row.get("own_metrics") or {})
         values: dict[str, float | None] = {}
         for metric in metrics:
@@ -48,9 +46,14 @@ def add_own_metrics(file: Path, metrics: Sequence[OwnMetric]) -> dict[str, Fold]
             if not before and row.get(name):
                 raise InputError(f"{file} has a column {name} of yours; rename metric/{name}.yaml")
             values[name] = None
-            if record or (before and before["code"] == metric.code):
-                values[name] = _value(metric, record, row) if record else row.get(name)
-                described[name] = metric.description
+            if records or (before and before["code"] == metric.code):
+                values[name] = _value(metric, records[0], row) if records else row.get(name)
+                direction = "higher" if metric.higher_is_better else "lower"
+                described[name] = {
+                    "title": metric.title,
+                    "direction": direction,
+                    "code": metric.code,
+                }
         cells[row["record"]] = {"own_metrics": described, **values}
         return row | cells[row["record"]]
 
@@ -72,11 +75,11 @@ def stored_metrics(folds: Sequence[Fold]) -> dict[str, Metric]:
     return metrics
 
 
-def _value(metric: OwnMetric, record: Record, row: Fold) -> float | None:
-    """None where the metric is undefined. The function gets copies, and so may change them."""
-    arrays = record.truth.astype(int), record.scores.copy(), record.predictions.astype(int)
+def _value(metric: Metric, record: Record, row: Fold) -> float | None:
+    """None where the metric is undefined."""
+    assert metric.function
     try:
-        value = metric.function(*arrays)
+        value: Any = metric.function(Outputs(record.truth, record.scores, record.predictions))
     except Exception as error:  # the user's code may raise anything
         fault = f"raised {type(error).__name__}: {error}"
     else:
@@ -85,5 +88,5 @@ def _value(metric: OwnMetric, record: Record, row: Fold) -> float | None:
         fault = f"must return a finite number or NaN, not {' '.join(repr(value).split())[:40]}"
     raise InputError(
         f"metric/{metric.name}.yaml: on {row['dataset']}, fold {row['fold']} of {row['algorithm']}"
-        f", its function {fault}. The folds are kept: mend it, and run the same command again"
+        f", its function {fault}. The folds are kept: fix it, and run the same command again"
     )

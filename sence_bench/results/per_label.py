@@ -39,7 +39,8 @@ def per_label(folds: Sequence[Fold]) -> list[dict[str, Any]]:
     that a fold without the label does not count as 0. Support is the number of test rows that
     have the label, in one repeat.
     """
-    if not folds or (records := records_of(folds)) is None:
+    records = records_of(folds)
+    if not records:
         return []
     outputs = [Outputs(record.truth, record.scores, record.predictions) for record in records]
     truth, scores, predictions = (

@@ -43,7 +43,8 @@ class Store:
         meta = json.dumps(
             {**record.meta, "key": key, "format_version": _FORMAT_VERSION}, default=repr
         )
-        arrays = {name: array for name in _ARRAYS if (array := getattr(record, name)) is not None}
+        arrays = {name: getattr(record, name) for name in _ARRAYS}
+        arrays = {name: array for name, array in arrays.items() if array is not None}
         content = io.BytesIO()
         np.savez_compressed(content, meta=np.array(meta), **arrays)
         write_atomically(self.path(key), content.getvalue())

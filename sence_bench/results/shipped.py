@@ -2,12 +2,18 @@
 
 import shlex
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from sence_bench._utils import resources
 from sence_bench._utils.errors import InputError
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
+from sence_bench.results.limits import MEMORY, TIME, read_with_limits
+from sence_bench.results.migrations import with_hashes
 
 SUITES = ("core", "large")
 SHIPPED = (*SUITES, "sence_paper")
@@ -31,6 +37,28 @@ def contributed_to(suite: Path) -> list[Path]:
     return sorted(path for path in suite.glob("contributed/*") if path.is_dir())
 
 
+def suite_limits(name: str | None) -> dict[str, float]:
+    """The seconds and the GiB that one fold of a suite may take. Other results have no limits."""
+    if name not in SUITES:
+        return {}
+    settings = _study(str(name))["settings"]
+    return {TIME: settings["timeout"], MEMORY: settings["memory_gib"]}
+
+
+def suite_algorithms(name: str) -> list[str]:
+    return _study(name)["blocks"][0]["algorithm"]
+
+
+def _study(name: str) -> dict[str, Any]:
+    return yaml.safe_load((resources.CONF_DIR / "experiment" / f"{name}.yaml").read_bytes())
+
+
+def with_shipped(own: Sequence[Fold], name: str) -> tuple[list[Fold], list[str]]:
+    """``set_beside`` for the shipped results of this name, the contributed ones included."""
+    directory = shipped_directory(name)
+    return set_beside(own, read_with_limits([directory, *contributed_to(directory)]), name)
+
+
 def set_beside(
     own: Sequence[Fold], shipped: Sequence[Fold], name: str
 ) -> tuple[list[Fold], list[str]]:
@@ -40,24 +68,21 @@ def set_beside(
     """
     if not own:
         return list(shipped), []
-    samples = {row["dataset"]: row for row in shipped}
-    samples_by_fold = {(row["dataset"], row["repeat"], row["fold"]): row for row in shipped}
+    datasets = {row["dataset"] for row in shipped}
     kept, unlike, foreign = [], {}, {}
-    for row in own:
-        if (dataset := row["dataset"]) not in samples:
-            foreign[dataset] = row
-            continue
-        sample = samples_by_fold.get((dataset, row["repeat"], row["fold"]), samples[dataset])
-        if difference := _difference(row, sample):
-            unlike[row["algorithm"], dataset] = row, difference
+    for row, difference in zip(own, _differences(own, shipped), strict=True):
+        if row["dataset"] not in datasets:
+            foreign[row["dataset"]] = row
+        elif difference:
+            unlike[row["algorithm"], row["dataset"]] = row, difference
         else:
             kept.append(row)
     alike = {(row["algorithm"], row["dataset"]) for row in kept}
     for place, (row, difference) in unlike.items():
         if place not in alike:
             raise InputError(
-                f"{row['from']}: {' on '.join(place)} cannot stand beside the shipped {name} "
-                f"results, as {difference}; {_how_to_rerun(row, name)}"
+                f"{row['from']}: {' on '.join(place)} cannot be compared with the shipped "
+                f"{name} results, as {difference}; {_how_to_rerun(row, name)}"
             )
     if not kept:
         raise InputError(
@@ -65,8 +90,10 @@ def set_beside(
             + (_other_suite(own, name) or _how_to_rerun(own[0], name))
         )
     shared, notes = {dataset for _, dataset in alike}, []
-    if len(shared) < len(samples):
-        notes.append(f"Your results cover {len(shared)} of the {len(samples)} data sets of {name}.")
+    if len(shared) < len(datasets):
+        notes.append(
+            f"Your results cover {len(shared)} of the {len(datasets)} data sets of {name}."
+        )
     if foreign:
         notes.append(f"Left out, having no shipped {name} results: {', '.join(foreign)}.")
     if unlike:
@@ -75,25 +102,32 @@ def set_beside(
     return [*kept, *(row for row in shipped if row["dataset"] in shared)], notes
 
 
-def _difference(row: Fold, sample: Fold) -> str:
-    """Format 1 has no hash of the arrays or of the test rows, only of the files and the split."""
-    data = "content_hash" if row["content_hash"] and sample["content_hash"] else "data_hash"
-    if row[data] != sample[data]:
-        return "its data are not the same"
-    for setting in _MUST_AGREE:
-        if (ours := row[setting.column]) != (theirs := sample[setting.column]):
-            return f"it has {setting.key}={ours} where they have {theirs}"
-    same_fold = (row["repeat"], row["fold"]) == (sample["repeat"], sample["fold"])
-    cut = "fold_hash" if same_fold and row["fold_hash"] and sample["fold_hash"] else "split"
-    return "" if row[cut] == sample[cut] else "its folds are not the same"
+def _differences(own: Sequence[Fold], shipped: Sequence[Fold]) -> list[str]:
+    """For each of the user's rows, why it is not comparable with the shipped ones, or nothing."""
+    rows = with_hashes([*own, *shipped])
+    place = itemgetter("dataset", "repeat", "fold")
+    by_dataset = {row["dataset"]: row for row in rows[len(own) :]}
+    by_fold = {place(row): row for row in rows[len(own) :]}
+
+    def difference(row: Fold) -> str:
+        sample = by_fold.get(place(row), by_dataset.get(row["dataset"]))
+        if sample is None or row["content_hash"] != sample["content_hash"]:
+            return "its data are not the same"
+        for setting in _MUST_AGREE:
+            ours, theirs = row[setting.column], sample[setting.column]
+            if ours != theirs:
+                return f"it has {setting.key}={ours} where they have {theirs}"
+        cut = "fold_hash" if place(row) in by_fold else "split"
+        return "" if row[cut] == sample[cut] else "its folds are not the same"
+
+    return [difference(row) for row in rows[: len(own)]]
 
 
 def _other_suite(own: Sequence[Fold], name: str) -> str:
     """Advice to choose the suite that these rows are of, if there is one."""
     for suite in SUITES:
         rows = read_rows(resources.RESULTS_DIR / suite / FOLDS_FILE) if suite != name else []
-        samples = {row["dataset"]: row for row in rows}
-        if any(r["dataset"] in samples and not _difference(r, samples[r["dataset"]]) for r in own):
+        if "" in _differences(own, rows):
             return f"its folds are those of {suite}, so use --suite {suite} or --shipped {suite}"
     return ""
 

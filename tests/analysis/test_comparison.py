@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.study import compare_folds
 from sence_bench.metrics import METRICS
-from sence_bench.papers.reports import compare_folds
 from sence_bench.report.answer import answer
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.score_tables import score_tables
 from tests.synthetic_folds import as_read, repeated, run
 
@@ -15,7 +15,7 @@ LOSS, ONE_ERROR = METRICS["hamming_loss"], METRICS["one_error"]
 
 
 def compare(*runs, **options):
-    return compare_folds(as_read(*runs), [], ReportOptions(**options))[0]
+    return compare_folds(as_read(*runs), [], ReportOptions(**options))
 
 
 def p_of(comparison, metric=LOSS, dataset="a"):
@@ -40,7 +40,7 @@ def test_unshuffled_repeats_add_no_significance(seed):
     ]
     comparison = compare(*runs)
     assert p_of(comparison) == pytest.approx(stats.ttest_rel(*losses.mean(axis=1)).pvalue)
-    assert "averaged before any test" in comparison.notes[0]
+    assert "averaged before any test" in comparison.page_notes[0]
 
 
 def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share():
@@ -48,8 +48,11 @@ def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share(
     lift = run("a", "lift", 0.205)
     comparison = compare(repeated(first, *later), lift)
     assert p_of(comparison) == pytest.approx(p_of(compare(first, lift)))
-    assert "only the folds that both methods have" in comparison.notes[-1]
-    assert "--t-test corrected" in compare(repeated(first, *later), repeated(lift, lift)).notes[-1]
+    assert "only the folds that both methods have" in comparison.page_notes[-1]
+    assert (
+        "--t-test corrected"
+        in compare(repeated(first, *later), repeated(lift, lift)).page_notes[-1]
+    )
 
 
 def hashed(folds, content, **columns):
@@ -61,8 +64,8 @@ def hashed(folds, content, **columns):
 
 def test_other_arrays_from_the_same_file_are_another_data_set():
     comparison = compare(hashed(run("a", "sence"), "old"), hashed(run("a", "lift"), "new"))
-    assert comparison.scores.datasets == ["a [new]", "a [old]"]
-    assert not any(p_of(comparison, dataset=name) for name in comparison.scores.datasets)
+    assert comparison.datasets == ["a [new]", "a [old]"]
+    assert not any(p_of(comparison, dataset=name) for name in comparison.datasets)
 
 
 def test_the_same_arrays_from_another_file_are_paired():
@@ -73,11 +76,11 @@ def test_the_same_arrays_from_another_file_are_paired():
 def test_rows_of_format_1_pair_with_new_rows_of_the_same_file_and_split():
     sence, lift = run("a", "sence"), run("a", "lift", 0.205)
     assert p_of(compare(sence, hashed(lift, "arrays"))) == p_of(compare(sence, lift)) < 1
-    assert len(compare(sence, hashed(lift, "arrays", features=6)).scores.datasets) == 2
+    assert len(compare(sence, hashed(lift, "arrays", features=6)).datasets) == 2
 
 
 def test_the_same_arrays_under_two_names_are_pointed_out():
-    (note,) = compare(*(hashed(run(name, "lift"), "same") for name in "ab")).notes
+    (note,) = compare(*(hashed(run(name, "lift"), "same") for name in "ab")).page_notes
     assert note.startswith("a and b are the same data")
 
 
@@ -110,7 +113,7 @@ def test_ties_that_change_a_value_much_are_named_beside_the_table(effect, metric
     runs = run("a", "sence", ties="matlab"), run("a", "lift", 0.0, noise=0, ties="matlab")
     runs = [[{**f, "tie_effect": e} for f in own] for own, e in zip(runs, (0, effect), strict=True)]
     notes = [n for n in score_tables(compare(*runs, metrics=metric))[0].notes if " tie" in n]
-    assert [words in note for note in notes] == [True] * bool(words)
+    assert [words in note for note in notes] == ([True] if words else [])
 
 
 def test_bold_goes_by_the_unrounded_means():
@@ -119,6 +122,7 @@ def test_bold_goes_by_the_unrounded_means():
     assert (sence.text[:5], lift.text[:5], sence.bold, lift.bold) == ("0.018", "0.018", True, False)
 
 
+@pytest.mark.slow
 def test_the_best_of_many_equal_methods_is_rarely_called_significant():
     generator, n_studies, claims = np.random.default_rng(0), 60, 0
     for _ in range(n_studies):

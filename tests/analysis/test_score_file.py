@@ -33,7 +33,7 @@ def read(tmp_path):
 
 def means(scores, metric):
     """Data sets by methods."""
-    return scores.folds.pivot_table(metric.name, "dataset", "method", sort=False)
+    return scores.folds.pivot_table(metric.column, "dataset", "method", sort=False)
 
 
 def ranks(scores, metric):
@@ -47,7 +47,7 @@ def orders(scores):
 
 
 def deviations(scores):
-    return scores.folds[f"{scores.metrics[0].name}_std"].tolist()
+    return scores.folds[scores.metrics[0].std_column].tolist()
 
 
 @pytest.mark.parametrize(

@@ -10,21 +10,23 @@ from statsmodels.stats.multitest import multipletests
 
 from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.analysis import statistics
-from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.score_file import read_scores
+from sence_bench.analysis.published import PAPER_METRICS, published_value
+from sence_bench.analysis.ranking import Ranking, rank
 from sence_bench.metrics import METRICS
-from sence_bench.papers.published import PAPER_METRICS, published_value
 
 
 def ranking_of(means, metric="macro_auc"):
     n, k = np.shape(means)
     names = [str(i) for i in range(max(n, k))]
-    return Ranking(METRICS[metric], 0.05, names[:n], names[:k], np.array(means, dtype=float))
+    return Ranking(
+        METRICS[metric], 0.05, pd.DataFrame(np.array(means, float), names[:n], names[:k])
+    )
 
 
 def test_the_published_means_give_the_papers_statistics():
-    folds = read_scores(PUBLISHED_DIR / "tables_3_4.csv").folds
-    rankings = [ranking_of(folds.pivot_table(m, "dataset", "method"), m) for m in PAPER_METRICS]
+    table = pd.read_csv(PUBLISHED_DIR / "tables_3_4.csv").rename(columns={"algorithm": "method"})
+    folds = table.pivot(index=["dataset", "method"], columns="metric", values="mean").reset_index()
+    rankings = [rank(folds.assign(status="ok"), METRICS[name]) for name in PAPER_METRICS]
     expected = [9.1685, 26.1879, 5.9176, 24.4859, 9.6708, 14.1343]
     assert [r.friedman.f for r in rankings] == pytest.approx(expected, abs=5e-5)
     assert rankings[0].friedman.critical_f == pytest.approx(2.1888, abs=5e-5)
@@ -68,8 +70,8 @@ def test_t_tests():
 
 def test_rank_one_is_the_best_and_rounding_noise_is_a_tie():
     row = [[0.1 + 0.2, 0.3, 0.9]]
-    assert ranking_of(row, "macro_auc").ranks.tolist() == [[2.5, 2.5, 1]]
-    assert ranking_of(row, "coverage").ranks.tolist() == [[1.5, 1.5, 3]]
+    assert ranking_of(row, "macro_auc").ranks.to_numpy().tolist() == [[2.5, 2.5, 1]]
+    assert ranking_of(row, "coverage").ranks.to_numpy().tolist() == [[1.5, 1.5, 3]]
 
 
 def test_perfect_agreement_has_its_exact_chance():

@@ -96,12 +96,12 @@ def test_without_two_seeds_on_one_split_it_is_refused_before_any_fit(workspace, 
 def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, capsys):
     words = ["experiment=stability", "dataset=file", "dataset.path=toy.arff"]
     assert workspace.run(*words, defaults=()).status == 0
-    results = compared(workspace.path / "out")[1]
+    results = compared(workspace.path / "out")
     assert len(results.entries) == len(results.stability.methods) == 7
-    assert {run["seed"] for run in results.trials} == {0}
+    assert set(results.folds["seed"]) == {0}
     flips = [float(row["flips"]) for row in stability_rows(workspace) if row["algorithm"] == "lift"]
-    cell = results.stability.cells["flips", "toy", "LIFT (ratio=0.4)"]
-    assert cell.mean == pytest.approx(100 * np.mean(flips))
+    mean = results.stability.means["stability.flips"].at["toy", "LIFT (ratio=0.4)"]
+    assert mean == pytest.approx(100 * np.mean(flips))
     assert main(["report", "out"]) == 0
     assert "Stability between seeds. On toy" in capsys.readouterr().out
     assert (workspace.path / "out/report/tables/stability.tex").exists()
@@ -109,8 +109,8 @@ def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, ca
 
 def test_rows_of_earlier_code_are_not_reported(workspace):
     workspace.run(*STUDY)
-    assert compared(workspace.path / "out")[1].stability
+    assert compared(workspace.path / "out").stability
     workspace.edit("toy_solver.py", "alpha * np.eye", "2 * alpha * np.eye")
     workspace.run(*STUDY, "stability=false")
-    results = compared(workspace.path / "out")[1]
+    results = compared(workspace.path / "out")
     assert (results.stability, len(results.entries)) == (None, 3)

@@ -8,12 +8,12 @@ from html import unescape
 
 import pytest
 
+from sence_bench import load_results
 from sence_bench._utils import resources
-from sence_bench.analysis.leaderboard import is_behind_leader
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.cli import main
 from sence_bench.report.drawing import style
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.rank_and_time import rank_and_time_figure
 from tests.synthetic_folds import run, write_folds
 
@@ -42,7 +42,7 @@ def core(tmp_path, monkeypatch):
 
 def load(*outputs):
     leaderboard = load_leaderboard(outputs, "core", ReportOptions(metrics="coverage,micro_f1"))
-    return leaderboard, {contender.name: contender for contender in leaderboard.contenders}
+    return leaderboard, {row.Index: row for row in leaderboard.standings.itertuples()}
 
 
 def test_ranks_and_wins_by_hand_with_limits_ranking_last(core):
@@ -58,22 +58,52 @@ def test_ranks_and_wins_by_hand_with_limits_ranking_last(core):
         for m, loss in zip("ABC", own, strict=True)
     ]
     write_limits(write_folds(core, *runs), ("c", "A", "time", 600), ("c", "B", "memory", 23))
-    _, by_name = load()
+    leaderboard, by_name = load()
     # A: 1, 1.5, 2.5, 3. B: 2, 1.5, 2.5, 2. C: 3, 3, 1, 1.
-    assert {n: (c.place, c.mean_rank, c.wins, c.seconds) for n, c in by_name.items()} == {
-        "A": (1, 2, 1.5 / 4, None),
-        "B": (1, 2, 0.5 / 4, 2),
-        "C": (1, 2, 2 / 4, 2),
+    assert {n: (c.place, c.mean_rank, c.wins, str(c.seconds)) for n, c in by_name.items()} == {
+        "A": (1, 2, 1.5 / 4, "nan"),
+        "B": (1, 2, 0.5 / 4, "2.0"),
+        "C": (1, 2, 2 / 4, "2.0"),
     }
-    assert by_name["A"].limits == {"c": "time", "d": "time"}
-    assert by_name["B"].limits == {"c": "memory"}
+    assert leaderboard.passed_limits("A") == {"c": "time", "d": "time"}
+    assert leaderboard.passed_limits("B") == {"c": "memory"}
+
+
+def test_a_passed_limit_ranks_last_in_a_report_and_in_python_too(tmp_path, capsys):
+    runs = [timed(d, m, loss) for d in "ab" for m, loss in zip("ABC", (0.1, 0.2, 0.3), strict=True)]
+    write_limits(write_folds(tmp_path, *runs), ("b", "A", "memory", 1))
+    results = load_results(tmp_path)
+    assert results.ranks().coverage.to_dict() == {"B": 1.5, "A": 2, "C": 2.5}
+    assert results.means().coverage.isna().tolist() == [False] * 3 + [True, False, False]
+    results.report(metrics="coverage")
+    assert "ranked last there: A on b (out of memory)." in capsys.readouterr().out
+    assert "| out of memory | 2.00 |" in (tmp_path / "report/tables/scores.md").read_text("utf-8")
+
+
+def test_the_suites_limits_hold_in_python_too(core, tmp_path):
+    write_folds(core, *(timed(d, "A", 0.2) for d in "abc"))
+    own = timed("a", "Mine", 0.1, seconds=601), timed("b", "Mine", 0.1)
+    write_limits(write_folds(tmp_path / "out", *own), ("c", "Mine", "time", 5))
+    ranks = load_results(tmp_path / "out", shipped="core").ranks().coverage.to_dict()
+    assert ranks == load(tmp_path / "out")[0].rankings[0].average == {"A": 1.5, "Mine": 1.5}
+
+
+def test_python_and_the_leaderboard_rank_the_shipped_large_suite_alike():
+    ranks = load_results(shipped="large").ranks()
+    leaderboard = load_leaderboard([], "large", ReportOptions())
+    assert any(map(leaderboard.passed_limits, leaderboard.standings.index))
+    algorithms = leaderboard.comparison.entries.algorithm[leaderboard.standings.index]
+    assert [name.split()[0] for name in ranks.index] == list(algorithms)
+    for ranking in leaderboard.rankings:
+        expected = [ranking.average[name] for name in leaderboard.standings.index]
+        assert (len(ranking.datasets), ranks[ranking.metric.name].tolist()) == (10, expected)
 
 
 def test_who_is_unfinished_or_had_tighter_limits_is_not_ranked_and_costs_no_set(core):
     runs = [timed(d, m, 0.2) for d in "ab" for m in "ABCD"]
     write_limits(write_folds(core, *runs[:-1], runs[-1][:1]), ("a", "C", "time", 5))
     leaderboard, by_name = load()
-    assert (list(by_name), leaderboard.datasets) == (["A", "B"], ["a", "b"])
+    assert (list(by_name), leaderboard.comparison.datasets) == (["A", "B"], ["a", "b"])
     assert "too few of the data sets: C (1 of 2) and D (1 of 2)." in leaderboard.notes[0]
 
 
@@ -81,7 +111,7 @@ def test_a_gap_is_significant_from_nemenyis_critical_difference(core):
     write_folds(core, *(timed(f"d{d}", m, i / 9) for d in range(5) for i, m in enumerate("ABC")))
     for ranking in load()[0].rankings:
         assert ranking.nemenyi_cd == pytest.approx(2.343 * (3 * 4 / (6 * 5)) ** 0.5, abs=1e-3)
-        assert [is_behind_leader(ranking, name) for name in "ABC"] == [False, False, True]
+        assert [ranking.is_behind_leader(name) for name in "ABC"] == [False, False, True]
 
 
 def test_the_users_methods_are_placed_on_their_sets_and_timed_apart(core, tmp_path):
@@ -89,8 +119,11 @@ def test_the_users_methods_are_placed_on_their_sets_and_timed_apart(core, tmp_pa
     own = [timed(d, "Mine", 0.2, machine="laptop") for d in "ab"]
     own += [timed(d, "Moved", 0.4, machine=d) for d in "ab"]
     leaderboard, by_name = load(write_folds(tmp_path / "out", *own))
-    assert (leaderboard.datasets, leaderboard.machines) == (["a", "b"], ["ours", "laptop"])
-    assert [(c.name, c.is_own, c.machine) for c in by_name.values()] == [
+    assert (leaderboard.comparison.datasets, leaderboard.machines) == (
+        ["a", "b"],
+        ["ours", "laptop"],
+    )
+    assert [(c.Index, c.is_own, c.machine) for c in by_name.values()] == [
         ("A", False, "ours"),
         ("Mine", True, "laptop"),
         ("B", False, "ours"),
@@ -131,9 +164,9 @@ def test_the_three_views_agree_and_names_stay_text(crowd, capsys):
 
 def test_no_names_overlap_in_the_figure_even_where_all_ranks_tie(core):
     write_folds(core, *(timed("a", f"M{i} " + "long " * (i % 9), 0.2) for i in range(35)))
-    contenders = load()[0].contenders
+    standings = load()[0].standings
     with style():
-        figure = rank_and_time_figure(contenders, [contender.name for contender in contenders])
+        figure = rank_and_time_figure(standings, list(standings.index))
         boxes = [
             text.get_window_extent() for text in figure.axes[0].texts if "M" in text.get_text()
         ]

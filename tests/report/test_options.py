@@ -4,8 +4,8 @@ import csv
 
 import pytest
 
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.cli import main
-from sence_bench.report.options import ReportOptions
 from tests.synthetic_folds import compared, run, write_folds
 
 LOSSES = {"sence": 0.2, "lift": 0.3, "mine": 0.1, "wrap": 0.4}
@@ -59,9 +59,9 @@ def test_an_entry_is_chosen_and_renamed_by_its_name_in_the_tables(tmp_path):
     grid = [{"x": x, "y": y} for x in (1, 2) for y in (1, 2)]
     write_folds(tmp_path, *(run("a", "lift", params=params) for params in grid))
     options = {"methods": "LIFT (x=2, y=1),lift (x=1, y=2)", "rename": "LIFT (x=2, y=1)=B"}
-    comparison, _ = compared(tmp_path, **options, control="LIFT (x=2, y=1)")
-    assert (comparison.scores.methods, comparison.control) == (["B", "LIFT (x=1, y=2)"], "B")
-    assert compared(tmp_path, rename={"lift": "L"})[0].scores.methods[0] == "L (x=1, y=1)"
+    comparison = compared(tmp_path, **options, control="LIFT (x=2, y=1)")
+    assert (comparison.methods, comparison.control) == (["B", "LIFT (x=1, y=2)"], "B")
+    assert compared(tmp_path, rename={"lift": "L"}).methods[0] == "L (x=1, y=1)"
 
 
 def test_ranks_at_each_value_of_a_swept_setting(tmp_path):

@@ -28,7 +28,7 @@ def report(directory, *options):
 
 
 def comparison_of(tmp_path, *runs):
-    return compared(write_folds(tmp_path, *runs), metrics=["macro_auc"])[0]
+    return compared(write_folds(tmp_path, *runs), metrics=["macro_auc"])
 
 
 @pytest.fixture(scope="module")

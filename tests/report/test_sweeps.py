@@ -1,23 +1,23 @@
 import numpy as np
 import pytest
 
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.study import compare_folds
 from sence_bench.analysis.sweeps import find_sweeps
-from sence_bench.papers.reports import compare_folds
 from sence_bench.protocol import SETTINGS
-from sence_bench.report.options import ReportOptions
 from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.study_tables import protocol_table
 from tests.synthetic_folds import as_read, run, sweep_runs
 
 
-def board_of(*runs):
-    return compare_folds(as_read(*runs), [], ReportOptions(metrics="hamming_loss"))[1]
+def comparison_of(*runs):
+    return compare_folds(as_read(*runs), [], ReportOptions(metrics="hamming_loss"))
 
 
 def panel(*runs):
-    board = board_of(*runs)
-    (sweep,) = find_sweeps(board.entries)
-    return sweep_figure(board.scores, sweep, board.scores.metrics).axes[0]
+    comparison = comparison_of(*runs)
+    (sweep,) = find_sweeps(comparison.entries)
+    return sweep_figure(comparison, sweep, comparison.metrics).axes[0]
 
 
 @pytest.mark.parametrize(
@@ -45,8 +45,8 @@ def test_a_heat_map_has_true_axes_and_stars_the_best_point():
 
 def test_options_switched_off_in_turn_are_left_to_the_table():
     switches = [(True, True), (False, True), (True, False)]
-    board = board_of(*(run("a", "lift", params={"x": x, "y": y}) for x, y in switches))
-    assert (find_sweeps(board.entries), len(board.scores.methods)) == ([], 3)
+    comparison = comparison_of(*(run("a", "lift", params={"x": x, "y": y}) for x, y in switches))
+    assert (find_sweeps(comparison.entries), len(comparison.methods)) == ([], 3)
 
 
 def test_a_swept_setting_is_drawn_with_a_line_for_each_method():
@@ -58,17 +58,18 @@ def test_a_swept_setting_is_drawn_with_a_line_for_each_method():
 
 
 def test_seeds_are_no_axis():
-    assert find_sweeps(board_of(*(run("a", "lift", seed=s) for s in range(3))).entries) == []
+    assert find_sweeps(comparison_of(*(run("a", "lift", seed=s) for s in range(3))).entries) == []
 
 
 def test_noise_levels_are_entries_an_axis_and_a_line_of_the_protocol():
     noise = [{"noise.kind": "missing", "noise.level": level} for level in (0, 0.1, 0.5)]
     runs = [run("a", "lift"), *(run("a", "lift", **own) for own in noise)]
-    board = board_of(*runs)
-    assert "LIFT (noise.kind=missing, noise.level=0.1)" in board.scores.methods
+    comparison = comparison_of(*runs)
+    assert "LIFT (noise.kind=missing, noise.level=0.1)" in comparison.methods
     assert panel(*runs).lines[0].get_xdata().tolist() == [0, 0.1, 0.5]
     shown = {
-        line.cells[0].text: line.cells[1].text for line in protocol_table(board).blocks[0].lines
+        line.cells[0].text: line.cells[1].text
+        for line in protocol_table(comparison).blocks[0].lines
     }
     assert list(shown) == [setting.key for setting in SETTINGS if setting.key != "cv.first_folds"]
     assert shown["noise.kind"] == "missing"

@@ -2,10 +2,10 @@
 
 import pytest
 
+from scripts.findings import Duel, duels, findings_page
 from sence_bench._utils import resources
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
-from sence_bench.papers.findings import Duel, duels, findings_page
-from sence_bench.report.options import ReportOptions
 from tests.report.test_leaderboard import timed, write_limits
 from tests.synthetic_folds import write_folds
 

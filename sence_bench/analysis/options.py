@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -50,10 +51,12 @@ class ReportOptions:
 
     def __post_init__(self) -> None:
         for name, convert in _CONVERSIONS.items():
-            if (value := getattr(self, name)) is not None:
+            value = getattr(self, name)
+            if value is not None:
                 object.__setattr__(self, name, convert(name, value))
         for name, choices in CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
+            value = getattr(self, name)
+            if value not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
 
 
@@ -93,11 +96,10 @@ def _renamings(option: str, value: Any) -> dict[str, str]:
 
 def _number(option: str, value: Any) -> float:
     low, high = _RANGES[option]
-    try:
-        if low <= (number := type(low)(str(value))) <= high:
+    with suppress(ValueError):
+        number = type(low)(str(value))
+        if low <= number <= high:
             return number
-    except ValueError:
-        pass
     kind = "a whole number" if isinstance(low, int) else "a number"
     raise InputError(f"{option} must be {kind} from {low} to {high}, not {value!r}")
 

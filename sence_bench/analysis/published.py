@@ -1,13 +1,23 @@
-"""The SENCE paper's printed values, and when one of ours may be set beside them."""
+"""The SENCE paper's printed values and order, and when ours may be set beside them."""
 
 import csv
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sence_bench._utils.resources import PUBLISHED_DIR
+from sence_bench.metrics import USUAL_METRICS
 from sence_bench.protocol import SETTINGS
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Tables list these first, as the two papers do.
+ALGORITHM_ORDER = (
+    *("sence", "sence_g", "sence_k", "llrd", "mlfe", "ml2", "reliab", "lplc", "lift", "llsf"),
+    *("mlsf", "liftace", "wrap", "rakel", "clr", "msvr", "mlknn", "binary_relevance"),
+    *("classifier_chain", "label_powerset", "kernel_ridge"),
+)
 COMPARABLE_STANDINGS = ("paper", "rebuilt")
 PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
 # The paper's LPLC changes its variant with the data set's size.
@@ -15,10 +25,8 @@ PAPER_VARIANTS = (("lplc", "variant=by_size"),)
 # A base learner with a variant of it, and its name in Table VI, which gives no settings.
 PAPER_LEARNERS = {("knn", "base_learner.n_neighbors=5"): "knn", ("cart_merged", ""): "cart"}
 _UNSAID = ("seed", "cv.", "scaling", "metrics.ties")
-PAPER_METRICS = (
-    *("hamming_loss", "ranking_loss", "one_error"),
-    *("coverage", "average_precision", "macro_auc"),
-)
+_UNAVAILABLE = "nus_wide_c"
+PAPER_METRICS = USUAL_METRICS[:6]
 
 
 @cache
@@ -31,6 +39,29 @@ def published_table(name: str) -> list[dict[str, str]]:
 def published_datasets(name: str) -> list[str]:
     """The data sets of a table, in its order."""
     return list(dict.fromkeys(row["dataset"] for row in published_table(name)))
+
+
+def in_paper_order(datasets: list[str], algorithms: set[str]) -> list[str]:
+    """The paper's data sets in its order; any others stay as they are.
+
+    The study behind one of its tables keeps a place for the data set that we lack.
+    """
+    for table in ("tables_3_4", "table_6", "table_7"):
+        same_methods = algorithms == {row["algorithm"] for row in published_table(table)}
+        if same_methods and {*datasets, _UNAVAILABLE} == set(published_datasets(table)):
+            return published_datasets(table)
+    paper = published_datasets("table_2")
+    return sorted(datasets, key=paper.index) if set(datasets) <= set(paper) else datasets
+
+
+def is_the_main_study(entries: "pd.DataFrame", datasets: list[str]) -> bool:
+    """Whether these are the paper's methods, with its parameters, on its data sets."""
+    return (
+        not entries.empty
+        and sorted(entries["algorithm"]) == sorted(PAPER_ALGORITHMS)
+        and entries["is_default"].all()
+        and datasets == published_datasets("table_2")
+    )
 
 
 def is_comparable_protocol(columns: Mapping[str, Any]) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
+from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
-from sence_bench.papers.noisy_labels import noise_section
 from tests.synthetic_folds import as_read, run
 
 LOSSES = {

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import product
 from statistics import fmean
 
+from scripts.verdicts import Evidence
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import win_tie_loss
 from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import METRICS
-from sence_bench.papers.verdicts import Evidence
 from sence_bench.report.table import Table, line, untitled
 
 SEARCHED_SETS = ("flags", "emotions")
@@ -18,32 +18,32 @@ _SHOWN = (METRICS["average_precision"], METRICS["micro_f1"])
 
 def search_table(evidence: Evidence, algorithms: Sequence[str]) -> Table:
     """Each algorithm at its defaults, and then with every search in use at once."""
-    plain = [evidence.entry(name) for name in algorithms]
-    searched = [evidence.entry(SEARCHES.get(name, name)) for name in algorithms]
+    plain = [evidence.method(name) for name in algorithms]
+    searched = [evidence.method(SEARCHES.get(name, name)) for name in algorithms]
     before, after = evidence.compare(plain), evidence.compare(searched)
-    cases = list(product(before.scores.metrics, evidence.datasets))
+    cases = list(product(before.metrics, evidence.datasets))
     lines = []
     for old, new in zip(plain, searched, strict=True):
-        sides = [(before, old.name), (after, new.name)]
-        ranks = [fmean(r.average[name] for r in side.rankings) for side, name in sides]
-        means = [
-            " → ".join(
-                f"{side.scores.means(metric, [dataset], [name]).item():.3f}"
-                for side, name in sides[: 1 + (new is not old)]
-            )
-            for metric, dataset in product(_SHOWN, evidence.datasets)
+        ranks = [
+            fmean(ranking.average[name] for ranking in side.rankings)
+            for side, name in ((before, old), (after, new))
         ]
+        means = []
+        for metric, dataset in product(_SHOWN, evidence.datasets):
+            table = evidence.study.means[metric.name]
+            names = dict.fromkeys([old, new])
+            means.append(" → ".join(f"{table.at[dataset, name]:.3f}" for name in names))
         tests = ""
-        if new is not old:
+        if new != old:
             pair = evidence.compare([new, old])
-            counts = win_tie_loss(pair.against_control(*case, old.name) for case in cases)
+            counts = win_tie_loss(pair.against_control(*case, old) for case in cases)
             tests = "/".join(map(str, counts))
-        lines.append(line(old.name, *means, tests, "{:.2f} → {:.2f}".format(*ranks)))
+        lines.append(line(old, *means, tests, "{:.2f} → {:.2f}".format(*ranks)))
     columns = [f"{metric.title}, {name}" for metric, name in product(_SHOWN, evidence.datasets)]
     caption = (
         f"At the defaults → with the paper's search, on {listed(evidence.datasets)}. The tests are "
         "the wins, ties and losses of the search against the defaults, in uncorrected paired "
-        f"t-tests on {listed(map(in_sentence, before.scores.metrics))}. The mean rank is over the "
+        f"t-tests on {listed(map(in_sentence, before.metrics))}. The mean rank is over the "
         "same cases."
     )
     return Table("searches", caption, ["Method", *columns, "Tests", "Mean rank"], untitled(lines))

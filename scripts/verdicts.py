@@ -1,19 +1,18 @@
 """Verdicts on a paper's claims. Each claim fixes its criterion and its data before any result."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from scripts.studies import compare_study
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
-from sence_bench.analysis.entries import Entry
-from sence_bench.analysis.scoreboard import Scoreboard
-from sence_bench.analysis.trials import grouped
+from sence_bench.analysis.ranking import OK
 from sence_bench.analysis.wording import in_sentence
-from sence_bench.metrics import METRICS
-from sence_bench.papers.reports import compare_study
+from sence_bench.metrics import METRICS, USUAL_METRICS
 
 HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
 UNCONFIRMED = "not confirmed on our reconstruction"
@@ -28,33 +27,39 @@ class UntestableError(Exception):
 class Evidence:
     """One study, seen through a claim's data sets and metrics."""
 
-    board: Scoreboard
+    study: Comparison
     datasets: Sequence[str]
     metrics: Sequence[str]
 
-    def entry(self, algorithm: str) -> Entry:
-        """The algorithm's one entry with the paper's parameters."""
-        entries = self.board.entries
-        found = [e for e in entries if e.algorithm == algorithm and e.is_default]
+    def method(self, algorithm: str) -> str:
+        """The name of the algorithm's one entry with the paper's parameters."""
+        entries = self.study.entries
+        found = entries.index[(entries["algorithm"] == algorithm) & entries["is_default"]]
         if len(found) != 1:
-            amount = "are several runs" if found else "is no run"
+            amount = "is no run" if found.empty else "are several runs"
             raise UntestableError(f"there {amount} of {algorithm} at its defaults")
         return found[0]
 
-    def compare(self, entries: Sequence[Entry]) -> Comparison:
-        """These entries alone, the first as the control. Every one of their cells must be whole."""
-        scores, methods = self.board.scores, [entry.name for entry in entries]
+    def compare(self, methods: Sequence[str]) -> Comparison:
+        """These methods alone, the first as the control. Each must have all its scores."""
         metrics = [METRICS[name] for name in self.metrics]
+        status = self.study.status.reindex(self.datasets, fill_value="not run")
+        means = [self.study.means[name].reindex(self.datasets) for name in self.metrics]
+        reasons = status.replace(OK, "no score")
         missing = [
-            f"{method} on {dataset} ({scores.gaps.get((dataset, method), 'no score')})"
-            for method in methods
-            for dataset in self.datasets
-            if not all(scores.get(metric, dataset, method) for metric in metrics)
+            f"{method} on {dataset} ({reasons.at[dataset, method]})"
+            for method, dataset in product(methods, self.datasets)
+            if any(math.isnan(own.at[dataset, method]) for own in means)
         ]
         if missing:
             raise UntestableError(f"the study is unfinished: {listed(missing, 4)}")
-        scores = replace(scores, metrics=metrics, datasets=list(self.datasets), methods=methods)
-        return Comparison(scores, ALPHA, methods[0], dict.fromkeys(methods[1:], methods[0]))
+        return replace(
+            self.study.among(methods, self.datasets),
+            metrics=metrics,
+            alpha=ALPHA,
+            control=methods[0],
+            t_test_controls=dict.fromkeys(methods[1:], methods[0]),
+        )
 
 
 Check = Callable[[Evidence], tuple[bool, str]]
@@ -87,31 +92,31 @@ class Finding:
 def judge(claims: Sequence[Claim], root: Path) -> list[Finding]:
     """``root`` holds a directory for each study."""
     studies = {
-        study: compare_study(root / study, ())[1]
+        study: compare_study(root / study, USUAL_METRICS)
         for study in dict.fromkeys(claim.study for claim in claims)
         if (root / study / "folds.csv").exists()
     }
     findings = []
     for claim in claims:
-        board = studies.get(claim.study)
-        entries = board.entries if board else []
+        results = studies.get(claim.study)
+        entries = results.entries.itertuples() if results else []
         starred = {e.algorithm: e.title.removesuffix("*") for e in entries if e.reconstruction}
         named = [starred[algorithm] for algorithm in claim.about if algorithm in starred]
         failure = UNCONFIRMED if named else FAILS
         verdicts = {
-            scope: _verdict(claim, board, sets, failure) for scope, sets in claim.scopes.items()
+            scope: _verdict(claim, results, sets, failure) for scope, sets in claim.scopes.items()
         }
         findings.append(Finding(claim, verdicts, named))
     return findings
 
 
 def _verdict(
-    claim: Claim, board: Scoreboard | None, datasets: Sequence[str], failure: str
+    claim: Claim, results: Comparison | None, datasets: Sequence[str], failure: str
 ) -> Verdict:
-    if board is None:
+    if results is None:
         return Verdict(UNTESTABLE, f"The study {claim.study} has not been run.")
     try:
-        holds, numbers = claim.check(Evidence(board, datasets, claim.metrics))
+        holds, numbers = claim.check(Evidence(results, datasets, claim.metrics))
     except UntestableError as reason:
         return Verdict(UNTESTABLE, f"In {claim.study}, {reason}.")
     return Verdict(HOLDS if holds else failure, numbers)
@@ -121,7 +126,7 @@ def _verdict(
 
 
 def _among(evidence: Evidence, algorithms: Sequence[str]) -> Comparison:
-    return evidence.compare([evidence.entry(algorithm) for algorithm in algorithms])
+    return evidence.compare([evidence.method(algorithm) for algorithm in algorithms])
 
 
 def friedman_rejects(algorithms: Sequence[str]) -> Check:
@@ -139,7 +144,7 @@ def friedman_rejects(algorithms: Sequence[str]) -> Check:
 def ranks_first(algorithms: Sequence[str], n_metrics: int) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, algorithms)
-        control, parts = comparison.scores.methods[0], []
+        control, parts = comparison.methods[0], []
         for ranking in comparison.rankings:
             rival = next(method for method in ranking.average if method != control)
             own, other = ranking.average[control], ranking.average[rival]
@@ -154,8 +159,8 @@ def ranks_first(algorithms: Sequence[str], n_metrics: int) -> Check:
 def significantly_ahead(algorithms: Sequence[str], rivals: Sequence[str]) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, algorithms)
-        control, rankings = comparison.scores.methods[0], comparison.rankings
-        names = [evidence.entry(rival).name for rival in rivals]
+        control, rankings = comparison.methods[0], comparison.rankings
+        names = [evidence.method(rival) for rival in rivals]
         ahead = [r.bonferroni_dunn(control, name).sign > 0 for name in names for r in rankings]
         leads = "; ".join(
             f"over {name}, "
@@ -171,12 +176,12 @@ def significantly_ahead(algorithms: Sequence[str], rivals: Sequence[str]) -> Che
 def rarely_loses(control: str, rivals: Sequence[str], percent: float) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, [control, *rivals])
-        scores, holds, parts = comparison.scores, True, []
-        for rival in scores.methods[1:]:
+        holds, parts = True, []
+        for rival in comparison.methods[1:]:
             tests = [
                 comparison.against_control(metric, dataset, rival)
-                for metric in scores.metrics
-                for dataset in scores.datasets
+                for metric in comparison.metrics
+                for dataset in comparison.datasets
             ]
             if not all(tests):
                 raise UntestableError(f"{rival} was not run on the folds of {comparison.control}")
@@ -195,7 +200,9 @@ def rarely_loses(control: str, rivals: Sequence[str], percent: float) -> Check:
 def often_first(algorithms: Sequence[str], percent: float) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         rankings = _among(evidence, algorithms).rankings
-        firsts = [bool(row[0] == row.min()) for ranking in rankings for row in ranking.ranks]
+        firsts = [
+            bool(row[0] == row.min()) for ranking in rankings for row in ranking.ranks.to_numpy()
+        ]
         share = round(100 * sum(firsts) / len(firsts), 1)
         return share >= percent, f"First in {sum(firsts)} of {len(firsts)} cases ({share}%)."
 
@@ -206,23 +213,24 @@ def flat_in(parameter: str, least_ratio: float) -> Check:
     """Along every line of the paper's 10 × 10 grid on which only ``parameter`` changes."""
 
     def check(evidence: Evidence) -> tuple[bool, str]:
-        default = evidence.entry("sence")
+        default, entries = evidence.method("sence"), evidence.study.entries
+        usual = entries.at[default, "params"]
         fixed = "ratio" if parameter == "n_clusterings" else "n_clusterings"
         grid = [
-            _grid_point(evidence, {**default.params, "ratio": tenths / 10, "n_clusterings": count})
+            _grid_point(evidence, {**usual, "ratio": tenths / 10, "n_clusterings": count})
             for tenths in range(round(10 * least_ratio), 11)
             for count in range(1, 11)
         ]
-        scores = evidence.compare(grid).scores
+        comparison = evidence.compare(grid)
+        fixed_values = entries["params"][grid].map(lambda params: params[fixed])
         spans = []
-        for metric, dataset in product(scores.metrics, scores.datasets):
-            std = scores.cells[metric.name, dataset, default.name].std
-            if not std:
+        for metric, dataset in product(comparison.metrics, comparison.datasets):
+            std = comparison.stds[metric.name].at[dataset, default]
+            if not std > 0:
                 raise UntestableError(f"the folds of {dataset} have no spread to measure by")
-            for value, line in grouped(grid, lambda entry: entry.params[fixed]).items():
-                means = scores.means(metric, [dataset], [entry.name for entry in line])
+            for value, means in comparison.means[metric.name].loc[dataset].groupby(fixed_values):
                 where = f"{in_sentence(metric)} on {dataset} at {fixed}={value}"
-                spans.append((float(means.max() - means.min()) / std, where))
+                spans.append(((means.max() - means.min()) / std, where))
         widest, where = max(spans)
         n_flat = sum(span <= 1 for span, _ in spans)
         text = f"{n_flat} of {len(spans)} lines are flat. The widest spans {widest:.2f} deviations"
@@ -231,8 +239,10 @@ def flat_in(parameter: str, least_ratio: float) -> Check:
     return check
 
 
-def _grid_point(evidence: Evidence, params: dict[str, Any]) -> Entry:
-    found = [e for e in evidence.board.entries if (e.algorithm, e.params) == ("sence", params)]
+def _grid_point(evidence: Evidence, params: dict[str, Any]) -> str:
+    entries = evidence.study.entries
+    sence = entries.loc[entries["algorithm"] == "sence", "params"]
+    found = [method for method, own in sence.items() if own == params]
     if len(found) != 1:
         point = f"ratio={params['ratio']}, n_clusterings={params['n_clusterings']}"
         raise UntestableError(f"the grid needs exactly one run at {point}")

@@ -1,6 +1,6 @@
 import pytest
 
-from sence_bench.papers.claims import (
+from scripts.claims import (
     COMPARABLE,
     LLRD_ALGORITHMS,
     LLRD_CLAIMS,
@@ -8,7 +8,7 @@ from sence_bench.papers.claims import (
     SENCE_CLAIMS,
     claims_page,
 )
-from sence_bench.papers.verdicts import FAILS, HOLDS, UNCONFIRMED, UNTESTABLE, judge
+from scripts.verdicts import FAILS, HOLDS, UNCONFIRMED, UNTESTABLE, judge
 from tests.synthetic_folds import STAND_INS, run, sweep_runs, write_folds
 
 BEST_FIRST = ["sence", "lift", "liftace", "llsf", "mlsf", "wrap", "lplc"]

@@ -1,13 +1,13 @@
 """What wrong training labels cost each method, by metrics that were chosen before the runs."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
+from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.trials import grouped
-from sence_bench.papers.reports import compare_folds
-from sence_bench.report.options import ReportOptions
+from sence_bench.analysis.study import compare_folds
 from sence_bench.report.plain_text import to_markdown
 from sence_bench.report.table import Block, Cell, Table, line
 from sence_bench.results.folds_file import Fold
@@ -18,9 +18,9 @@ _METRICS = ("average_precision", "micro_f1")
 
 def noise_section(folds: Sequence[Fold]) -> str:
     """Markdown with a table for each metric: methods by settings of the noise."""
-    settings = grouped(sorted(folds, key=_clean_first), _setting)
+    settings = {name: list(own) for name, own in groupby(sorted(folds, key=_clean_first), _setting)}
     options = ReportOptions(metrics=_METRICS)
-    columns = [compare_folds(own, [], options)[0].rankings for own in settings.values()]
+    columns = [compare_folds(own, [], options).rankings for own in settings.values()]
     covered = {(frozenset(r.methods), frozenset(r.datasets)) for own in columns for r in own}
     if len(covered) > 1:
         raise InputError(
@@ -53,5 +53,5 @@ def _setting(fold: Fold) -> str:
 
 
 def _cell(ranking: Ranking, method: str) -> Cell:
-    mean = ranking.means[:, ranking.methods.index(method)].mean()
+    mean = ranking.means[method].mean()
     return Cell(f"{mean:.3f} ({ranking.average[method]:.1f})", bold=method in ranking.leaders)

@@ -1,0 +1,144 @@
+"""From stored rows and a report's options to a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from sence_bench._utils.errors import InputError
+from sence_bench._utils.wording import listed
+from sence_bench.analysis import stability
+from sence_bench.analysis.caveats import caveats
+from sence_bench.analysis.comparison import Comparison, arranged
+from sence_bench.analysis.entries import (
+    Entry,
+    choose_entries,
+    find_entries,
+    make_entries,
+    varying_parameters,
+)
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.published import in_paper_order
+from sence_bench.analysis.trials import fold_frame
+from sence_bench.metrics import METRICS, USUAL_METRICS, Metric
+from sence_bench.results.folds_file import Fold
+from sence_bench.results.own_metrics import stored_metrics
+from sence_bench.results.shipped import suite_limits
+
+_USUAL_CONTROLS = ("sence", "llrd")
+
+
+def compare_folds(
+    rows: Sequence[Fold],
+    stability_rows: Sequence[Fold],
+    options: ReportOptions,
+    notes: Sequence[str] = (),
+) -> Comparison:
+    """If ``options.shipped`` names a suite, its limits hold for all the rows."""
+    folds = fold_frame(rows, suite_limits(options.shipped))
+    known_datasets = sorted(set(folds["dataset"]))
+    known_metrics = METRICS | stored_metrics(rows)
+    _check_known("data set", options.datasets, known_datasets)
+    _check_known("metric", options.metrics, list(known_metrics))
+    metrics = _metrics(folds, known_metrics, options)
+    folds = folds.reindex(columns=folds.columns.union([m.column for m in metrics], sort=False))
+    if options.datasets:
+        folds = folds[folds["dataset"].isin(options.datasets)]
+    folds = stability.with_measures(folds, stability_rows)
+
+    others = {*known_metrics, *known_datasets, *_datasets(folds, options)}
+    new_names = {old: new for old, new in options.rename.items() if old not in others}
+    entries = choose_entries(make_entries(folds), options.methods, new_names)
+    methods = list(entries.index)
+    names = {trial: entry.method for entry in entries.itertuples() for trial in entry.trials}
+    folds = folds.assign(method=folds["trial"].map(names)).dropna(subset="method")
+    datasets = [options.rename.get(name, name) for name in _datasets(folds, options)]
+    folds = folds.assign(dataset=[options.rename.get(name, name) for name in folds["dataset"]])
+    _check_distinct(datasets)
+    _check_distinct(methods)
+
+    control, t_test_controls = _controls(entries, options.control)
+    always_ranked = [control] if options.control else []
+    comparison = Comparison(
+        arranged(folds, methods, datasets),
+        metrics,
+        datasets,
+        options.alpha,
+        control,
+        decimals=options.digits,
+        always_ranked=methods if options.methods else always_ranked,
+        t_test_controls=t_test_controls,
+        corrected=options.t_test == "corrected",
+        entries=entries,
+    )
+    return replace(
+        comparison, notes=[*notes, *caveats(comparison)], stability=stability.compare(comparison)
+    )
+
+
+def _check_known(kind: str, wanted: Sequence[str], known: list[str]) -> None:
+    for name in wanted:
+        if name not in known:
+            raise InputError(f"no {kind} {name!r} to show; there are {listed(known, 25)}")
+
+
+def _check_distinct(names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"after renaming, two would be called {name!r}")
+
+
+def _metrics(folds: pd.DataFrame, known: dict[str, Metric], options: ReportOptions) -> list[Metric]:
+    """Those that were asked for, or else the usual ones among those that are stored."""
+    stored = [name for name in METRICS if name in folds]
+    usual = [name for name in stored if name in USUAL_METRICS] or stored or USUAL_METRICS
+    return [
+        replace(known[name], title=options.rename.get(name, known[name].title))
+        for name in dict.fromkeys(options.metrics or usual)
+    ]
+
+
+def _datasets(folds: pd.DataFrame, options: ReportOptions) -> list[str]:
+    if options.datasets:
+        return list(dict.fromkeys(options.datasets))
+    by_size = folds.sort_values(["rows", "dataset"])["dataset"].unique()
+    return in_paper_order(list(by_size), set(folds["algorithm"]))
+
+
+def _controls(entries: pd.DataFrame, wanted: str | None) -> tuple[str, dict[str, str]]:
+    """The control of the rank tests, and for each other entry the control of its t-tests.
+
+    An entry's full name makes it the only control. With an algorithm's name, each rival meets the
+    entry of that algorithm with its own base learner, protocol and swept parameters.
+    """
+    present = {algorithm.lower() for algorithm in entries["algorithm"]}
+    usual = next((a for a in _USUAL_CONTROLS if a in present), entries["algorithm"].iloc[0])
+    found = find_entries(wanted or usual, entries, "to be the control")
+    family = list(found.itertuples())
+    main = min(family, key=lambda entry: bool(entry.variant))
+    if len(family) == 1:
+        return main.method, dict.fromkeys(entries.index.drop(main.method), main.method)
+
+    def closest(entry: Entry, shared: set[str]) -> str:
+        def likeness(control: Entry) -> tuple[int, ...]:
+            return (
+                control.protocol == entry.protocol,
+                control.base_learner == entry.base_learner,
+                sum(control.params.get(key) == entry.params.get(key) for key in shared),
+                sum(control.params.get(key) == value for key, value in main.params.items()),
+                control is main,
+            )
+
+        return max(family, key=likeness).method
+
+    controls: dict[str, str] = {}
+    for algorithm, rivals in entries.groupby("algorithm", sort=False):
+        if algorithm != main.algorithm:
+            shared = set(varying_parameters(found)) & set(varying_parameters(rivals))
+            controls |= {entry.method: closest(entry, shared) for entry in rivals.itertuples()}
+    in_use = set(controls.values())
+    for entry in family:
+        control = closest(entry, set()) if in_use else main.method
+        if entry.method not in {*in_use, control}:
+            controls[entry.method] = control
+    return main.method, controls

@@ -1,1 +1,0 @@
-"""All that is particular to one paper: its numbers, tables, claims and conventions."""
