@@ -4,6 +4,7 @@ Both are linear in the file's size if the columns "per row" stay level. A CSV fi
 compared with that of pandas' read_csv, which only parses it.
 """
 
+import importlib
 import multiprocessing
 import tempfile
 import time
@@ -57,7 +58,7 @@ def row_text(path: Path, x: np.ndarray, y: np.ndarray) -> str:
 
 
 def measure(path: Path) -> Cost:
-    load_dataset("digits")  # so that importing the readers is not measured
+    importlib.import_module("sence_bench.data.reading")  # which is not to be measured
     with memory_rises() as rises:
         started = time.perf_counter()
         load_dataset(path, labels=-N_LABELS)
@@ -65,7 +66,7 @@ def measure(path: Path) -> Cost:
 
 
 def csv_tables() -> dict[str, pd.DataFrame]:
-    """Tables whose last columns are labels. The mixed one has gaps, and cells that need quotes."""
+    """Tables whose last columns are labels. The mixed ones have gaps and quoted cells."""
     random, n_rows = np.random.default_rng(0), ROWS[-1]
     numbers = pd.DataFrame(random.random((n_rows, N_FEATURES)).round(6)).add_prefix("x")
     labels = pd.DataFrame(random.integers(2, size=(n_rows, N_LABELS))).add_prefix("y")
@@ -75,6 +76,7 @@ def csv_tables() -> dict[str, pd.DataFrame]:
         mixed[f"kind{n_values}"] = random.choice([f"kind {k}" for k in range(n_values)], n_rows)
     mixed["place"] = random.choice(["Oslo", "Lima", "Pune", "Paris, Texas", ""], n_rows)
     tables = {"300 numbers": numbers, "30 numbers": numbers.iloc[:, :30]}
+    tables["300 numbers, 5 categories, an identifier"] = mixed.join(numbers.iloc[:, 30:])
     tables["30 numbers, 5 categories, an identifier"] = mixed
     return {title: table.join(labels) for title, table in tables.items()}
 
@@ -86,7 +88,7 @@ def processor_seconds(function: Callable[..., object], *arguments: object) -> fl
 
 
 def against_read_csv() -> None:
-    """The least processor time of five turns each."""
+    """The least processor time of three turns each."""
     print_row("100,000 rows of", "read_csv", "load_dataset", "Ratio", header=True)
     for title, table in csv_tables().items():
         with tempfile.TemporaryDirectory() as directory, warnings.catch_warnings():
@@ -98,7 +100,7 @@ def against_read_csv() -> None:
                     processor_seconds(pd.read_csv, path),
                     processor_seconds(load_dataset, path, -N_LABELS),
                 )
-                for _ in range(5)
+                for _ in range(3)
             ]
         theirs, ours = np.min(turns, axis=0)
         print_row(title, f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.1f}")

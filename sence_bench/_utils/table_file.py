@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.text_file import MAX_LINE_LENGTH, all_lines, check_expanded_size
+from sence_bench._utils.text_file import MAX_LINE_LENGTH, Lines, check_expanded_size, read_lines
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
@@ -29,7 +29,7 @@ _FIGURE = re.compile(rf"{NUMBER.pattern} ?%?( ?(±|\+/?-|\() ?{NUMBER.pattern} ?
 _MARKDOWN_RULE = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
 _NO_SEPARATOR = "\x1f"  # parsers need one, even for a single column
 _SAMPLE_ROWS = 1000
-_SAMPLE_CHARACTERS = 2**18
+_SAMPLE_CHARACTERS = 2**16
 
 
 class TextRow(NamedTuple):
@@ -42,7 +42,7 @@ class TableFile:
     """An opened table. Empty rows, ``#`` comments and a Markdown header's rule are never rows."""
 
     path: Path
-    lines: list[str]  # a workbook's rows are written as lines of CSV
+    lines: Lines  # a workbook's rows are written as lines of CSV
     separator: str
     titles: list[TextRow]  # the lines of text above the table
     sample: list[TextRow]  # the first rows below the titles; there is at least one
@@ -51,29 +51,32 @@ class TableFile:
         """Every row below the titles, the header included."""
         return _rows(self.path, self.lines, self.separator, self.sample[0].line - 1, strict=True)
 
-    def regular_lines(self, first: int, width: int, least: int) -> tuple[list[str], np.ndarray]:
-        """The rows from line ``first`` on, as lines of ``width`` cells each, and their numbers.
+    def regular_text(self, first: int, width: int, least: int) -> tuple[bytes, np.ndarray]:
+        """The rows from line ``first`` on, each with ``width`` cells; and their line numbers.
 
         A row must have ``least`` cells, and nothing but empty ones beyond ``width``. Only the
         lines that do not plainly fit are split here; the others are left for pandas.
         """
-        lines, separator = list(self.lines), self.separator
-        is_row = np.arange(1, len(lines) + 1) >= first
-        for start in _irregular(lines, separator, width):
-            if not is_row[start]:
+        text, starts = memoryview(self.lines.text), self.lines.starts
+        is_row = np.arange(1, len(starts)) >= first
+        pieces: list[bytes | memoryview] = []
+        end = first - 1
+        for start in _irregular(self.lines, self.separator, width):
+            if start < end:
                 continue
-            cells, end = _row_at(self.path, self.lines, separator, start, strict=True)
+            pieces.append(text[starts[end] : starts[start]])
+            cells, end = _row_at(self.path, self.lines, self.separator, start, strict=True)
             is_row[start:end] = False
             if not cells:
                 continue
             if len(cells) < least or any(cells[width:]):
                 raise InputError(
                     f"{self.path}, line {start + 1}: expected {width} values separated by "
-                    f"{separator!r}, found {len(cells)}"
+                    f"{self.separator!r}, found {len(cells)}"
                 )
-            lines[start] = csv_line(cells[:width], separator)
+            pieces.append(f"{csv_line(cells[:width], self.separator)}\n".encode())
             is_row[start] = True
-        return list(compress(lines, is_row.tolist())), np.flatnonzero(is_row) + 1
+        return b"".join([*pieces, text[starts[end] :]]), np.flatnonzero(is_row) + 1
 
 
 def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> pd.DataFrame:
@@ -83,7 +86,9 @@ def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None
     """
     table = open_table(path, encoding, sheet)
     rows = dict([*table.titles, *table.rows()])
-    return pd.DataFrame(list(rows.values()), index=list(rows), dtype=object)
+    width = max(map(len, rows.values()))
+    padded = [[*cells, *[None] * (width - len(cells))] for cells in rows.values()]
+    return pd.DataFrame(padded, index=list(rows), dtype=object)
 
 
 def open_table(
@@ -106,9 +111,9 @@ def open_table(
     elif sheet is not None:
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
     else:
-        lines = all_lines(path, encoding)
-        if any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in lines[:20]):
-            lines, separator = [_without_frame(line) for line in lines], "|"
+        lines = read_lines(path, encoding)
+        if any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in islice(lines, 20)):
+            lines, separator = Lines.of(map(_without_frame, lines)), "|"
         else:
             separator = _find_separator(path, lines, may_be_one_column)
     rows = _sample(path, lines, separator)
@@ -139,7 +144,7 @@ def library_errors(path: Path, kind: str) -> Iterator[None]:
         raise InputError(f"{path}: not {kind}, or a damaged one: {cause}") from error
 
 
-def _workbook_lines(path: Path, sheet: str | None, usual_sheet: str | None) -> list[str]:
+def _workbook_lines(path: Path, sheet: str | None, usual_sheet: str | None) -> Lines:
     with library_errors(path, "a workbook"):
         with zipfile.ZipFile(path) as archive:
             check_expanded_size(path, sum(entry.file_size for entry in archive.infolist()))
@@ -153,7 +158,9 @@ def _workbook_lines(path: Path, sheet: str | None, usual_sheet: str | None) -> l
         filled = {usual_sheet: filled[usual_sheet]}
     if len(filled) > 1:
         raise InputError(f"{path} has the sheets {list(filled)}; choose one with the option sheet")
-    return [csv_line(map(str, row)) for frame in filled.values() for row in frame.to_numpy()]
+    return Lines.of(
+        csv_line(map(str, row)) for cells in filled.values() for row in cells.to_numpy()
+    )
 
 
 def _without_frame(line: str) -> str:
@@ -162,24 +169,37 @@ def _without_frame(line: str) -> str:
     return "" if _MARKDOWN_RULE.fullmatch(line) else line.removeprefix("|").removesuffix("|")
 
 
-def _irregular(lines: list[str], separator: str, width: int) -> Iterator[int]:
+def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
     """The lines that may be empty, of another width, or the start of a cell of several lines."""
-    can_count = width > 1 and separator != " "
-    padding = f'{separator}" \t\xa0'
-    for index, line in enumerate(lines):
-        is_open = False
-        if '"' in line:
-            pieces = line.split('"')
-            is_open = len(pieces) % 2 == 0
-            line = "".join(pieces[::2])
-        is_regular = can_count and not is_open and line.count(separator) == width - 1
-        if not (is_regular and lines[index].lstrip(padding)):
-            yield index
+    if width == 1 or separator == " ":
+        return range(len(lines))
+    characters, starts = np.frombuffer(lines.text, np.uint8), lines.starts
+    widths = []
+    for at in range(0, len(lines), 1000):
+        block = starts[at : at + 1001]
+        widths.append(_n_cells(characters[block[0] : block[-1]], block[:-1] - block[0], separator))
+    is_irregular = np.concatenate(widths) != width
+    padding = f'{separator}" \t\xa0\n'
+    first_two = characters.take([starts[:-1], starts[:-1] + 1], mode="clip")
+    for index in np.flatnonzero(np.isin(first_two, list(padding.encode())).all(axis=0)).tolist():
+        is_irregular[index] |= not lines[index].strip(padding)
+    return np.flatnonzero(is_irregular).tolist()
 
 
-def _rows(
-    path: Path, lines: list[str], separator: str, start: int, strict: bool
-) -> Iterator[TextRow]:
+def _n_cells(characters: np.ndarray, starts: np.ndarray, separator: str) -> np.ndarray:
+    """Each line's number of cells, or 0 if it leaves a quote open."""
+    is_separator = characters == ord(separator)
+    n_cells = np.add.reduceat(is_separator, starts, dtype=np.int32) + 1
+    quotes = np.flatnonzero(characters == ord('"'))
+    line_of = np.searchsorted(starts, quotes, side="right") - 1
+    is_open = np.bincount(line_of, minlength=len(starts)) % 2 == 1
+    is_paired = ~is_open[line_of]
+    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=np.int32)[::2]
+    np.subtract.at(n_cells, line_of[is_paired][::2], n_quoted)
+    return np.where(is_open, 0, n_cells)
+
+
+def _rows(path: Path, lines: Lines, separator: str, start: int, strict: bool) -> Iterator[TextRow]:
     while start < len(lines):
         cells, end = _row_at(path, lines, separator, start, strict)
         if cells:
@@ -188,7 +208,7 @@ def _rows(
 
 
 def _row_at(
-    path: Path, lines: list[str], separator: str, start: int, strict: bool
+    path: Path, lines: Lines, separator: str, start: int, strict: bool
 ) -> tuple[list[str], int]:
     """A row's stripped cells, or none for an empty row or a comment, and where the next starts."""
     line = lines[start]
@@ -210,7 +230,7 @@ def _row_at(
     return (cells if is_filled and not is_comment else []), end
 
 
-def _has_stray_quotes(lines: list[str], start: int) -> bool:
+def _has_stray_quotes(lines: Lines, start: int) -> bool:
     """Whether a line's quotes are just text, as they often are in tab-separated files.
 
     They are if they do not enclose cells, and both this line and the next are whole rows.
@@ -218,31 +238,30 @@ def _has_stray_quotes(lines: list[str], start: int) -> bool:
     try:
         next(csv.reader([lines[start]], delimiter="\t", skipinitialspace=True, strict=True))
     except csv.Error:
-        n_tabs = max(line.count("\t") for line in lines[:20])
+        n_tabs = max(line.count("\t") for line in islice(lines, 20))
         filled = (lines[index] for index in range(start, len(lines)) if lines[index])
         return all(line.count("\t") == n_tabs for line in islice(filled, 2))
     return False
 
 
-def _sample(
-    path: Path, lines: list[str], separator: str, most: int = _SAMPLE_ROWS
-) -> list[TextRow]:
+def _sample(path: Path, lines: Lines, separator: str, most: int = _SAMPLE_ROWS) -> list[TextRow]:
     rows, size = [], 0
     for row in islice(_rows(path, lines, separator, 0, strict=False), most):
         rows.append(row)
         size += len(lines[row.line - 1])
-        if size > _SAMPLE_CHARACTERS and len(rows) >= 10:
+        if size > _SAMPLE_CHARACTERS and len(rows) >= 30:
             break
     return rows
 
 
-def _find_separator(path: Path, lines: list[str], may_be_one_column: bool) -> str:
+def _find_separator(path: Path, lines: Lines, may_be_one_column: bool) -> str:
     """Of the separators that give most rows one width, the one that leaves most digits in numbers.
 
     Bars and spaces abound in tags and names, so they count only if the usual three do worse.
     """
     splits: dict[str, list[TextRow]] = {}
-    head = lines[:10_000]  # with the wrong separator, an open quote may swallow all that follows
+    # With the wrong separator, an open quote may swallow all that follows.
+    head = Lines(lines.text, lines.starts[:10_000])
     for separator in "\t;,| ":
         best = max(map(_n_regular, splits.values()), default=0)
         is_found = any(2 * _n_regular(rows) > len(rows) for rows in splits.values())
@@ -251,12 +270,11 @@ def _find_separator(path: Path, lines: list[str], may_be_one_column: bool) -> st
             splits[separator] = rows
     most = max(map(_n_regular, splits.values()))
     if most:
-        separator, rows = max(
-            ((mark, rows) for mark, rows in splits.items() if _n_regular(rows) >= most / 2),
-            key=lambda split: (_length_of_figures(split[1]), _n_regular(split[1])),
-        )
-        if not may_be_one_column or _has_columns(rows, separator):
-            return separator
+        marks = [mark for mark, rows in splits.items() if _n_regular(rows) >= most / 2]
+        if len(marks) > 1:
+            marks.sort(key=lambda m: (-_length_of_figures(splits[m]), -_n_regular(splits[m])))
+        if not may_be_one_column or _has_columns(splits[marks[0]], marks[0]):
+            return marks[0]
     if may_be_one_column or not any(splits.values()):
         return _NO_SEPARATOR
     raise InputError(

@@ -2,11 +2,14 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.memory import memory_limit
@@ -23,7 +26,30 @@ _DECOMPRESSORS: dict[str, Callable[..., IO[Any]]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-_BLOCK = 2**20
+_BLOCK = 2**18
+
+
+class Lines:
+    """Lines of text, kept together as UTF-8 so that NumPy and pandas can work on all at once."""
+
+    def __init__(self, text: bytes, starts: np.ndarray) -> None:
+        self.text = text
+        self.starts = starts  # where each line begins, and then where the text ends
+
+    @classmethod
+    def of(cls, lines: Iterable[str]) -> "Lines":
+        encoded = [f"{line}\n".encode() for line in lines]
+        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)]))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, index: int) -> str:
+        """A line without its ending."""
+        return self.text[self.starts[index] : self.starts[index + 1] - 1].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
 
 
 def plain_path(path: Path) -> Path:
@@ -31,44 +57,53 @@ def plain_path(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _DECOMPRESSORS else path
 
 
-def read_lines(path: Path, encoding: str) -> Iterator[str]:
-    r"""Every line, without its ending.
+def read_lines(path: Path, encoding: str) -> Lines:
+    text = _read_text(path, encoding)
+    characters, starts, n_lines = np.frombuffer(text, np.uint8), [np.zeros(1, int)], 0
+    for at in range(0, len(text), _BLOCK):
+        starts.append(at + 1 + np.flatnonzero(characters[at : at + _BLOCK] == ord("\n")))
+        n_lines += len(starts[-1])
+        if n_lines > MAX_LINES:
+            raise InputError(f"{path}: past the limit of {MAX_LINES:,} lines")
+    lines = Lines(text, np.concatenate(starts))
+    lengths = np.diff(lines.starts)
+    if lengths.max() > MAX_LINE_LENGTH:
+        raise InputError(
+            f"{path}, line {lengths.argmax() + 1}: past the limit of {MAX_LINE_LENGTH:,} bytes"
+        )
+    return lines
+
+
+def _read_text(path: Path, encoding: str) -> bytes:
+    r"""A file's text as UTF-8, in which every line ends in \n.
 
     A byte that the encoding lacks is spelled out, as in ``caf\xe9``, so that names which differ
     only in such bytes stay different.
     """
     opener = _DECOMPRESSORS.get(path.suffix.lower(), open)
-    n_lines = 0
+    buffer, block = io.BytesIO(), ""
     try:
-        if opener is not open:
-            _check_expansion(path, opener)
+        size = path.stat().st_size if opener is open else _expanded_size(path, opener)
+        limit = memory_limit() // 3
+        if size > limit:
+            raise InputError(
+                f"{path}: past the limit of {limit >> 20:,} MiB, a third of the memory"
+            )
         with opener(path, "rt", encoding=encoding, errors="backslashreplace") as file:
-            while block := file.read(_BLOCK) + file.readline(MAX_LINE_LENGTH):
-                if "\0" in block:
-                    line = n_lines + block.count("\n", 0, block.index("\0")) + 1
-                    raise InputError(
-                        f"{path}, line {line}: this is not {encoding.removesuffix('-sig')} text; "
-                        "save it as that, or give the option encoding, such as utf-16"
-                    )
-                lines = block.removesuffix("\n").split("\n")
-                n_lines += len(lines)
-                _check_lines(path, n_lines)
-                if len(lines[-1]) >= MAX_LINE_LENGTH:
-                    raise InputError(
-                        f"{path}, line {n_lines}: past the limit of {MAX_LINE_LENGTH:,} "
-                        "characters a line"
-                    )
-                yield from lines
+            for block in iter(lambda: file.read(_BLOCK), ""):
+                buffer.write(block.encode())
     except (OSError, EOFError, zlib.error, lzma.LZMAError, UnicodeError) as error:
         raise InputError(f"{path}: cannot be read: {error}") from error
-
-
-def all_lines(path: Path, encoding: str) -> list[str]:
-    """The lines of a file that fits in memory three times, as parsing it needs."""
-    limit = memory_limit() // 3
-    if path.stat().st_size > limit:
-        raise InputError(f"{path}: past the limit of {limit // 2**20:,} MiB, a third of the memory")
-    return list(read_lines(path, encoding))
+    if not block.endswith("\n"):
+        buffer.write(b"\n")
+    text = buffer.getvalue()
+    if b"\0" in text:
+        line = text.count(b"\n", 0, text.index(b"\0")) + 1
+        raise InputError(
+            f"{path}, line {line}: this is not {encoding.removesuffix('-sig')} text; "
+            "save it as that, or give the option encoding, such as utf-16"
+        )
+    return text
 
 
 def check_expanded_size(path: Path, n_bytes: int) -> None:
@@ -80,17 +115,11 @@ def check_expanded_size(path: Path, n_bytes: int) -> None:
         )
 
 
-def _check_expansion(path: Path, opener: Callable[..., IO[Any]]) -> None:
-    """Refuse a compressed file that is too large inside, without parsing or keeping any of it."""
-    n_bytes = n_lines = 0
+def _expanded_size(path: Path, opener: Callable[..., IO[Any]]) -> int:
+    """Refuses a compressed file that is too large inside, without keeping any of it."""
+    n_bytes = 0
     with opener(path, "rb") as file:
         while block := file.read(_BLOCK):
             n_bytes += len(block)
-            n_lines += block.count(b"\n")
-            _check_lines(path, n_lines)
             check_expanded_size(path, n_bytes)
-
-
-def _check_lines(path: Path, n_lines: int) -> None:
-    if n_lines > MAX_LINES:
-        raise InputError(f"{path}: past the limit of {MAX_LINES:,} lines")
+    return n_bytes

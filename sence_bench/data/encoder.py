@@ -75,7 +75,7 @@ class Encoder:
     def __post_init__(self) -> None:
         if self.transformer is None and self.categories and not self.learned:
             blank = pd.DataFrame(np.full((1, len(self.features)), np.nan), columns=self.features)
-            object.__setattr__(self, "transformer", self._fitted_transformer(blank))
+            object.__setattr__(self, "transformer", self.fit_encode(blank)[0].transformer)
 
     def __repr__(self) -> str:
         return f"<Encoder of {quoted(self.features)}>"
@@ -95,9 +95,20 @@ class Encoder:
 
     def fitted_to(self, table: pd.DataFrame) -> "Encoder":
         """An encoder that has seen only these rows of `Dataset.table`."""
-        if not self.learned:
-            return self
-        return replace(self, transformer=self._fitted_transformer(table))
+        return self.fit_encode(table)[0] if self.learned else self
+
+    def fit_encode(self, table: pd.DataFrame) -> tuple["Encoder", Matrix]:
+        """An encoder that has seen only these rows, and their X."""
+        nominal = NominalEncoder(self.categories, self.nominal)
+        kinds = [
+            ("numbers", "passthrough", self.numeric),
+            ("nominal", nominal, [*self.categories, *self.learned]),
+        ]
+        transformer = ColumnTransformer(kinds, sparse_threshold=float(self.is_sparse))
+        with config_context(transform_output="default"):
+            X = transformer.fit_transform(table)
+        fitted = replace(self, transformer=transformer)
+        return fitted, fitted._in_source_order(X)
 
     def encoded_names(self) -> list[str]:
         """The names of the columns that `encode` gives."""
@@ -113,29 +124,33 @@ class Encoder:
         with config_context(transform_output="default"):
             return self._in_source_order(self.transformer.transform(table))
 
-    def encode_source(self, source: Source) -> tuple[Matrix, int]:
-        """X, before any PCA, and the number of gaps, for a source whose features are typed."""
-        names, nominal = self.encoded_names(), source.frame(list(self.fitted_categories))
-        check_shape(f"{source.path}, as numbers", source.n_rows, len(names), not self.is_sparse)
+    def encode_source(self, source: Source) -> Matrix:
+        """X, before any PCA, for a source whose features are typed."""
+        width = len(self.encoded_names())
+        check_shape(f"{source.path}, as numbers", source.n_rows, width, not self.is_sparse)
         if self.transformer is None:
-            X = _as_matrix(source.numbers(self.features), self.is_sparse)
-        elif source.matrix is None:
-            X = self.encode(self.table_of(source))
-        else:
-            encoded = self.transformer.named_transformers_["nominal"].transform(nominal)
-            numbers = sparse.csr_matrix(source.numbers(self.numeric))
-            X = self._in_source_order(sparse.hstack([numbers, encoded], format="csr"))
-        _check_finite(source, X, names)
-        is_number = np.isin(names, self.numeric) if self.transformer else slice(None)
-        return X, int(_n_missing(X)[is_number].sum() + nominal.isna().sum().sum())
+            return _as_matrix(source.numbers(self.features), self.is_sparse)
+        if source.matrix is None:
+            return self.encode(self.table_of(source))
+        nominal = source.frame(list(self.fitted_categories))
+        encoded = self.transformer.named_transformers_["nominal"].transform(nominal)
+        numbers = sparse.csr_matrix(source.numbers(self.numeric))
+        return self._in_source_order(sparse.hstack([numbers, encoded], format="csr"))
 
     def table_of(self, source: Source) -> pd.DataFrame:
-        """The features of a source whose features are typed, with every number as float64."""
-        numbers = source.numbers(self.numeric)
-        numbers = numbers.toarray() if sparse.issparse(numbers) else numbers
+        """The features of a source whose features are typed: the numbers, then the categories."""
+        numbers = _as_matrix(source.numbers(self.numeric), is_sparse=False)
         nominal = source.frame([*self.categories, *self.learned])
-        table = pd.concat([pd.DataFrame(numbers, columns=self.numeric), nominal], axis=1)
-        return table[self.features]
+        return pd.concat([pd.DataFrame(numbers, columns=self.numeric, copy=False), nominal], axis=1)
+
+    def count_gaps(self, source: Source, X: Matrix) -> int:
+        """How many of the source's values are missing from its X. An infinite one is refused."""
+        _check_finite(source, X, self.encoded_names())
+        n_gaps = np.count_nonzero(np.isnan(X if isinstance(X, np.ndarray) else X.data))
+        for name, categories in self.fitted_categories.items():
+            if categories.numbers is None:  # then a gap is NaN in each of its columns
+                n_gaps -= source.column(name).isna().sum() * (len(categories.names) - 1)
+        return int(n_gaps)
 
     def transform(self, rows: Any) -> Matrix:
         """X for new rows. Whatever is ignored, unseen or missing is given as a warning."""
@@ -155,7 +170,8 @@ class Encoder:
         if X is not None:
             return NewRows(X, pd.DataFrame(index=index), source.notes)
         source, identifiers = matched(self, source)
-        X, n_missing = self.encode_source(source)
+        X = self.encode_source(source)
+        n_missing = self.count_gaps(source, X)
         notes = source.notes + unseen_notes(self, source)
         if n_missing:
             notes.append(f"missing feature values: {n_missing:,}; each counts as the training mean")
@@ -177,16 +193,6 @@ class Encoder:
         for note in source.notes:
             warnings.warn(note, stacklevel=2)
         return self.table_of(source)
-
-    def _fitted_transformer(self, table: pd.DataFrame) -> ColumnTransformer:
-        nominal = NominalEncoder(self.categories, self.nominal)
-        kinds = [
-            ("numbers", "passthrough", self.numeric),
-            ("nominal", nominal, [*self.categories, *self.learned]),
-        ]
-        transformer = ColumnTransformer(kinds, sparse_threshold=float(self.is_sparse))
-        with config_context(transform_output="default"):
-            return transformer.fit(table)
 
     def _in_source_order(self, X: Any) -> Matrix:
         """The transformer puts the columns of one kind together; this undoes that."""
@@ -230,13 +236,6 @@ def _as_matrix(X: Any, is_sparse: bool) -> Matrix:
     X.eliminate_zeros()
     X.sort_indices()
     return X
-
-
-def _n_missing(X: Matrix) -> np.ndarray:
-    """The number of NaN in each column."""
-    if isinstance(X, np.ndarray):
-        return np.isnan(X).sum(axis=0)
-    return np.bincount(X.indices[np.isnan(X.data)], minlength=X.shape[1])
 
 
 def _check_finite(source: Source, X: Any, names: list[str]) -> None:

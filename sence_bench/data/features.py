@@ -100,8 +100,10 @@ def choose_features(
 def _examine(source: Source, name: str) -> tuple[pd.Series, str, list[str]]:
     """A column as numbers or categories; why it is no feature, if it is none; and notes on it."""
     cells = source.column(name)
-    column = cells if name in source.numeric else _typed(source, cells)
     is_named_so = IDENTIFIER_NAME.fullmatch(name) is not None
+    if is_named_so and cells.dtype.kind == "O" and len(cells) > 2 and cells.is_unique:
+        return cells, ROW_IDENTIFIER, []
+    column = cells if name in source.numeric else _typed(source, cells)
     if is_numeric(column.dtype):
         counts_rows = is_named_so and len(column) > 2 and column.is_unique
         return column, ROW_IDENTIFIER if counts_rows and (column % 1 == 0).all() else "", []

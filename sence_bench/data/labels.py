@@ -46,6 +46,11 @@ def _meaning(text: str) -> float:
 
 def _relevance(source: Source, name: str, is_alone: bool) -> np.ndarray:
     column = source.column(name)
+    if column.dtype in (int, float):  # the usual 0 and 1 need no look at their spelling
+        cells = column.to_numpy()
+        is_relevant = cells == 1
+        if (is_relevant | (cells == 0)).all():
+            return is_relevant
     codes, texts = distinct(column)
     gaps = {""} if is_declared(column) else MISSING
     is_missing = look_up([text.lower() in gaps for text in texts], codes, missing=True)

@@ -49,9 +49,9 @@ class Categories:
         if self.numbers is not None:
             return sparse.csr_matrix(np.where(meanings == UNSEEN, np.nan, meanings)[:, None])
         width = len(self.names)
-        patterns = sparse.vstack(
-            [sparse.identity(width), np.full((1, width), np.nan), np.zeros((1, width))], "csr"
-        )
+        # A row for each value, then one for a gap, then an empty one for an unseen value.
+        values, columns = np.repeat([1, np.nan], width), np.tile(np.arange(width), 2)
+        patterns = sparse.csr_matrix((values, columns, [*range(width + 1), 2 * width, 2 * width]))
         return patterns[np.nan_to_num(meanings, nan=width, neginf=width + 1).astype(int)]
 
 

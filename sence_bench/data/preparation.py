@@ -17,10 +17,10 @@ def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
     """Drop labels, then rows, then project; each step only if the recipe asks for it."""
     if recipe.drop_labels or recipe.min_positives:
         dataset = _drop_labels(dataset, recipe.drop_labels, recipe.min_positives)
-    labelled = dataset.Y.any(axis=1)
-    if recipe.drop_unlabelled and not labelled.all():
-        note = f"dropped {(~labelled).sum():,} rows with no label"
-        dataset = _keep_rows(dataset, np.flatnonzero(labelled), note)
+    if recipe.drop_unlabelled and not dataset.Y.any(axis=1).all():
+        rows = np.flatnonzero(dataset.Y.any(axis=1))
+        note = f"dropped {len(dataset.Y) - len(rows):,} rows with no label"
+        dataset = _keep_rows(dataset, rows, note)
     n_rows = len(dataset.Y)
     if 0 < recipe.sample < n_rows:
         # RandomState's stream is frozen, so every version of NumPy draws the same rows.

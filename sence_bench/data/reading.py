@@ -10,6 +10,7 @@ import pandas as pd
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
 from sence_bench.data.dataset import Dataset
+from sence_bench.data.encoder import Matrix
 from sence_bench.data.features import choose_features
 from sence_bench.data.files import Files
 from sence_bench.data.label_choice import choose_labels, find_columns, lone_label
@@ -42,22 +43,13 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     source, encoder, remarks = choose_features(source, [*chosen], dropped, recipe.nominal, options)
     notes += labels.notes + remarks
 
-    table = None
     if encoder.learned:
         table = encoder.table_of(source)
-        encoder = encoder.fitted_to(table)
-    X, n_missing = encoder.encode_source(source)
+        encoder, X = encoder.fit_encode(table)
+    else:
+        table, X = None, encoder.encode_source(source)
     feature_names = encoder.encoded_names()
-    if n_missing:
-        notes.append(
-            f"missing feature values: {n_missing:,}; a run fills each with the training fold's mean"
-        )
-        is_empty = np.isnan(X).all(axis=1) if isinstance(X, np.ndarray) else np.zeros(0)
-        if is_empty.any():
-            notes.append(
-                f"rows with no feature value at all: {is_empty.sum():,}, first at "
-                f"{source.where(int(is_empty.argmax()))}; delete any that is not an example"
-            )
+    notes += _gap_notes(source, X, encoder.count_gaps(source, X))
     if any("\\x" in text for text in (*feature_names, *labels.names)):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may fix them")
     reading = (
@@ -78,6 +70,21 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
         reading,
         table,
     )
+
+
+def _gap_notes(source: Source, X: Matrix, n_gaps: int) -> list[str]:
+    if not n_gaps:
+        return []
+    notes = [f"missing feature values: {n_gaps:,}; a run fills each with the training fold's mean"]
+    if isinstance(X, np.ndarray):
+        rows = np.flatnonzero(np.isnan(X[:, 0]))
+        rows = rows[np.isnan(X[rows]).all(axis=1)]
+        if len(rows):
+            notes.append(
+                f"rows with no feature value at all: {len(rows):,}, first at "
+                f"{source.where(rows[0])}; delete any that is not an example"
+            )
+    return notes
 
 
 def _options(recipe: Recipe, like: Source | None = None) -> ReadOptions:

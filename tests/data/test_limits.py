@@ -17,6 +17,7 @@ HEADER = "@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n"
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2)])
+@pytest.mark.slow
 def test_endless_expansion_is_refused_without_being_held(read, suffix, module):
     content = module.compress(HEADER.encode()) + module.compress(b" " * 2**20) * 10_000
     content = content[:400_000] if suffix == "gz" else content
@@ -29,6 +30,7 @@ def test_endless_expansion_is_refused_without_being_held(read, suffix, module):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_endless_empty_lines_are_refused(read):
     with pytest.raises(InputError, match="past the limit of 20,000,000 lines"):
         read("x.csv.gz", gzip.compress(b"\n" * 2**20) * 100)

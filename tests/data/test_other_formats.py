@@ -1,9 +1,11 @@
 """MATLAB v7.3, NumPy, workbooks and Parquet."""
 
 import sys
+from datetime import timedelta
 
 import h5py
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
@@ -101,3 +103,14 @@ def test_a_missing_library_names_the_extra(sample, write, monkeypatch, file, lib
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(InputError, match=r"sence-bench\[formats\]"):
         sample(write(file, "") if library == "pyarrow" else file, labels=-3)
+
+
+def test_parquet_and_workbooks_keep_a_column_s_kind(tmp_path):
+    frame = pd.DataFrame({"key": pd.Categorical([1, 2, 3, 1]), "y": 1})
+    frame.to_parquet(tmp_path / "x.parquet")
+    assert load(tmp_path / "x.parquet", labels="y").feature_names == ["key=1", "key=2", "key=3"]
+    book = openpyxl.Workbook()
+    for row in [("took", "a", "y"), *((timedelta(hours=n), n, 1) for n in (2, 30, 30, 50))]:
+        book.active.append(row)
+    book.save(tmp_path / "x.xlsx")
+    assert load(tmp_path / "x.xlsx", labels="y").notes == ("left out 'took': a date or time",)

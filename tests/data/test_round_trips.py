@@ -62,6 +62,7 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.slow
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(data_sets())
 def test_what_is_written_is_read(name, data_set):

@@ -19,10 +19,10 @@ from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import csv_line
-from sence_bench._utils.text_file import all_lines
+from sence_bench._utils.text_file import read_lines
 from sence_bench.data.cells import distinct, is_numeric, look_up
 from sence_bench.data.limits import check_shape
-from sence_bench.data.readers.delimited import parse_lines
+from sence_bench.data.readers.delimited import parse_rows
 from sence_bench.data.readers.source import Part, Source, TextChoice, check_names
 from sence_bench.data.words import quoted
 
@@ -72,7 +72,7 @@ class _Codes(dict[Any, float]):
 
 def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> Source:
     """A table; or a sparse matrix, if any row is sparse."""
-    stripped = (_without_comment(line, _QUOTED_OR_COMMENT) for line in all_lines(path, encoding))
+    stripped = (_without_comment(line, _QUOTED_OR_COMMENT) for line in read_lines(path, encoding))
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     header = _read_header(path, lines)
     names, rows = list(header.values), dict(lines)
@@ -108,7 +108,8 @@ def _read_dense(
             line = csv_line(_GAP if cell is None else cell for cell in cells)
         lines.append(line)
     is_text = [name in as_text or values is not None for name, values in header.values.items()]
-    table = parse_lines(source.path, lines, len(names), np.flatnonzero(is_text).tolist(), _GAP)
+    text, shape = "\n".join([*lines, ""]).encode(), (len(lines), len(names))
+    table = parse_rows(source.path, text, shape, np.flatnonzero(is_text).tolist(), _GAP)
     table.columns = pd.Index(names)
     typed = {}
     for (name, values), dtype in zip(header.values.items(), table.dtypes, strict=True):
@@ -118,9 +119,9 @@ def _read_dense(
         codes, texts = distinct(table[name])
         stripped = values and tuple(value.strip() for value in values)
         meaning, meanings = _Codes(name, stripped), []
-        for code, text in enumerate(texts):
+        for code, cell in enumerate(texts):
             try:
-                meanings.append(meaning[text])
+                meanings.append(meaning[cell])
             except ValueError as error:
                 raise InputError(
                     f"{source.where(int(np.argmax(codes == code)))}: {error}"

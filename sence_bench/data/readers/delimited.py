@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +62,11 @@ def read_table(
     decimal_comma = _has_decimal_commas(file, rows, as_text, options)
 
     least = max((index + 1 for index, name in enumerate(header) if name), default=width)
-    lines, numbers = file.regular_lines(rows[0].line, width, least)
+    text, numbers = file.regular_text(rows[0].line, width, least)
     decimal = "," if decimal_comma else "."
-    table = parse_lines(path, lines, width, as_text, sep=file.separator, decimal=decimal)
+    table = parse_rows(
+        path, text, (len(numbers), width), as_text, sep=file.separator, decimal=decimal
+    )
     if len(filled) < width:
         table = table.drop(columns=[i for i in table if i not in filled and table[i].isna().all()])
     names = [names[index] for index in table.columns]
@@ -90,53 +93,51 @@ def read_table(
     return source
 
 
-def parse_lines(
+def parse_rows(
     path: Path,
-    lines: list[str],
-    width: int,
+    text: bytes,
+    shape: tuple[int, int],
     as_text: Collection[int],
     gap: str | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """Lines of one row each. A column is numbers, or else every cell as it was typed.
+    """Rows of a known shape. A column is numbers, or else every cell as it was typed.
 
     ``gap`` is the format's word for a missing value, if it has one.
     """
-    check_shape(path, len(lines), width, dense=True)
-    buffer = io.BytesIO()
-    buffer.writelines(f"{line}\n".encode() for line in lines)
-    text = set(as_text)
+    n_rows, width = shape
+    check_shape(path, n_rows, width, dense=True)
+    kept = set(as_text)
     text_gaps, number_gaps = ([gap], [gap]) if gap else ([], _NUMBER_GAPS)
     # The first rows show most columns of text. One that starts further down costs another pass.
-    n_rows = 100
+    n_read = min(n_rows, 100)
     while True:
-        buffer.seek(0)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 warnings.simplefilter("error", pd.errors.ParserWarning)
                 table = pd.read_csv(
-                    buffer,
+                    io.BytesIO(text),
                     names=range(width),
                     index_col=False,
-                    nrows=n_rows,
-                    dtype=dict.fromkeys(text, object),
+                    nrows=n_read,
+                    dtype=dict.fromkeys(kept, object),
                     keep_default_na=False,
-                    na_values={i: text_gaps if i in text else number_gaps for i in range(width)},
-                    **_EXACT_NUMBERS,
+                    na_values={i: text_gaps if i in kept else number_gaps for i in range(width)},
                     skipinitialspace=True,
                     skip_blank_lines=False,
+                    **_EXACT_NUMBERS,
                     **options,
                 )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise InputError(f"{path}: a quote is out of place") from error
-        if len(table) < min(n_rows, len(lines)):
+        if len(table) < n_read:
             raise InputError(f"{path}: a quote is out of place, and joins several lines")
         found = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
-        if found <= text and n_rows >= len(lines):
+        if found <= kept and n_read == n_rows:
             return table
-        text |= found
-        n_rows = len(lines)
+        kept |= found
+        n_read = n_rows
 
 
 def _cells_at(rows: list[TextRow], index: int) -> Iterator[str]:
@@ -155,7 +156,7 @@ def _has_header(file: TableFile, options: ReadOptions, is_new: bool) -> bool:
         return True
     (line, first), *rest = file.sample
     above_numbers = [
-        cell for index, cell in enumerate(first) if _is_mostly_numbers(_cells_at(rest[:100], index))
+        cell for index, cell in enumerate(first) if _is_mostly_numbers(_cells_at(rest[:50], index))
     ]
     known = [cell for cell in above_numbers if cell.lower() not in MISSING_NUMBER]
     numbers = [cell for cell in known if NUMBER.fullmatch(cell)]
@@ -196,12 +197,13 @@ def _has_decimal_commas(
 ) -> bool:
     if options.decimal:
         return options.decimal == "comma"
-    marked = [
+    found = (
         (line, cell)
         for line, cells in rows
         for index, cell in enumerate(cells)
         if ("," in cell or "." in cell) and index not in as_text and NUMBER.fullmatch(cell)
-    ]
+    )
+    marked = list(islice(found, 1000))
     if clear := [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]:
         return 2 * sum("," in cell for cell in clear) > len(clear)
     if options.like and options.like.decimal_comma:

@@ -128,7 +128,13 @@ class Source:
             if sparse.issparse(self.matrix):
                 return self.matrix[:, positions]
             return self.matrix.take(positions, axis=1)
-        return self.frame(names).to_numpy(float, na_value=np.nan)
+        check_shape(self.path, self.n_rows, len(names), dense=True)
+        columns = [self.column(name).astype(float).to_numpy() for name in names]
+        # Filling some rows at a time is several times as fast, since they stay in the cache.
+        X, step = np.empty((self.n_rows, len(names))), 2048
+        for start in range(0, len(X) if names else 0, step):
+            X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
+        return X
 
     def renamed(self, names: list[str]) -> "Source":
         new = dict(zip(self.names, names, strict=True))
