@@ -36,5 +36,5 @@ jobs:
           python -m pip install --editable ".[test]"
           sence-bench run experiment=demo output=out/demo
           sence-bench report out/demo
-          python scripts/verify_results.py
+          python -m scripts.verify_results
           python -m pytest -n auto -q

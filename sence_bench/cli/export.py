@@ -1,12 +1,10 @@
 """``sence-bench export``: data sets with their folds, for a method in another language."""
 
-import argparse
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from sence_bench._utils.errors import InputError
-from sence_bench.cli.report_options import Parser
+from sence_bench.cli.run import overrides_parser, take_keys
 
 _LAYOUT = """\
 X is rows by features. It is not scaled, and a gap is NaN. Y is 0/1, rows by labels.
@@ -27,18 +25,17 @@ example:
 
 
 def main(argv: Sequence[str]) -> int:
-    arguments = _parser().parse_intermixed_args(argv)
-    pairs = {word: word.lstrip("+").partition("=") for word in arguments.overrides}
-    format = {key: text for key, _, text in pairs.values()}.get("format", "mat")
-    words = [word for word, (key, _, _) in pairs.items() if key != "format"]
+    description = "Write each data set with its folds, for a method in another language."
+    arguments = overrides_parser("export", description, _HELP).parse_intermixed_args(argv)
+    own, words = take_keys(arguments.overrides, ["format"])
+    format = own.get("format", "mat")
 
     from sence_bench.config.files import Configs
     from sence_bench.config.imported import IMPORTED
     from sence_bench.config.overrides import parse_overrides
     from sence_bench.config.resolution import resolve
     from sence_bench.experiment.datasets import Datasets
-    from sence_bench.experiment.exchange import FORMATS
-    from sence_bench.experiment.exporting import plan_exports
+    from sence_bench.experiment.exporting import FORMATS, plan_exports
     from sence_bench.experiment.plan import make_plan
     from sence_bench.results.records import Store
 
@@ -67,18 +64,3 @@ def main(argv: Sequence[str]) -> int:
     print(_LAYOUT)
     print("Save scores, fold and predictions under the same file names, for algorithm=imported.")
     return 0
-
-
-def _parser() -> Parser:
-    parser = Parser(
-        prog="sence-bench export",
-        description="Write each data set with its folds, for a method in another language.",
-        epilog=_HELP,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument("-m", "--multirun", action="store_true", help="as for `sence-bench run`")
-    parser.add_argument(
-        "-cd", "--config-dir", action="append", default=[], type=Path, metavar="DIR"
-    )
-    return parser

@@ -1,6 +1,5 @@
 """``sence-bench predict``: fit one method on all rows of a data set, and label new rows."""
 
-import argparse
 import csv
 import io
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sence_bench._utils.errors import InputError
-from sence_bench.cli.report_options import Parser
+from sence_bench.cli.run import overrides_parser, take_keys
 
 _OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "thresholds")
 _HELP = """\
@@ -30,10 +29,9 @@ example:
 
 
 def main(argv: Sequence[str]) -> int:
-    arguments = _parser().parse_intermixed_args(argv)
-    pairs = {word: word.lstrip("+").partition("=") for word in arguments.overrides}
-    own = {key: text.strip("'\"") for key, _, text in pairs.values() if key in _OWN_KEYS}
-    words = [word for word, (key, _, _) in pairs.items() if key not in _OWN_KEYS]
+    description = "Fit one method on all rows of a data set, and label new rows."
+    arguments = overrides_parser("predict", description, _HELP).parse_intermixed_args(argv)
+    own, words = take_keys(arguments.overrides, _OWN_KEYS)
     if not own.get("rows"):
         raise InputError("name the file of new rows, as rows=new.csv")
 
@@ -69,26 +67,6 @@ def main(argv: Sequence[str]) -> int:
     write_atomically(file, _as_csv(new.identifiers, dataset.label_names, labels, probabilities))
     print(f"The labels and probabilities of {len(labels):,} rows are in {file}")
     return 0
-
-
-def _parser() -> Parser:
-    parser = Parser(
-        prog="sence-bench predict",
-        description="Fit one method on all rows of a data set, and label new rows.",
-        epilog=_HELP,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE")
-    parser.add_argument(
-        "-cd",
-        "--config-dir",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="DIR",
-        help="your own algorithm/, base_learner/ and dataset/ files",
-    )
-    return parser
 
 
 @contextmanager

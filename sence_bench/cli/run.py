@@ -3,13 +3,16 @@
 import argparse
 import gc
 import textwrap
+from collections.abc import Collection
 from pathlib import Path
-from typing import NoReturn
 
-from sence_bench._utils.errors import InputError
 from sence_bench._utils.resources import CONF_DIR
+from sence_bench.cli.report_options import Parser
 from sence_bench.protocol import SETTINGS
 
+_DESCRIPTION = """\
+Cross-validate methods on data sets, and write OUTPUT/folds.csv.
+Finished folds are kept, so the same command resumes a run."""
 _EXAMPLES = """\
 examples:
   sence-bench run dataset=emotions algorithm=sence output=out
@@ -21,57 +24,52 @@ examples:
 """
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see sence-bench run --help")
-
+class _Parser(Parser):
     def format_help(self) -> str:
-        groups = []
+        lines = [super().format_help()]
         for group in ("dataset", "algorithm", "base_learner", "experiment"):
             names = " ".join(sorted(path.stem for path in (CONF_DIR / group).glob("*.yaml")))
-            groups.append(textwrap.fill(f"{group}: {names}", 80, subsequent_indent="  "))
+            lines.append(textwrap.fill(f"{group}: {names}", 80, subsequent_indent="  "))
         keys = (CONF_DIR / "config.yaml").read_text("utf-8").partition("- _self_\n\n")[2]
         for setting in SETTINGS:
-            default = (
-                "null" if setting.default is None or setting.key == "cv.seed" else setting.default
-            )
-            keys += f"{f'{setting.key}: {str(default).lower()}':<20} # {setting.meaning}\n"
-        keys = f"other keys, with their defaults:\n{textwrap.indent(keys, '  ')}"
-        return "\n".join([super().format_help(), *groups, "", keys, _EXAMPLES])
+            default = None if setting.key == "cv.seed" else setting.default
+            shown = f"{setting.key}: {'null' if default is None else str(default).lower()}"
+            keys += f"{shown:<20} # {setting.meaning}\n"
+        lines += ["", "other keys, with their defaults:", textwrap.indent(keys, "  "), _EXAMPLES]
+        return "\n".join(lines)
+
+
+def overrides_parser(
+    command: str, description: str, epilog: str | None = None, kind: type[Parser] = Parser
+) -> Parser:
+    """The parser of a command that takes Hydra's ``key=value`` words."""
+    parser = kind(
+        prog=f"sence-bench {command}",
+        description=description,
+        epilog=epilog,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
+    add("-m", "--multirun", action="store_true", help="run every combination of key=a,b,c")
+    names = "-cd", "--config-dir", "-cp", "--config-path"
+    add(*names, action="append", default=[], type=Path, metavar="DIR", help="your own YAML files")
+    return parser
+
+
+def take_keys(words: list[str], keys: Collection[str]) -> tuple[dict[str, str], list[str]]:
+    """The values of a command's own keys, and the words that are left for Hydra."""
+    pairs = {word: word.lstrip("+").partition("=") for word in words}
+    own = {key: text.strip("'\"") for key, _, text in pairs.values() if key in keys}
+    return own, [word for word, (key, _, _) in pairs.items() if key not in keys]
 
 
 def main(argv: list[str]) -> int:
-    parser = _Parser(
-        prog="sence-bench run",
-        description="Cross-validate methods on data sets, and write OUTPUT/folds.csv. "
-        "Finished folds are kept, so the same command resumes a run.",
-    )
-    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="Hydra overrides")
-    parser.add_argument(
-        "-m", "--multirun", action="store_true", help="run every combination of key=a,b,c"
-    )
-    parser.add_argument(
-        "-cd",
-        "--config-dir",
-        "-cp",
-        "--config-path",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="DIR",
-        help="your own algorithm/, base_learner/, dataset/, experiment/ and metric/ files",
-    )
-    parser.add_argument(
-        "-cn",
-        "--config-name",
-        default="config",
-        metavar="NAME",
-        help="the file in a --config-dir that holds your defaults (default: config)",
-    )
-    parser.add_argument("-c", "--cfg", choices=["job"], help="print the resolved configs and stop")
-    parser.add_argument(
-        "--resolve", action="store_true", help=argparse.SUPPRESS
-    )  # --cfg always does
+    parser = overrides_parser("run", _DESCRIPTION, kind=_Parser)
+    add = parser.add_argument
+    add("-cn", "--config-name", default="config", help="your file of defaults, in a --config-dir")
+    add("-c", "--cfg", choices=["job"], help="print the resolved configs and stop")
+    add("--resolve", action="store_true", help=argparse.SUPPRESS)  # --cfg always resolves
     try:
         arguments = parser.parse_intermixed_args(argv)
     except SystemExit:  # --help

@@ -7,7 +7,7 @@ import shlex
 import shutil
 import statistics
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.published import is_comparable_protocol, published_value
@@ -103,16 +103,12 @@ def _job_titles(jobs: list[list[Task]]) -> dict[int, str]:
     """Each job's method, with those settings that tell it from its namesakes on the data set."""
     namesakes = defaultdict(list)
     for tasks in jobs:
-        namesakes[tasks[0].job.description].append(_settings(tasks[0].job))
-    counts = {title: Counter(s for job in group for s in job) for title, group in namesakes.items()}
+        namesakes[tasks[0].job.description].append(set(_settings(tasks[0].job)))
+    shared = {title: set.intersection(*settings) for title, settings in namesakes.items()}
     titles = {}
     for tasks in jobs:
         job = tasks[0].job
-        own = [
-            s
-            for s in _settings(job)
-            if counts[job.description][s] < len(namesakes[job.description])
-        ]
+        own = [setting for setting in _settings(job) if setting not in shared[job.description]]
         titles[id(tasks)] = " ".join([job.method.description, *own])
     return titles
 

@@ -46,7 +46,8 @@ def _in_memory(dataset: Dataset) -> GivenData | str:
     arrays, config = hash_of_arrays(dataset), {"name": dataset.name, "standing": "user"}
     if dataset.name in catalogue_names():
         with suppress(DatasetUnavailable):
-            original = load_from_config(packaged := read_config(dataset.name))
+            packaged = read_config(dataset.name)
+            original = load_from_config(packaged)
             is_same = hash_of_arrays(original) == arrays and dataset.n_train == original.n_train
             if is_same and dataset.label_names == original.label_names:
                 return dataset.name

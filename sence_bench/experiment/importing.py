@@ -9,7 +9,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench.data.readers.scores import read_scores
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.exchange import FORMATS, file_stem, fold_vector
+from sence_bench.experiment.exporting import FORMATS, file_stem, fold_vector
 from sence_bench.experiment.job import Job, ScoreFiles, Task
 from sence_bench.experiment.plan import Plan
 from sence_bench.experiment.provenance import provenance

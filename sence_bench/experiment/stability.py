@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import canonical_json
@@ -93,7 +94,7 @@ def cluster_agreement(fits: Sequence[np.ndarray]) -> float | None:
     for clusters in np.stack(fits, axis=1):
         for side in (clusters[:, clusters[0] > 0], clusters[:, clusters[0] < 0]):
             if (side != side[:, :1]).any():
-                indices += [_adjusted_rand(*pair) for pair in combinations(side, 2)]
+                indices += [adjusted_rand_score(*pair) for pair in combinations(side, 2)]
     return fmean(indices) if indices else None
 
 
@@ -114,18 +115,3 @@ def score_spread(fits: Sequence[np.ndarray]) -> float:
 def flipped_share(fits: Sequence[np.ndarray]) -> float:
     """The share of predictions in which two fits differ, averaged over the pairs of fits."""
     return fmean((first != second).mean() for first, second in combinations(fits, 2))
-
-
-def _adjusted_rand(first: np.ndarray, second: np.ndarray) -> float:
-    # scikit-learn's checks its input at ten times this cost, and a study makes 100,000 calls.
-    joint = first.astype(np.int64) * 2**32 + second
-    both, in_first, in_second = map(_pairs_together, (joint, first, second))
-    if both == in_first == in_second:
-        return 1.0
-    by_chance = in_first * in_second / (len(first) * (len(first) - 1) / 2)
-    return (both - by_chance) / ((in_first + in_second) / 2 - by_chance)
-
-
-def _pairs_together(clusters: np.ndarray) -> float:
-    sizes = np.unique(clusters, return_counts=True)[1]
-    return float(sizes @ (sizes - 1)) / 2

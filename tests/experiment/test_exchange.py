@@ -14,7 +14,7 @@ from sklearn.preprocessing import MinMaxScaler
 import sence_bench as sb
 from sence_bench._utils.resources import CONF_DIR
 from sence_bench.cli import main
-from sence_bench.experiment.exchange import file_stem
+from sence_bench.experiment.exporting import file_stem
 from sence_bench.metrics import METRICS
 
 TOY = ("--config-dir", "conf", "dataset=toy", "cv.folds=3")
