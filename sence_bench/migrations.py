@@ -1,13 +1,13 @@
 """Opens the models that earlier releases pickled. No other module knows their forms.
 
 A pickle names each class by its module. ``install`` adds an import hook that answers for modules
-that have moved, and whose stand-in classes turn into today's as they are unpickled. Nothing
-numerical is imported until a pickle asks for it.
+that have moved, and whose stand-in classes turn into today's as they are unpickled. It also lets
+classes that have stayed fill in what they have gained. Nothing numerical is imported until needed.
 """
 
-import pkgutil
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
@@ -30,6 +30,11 @@ _MOVED = {
     "experiment.fold.model": {"Model": "migrations:_Model"},
     "experiment.fold.scaling": {"Scaler": "model.scaling:Scaler"},
 }
+# The classes that have stayed but gained attributes, and the functions here that fill those in.
+_GROWN = {
+    "algorithms.label_specific": ("LabelSpecificEstimator", "_set_estimator_state"),
+    "data.dataset": ("Dataset", "_set_dataset_state"),
+}
 _PREFIX = "sence_bench."
 
 
@@ -41,36 +46,49 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.startswith(_PREFIX) and name.removeprefix(_PREFIX) in _MOVED:
-            return ModuleSpec(name, _MovedLoader(), is_package=True)
-        if name == f"{_PREFIX}algorithms.label_specific":
-            spec = PathFinder.find_spec(name, path)
-            if spec is not None and isinstance(spec.loader, SourceFileLoader):
-                spec.loader = _LabelSpecificLoader(name, spec.loader.path)
-            return spec
-        return None
+        if not name.startswith(_PREFIX):
+            return None
+        if name.removeprefix(_PREFIX) in _MOVED:
+            return ModuleSpec(name, _MovedLoader(), is_package=True)  # type: ignore[arg-type]
+        spec = PathFinder.find_spec(name, path) if name.removeprefix(_PREFIX) in _GROWN else None
+        if spec is not None and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _GrownLoader(name, spec.loader.path)
+        return spec
 
 
 class _MovedLoader:
+    """No subclass of ``importlib.abc.Loader``, whose import would slow every command's start."""
+
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
         for name, home in _MOVED[module.__name__.removeprefix(_PREFIX)].items():
-            setattr(module, name, pkgutil.resolve_name(_PREFIX + home))
+            path, _, attribute = home.partition(":")
+            setattr(module, name, getattr(import_module(_PREFIX + path), attribute))
 
 
-class _LabelSpecificLoader(SourceFileLoader):
-    """LIFT, SENCE and their kin had no ``n_jobs`` in 0c27773, so it is filled in on unpickling."""
-
+class _GrownLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        base = module.LabelSpecificEstimator
+        name, function = _GROWN[module.__name__.removeprefix(_PREFIX)]
+        getattr(module, name).__setstate__ = globals()[function]
 
-        def set_state(self: Any, state: dict[str, Any]) -> None:
-            super(base, self).__setstate__({"n_jobs": None, **state})
 
-        base.__setstate__ = set_state
+def _set_estimator_state(self: Any, state: dict[str, Any]) -> None:
+    """LIFT, SENCE and their kin had no ``n_jobs`` in 0c27773."""
+    from sklearn.base import BaseEstimator
+
+    BaseEstimator.__setstate__(self, {"n_jobs": None, **state})
+
+
+def _set_dataset_state(self: Any, state: dict[str, Any]) -> None:
+    """A data set of 0b43f9f had no ``row_hashes``, without which it counts as edited."""
+    from sence_bench.data.checking import hash_rows
+
+    if state.get("encoder") is not None and "row_hashes" not in state:
+        state["row_hashes"] = hash_rows(state["X"].astype(float, copy=False))
+    vars(self).update(state)
 
 
 class _Encoder:

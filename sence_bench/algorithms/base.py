@@ -52,7 +52,7 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         n_stored = X.nnz if sparse.issparse(X) else None
         self._check_size(X.shape[0], X.shape[1], Y.shape[1], n_stored=n_stored)
         warn_of_scale(type(self).__name__, X, self._sensitive_to)
-        self.n_labels_ = Y.shape[1]
+        self.n_labels_: int = Y.shape[1]
         self.diagnostics_: dict[str, float] = {}
         self._fit(self._in_own_format(X), Y)
         return self

@@ -125,6 +125,12 @@ def test_a_saved_model_keeps_its_attributes_and_can_be_fitted_again(second_progr
     assert_allclose(scores, SAVED[name]["decision_function"], atol=1e-4)
 
 
+@needs_libraries_as_new
+def test_a_saved_data_set_trains_a_model_that_reads_its_table(second_program):
+    model = sence_bench.train(joblib.load(SECOND / "dataset.joblib"), "mlknn")
+    assert_same_outputs(second_program["outputs"]("file", model), SAVED["file"])
+
+
 @pytest.mark.slow
 @needs_libraries_as_new
 def test_a_fresh_process_needs_only_joblib_to_open_them():

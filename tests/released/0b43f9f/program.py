@@ -92,6 +92,7 @@ if __name__ == "__main__":
     (HERE / "models").mkdir()
     for name, model in models.items():
         joblib.dump(model, HERE / "models" / f"{name}.joblib", compress=("xz", 9))
+    joblib.dump(sb.load_dataset(HERE / "songs.csv", labels="tags"), HERE / "dataset.joblib")
     results = benchmark(HERE / "out")
     expected = {
         "names": sb.__all__,
