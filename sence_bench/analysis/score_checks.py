@@ -27,10 +27,8 @@ def check_names(
 ) -> None:
     """Refuse a name that looks as if it did not belong on its axis."""
     found = cells[axis].drop_duplicates()
-    plain = found.str.normalize("NFKC").str.casefold().str.rstrip(".,;")
-    if axis in layout.keys and len(layout.keys) > 1 and plain.duplicated().any():
-        first, second = found[plain == plain[plain.duplicated()].iloc[0]].iloc[:2].items()
-        raise table.error(f"{second[1]!a} is {first[1]!a} above; spell them alike", second[0])
+    if axis in layout.keys and len(layout.keys) > 1:
+        _check_spelling(table, found)
     if axis in ("dataset", "method") and is_long(layout.keys):
         return
     is_said = axis in (choices.columns_are, "metric", "fold") or choices.name_columns.get(axis)
@@ -51,6 +49,14 @@ def check_names(
             )
 
 
+def _check_spelling(table: Table, found: pd.Series) -> None:
+    """One name typed in two ways would pass for two, each with scores missing."""
+    plain = found.str.normalize("NFKC").str.casefold().str.rstrip(".,;")
+    for line, spelling in plain[plain.duplicated()].items():
+        first, second = found[plain == spelling].iloc[:2]
+        raise table.error(f"{second!a} is {first!a} above; spell them alike", line)
+
+
 def _like_no_axis(name: str, axis: str, subjects: set[str]) -> str:
     """What else this name looks like. ``subjects`` are those of the names on its axis."""
     if axis == "fold":
@@ -59,12 +65,9 @@ def _like_no_axis(name: str, axis: str, subjects: set[str]) -> str:
     is_parameter = axis == "metric" and names.is_a(name, "parameter")
     if is_parameter or names.is_a(name, "count") or re.match(r"(?i)#|(n|param)_", name):
         return "a count or a parameter"
-    is_derived = names.is_a(last, "derived", "deviation") and "".join(stem) in {"", *subjects}
-    if (
-        name == "p"
-        or name.startswith("rank_")
-        or (is_derived and (stem or not names.is_metric(name)))
-    ):
+    has_subject = "".join(stem) in subjects if stem else not names.is_metric(name)
+    is_derived = has_subject and names.is_a(last, "derived", "deviation")
+    if is_derived or name == "p" or name.startswith("rank_"):
         return "a figure about the scores"
     figures = names.mentions(name, "summary")
     sums_up = figures and (axis == "dataset" or figures == names.words(name))
@@ -72,14 +75,11 @@ def _like_no_axis(name: str, axis: str, subjects: set[str]) -> str:
 
 
 def _like_another_axis(table: Table, name: str, axis: str, layout: Layout, choices: Choices) -> str:
-    for other, fits in (
-        ("metric", names.is_metric(name) or "↓" in name),
-        ("fold", names.is_fold(name)),
-    ):
-        if fits and axis in layout.keys:
+    if names.is_fold(name) or names.is_metric(name) or "↓" in name:
+        other = "fold" if names.is_fold(name) else "metric"
+        if axis in layout.keys:
             return f"a {other} (if all are, add --{other}-column {layout.keys[axis][0] + 1})"
-        if fits:
-            return f"a {other} (if all are, add --columns-are {other}s)"
+        return f"a {other} (if all are, add --columns-are {other}s)"
     other = "dataset" if axis == "method" else "method"
     is_headed = any(names.heads(h, "dataset") or names.heads(h, "method") for h in table.headings)
     if names.is_a(name, f"known {other}") and not (is_headed or choices.columns_are):
@@ -102,9 +102,8 @@ def check_scale(table: Table, cells: pd.DataFrame, choices: Choices) -> None:
     scores, datasets = cells["score"], cells["dataset"].to_numpy()
     fraction = scores.where(scores <= 1).groupby(datasets).transform("max")
     large = scores.where(scores > 1).groupby(datasets)
-    is_mixed = (large.transform("min") / fraction).between(20, 500) & (
-        large.transform("max") <= 100
-    )
+    ratio = large.transform("min") / fraction
+    is_mixed = ratio.between(20, 500) & (large.transform("max") <= 100)
     for cell in cells.assign(fraction=fraction)[is_mixed & (scores > 1)].itertuples():
         if not choices.keeps(cell.method):
             raise table.error(
@@ -145,9 +144,10 @@ def direction(
         return flag, "as you said"
     if is_loss:
         raise table.error(f"{title!r} looks like a loss or a cost; {options}")
-    for hint in hints if is_alone and scores.min() >= 0 else ():
+    for hint in hints:
         says_so = re.search(r"(?i)(lower|smaller|less)\b.{0,20}\bbetter", hint)
-        if says_so or (names.suggests_loss(hint) and not names.mentions(hint, "gain")):
+        names_a_loss = names.suggests_loss(hint) and not names.mentions(hint, "gain")
+        if (says_so or names_a_loss) and is_alone and scores.min() >= 0:
             raise table.error(
                 f"{hint!r} suggests that the scores are losses; add --lower-is-better, "
                 "or --higher-is-better"

@@ -75,9 +75,8 @@ def _melt(table: Table, layout: Layout) -> pd.DataFrame:
     """A row for each score, with its text and its name on each axis, indexed by line."""
     rows = table.rows.copy()
     for mean, std in layout.deviations.items():
-        rows.loc[rows[mean].map(is_score) & ~rows[std].str.casefold().isin(MISSING), mean] += (
-            "±" + rows[std]
-        )
+        has_both = rows[mean].map(is_score) & ~rows[std].str.casefold().isin(MISSING)
+        rows.loc[has_both, mean] += "±" + rows[std]
     cells = rows[layout.scores].melt(var_name="column", value_name="text", ignore_index=False)
     cells = cells.sort_index(kind="stable").assign(metric="Score", fold="")
     # Rows with no names at all are data sets. Otherwise a table that names none is about one.
@@ -85,14 +84,13 @@ def _melt(table: Table, layout: Layout) -> pd.DataFrame:
     for axis, columns in layout.keys.items():
         cells[axis] = rows[columns].agg(" ".join, axis=1).str.strip()
     if layout.across:
-        headings = cells["column"].map(table.headings.__getitem__)
-        is_joined = layout.across in layout.keys
-        cells[layout.across] = cells["fold"] + " " + headings if is_joined else headings
+        headings = cells["column"].map(dict(enumerate(table.headings)))
+        if layout.across in layout.keys:  # as with a column of seeds beside fold1 and fold2
+            headings = cells[layout.across] + " " + headings
+        cells[layout.across] = headings
     for axis in ("dataset", "method", "metric"):
         for line, column in cells["column"][cells[axis] == ""].items():
-            raise table.error(
-                f"the {AXES[axis]} of the score in column {column + 1} has no name", line
-            )
+            raise table.error(f"the {AXES[axis]} of column {column + 1}'s score has no name", line)
     return cells
 
 
@@ -122,12 +120,9 @@ def _check_repeats(table: Table, cells: pd.DataFrame, layout: Layout) -> None:
     for line, place in places[places.duplicated()].iterrows():
         first = (places == place).all(axis=1).idxmax()
         suspects = layout.unused + layout.scores if layout.across == "metric" else layout.unused
-        differing = [
-            table.headings[i] for i in suspects if table.rows[i][first] != table.rows[i][line]
-        ]
-        name = next(
-            (names.quoted(title) for title in differing if not names.is_metric(title)), "NAME"
-        )
+        differing = [i for i in suspects if table.rows.at[first, i] != table.rows.at[line, i]]
+        titles = [table.headings[i] for i in differing if not names.is_metric(table.headings[i])]
+        name = names.quoted(titles[0]) if titles else "NAME"
         raise table.error(
             f"a second score for {place['method']!r} on {place['dataset']!r}; the first is on line "
             f"{first}. Add --fold-column {name} to average over that column, or give it to "
@@ -203,9 +198,8 @@ def _reading(
             places.append("the headings")
         count = counted(len(found), noun) + (", averaged" if axis == "fold" else "")
         if places:
-            lines.append(
-                f"{count}, from {listed(places)}: {listed(found, 25 if axis == 'method' else 8)}"
-            )
+            shown = listed(found, 25 if axis == "method" else 8)
+            lines.append(f"{count}, from {listed(places)}: {shown}")
         elif axis == "dataset":
             lines.append(f"{count}, as no column names any")
     if not layout.across:
@@ -215,7 +209,6 @@ def _reading(
     if layout.unused:
         lines.append(f"Not used: {columns(layout.unused)}")
     for metric, why in reasons.items():
-        lines.append(
-            f"{metric.title}: {'higher' if metric.higher_is_better else 'lower'} is better ({why})"
-        )
+        better = "higher" if metric.higher_is_better else "lower"
+        lines.append(f"{metric.title}: {better} is better ({why})")
     return lines

@@ -71,7 +71,8 @@ def find_layout(table: Table, choices: Choices) -> Layout:
         unheaded = [] if keys else [0]
     if not {"dataset", "method"} & set(keys) and 0 not in chosen and free:
         filled = [cell for cell in table.rows[free[0]] if cell.casefold() not in MISSING]
-        if not all(is_score(cell) or names.is_a(cell, "summary") for cell in filled):
+        has_words = not all(is_score(cell) or names.is_a(cell, "summary") for cell in filled)
+        if has_words and _holds_names(table, free[0]):
             unheaded = [free.pop(0)]
         elif not (keys or unheaded):
             raise table.error(

@@ -94,6 +94,7 @@ def test_every_form_gives_the_same_table(read, text):
         ("d,A,B\nx,0.1,0.2\nx,0.1,0.3\n", "line 3: a second score"),
         ("x,0.1,0.2\ny,0.3,0.4\n", "header"),
         ("x,41,35\ny,47,38\n", "header"),
+        ("fold,A,B,C / 1,OOM,.5,.4 / 2,.6,.3,.2 / 3,.7,.3,.2", "line 2: 'OOM' is not a score"),
         ("A,B,C / .8,NA,.6 / NA,.7,.5", "must name the data sets"),
         ("A,B,C\n0.1,0.2,0.3\n", "must name the data sets"),
         ("d;A;B\nx;1,234;2,345\n", "decimals or thousands"),
