@@ -151,7 +151,10 @@ def _score_columns(
             deviations[owner] = i
     scores = chosen or _without(free, list(deviations.values()))
     headed = [i for i in scores if names.heads(headings[i], "score")]
-    if headed and has_all_names and not (chosen or choices.columns_are):
+    rivals = [
+        i for i in _without(scores, headed) if not names.is_a(headings[i], "summary", "count")
+    ]
+    if headed and (has_all_names or not rivals) and not (chosen or choices.columns_are):
         scores = headed
     if not scores:
         raise table.error("found no column of scores")

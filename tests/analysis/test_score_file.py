@@ -136,6 +136,7 @@ def long(metrics, a, b):
         ("dataset,SVM,Rank-SVM / x,.8,.7", {"Score": "SVM Rank-SVM"}),
         ("dataset,A,B / x,95,90.5 / y,80,70.5", A_B),
         (",A,B / 0,41,35 / 1,47,38", A_B),
+        ("method,score,n_features / A,.8,30 / B,.7,40", A_B),
         (",accuracy / A,.9 / B,.8", {"accuracy": "A B"}),
         ("dataset,method,score / é,A,.8 / e\u0301,B,.7", A_B),
         ("d,A,SD-SVM / x,.8,.9", {"Score": "SD-SVM A"}),
