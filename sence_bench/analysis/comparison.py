@@ -186,7 +186,7 @@ class Comparison:
                 "as the tie rules differ there": [
                     self.marked(name) for name in unranked if name in mixed
                 ],
-                "having scores on too few data sets": [
+                "as they have scores on too few data sets": [
                     name for name in self.methods if name not in ranking.methods
                 ],
             }

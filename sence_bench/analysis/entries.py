@@ -67,7 +67,7 @@ def choose_entries(
         entries = pd.concat([_named(entries[is_shown]), entries[~is_shown]]).sort_index()
     renamed = entries.copy()
     for old, new in rename.items():
-        family = find_entries(old, entries, "to rename, nor such a data set or metric")
+        family = find_entries(old, entries, "to rename, and no data set or metric of that name")
         for entry in family.itertuples():
             title = _marked(new.removesuffix("‡").removesuffix("*"), entry)
             renamed.at[entry.Index, "title"] = title

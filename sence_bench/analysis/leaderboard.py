@@ -103,10 +103,10 @@ def _left_out_notes(
 ) -> Iterator[str]:
     datasets = list(has_result.index)
     if unfinished := [name for name in every.datasets if name not in datasets]:
-        yield f"Left out, being unfinished: {listed(unfinished, 20)}."
+        yield f"These data sets are unfinished, and are left out: {listed(unfinished, 20)}."
     counts = has_result.sum().items()
     if short := [f"{name} ({n} of {len(datasets)})" for name, n in counts if n < len(datasets)]:
-        yield f"Not ranked, having finished too few of the data sets: {listed(short, 40)}."
+        yield f"Not ranked, because they lack some of the data sets: {listed(short, 40)}."
     ranked = {ranking.metric: ranking.datasets for ranking in rankings}
     for metric in every.metrics:
         if lacking := [name for name in datasets if name not in ranked.get(metric, ())]:

@@ -36,7 +36,7 @@ def rank(
     has_result = means.notna()
     over = folds.loc[folds["status"].isin(OVER_LIMIT.values()), ["dataset", "method"]]
     for dataset, method in over.drop_duplicates().to_numpy():
-        # Where no method has a score, there is no last place.
+        # A metric that no method has on a data set has no last place there.
         has_result.at[dataset, method] = means.loc[dataset].notna().any()
 
     with_results = has_result.columns[has_result.any()]
@@ -46,7 +46,7 @@ def rank(
     if len(methods) < 2:
         methods = with_results
 
-    is_ranked = has_result[methods].all(axis=1)
+    is_ranked = has_result[methods].all(axis=1) & means[methods].notna().any(axis=1)
     is_ranked &= ~is_ranked.index.isin(with_mixed_ties(folds, metric, methods))
     return Ranking(metric, alpha, means.loc[is_ranked, methods])
 

@@ -121,8 +121,9 @@ def _drifts(folds: pd.DataFrame) -> pd.Series:
     metrics = list(folds.columns.intersection(list(METRICS)))
     copies = folds.loc[folds.duplicated(_FOLD, keep=False), [*_FOLD, "from", *metrics]]
     pairs = copies.merge(copies, on=_FOLD, suffixes=("", " again"))
-    pairs[metrics] -= pairs[[f"{name} again" for name in metrics]].to_numpy()
-    means = pairs.fillna(0).groupby(["trial", "from", "from again"])[metrics].mean()
+    again = pairs[[f"{name} again" for name in metrics]].to_numpy()
+    pairs[metrics] = (pairs[metrics] - again).fillna(0)
+    means = pairs.groupby(["trial", "from", "from again"])[metrics].mean()
     return means.abs().max(axis=1).groupby("trial").max()
 
 
@@ -136,7 +137,7 @@ def _status(folds: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
     """Each rule overrides those above it."""
     trials = folds.groupby("trial")
     status = pd.Series(OK, folds.index, dtype=object)
-    status[trials["code_hash"].transform("nunique") > 1] = "partly stale"
+    status[trials["code_hash"].transform("nunique") > 1] = "mixed code versions"
 
     n_folds, planned = trials["fold"].transform("size"), _n_planned(folds)
     counts = n_folds.astype(str) + " of " + planned.astype(str) + " folds"

@@ -29,7 +29,7 @@ def _parser() -> Parser:
     parser.add_argument(
         "--shipped",
         metavar="NAME",
-        help="set them beside the results in the package: core, large or sence_paper",
+        help="add the results that come with the package: core, large or sence_paper",
     )
     parser.add_argument(
         "--control",

@@ -4,6 +4,7 @@ import argparse
 from typing import NoReturn
 
 from sence_bench._utils.errors import InputError
+from sence_bench.analysis.options import ReportOptions
 
 
 class Parser(argparse.ArgumentParser):
@@ -20,8 +21,6 @@ class Parser(argparse.ArgumentParser):
 
 def _level(text: str) -> float:
     try:
-        if 1e-6 <= (alpha := float(text)) <= 0.5:
-            return alpha
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"must be a number from 0.000001 to 0.5, not {text!r}")
+        return ReportOptions.read(alpha=text).alpha
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

@@ -56,9 +56,11 @@ def label_table(name: str, dataset: str, results: pd.DataFrame, decimals: int) -
 
 
 def labels_csv(results: pd.DataFrame) -> str:
-    numbers = {name: results[name].map("{:.10g}".format, "ignore") for name in _MEASURES}
-    cells = results.assign(**numbers).astype(object).fillna("").astype(str)
-    return csv_text([_COLUMNS, *cells.to_numpy().tolist()])
+    lines = [_COLUMNS]
+    for dataset, method, label, support, *values in results.itertuples(index=False):
+        numbers = ["" if math.isnan(value) else f"{value:.10g}" for value in values]
+        lines.append([dataset, method, label, str(support), *numbers])
+    return csv_text(lines)
 
 
 def _cells(values: list[float], decimals: int) -> list[Cell]:

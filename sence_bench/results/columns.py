@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sence_bench._utils.hashing import canonical_json
@@ -81,6 +82,7 @@ def _read_own_metrics(cell: str) -> dict[str, dict[str, str]]:
 
 
 def _of_setting(setting: Setting) -> Kind:
+    @cache  # thousands of rows share a few values
     def read(cell: str) -> Any:
         if not cell and "." in setting.column:
             return setting.default

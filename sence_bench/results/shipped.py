@@ -1,4 +1,4 @@
-"""The results that come with the package, and which of a user's folds may stand beside them."""
+"""The results that come with the package, and which of a user's folds are comparable with them."""
 
 import shlex
 from collections.abc import Sequence
@@ -95,10 +95,14 @@ def set_beside(
             f"Your results cover {len(shared)} of the {len(datasets)} data sets of {name}."
         )
     if foreign:
-        notes.append(f"Left out, having no shipped {name} results: {', '.join(foreign)}.")
+        notes.append(
+            f"Left out, because {name} does not have these data sets: {', '.join(foreign)}."
+        )
     if unlike:
         places = ", ".join(map(" on ".join, unlike))
-        notes.append(f"Left out, not following the protocol of {name}: further runs of {places}.")
+        notes.append(
+            f"Some runs of {places} do not follow the protocol of {name}, and are left out."
+        )
     return [*kept, *(row for row in shipped if row["dataset"] in shared)], notes
 
 

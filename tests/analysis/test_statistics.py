@@ -121,6 +121,7 @@ def test_a_sampled_p_agrees_with_scipys_permutation_test_and_has_no_floor():
 
 
 @pytest.mark.parametrize("k", range(2, 9))
+@pytest.mark.slow
 def test_without_any_difference_the_tests_reject_at_most_at_their_level(k):
     generator, n_tables = np.random.default_rng(k), 200
     error = math.sqrt(0.05 * 0.95 / n_tables)

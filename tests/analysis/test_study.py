@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.published import published_table
+from sence_bench.analysis.ranking import rank
 from sence_bench.cli import main
 from sence_bench.metrics import METRICS
 from sence_bench.report.paper import match_published
@@ -31,9 +33,27 @@ def test_an_unfinished_run_is_missing_and_its_data_set_unranked(load):
     assert comparison.page_notes[-1].endswith("has a score there: c.")
 
 
+def test_a_data_set_is_not_ranked_if_every_ranked_method_passed_a_limit_on_it():
+    rows = [(d, m, "ok", loss) for d in "abc" for m, loss in (("A", 0.1), ("B", 0.2))]
+    rows += [
+        ("d", "A", "out of time", None),
+        ("d", "B", "out of memory", None),
+        ("d", "C", "ok", 0),
+    ]
+    ranking = rank(pd.DataFrame(rows, columns=["dataset", "method", "status", LOSS.name]), LOSS)
+    assert (ranking.datasets, ranking.average) == (["a", "b", "c"], {"A": 1, "B": 2})
+
+
+def test_an_own_metric_may_be_named_like_a_column_of_the_analysis(tmp_path):
+    own = '{"status": {"title": "Status", "direction": "lower", "code": "c"}}'
+    runs = (run("a", m, status=x, own_metrics=own) for m, x in (("sence", 2.0), ("lift", 1.0)))
+    (ranking,) = compared(write_folds(tmp_path, *runs), metrics="status").rankings
+    assert ranking.average == {"LIFT": 1, "SENCE": 2}
+
+
 def test_folds_from_two_versions_of_the_code_are_not_averaged(load):
     results = load(run("a", "lift")[:5], run("a", "lift", code_hash="new")[5:])
-    assert results.status.at["a", "LIFT"] == "partly stale"
+    assert results.status.at["a", "LIFT"] == "mixed code versions"
 
 
 def test_a_side_experiment_leaves_the_ranks_and_not_the_data_sets(load):
@@ -56,6 +76,7 @@ def test_only_the_same_folds_are_paired(load, change, sign):
     assert (test and test.sign) == sign
 
 
+@pytest.mark.slow
 def test_each_rival_meets_the_control_with_its_base_learner(tmp_path):
     comparison = compared(write_folds(tmp_path, *published_runs("table_6")))
     controls = comparison.t_test_controls
@@ -109,6 +130,7 @@ def test_a_whole_copy_is_preferred_to_an_unfinished_one(tmp_path):
     assert compared(x, y).means[LOSS.name].at["a", "LIFT"] == pytest.approx(0.101)
 
 
+@pytest.mark.slow
 def test_two_committed_studies_share_one_lift():
     comparison = compared(RESULTS / "sence_paper", RESULTS / "equal_ratio")
     assert [name for name in comparison.methods if "LIFT" in name] == [
@@ -150,6 +172,7 @@ def test_a_chosen_method_stays_in_the_ranks_on_the_sets_that_all_share(load, opt
 
 
 @pytest.mark.parametrize("table", ["tables_3_4", "table_6"])
+@pytest.mark.slow
 def test_only_the_papers_own_studies_keep_a_place_for_the_unavailable_set(load, table):
     runs, four = published_runs(table), {"emotions", "enron", "image", "corel5k"}
     assert "nus_wide_c" in load(*runs).datasets
@@ -178,6 +201,7 @@ def test_a_bad_file_is_refused(load, column, message):
         load(run("a", "lift", **column))
 
 
+@pytest.mark.slow
 def test_a_metric_that_is_not_stored_is_noted_only_if_it_was_asked_for(tmp_path):
     lift = [{**fold, "jaccard": 0.5} for fold in run("a", "lift")]
     x, y = write_folds(tmp_path / "x", run("a", "sence")), write_folds(tmp_path / "y", lift)

@@ -26,8 +26,8 @@ def test_only_shared_sets_are_kept_and_the_rest_is_named(out):
     assert results.ranks().coverage.to_dict() == {"sence": 1, "mine": 2, "lift": 3}
     assert results.notes[:3] == [
         "Your results cover 2 of the 3 data sets of core.",
-        "Left out, having no shipped core results: z.",
-        "Left out, not following the protocol of core: further runs of mine on a.",
+        "Left out, because core does not have these data sets: z.",
+        "Some runs of mine on a do not follow the protocol of core, and are left out.",
     ]
 
 
@@ -95,6 +95,7 @@ def test_the_option_of_a_report_adds_them_too(out):
 
 
 @pytest.mark.usefixtures("real_data")
+@pytest.mark.slow
 def test_a_new_method_meets_the_real_shipped_folds_and_nothing_else_is_fitted(workspace):
     words = ["--config-dir", "conf", "experiment=core", "dataset=flags", "algorithm=toy"]
     assert workspace.run(*words, defaults=()).fits == len(workspace.records()) == 10

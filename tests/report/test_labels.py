@@ -29,6 +29,7 @@ def lines_of(study, name):
         return list(csv.reader(file))
 
 
+@pytest.mark.slow
 def test_each_label_is_shown_by_name_for_the_methods_that_have_records(study):
     assert lines_of(study, "labels")[:6] == [
         ["Metric", "Label", "Support", "right", "wrong"],
@@ -40,6 +41,7 @@ def test_each_label_is_shown_by_name_for_the_methods_that_have_records(study):
     ]
 
 
+@pytest.mark.slow
 def test_a_damaged_record_costs_only_its_own_results(study):
     (study / "records/aa/aa.npz").write_bytes(b"cut short")
     header, first, *others = lines_of(study, "per_label")

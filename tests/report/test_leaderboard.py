@@ -69,6 +69,7 @@ def test_ranks_and_wins_by_hand_with_limits_ranking_last(core):
     assert leaderboard.passed_limits("B") == {"c": "memory"}
 
 
+@pytest.mark.slow
 def test_a_passed_limit_ranks_last_in_a_report_and_in_python_too(tmp_path, capsys):
     runs = [timed(d, m, loss) for d in "ab" for m, loss in zip("ABC", (0.1, 0.2, 0.3), strict=True)]
     write_limits(write_folds(tmp_path, *runs), ("b", "A", "memory", 1))
@@ -88,6 +89,7 @@ def test_the_suites_limits_hold_in_python_too(core, tmp_path):
     assert ranks == load(tmp_path / "out")[0].rankings[0].average == {"A": 1.5, "Mine": 1.5}
 
 
+@pytest.mark.slow
 def test_python_and_the_leaderboard_rank_the_shipped_large_suite_alike():
     ranks = load_results(shipped="large").ranks()
     leaderboard = load_leaderboard([], "large", ReportOptions())
@@ -104,7 +106,7 @@ def test_who_is_unfinished_or_had_tighter_limits_is_not_ranked_and_costs_no_set(
     write_limits(write_folds(core, *runs[:-1], runs[-1][:1]), ("a", "C", "time", 5))
     leaderboard, by_name = load()
     assert (list(by_name), leaderboard.comparison.datasets) == (["A", "B"], ["a", "b"])
-    assert "too few of the data sets: C (1 of 2) and D (1 of 2)." in leaderboard.notes[0]
+    assert "lack some of the data sets: C (1 of 2) and D (1 of 2)." in leaderboard.notes[0]
 
 
 def test_a_gap_is_significant_from_nemenyis_critical_difference(core):
@@ -149,6 +151,7 @@ def crowd(core, tmp_path):
     return write_folds(tmp_path / "out", *own)
 
 
+@pytest.mark.slow
 def test_the_three_views_agree_and_names_stay_text(crowd, capsys):
     assert main(["leaderboard", str(crowd), "--metrics", "coverage"]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
@@ -162,6 +165,7 @@ def test_the_three_views_agree_and_names_stay_text(crowd, capsys):
     assert {link[:5] for link in re.findall(r'<\w[^>]* (?:src|href)="?([^">]*)', page)} == {"data:"}
 
 
+@pytest.mark.slow
 def test_no_names_overlap_in_the_figure_even_where_all_ranks_tie(core):
     write_folds(core, *(timed("a", f"M{i} " + "long " * (i % 9), 0.2) for i in range(35)))
     standings = load()[0].standings
@@ -178,6 +182,7 @@ def test_no_names_overlap_in_the_figure_even_where_all_ranks_tie(core):
     "snap" in (shutil.which("chromium") or "snap"),
     reason="no Chromium that may read temporary files",
 )
+@pytest.mark.slow
 def test_the_page_sorts_in_a_browser_and_leaves_other_machines_times_last(crowd, tmp_path):
     main(["leaderboard", str(crowd), "--metrics", "coverage"])
     page = crowd / "leaderboard/leaderboard.html"

@@ -22,6 +22,7 @@ def table(directory, name, *options):
         return list(csv.reader(file))
 
 
+@pytest.mark.slow
 def test_order_names_and_digits(study):
     options = ["--methods", "wrap,mine", "--datasets", "c,a", "--metrics", "micro_f1,coverage"]
     options += ["--rename", "mine=Ours,wrap=W", "--rename", "c=Cats,coverage=Cov", "--digits", "1"]
@@ -35,6 +36,7 @@ def test_order_names_and_digits(study):
     ]
 
 
+@pytest.mark.slow
 def test_options_come_from_a_file_and_the_command_line_overrides_them(study):
     (study / "paper.yaml").write_text(
         "methods: [lift, mine]\nmetrics: coverage\nrename: {mine: No, wrap: W}\n"
@@ -49,6 +51,7 @@ def test_options_come_from_a_file_and_the_command_line_overrides_them(study):
     ]
 
 
+@pytest.mark.slow
 def test_on_one_data_set_methods_as_columns_gives_a_line_for_each_metric(study):
     options = ["--datasets", "b", "--metrics", "coverage", "--methods", "sence", "--digits", "1"]
     lines = table(study, "scores", *options, "--methods-as", "columns")
@@ -64,6 +67,7 @@ def test_an_entry_is_chosen_and_renamed_by_its_name_in_the_tables(tmp_path):
     assert compared(tmp_path, rename={"lift": "L"}).methods[0] == "L (x=1, y=1)"
 
 
+@pytest.mark.slow
 def test_ranks_at_each_value_of_a_swept_setting(tmp_path):
     losses = {("sence", 2): 0.1, ("lift", 2): 0.2, ("sence", 5): 0.4, ("lift", 5): 0.3}
     write_folds(tmp_path, *(run(d, m, v, n_folds=n) for d in "ab" for (m, n), v in losses.items()))
@@ -74,6 +78,7 @@ def test_ranks_at_each_value_of_a_swept_setting(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_method_without_the_swept_parameter_is_ranked_at_every_value(tmp_path):
     runs = [run("a", "lift", ratio, params={"ratio": ratio}) for ratio in (0.1, 0.4)]
     write_folds(tmp_path, *runs, run("a", "llsf", 0.2))

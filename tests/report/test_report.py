@@ -37,6 +37,7 @@ def odd(tmp_path_factory):
     return report(write_folds(tmp_path_factory.mktemp("odd"), *runs))
 
 
+@pytest.mark.slow
 def test_names_stay_text(odd):
     page = (odd / "index.html").read_text(encoding="utf-8")
     assert "a_b &amp; &lt;i&gt;50%&lt;/i&gt; $x" in page
@@ -48,6 +49,7 @@ def test_names_stay_text(odd):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.slow
 def test_the_latex_compiles(odd, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", f"-output-directory={tmp_path}", "all.tex"]
     done = subprocess.run(command, cwd=odd / "tables", capture_output=True, check=False)
@@ -55,6 +57,7 @@ def test_the_latex_compiles(odd, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@pytest.mark.slow
 def test_the_page_renders(odd, tmp_path):
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
     flags += ["--disable-background-networking", "--disable-component-update"]
@@ -66,6 +69,7 @@ def test_the_page_renders(odd, tmp_path):
     assert "Content Security Policy" not in done.stderr  # logged for any attempt to fetch
 
 
+@pytest.mark.slow
 def test_a_report_repeats_byte_for_byte_and_drops_only_its_own_stale_files(odd, tmp_path):
     again = report(write_folds(tmp_path, run("a", "x"), run("a", "y")))
     (again / "tables" / "mine.tex").write_text("kept")
@@ -87,6 +91,7 @@ def test_a_report_repeats_byte_for_byte_and_drops_only_its_own_stale_files(odd, 
         ("abcdef", [0.1, 0.2, 0.3], "∞"),
     ],
 )
+@pytest.mark.slow
 def test_degenerate_results_are_named_as_such(tmp_path, datasets, losses, words):
     runs = [run(d, f"m{i}", loss, noise=0) for d in datasets for i, loss in enumerate(losses)]
     page = (report(write_folds(tmp_path, *runs)) / "index.html").read_text(encoding="utf-8")
@@ -118,6 +123,7 @@ def test_no_text_of_a_diagram_overlaps_or_is_clipped(tmp_path, k):
     assert all(figure.bbox.contains(*point) for box in boxes for point in box.corners())
 
 
+@pytest.mark.slow
 def test_a_large_sweep_gets_a_map_and_no_diagram(tmp_path):
     runs = sweep_runs("ab", lambda ratio, count: ratio / 2, [0.1, 0.2, 0.4], range(1, 11))
     figures = report(write_folds(tmp_path, *runs)).glob("figures/*.pdf")
@@ -143,6 +149,7 @@ def test_a_terminal_without_arrows_still_gets_the_answer(tmp_path, monkeypatch):
     assert "On x, B has the best mean." in (tmp_path / "shown").read_text()
 
 
+@pytest.mark.slow
 def test_a_script_writes_what_it_can_and_names_what_is_absent(tmp_path, monkeypatch, capsys):
     write_folds(tmp_path / "sence_paper", *published_runs("tables_3_4"))
     items = ["table_4", "table_6"]

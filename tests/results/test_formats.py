@@ -42,6 +42,7 @@ def test_its_records_open_and_give_its_rows(fixture):
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.name)
+@pytest.mark.slow
 def test_a_report_reads_it_and_a_run_adds_to_it(workspace, fixture):
     shutil.copytree(fixture, workspace.path / "out")
     assert main(["report", "out"]) == 0
@@ -60,6 +61,7 @@ def test_a_whole_number_is_written_as_it_is_read_back(tmp_path):
 
 
 @pytest.mark.parametrize("file", COMMITTED, ids=lambda path: path.parent.name)
+@pytest.mark.slow
 def test_a_committed_file_is_written_back_whole(file, tmp_path):
     copy = Path(shutil.copy(file, tmp_path))
     rewrite(copy, lambda rows: rows)
@@ -68,6 +70,7 @@ def test_a_committed_file_is_written_back_whole(file, tmp_path):
         assert new["title"]
 
 
+@pytest.mark.slow
 def test_format_1_and_new_rows_are_paired(workspace, capsys):
     shutil.copytree(FIXTURES[0], workspace.path / "out")
     old = workspace.rows()[0]

@@ -27,6 +27,7 @@ def measured(workspace, request):
     return request.getfixturevalue("defined")
 
 
+@pytest.mark.slow
 def test_it_needs_no_refit_and_travels_with_the_file(measured):
     assert (measured.run().fits, measured.run().fits) == (3, 0)
     shutil.copy("out/folds.csv", "sent.csv")
@@ -48,6 +49,7 @@ def test_an_edit_reaches_every_row_or_empties_it(measured):
     ]
 
 
+@pytest.mark.slow
 def test_rows_without_it_are_missing_with_a_note(measured):
     fresh = sb.benchmark("toy", "toy", settings={"cv.folds": 3}, output="new", config_dir="conf")
     assert fresh.means(["right"]).notna().all(axis=None)

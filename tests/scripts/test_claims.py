@@ -11,6 +11,8 @@ from scripts.claims import (
 from scripts.verdicts import FAILS, HOLDS, UNCONFIRMED, UNTESTABLE, judge
 from tests.synthetic_folds import STAND_INS, run, sweep_runs, write_folds
 
+pytestmark = pytest.mark.slow
+
 BEST_FIRST = ["sence", "lift", "liftace", "llsf", "mlsf", "wrap", "lplc"]
 
 
