@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sence_bench.data.words import number_or_nan
+
 COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 
 
@@ -21,6 +23,14 @@ def is_numeric(dtype: Any) -> bool:
 def is_declared(column: pd.Series) -> bool:
     """Whether the source lists the column's values in order, as an ARFF header does."""
     return isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
+
+
+def counts_rows(column: pd.Series) -> bool:
+    """Whether these are whole numbers that all differ, as an index has."""
+    if not is_numeric(column.dtype) or not column.is_unique:
+        return False
+    numbers = column.to_numpy(float, na_value=np.nan)
+    return bool((numbers == numbers.round()).all())
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -50,6 +60,12 @@ def look_up(meanings: Sequence[Any] | np.ndarray, codes: np.ndarray, missing: An
 def as_texts(column: pd.Series, missing: str | None = "") -> np.ndarray:
     codes, texts = distinct(column)
     return np.array([*texts, missing], dtype=object)[codes]
+
+
+def as_numbers(codes: np.ndarray, texts: list[str], decimal_comma: bool) -> pd.Series:
+    """A numeric column, with NaN for every text that is not a number."""
+    numbers = [number_or_nan(text, decimal_comma) for text in texts]
+    return pd.Series(look_up(numbers, codes, missing=np.nan))
 
 
 def as_categories(codes: np.ndarray, texts: list[str], gaps: Collection[str]) -> pd.Series:

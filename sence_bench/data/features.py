@@ -8,7 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_categories, distinct, is_declared, is_numeric, look_up
+from sence_bench.data.cells import (
+    as_categories,
+    as_numbers,
+    counts_rows,
+    distinct,
+    is_declared,
+    is_numeric,
+)
 from sence_bench.data.encoder import Encoder
 from sence_bench.data.limits import check_shape
 from sence_bench.data.nominal import categories_of, spellings_in
@@ -17,7 +24,6 @@ from sence_bench.data.words import (
     IDENTIFIER_NAME,
     MISSING,
     is_number_or_gap,
-    number_or_nan,
     quoted,
     respelling_notes,
 )
@@ -105,8 +111,8 @@ def _examine(source: Source, name: str) -> tuple[pd.Series, str, list[str]]:
         return cells, ROW_IDENTIFIER, []
     column = cells if name in source.numeric else _typed(source, cells)
     if is_numeric(column.dtype):
-        counts_rows = is_named_so and len(column) > 2 and column.is_unique
-        return column, ROW_IDENTIFIER if counts_rows and (column % 1 == 0).all() else "", []
+        is_identifier = is_named_so and len(column) > 2 and counts_rows(column)
+        return column, ROW_IDENTIFIER if is_identifier else "", []
     is_text = not isinstance(cells.dtype, pd.CategoricalDtype)
     if is_text and all(map(_DATE_OR_TIME.fullmatch, column.cat.categories)):
         return column, _DATE, []
@@ -128,7 +134,7 @@ def _typed(source: Source, column: pd.Series) -> pd.Series:
     is_numbers = all(is_number_or_gap(text, comma) for text in texts)
     # A DataFrame's string 01234 is a code, and its string NA may be Namibia.
     if is_numbers and not (source.is_typed and any(map(_CODE.fullmatch, texts))):
-        return pd.Series(look_up([number_or_nan(text, comma) for text in texts], codes, np.nan))
+        return as_numbers(codes, texts, comma)
     return as_categories(codes, texts, MISSING - {"na"} if source.is_typed else MISSING)
 
 

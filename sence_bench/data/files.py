@@ -81,7 +81,8 @@ def _xml_beside(path: Path) -> Path | None:
     """``x.xml`` for ``x.arff``, ``x-train.arff.gz``, ``x-sparse-test.arff`` and the like."""
     found = {file.name.lower(): file for file in sorted(path.parent.glob("*.[xX][mM][lL]"))}
     stem, n_cut = plain_path(path).stem.lower(), 1
-    if (same := plain_path(path).with_suffix(".xml")).is_file() and same != path:
+    same = plain_path(path).with_suffix(".xml")
+    if same.is_file() and same != path:
         return same
     while n_cut:
         if f"{stem}.xml" in found:

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_categories, as_texts, distinct, look_up
+from sence_bench.data.cells import as_categories, as_numbers, as_texts, distinct, look_up
 from sence_bench.data.nominal import UNSEEN
 from sence_bench.data.readers.formats import read_features
 from sence_bench.data.readers.frame import read_frame
@@ -22,7 +22,6 @@ from sence_bench.data.words import (
     MISSING,
     find_name,
     is_number_or_gap,
-    number_or_nan,
     quoted,
 )
 
@@ -178,4 +177,4 @@ def _numbers(source: Source, name: str) -> pd.Series:
             f"{source.where(row)}: {name!r} must be a plain number, as in the training data, "
             f"not {quoted([texts[codes[row]]])}"
         )
-    return pd.Series(look_up([number_or_nan(text, comma) for text in texts], codes, np.nan))
+    return as_numbers(codes, texts, comma)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
-from sence_bench.data.cells import is_numeric
+from sence_bench.data.cells import counts_rows, is_numeric
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import (
     ROW_IDENTIFIER,
@@ -78,7 +78,8 @@ def read_table(
         notes.append(f"{path.name} has no header, so its columns are named by number")
     if has_header and options.header is None and _counts_columns(header):
         notes.append(f"took the numbers 0, 1, 2 at the top of {path.name} for its header")
-    has_index = any(header) and not header[0] and _counts_rows(table.get("column_1"))
+    # pandas and R write their index as a first column without a name.
+    has_index = any(header) and not header[0] and 0 in filled and counts_rows(table.iloc[:, 0])
     dialect = Dialect(has_header, decimal_comma, options.sheet)
     source = Source(
         names,
@@ -178,13 +179,6 @@ def _has_header(file: TableFile, options: ReadOptions, is_new: bool) -> bool:
 def _counts_columns(cells: list[str]) -> bool:
     """Whether these are 0, 1, 2 and so on, as pandas heads the columns that have no name."""
     return len(cells) > 2 and cells == [str(index) for index in range(len(cells))]
-
-
-def _counts_rows(column: pd.Series | None) -> bool:
-    """Whether an unnamed first column is the index that pandas and R write."""
-    if column is None or not is_numeric(column.dtype):
-        return False
-    return column.is_unique and bool((column % 1 == 0).all())
 
 
 def _is_mostly_numbers(cells: Iterable[str]) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.io import loadmat, matlab, whosmat
+from scipy.io.matlab._mio5 import varmats_from_mat  # not yet public in SciPy 1.13
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import library_errors
@@ -39,7 +40,7 @@ def _list(file: Any) -> dict[str, Variable]:
         found = whosmat(file)
     except TypeError:  # SciPy cannot list an object, such as a string or a table, so go one by one
         found = []
-        for _, variable in matlab.varmats_from_mat(file):
+        for _, variable in varmats_from_mat(file):
             with suppress(TypeError):
                 found += whosmat(variable)
     return {

@@ -48,9 +48,9 @@ def read_pairs(file: MatrixFile, options: ReadOptions) -> Source:
             f"train_target, test_data and test_target; found {quoted(file.variables) or 'none'}; "
             "name the features and the labels, as in dataset.variables=[X,Y] or [X,Y,Xtest,Ytest]"
         )
-    _check(file, names)
+    check_matrices(file, names)
     flip_data, flip_target = _orientation(file, names)
-    matrices = _load(file, names)
+    matrices = load_matrices(file, names)
     sources = [
         _labelled(
             matrices[data].T if flip_data else matrices[data],
@@ -66,9 +66,9 @@ def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int
     """Features alone, as rows by features unless only the other way gives one of ``widths``."""
     names = _given(file, options)[::2] or _usual_names(file.variables, (0,))
     names = names or _only_matrix(file, "features")
-    _check(file, names)
+    check_matrices(file, names)
     sources = []
-    for name, X in _load(file, names).items():
+    for name, X in load_matrices(file, names).items():
         flip = X.shape[0] in widths and (
             X.shape[1] not in widths or (options.like or Dialect()).is_transposed
         )
@@ -81,8 +81,8 @@ def read_labels(file: MatrixFile, n_rows: int) -> Source:
     """Labels alone, for features of ``n_rows`` rows."""
     names = _usual_names(file.variables, (1,))
     names = names if len(names) == 1 else _only_matrix(file, "labels")
-    _check(file, names)
-    (Y,) = _load(file, names).values()
+    check_matrices(file, names)
+    (Y,) = load_matrices(file, names).values()
     if Y.shape == (n_rows, n_rows) and not file.is_rows_first:
         raise InputError(f"{file.path}: the orientation is ambiguous, as {names[0]} is square")
     Y = Y.T if Y.shape[0] != n_rows == Y.shape[1] else Y
@@ -128,7 +128,7 @@ def _only_matrix(file: MatrixFile, role: str) -> list[str]:
     return names
 
 
-def _check(file: MatrixFile, names: list[str]) -> None:
+def check_matrices(file: MatrixFile, names: list[str]) -> None:
     for name in names:
         shape, kind = file.variables[name].shape, file.variables[name].kind
         if len(shape) != 2 or kind not in ("dense", "sparse") or not math.prod(shape):
@@ -136,7 +136,7 @@ def _check(file: MatrixFile, names: list[str]) -> None:
         check_shape(f"{file.path}, {name}", max(shape), min(shape), dense=kind == "dense")
 
 
-def _load(file: MatrixFile, names: list[str]) -> dict[str, Any]:
+def load_matrices(file: MatrixFile, names: list[str]) -> dict[str, Any]:
     matrices = file.load(names)
     if complex_names := [name for name in names if matrices[name].dtype.kind not in "biuf"]:
         raise InputError(f"{file.path}: {complex_names[0]} holds complex numbers")

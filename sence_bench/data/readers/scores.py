@@ -10,7 +10,7 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER, TableFile, open_table
 from sence_bench.data.readers.matlab import open_matlab
-from sence_bench.data.readers.matrices import MatrixFile
+from sence_bench.data.readers.matrices import MatrixFile, check_matrices, load_matrices
 from sence_bench.data.readers.numpy_arrays import open_numpy
 from sence_bench.data.words import quoted
 
@@ -35,15 +35,10 @@ def _read_matrices(file: MatrixFile, wanted: Shapes) -> dict[str, np.ndarray]:
     if shapes.get("fold") == wanted["fold"][::-1]:
         shapes["fold"] = wanted["fold"]
     names = [name for name in wanted if name in shapes]
-    for name in names:
-        kind = file.variables[name].kind
-        if kind not in ("dense", "sparse"):
-            raise InputError(f"{file.path}: {name} must be a matrix of numbers, not {kind}")
+    check_matrices(file, names)
     _check_shapes(file.path, shapes, wanted)
     matrices = {}
-    for name, matrix in file.load(names).items():
-        if matrix.dtype.kind not in "biuf":
-            raise InputError(f"{file.path}: {name} holds complex numbers")
+    for name, matrix in load_matrices(file, names).items():
         values = matrix.toarray() if sparse.issparse(matrix) else matrix
         matrices[name] = values.astype(float).reshape(wanted[name])
     return matrices

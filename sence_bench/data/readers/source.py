@@ -129,7 +129,7 @@ class Source:
                 return self.matrix[:, positions]
             return self.matrix.take(positions, axis=1)
         check_shape(self.path, self.n_rows, len(names), dense=True)
-        columns = [self.column(name).astype(float).to_numpy() for name in names]
+        columns = [self.column(name).to_numpy(float, na_value=np.nan) for name in names]
         # Filling some rows at a time is several times as fast, since they stay in the cache.
         X, step = np.empty((self.n_rows, len(names))), 2048
         for start in range(0, len(X) if names else 0, step):
