@@ -5,6 +5,7 @@ can tell none of these, and pads a short row in silence. What the cells mean is 
 """
 
 import csv
+import io
 import re
 import zipfile
 from collections import Counter
@@ -51,7 +52,7 @@ class TableFile:
         """Every row below the titles, the header included."""
         return _rows(self.path, self.lines, self.separator, self.sample[0].line - 1, strict=True)
 
-    def regular_text(self, first: int, width: int, least: int) -> tuple[bytes, np.ndarray]:
+    def regular_text(self, first: int, width: int, least: int) -> tuple[io.BytesIO, np.ndarray]:
         """The rows from line ``first`` on, each with ``width`` cells; and their line numbers.
 
         A row must have ``least`` cells, and nothing but empty ones beyond ``width``. Only the
@@ -76,7 +77,12 @@ class TableFile:
                 )
             pieces.append(f"{csv_line(cells[:width], self.separator)}\n".encode())
             is_row[start] = True
-        return b"".join([*pieces, text[starts[end] :]]), np.flatnonzero(is_row) + 1
+        if pieces:
+            rows = io.BytesIO(b"".join([*pieces, text[starts[end] :]]))
+        else:  # a clean file is not copied
+            rows = io.BytesIO(self.lines.text)
+            rows.seek(starts[end])
+        return rows, np.flatnonzero(is_row) + 1
 
 
 def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> pd.DataFrame:
@@ -189,12 +195,12 @@ def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
 def _n_cells(characters: np.ndarray, starts: np.ndarray, separator: str) -> np.ndarray:
     """Each line's number of cells, or 0 if it leaves a quote open."""
     is_separator = characters == ord(separator)
-    n_cells = np.add.reduceat(is_separator, starts, dtype=np.int32) + 1
+    n_cells = np.add.reduceat(is_separator, starts, dtype=np.uint16) + 1
     quotes = np.flatnonzero(characters == ord('"'))
     line_of = np.searchsorted(starts, quotes, side="right") - 1
     is_open = np.bincount(line_of, minlength=len(starts)) % 2 == 1
     is_paired = ~is_open[line_of]
-    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=np.int32)[::2]
+    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=np.uint16)[::2]
     np.subtract.at(n_cells, line_of[is_paired][::2], n_quoted)
     return np.where(is_open, 0, n_cells)
 

@@ -200,8 +200,12 @@ class Encoder:
         for name, categories in self.fitted_categories.items():
             origins += [name] * len(categories.encoded_names(name))
         order = np.argsort(pd.Index(self.features).get_indexer(origins), kind="stable")
-        X = X[:, order] if sparse.issparse(X) else X.take(order, axis=1)
-        return _as_matrix(X, self.is_sparse)
+        if self.is_sparse:
+            return _as_matrix(X[:, order], is_sparse=True)
+        X = _as_matrix(X, is_sparse=False)
+        for start in range(0, len(X), 256):  # in place, which spares a copy of X
+            X[start : start + 256] = X[start : start + 256].take(order, axis=1)
+        return X
 
     def _as_encoded(self, source: Source) -> Matrix | None:
         """The rows of a matrix that has the columns of X, before or after the PCA; else None."""

@@ -4,6 +4,7 @@ pandas parses dense rows. liac-arff splits sparse and quoted ones, but its own h
 refuses several published files.
 """
 
+import io
 import math
 import re
 from array import array
@@ -108,7 +109,7 @@ def _read_dense(
             line = csv_line(_GAP if cell is None else cell for cell in cells)
         lines.append(line)
     is_text = [name in as_text or values is not None for name, values in header.values.items()]
-    text, shape = "\n".join([*lines, ""]).encode(), (len(lines), len(names))
+    text, shape = io.BytesIO("\n".join([*lines, ""]).encode()), (len(lines), len(names))
     table = parse_rows(source.path, text, shape, np.flatnonzero(is_text).tolist(), _GAP)
     table.columns = pd.Index(names)
     typed = {}

@@ -96,7 +96,7 @@ def read_table(
 
 def parse_rows(
     path: Path,
-    text: bytes,
+    text: io.BytesIO,
     shape: tuple[int, int],
     as_text: Collection[int],
     gap: str | None = None,
@@ -108,17 +108,18 @@ def parse_rows(
     """
     n_rows, width = shape
     check_shape(path, n_rows, width, dense=True)
-    kept = set(as_text)
+    kept, start = set(as_text), text.tell()
     text_gaps, number_gaps = ([gap], [gap]) if gap else ([], _NUMBER_GAPS)
     # The first rows show most columns of text. One that starts further down costs another pass.
     n_read = min(n_rows, 100)
     while True:
+        text.seek(start)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 warnings.simplefilter("error", pd.errors.ParserWarning)
                 table = pd.read_csv(
-                    io.BytesIO(text),
+                    text,
                     names=range(width),
                     index_col=False,
                     nrows=n_read,
