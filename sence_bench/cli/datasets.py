@@ -107,9 +107,11 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
 
 
 def _statistics(dataset: "Dataset", standing: str) -> Table:
-    from sence_bench.data.statistics import published_table_2, table_2
+    from sence_bench.analysis.published import published_table
+    from sence_bench.data.statistics import table_2
 
-    published = published_table_2().get(dataset.name) if standing != "user" else None
+    rows = {row["dataset"]: row for row in published_table("table_2")}
+    published = rows.get(dataset.name) if standing != "user" else None
     table = Table("", box=None, pad_edge=False, show_header=published is not None)
     for title in ("These data", "The paper") if published else ("",):
         table.add_column(title, justify="right")

@@ -130,7 +130,7 @@ class Encoder:
         check_shape(f"{source.path}, as numbers", source.n_rows, width, not self.is_sparse)
         if self.transformer is None:
             return _as_matrix(source.numbers(self.features), self.is_sparse)
-        if source.matrix is None:
+        if not self.is_sparse:
             return self.encode(self.table_of(source))
         nominal = source.frame(list(self.fitted_categories))
         encoded = self.transformer.named_transformers_["nominal"].transform(nominal)

@@ -1,15 +1,22 @@
-"""Label columns as 0 and 1."""
+"""The labels: which columns or which second file they are, and their values as 0 and 1."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import distinct, is_declared, look_up
+from sence_bench.data.cells import as_texts, distinct, is_declared, look_up
 from sence_bench.data.limits import check_shape
-from sence_bench.data.readers.source import Source
+from sence_bench.data.readers.formats import read_labels
+from sence_bench.data.readers.source import ReadOptions, Source, join
+from sence_bench.data.recipe import LabelChoice
 from sence_bench.data.tags import holds_tags, tag_labels
-from sence_bench.data.words import MISSING, quoted, truth
+from sence_bench.data.words import MISSING, find_name, number_or_nan, quoted, truth
 
 
 class Labels(NamedTuple):
@@ -74,3 +81,139 @@ def _relevance(source: Source, name: str, is_alone: bool) -> np.ndarray:
     if is_alone:
         message += "; if these are tags, give dataset.tag_separator, such as space or '|'"
     raise InputError(message)
+
+
+def lone_label(names: list[str], choice: LabelChoice) -> str | None:
+    """The label column if there is only one. It may hold tags, so it is to be read as text."""
+    if isinstance(choice, list) and len(choice) == 1:
+        return find_name(names)(choice[0])
+    if choice == 1:
+        return names[0]
+    return names[-1] if choice == -1 else None
+
+
+def choose_labels(source: Source, choice: LabelChoice) -> tuple[dict[str, str], list[str]]:
+    """Each label's column with its name, and a note if the file itself says otherwise.
+
+    The user's choice comes first, then an XML file beside the data, then the file's own header.
+    """
+    if isinstance(choice, Path):
+        found = find_columns(source, _xml_names(choice), choice.name)
+        chosen = {column: found[column] for column in source.names if column in found}
+    elif isinstance(choice, list):
+        chosen = find_columns(source, choice, "labels")
+    else:
+        columns = source.declared_labels if choice is None else _counted_labels(source, choice)
+        if columns is None:
+            raise InputError(
+                f"{source.path}: nothing says which columns are labels"
+                + "".join(f" ({note})" for note in source.notes)
+                + "; give dataset.labels (--labels; labels= in Python) as 6 for the first six "
+                "columns, -6 for the last six, a list of names such as [rock,pop], a Mulan "
+                "XML file, or a second file that holds the labels"
+            )
+        chosen = {column: column for column in columns}
+    if source.declared_labels is None or set(source.declared_labels) == set(chosen):
+        return chosen, []
+    told = choice.name if isinstance(choice, Path) else "the labels argument"
+    return chosen, [f"took the labels from {told}; the header of {source.path.name} names others"]
+
+
+def find_columns(source: Source, names: Sequence[str], told_by: str) -> dict[str, str]:
+    """Each name under its column: the one spelled so, else the only one spelled nearly so."""
+    find, found, unknown = find_name(source.names), {}, []
+    for name in names:
+        column = find(name)
+        if column is None:
+            unknown.append(name)
+        elif column in found:
+            raise InputError(f"{source.path}: {told_by} names {name!r} twice")
+        else:
+            found[column] = name
+    if unknown:
+        raise InputError(
+            f"{source.path}: {told_by} names {quoted(unknown)}, but there is no such column; "
+            f"the columns are {quoted(source.names, 12)}"
+        )
+    return found
+
+
+def _counted_labels(source: Source, count: int) -> list[str]:
+    """MEKA's convention: 6 means the first six columns, and -6 the last six."""
+    names = source.names[source.n_index_columns :]
+    if not 0 < abs(count) < len(names):
+        raise InputError(
+            f"{source.path}: the number of labels must be from 1 to {len(names) - 1}, as there "
+            f"are {len(names)} columns, but is given as {count}"
+        )
+    return names[:count] if count > 0 else names[count:]
+
+
+def _xml_names(path: Path) -> list[str]:
+    """Every ``<label>``, however deeply it is nested."""
+    try:
+        elements = ElementTree.parse(path).iter()
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(f"{path}: not well-formed XML: {error}") from error
+    names = [e.get("name", "") for e in elements if e.tag.rpartition("}")[2].lower() == "label"]
+    if not names or not all(names):
+        raise InputError(f'{path}: expected a <label name="..."> for each label')
+    return list(dict.fromkeys(names))
+
+
+def labels_of_files(
+    paths: list[Path], features: list[Source], options: ReadOptions, tag_separator: str | None
+) -> tuple[Labels, list[str]]:
+    """The labels, and the identifier that matched them to the features' rows, if there is one."""
+    found = [_read_label_file(*pair, options) for pair in zip(paths, features, strict=True)]
+    source = reduce(join, (source for source, _ in found))
+    keys = sorted({key for _, key in found if key})
+    if not source.names:
+        raise InputError(f"{source.path}: expected labels beside {quoted(keys)}")
+    labels = label_matrix(source, {name: name for name in source.names}, tag_separator)
+    matched = f"by {quoted(keys)}" if keys else "row by row"
+    origin = f"{labels.origin} of {source.path.name}, matched {matched}"
+    return labels._replace(origin=origin, notes=source.notes + labels.notes), keys
+
+
+def _read_label_file(path: Path, features: Source, options: ReadOptions) -> tuple[Source, str]:
+    """The labels in the order of the features' rows, and the column that matched them, if any."""
+    labels = read_labels(path, options, features.n_rows)
+    if labels.n_rows != features.n_rows:
+        raise InputError(
+            f"{path} has {labels.n_rows:,} rows of labels, but {features.path} has "
+            f"{features.n_rows:,} of features; each row needs its labels, and if either file has "
+            "a header, so should the other"
+        )
+    if not labels.is_named:
+        return labels.renamed([f"label_{index + 1}" for index in range(len(labels.names))]), ""
+    ours = {name.casefold(): name for name in features.names}
+    shared = [name for name in labels.names if name.casefold() in ours]
+    if not shared:
+        return labels, ""
+    key = ours[shared[0].casefold()]
+    row_of = {text: row for row, text in enumerate(_keys(labels, shared[0]))}
+    wanted = _keys(features, key)
+    if len(shared) > 1 or min(len(row_of), len(set(wanted))) < labels.n_rows:
+        raise InputError(
+            f"{path} and {features.path} both have {quoted(shared)}; "
+            "they may share only one column, an identifier that differs in every row"
+        )
+    for row, text in enumerate(wanted):
+        if text not in row_of:
+            raise InputError(f"{features.where(row)}: {path} has no labels for {text!r}")
+    order = [row_of[text] for text in wanted]
+    names = [name for name in labels.names if name not in shared]
+    (part,) = labels.parts
+    part = replace(part, positions=np.asarray(part.positions)[order])
+    table = labels.frame(names).iloc[order].reset_index(drop=True)
+    return Source(names, [part], table, notes=labels.notes), key
+
+
+def _keys(source: Source, name: str) -> list[str | float]:
+    """A number is compared as a number, since either file may have been read as numbers."""
+    texts = as_texts(source.column(name)).tolist()
+    numbers = map(number_or_nan, texts)
+    return [
+        text if np.isnan(number) else number for text, number in zip(texts, numbers, strict=True)
+    ]

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,13 @@ from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import Matrix
 from sence_bench.data.features import choose_features
 from sence_bench.data.files import Files
-from sence_bench.data.label_choice import choose_labels, find_columns, lone_label
-from sence_bench.data.label_file import read_label_file
-from sence_bench.data.labels import Labels, label_matrix
+from sence_bench.data.labels import (
+    choose_labels,
+    find_columns,
+    label_matrix,
+    labels_of_files,
+    lone_label,
+)
 from sence_bench.data.readers.formats import format_of, read_features, read_labelled
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.libsvm import read_libsvm
@@ -31,7 +34,7 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     dropped = find_columns(source, recipe.drop, "drop")
     notes = [*files.notes, *source.notes]
     if files.label_files:
-        labels, keys = _labels_of_files(files.label_files, sources, recipe, options)
+        labels, keys = labels_of_files(files.label_files, sources, options, recipe.tag_separator)
         chosen: dict[str, str] = {}
         dropped |= find_columns(source, keys, "the labels' file")
     else:
@@ -112,21 +115,6 @@ def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> l
     for path in files.paths:
         sources.append(read(path, _options(recipe, sources[0] if sources else None), choose_text))
     return sources
-
-
-def _labels_of_files(
-    paths: list[Path], features: list[Source], recipe: Recipe, options: ReadOptions
-) -> tuple[Labels, list[str]]:
-    """The labels, and the identifier that matched them to the features' rows, if there is one."""
-    found = [read_label_file(*pair, options) for pair in zip(paths, features, strict=True)]
-    source = reduce(join, (source for source, _ in found))
-    keys = sorted({key for _, key in found if key})
-    if not source.names:
-        raise InputError(f"{source.path}: expected labels beside {quoted(keys)}")
-    labels = label_matrix(source, {name: name for name in source.names}, recipe.tag_separator)
-    matched = f"by {quoted(keys)}" if keys else "row by row"
-    origin = f"{labels.origin} of {source.path.name}, matched {matched}"
-    return labels._replace(origin=origin, notes=source.notes + labels.notes), keys
 
 
 def _n_train(source: Source, recipe: Recipe) -> int | None:

@@ -1,10 +1,7 @@
 """The statistics of the SENCE paper's Table II."""
 
-import csv
-
 import numpy as np
 
-from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.data.dataset import Dataset
 
 
@@ -22,9 +19,3 @@ def table_2(dataset: Dataset) -> dict[str, float]:
         "label_sets": n_label_sets,
         "label_set_share": n_label_sets / n_rows,
     }
-
-
-def published_table_2() -> dict[str, dict[str, str]]:
-    """Each data set's row of Table II, exactly as printed."""
-    with (PUBLISHED_DIR / "table_2.csv").open(encoding="utf-8", newline="") as file:
-        return {row["dataset"]: row for row in csv.DictReader(file)}

@@ -11,10 +11,12 @@ from sence_bench.data.readers import libsvm, matrices
 from sence_bench.data.readers.arff import read_arff
 from sence_bench.data.readers.delimited import read_table
 from sence_bench.data.readers.frame import read_parquet
+from sence_bench.data.readers.matlab import open_matlab
 from sence_bench.data.readers.numpy_arrays import open_numpy
 from sence_bench.data.readers.source import ReadOptions, Source, TextChoice
 from sence_bench.data.recipe import FORMATS
 
+_OPENERS = {"matlab": open_matlab, "numpy": open_numpy}
 _UNSUPPORTED = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "save it as .xlsx or CSV"),
     **dict.fromkeys((".json", ".jsonl", ".pkl", ".pickle", ".feather"), "save it as CSV"),
@@ -46,8 +48,8 @@ def format_of(path: Path, encoding: str) -> str:
 def read_labelled(path: Path, options: ReadOptions, choose_text: TextChoice) -> Source:
     """A file that holds both features and labels."""
     kind = format_of(path, options.encoding)
-    if kind in ("matlab", "numpy"):
-        return matrices.read_pairs(_open_matrices(path, kind), options)
+    if kind in _OPENERS:
+        return matrices.read_pairs(_OPENERS[kind](path), options)
     if kind == "libsvm":
         return libsvm.read_libsvm([path], options.encoding)
     return _read_columns(path, kind, options, choose_text)
@@ -58,8 +60,8 @@ def read_features(
 ) -> Source:
     """A file without labels. For new rows, ``widths`` are the numbers of columns to expect."""
     kind = format_of(path, options.encoding)
-    if kind in ("matlab", "numpy"):
-        return matrices.read_features(_open_matrices(path, kind), options, widths)
+    if kind in _OPENERS:
+        return matrices.read_features(_OPENERS[kind](path), options, widths)
     if kind == "libsvm":
         if not widths:
             raise InputError(f"{path}: LIBSVM text holds its own labels; leave dataset.labels out")
@@ -71,8 +73,8 @@ def read_features(
 def read_labels(path: Path, options: ReadOptions, n_rows: int) -> Source:
     """A file that holds only labels, and perhaps an identifier."""
     kind = format_of(path, options.encoding)
-    if kind in ("matlab", "numpy"):
-        return matrices.read_labels(_open_matrices(path, kind), n_rows)
+    if kind in _OPENERS:
+        return matrices.read_labels(_OPENERS[kind](path), n_rows)
     if kind == "libsvm":
         raise InputError(f"{path}: a file of labels must be a table or a matrix, not LIBSVM text")
     return _read_columns(path, kind, options, _possible_tags, may_be_one_column=True)
@@ -81,14 +83,6 @@ def read_labels(path: Path, options: ReadOptions, n_rows: int) -> Source:
 def _possible_tags(names: list[str]) -> range:
     """One or two columns of a file of labels may be tags, with an identifier."""
     return range(len(names) if len(names) <= 2 else 0)
-
-
-def _open_matrices(path: Path, kind: str) -> matrices.MatrixFile:
-    if kind == "matlab":
-        from sence_bench.data.readers.matlab import open_matlab  # scipy.io is slow to import
-
-        return open_matlab(path)
-    return open_numpy(path)
 
 
 def _read_columns(
