@@ -14,6 +14,7 @@ from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.loading import config_for, fingerprint, load_from_config
 from sence_bench.data.statistics import table_2
 
+TABLE_2 = {row["dataset"]: row for row in published_table("table_2")}
 pytestmark = pytest.mark.usefixtures("real_data")
 
 PAPER = ["arts", "cal500", "emotions", "enron", "flags", "image", "medical", "scene", "yeast"]
@@ -61,17 +62,12 @@ def test_every_set_is_checked_here_and_has_its_standing():
     assert set(standing) == {*PAPER, *REBUILT, *OTHER_SHAPES, "digits", "nus_wide_c"}
     assert [name for name in standing if standing[name] == "paper"] == PAPER
     assert [name for name in standing if standing[name] == "rebuilt"] == list(REBUILT)
-    assert {name for name in standing if standing[name] != "other"} == set(
-        {row["dataset"]: row for row in published_table("table_2")}
-    )
+    assert {name for name in standing if standing[name] != "other"} == set(TABLE_2)
 
 
 @pytest.mark.parametrize("name", PAPER)
 def test_table_2_equals_the_published_one(name):
-    ours, published = (
-        table_2(load(name)),
-        {row["dataset"]: row for row in published_table("table_2")}[name],
-    )
+    ours, published = table_2(load(name)), TABLE_2[name]
     if name == "scene":
         published["labels"] = "6"  # printed as 5, though its density is the cardinality over 6
     assert {key: round(ours[key], 3) for key in ours} == {
@@ -81,7 +77,7 @@ def test_table_2_equals_the_published_one(name):
 
 @pytest.mark.parametrize("name", REBUILT)
 def test_rebuilt_sets_have_the_published_rows_and_features(name):
-    published = {row["dataset"]: row for row in published_table("table_2")}[name]
+    published = TABLE_2[name]
     assert shape(load(name)) == (int(published["rows"]), int(published["features"]), REBUILT[name])
 
 
