@@ -15,7 +15,7 @@ from sence_bench.data.loading import config_for, fingerprint, load_from_config
 from sence_bench.data.statistics import table_2
 
 TABLE_2 = {row["dataset"]: row for row in published_table("table_2")}
-pytestmark = pytest.mark.usefixtures("real_data")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_data")]
 
 PAPER = ["arts", "cal500", "emotions", "enron", "flags", "image", "medical", "scene", "yeast"]
 REBUILT = {"corel5k": 374, "llog": 74, "slashdot": 14}
@@ -67,7 +67,7 @@ def test_every_set_is_checked_here_and_has_its_standing():
 
 @pytest.mark.parametrize("name", PAPER)
 def test_table_2_equals_the_published_one(name):
-    ours, published = table_2(load(name)), TABLE_2[name]
+    ours, published = table_2(load(name)), dict(TABLE_2[name])
     if name == "scene":
         published["labels"] = "6"  # printed as 5, though its density is the cardinality over 6
     assert {key: round(ours[key], 3) for key in ours} == {
