@@ -2,7 +2,7 @@
 
 A pickle names each class by its module. ``install`` adds an import hook that answers for modules
 that have moved, and whose stand-in classes turn into today's as they are unpickled. It also lets
-classes that have stayed fill in what they have gained. Nothing numerical is imported until needed.
+a ``Dataset`` fill in what its class has gained. Nothing numerical is imported until needed.
 """
 
 import sys
@@ -30,11 +30,6 @@ _MOVED = {
     "experiment.fold.model": {"Model": "migrations:_Model"},
     "experiment.fold.scaling": {"Scaler": "model.scaling:Scaler"},
 }
-# The classes that have stayed but gained attributes, and the functions here that fill those in.
-_GROWN = {
-    "algorithms.label_specific": ("LabelSpecificEstimator", "_set_estimator_state"),
-    "data.dataset": ("Dataset", "_set_dataset_state"),
-}
 _PREFIX = "sence_bench."
 
 
@@ -46,13 +41,11 @@ class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if not name.startswith(_PREFIX):
-            return None
-        if name.removeprefix(_PREFIX) in _MOVED:
+        if name.startswith(_PREFIX) and name.removeprefix(_PREFIX) in _MOVED:
             return ModuleSpec(name, _MovedLoader(), is_package=True)  # type: ignore[arg-type]
-        spec = PathFinder.find_spec(name, path) if name.removeprefix(_PREFIX) in _GROWN else None
+        spec = PathFinder.find_spec(name, path) if name == f"{_PREFIX}data.dataset" else None
         if spec is not None and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _GrownLoader(name, spec.loader.path)
+            spec.loader = _DatasetLoader(name, spec.loader.path)
         return spec
 
 
@@ -68,18 +61,10 @@ class _MovedLoader:
             setattr(module, name, getattr(import_module(_PREFIX + path), attribute))
 
 
-class _GrownLoader(SourceFileLoader):
+class _DatasetLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        name, function = _GROWN[module.__name__.removeprefix(_PREFIX)]
-        getattr(module, name).__setstate__ = globals()[function]
-
-
-def _set_estimator_state(self: Any, state: dict[str, Any]) -> None:
-    """LIFT, SENCE and their kin had no ``n_jobs`` in 0c27773."""
-    from sklearn.base import BaseEstimator
-
-    BaseEstimator.__setstate__(self, {"n_jobs": None, **state})
+        module.Dataset.__setstate__ = _set_dataset_state
 
 
 def _set_dataset_state(self: Any, state: dict[str, Any]) -> None:

@@ -22,11 +22,13 @@ _MAX_MODELS = 200_000
 class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     """A multi-label classifier that follows scikit-learn's rules.
 
-    A subclass lists its ``_rules`` and writes ``_fit``, ``_scores`` and ``_peak_bytes``.
-    They receive ``X`` as a C-ordered float64 array (CSR, if the class ``_takes_sparse`` and the
-    caller's was sparse), which may be the caller's own and must not be changed, and ``Y`` as a
-    boolean array of rows by labels. ``_fit`` may leave a flat dict of numbers in
-    ``diagnostics_``; the harness stores it with the fold.
+    A subclass declares its parameters as the fields of a ``dataclass(eq=False, repr=False)``, which
+    leaves hashing and printing to scikit-learn, and lists what they may be in ``_rules``.
+
+    It writes ``_fit``, ``_scores`` and ``_peak_bytes``. They receive ``X`` as a C-ordered float64
+    array (CSR, if the class ``_takes_sparse`` and the caller's was sparse), which may be the
+    caller's own and must not be changed, and ``Y`` as a boolean array of rows by labels. ``_fit``
+    may leave a flat dict of numbers in ``diagnostics_``; the harness stores it with the fold.
 
     A subclass whose scores are probabilities or log-odds also writes ``_probabilities(X)``, and
     so gets ``predict_proba``. One whose parameters can be wrong for data of some size, whatever

@@ -1,5 +1,6 @@
 """Gradient-boosted multi-label rules, by their authors' library."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.feature_scale import Scale
 
 
+@dataclass(eq=False, repr=False)
 class BOOMER(MultiLabelEstimator):
     """BOOMER (Rapp, Loza Mencía, Fürnkranz, Nguyen and Hüllermeier, ECML PKDD 2020).
 
@@ -41,17 +43,10 @@ class BOOMER(MultiLabelEstimator):
         "l2_regularization_weight": NON_NEGATIVE,
     }
 
-    def __init__(
-        self,
-        max_rules: int = 1000,
-        shrinkage: float = 0.3,
-        l2_regularization_weight: float = 1.0,
-        random_state: Any = None,
-    ) -> None:
-        self.max_rules = max_rules
-        self.shrinkage = shrinkage
-        self.l2_regularization_weight = l2_regularization_weight
-        self.random_state = random_state
+    max_rules: int = 1000
+    shrinkage: float = 0.3
+    l2_regularization_weight: float = 1.0
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         from mlrl.boosting import BoomerClassifier

@@ -1,5 +1,6 @@
 """CLIF: a network that selects each label's features by an embedding of the label graph."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from sence_bench._utils.rules import NON_NEGATIVE
 from sence_bench.algorithms.neural import NeuralEstimator
 
 
+@dataclass(eq=False, repr=False)
 class CLIF(NeuralEstimator):
     """Collaborative learning of label semantics and features (Hang and Zhang, TPAMI 2022).
 
@@ -36,27 +38,15 @@ class CLIF(NeuralEstimator):
     _reconstruction = True
     _rules: ClassVar = {**NeuralEstimator._rules, "graph_weight": NON_NEGATIVE}
 
-    def __init__(
-        self,
-        graph_weight: float = 1e-3,
-        learning_rate: float = 1e-3,
-        weight_decay: float = 1e-5,
-        batch_size: int = 1000,
-        max_epochs: int = 200,
-        patience: int = 50,
-        validation_fraction: float = 0.1,
-        device: str = "cpu",
-        random_state: Any = None,
-    ) -> None:
-        self.graph_weight = graph_weight
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_epochs = max_epochs
-        self.patience = patience
-        self.validation_fraction = validation_fraction
-        self.device = device
-        self.random_state = random_state
+    graph_weight: float = 1e-3
+    learning_rate: float = 1e-3
+    weight_decay: float = 1e-5
+    batch_size: int = 1000
+    max_epochs: int = 200
+    patience: int = 50
+    validation_fraction: float = 0.1
+    device: str = "cpu"
+    random_state: Any = None
 
     def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
         from sence_bench.solvers.clif_network import CLIFNetwork

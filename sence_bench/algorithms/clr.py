@@ -20,6 +20,7 @@ from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.logistic import fit_logistic
 
 
+@dataclass(eq=False, repr=False)
 class CLR(MultiLabelEstimator):
     """Calibrated label ranking: one model for each pair of labels, and a virtual label.
 
@@ -50,12 +51,9 @@ class CLR(MultiLabelEstimator):
         "base_learner": BaseLearnerRule(),
     }
 
-    def __init__(
-        self, voting: str = "hard", base_learner: Any = "logistic", random_state: Any = None
-    ) -> None:
-        self.voting = voting
-        self.base_learner = base_learner
-        self.random_state = random_state
+    voting: str = "hard"
+    base_learner: Any = "logistic"
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)

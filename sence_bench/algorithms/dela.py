@@ -1,5 +1,6 @@
 """DELA: a label's classifier learns to ignore the latent features that its gate makes noisy."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,6 +9,7 @@ from sence_bench._utils.rules import FLAG, NON_NEGATIVE
 from sence_bench.algorithms.neural import NeuralEstimator
 
 
+@dataclass(eq=False, repr=False)
 class DELA(NeuralEstimator):
     """Dual perspective of label-specific feature learning (Hang and Zhang, ICML 2022).
 
@@ -38,29 +40,16 @@ class DELA(NeuralEstimator):
     _reconstruction = True
     _rules: ClassVar = {**NeuralEstimator._rules, "beta": NON_NEGATIVE, "noise": FLAG}
 
-    def __init__(
-        self,
-        beta: float = 1e-3,
-        noise: bool = True,
-        learning_rate: float = 1e-3,
-        weight_decay: float = 1e-4,
-        batch_size: int = 128,
-        max_epochs: int = 200,
-        patience: int = 20,
-        validation_fraction: float = 0.1,
-        device: str = "cpu",
-        random_state: Any = None,
-    ) -> None:
-        self.beta = beta
-        self.noise = noise
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_epochs = max_epochs
-        self.patience = patience
-        self.validation_fraction = validation_fraction
-        self.device = device
-        self.random_state = random_state
+    beta: float = 1e-3
+    noise: bool = True
+    learning_rate: float = 1e-3
+    weight_decay: float = 1e-4
+    batch_size: int = 128
+    max_epochs: int = 200
+    patience: int = 20
+    validation_fraction: float = 0.1
+    device: str = "cpu"
+    random_state: Any = None
 
     def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
         from sence_bench.solvers.dela_network import DELANetwork

@@ -34,6 +34,7 @@ class Chain:
         return probabilities
 
 
+@dataclass(eq=False, repr=False)
 class ECC(MultiLabelEstimator):
     """Ensemble of classifier chains (Read, Pfahringer, Holmes and Frank, Machine Learning 2011).
 
@@ -58,12 +59,9 @@ class ECC(MultiLabelEstimator):
     _sensitive_to = Scale.ALL
     _rules: ClassVar = {"n_chains": COUNT, "base_learner": BaseLearnerRule()}
 
-    def __init__(
-        self, n_chains: int = 10, base_learner: Any = "svm", random_state: Any = None
-    ) -> None:
-        self.n_chains = n_chains
-        self.base_learner = base_learner
-        self.random_state = random_state
+    n_chains: int = 10
+    base_learner: Any = "svm"
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         generator = check_random_state(self.random_state)

@@ -1,5 +1,6 @@
 """scikit-learn's random forests: one for all labels, or one for each."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,6 +27,7 @@ class _FeatureShare:
         return "'sqrt', 'log2', a count, or a share above 0 and at most 1.0"
 
 
+@dataclass(eq=False, repr=False)
 class _Forests(MultiLabelEstimator):
     """Regression forests on the 0/1 labels, whose predictions are therefore probabilities.
 
@@ -43,17 +45,10 @@ class _Forests(MultiLabelEstimator):
         "min_samples_leaf": COUNT,
     }
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        max_features: str | float = "sqrt",
-        min_samples_leaf: int = 1,
-        random_state: Any = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.min_samples_leaf = min_samples_leaf
-        self.random_state = random_state
+    n_estimators: int = 100
+    max_features: str | float = "sqrt"
+    min_samples_leaf: int = 1
+    random_state: Any = None
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         generator, columns = check_random_state(self.random_state), _by_column(X)

@@ -1,6 +1,7 @@
 """Wrappers that give scikit-multilearn probabilities from any base learner, even on one class."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,10 @@ from sence_bench._utils.memory import GIB, memory_limit
 from sence_bench.algorithms.base_learner import fit_binary, fresh_learner, learner_bytes
 
 
+@dataclass(eq=False, repr=False)
 class _Guarded(BaseEstimator):
-    def __init__(self, base_learner: Any, seed: int = 0) -> None:
-        self.base_learner = base_learner
-        self.seed = seed
+    base_learner: Any
+    seed: int = 0
 
 
 class BinaryLearner(_Guarded):

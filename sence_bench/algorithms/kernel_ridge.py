@@ -1,6 +1,7 @@
 """Kernel ridge regression of the labels: a plain, strong control that uses no label structure."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,6 +24,7 @@ class _Penalties:
         return "a list of numbers above 0"
 
 
+@dataclass(eq=False, repr=False)
 class KernelRidge(MultiLabelEstimator):
     """Ridge regression of the centred 0/1 labels with the kernel exp(−‖x − x′‖ / width).
 
@@ -49,8 +51,7 @@ class KernelRidge(MultiLabelEstimator):
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"alphas": _Penalties()}
 
-    def __init__(self, alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)) -> None:
-        self.alphas = alphas
+    alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         # Distances come from inner products, which lose precision far from the origin.

@@ -1,5 +1,6 @@
 """LIFT (Zhang and Wu, TPAMI 2015)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from sence_bench.algorithms.label_specific import (
 from sence_bench.solvers.kmeans import kmeans
 
 
+@dataclass(eq=False, repr=False)
 class LIFT(LabelSpecificEstimator):
     """Label-specific features from one k-means run on each side of each label.
 
@@ -33,18 +35,11 @@ class LIFT(LabelSpecificEstimator):
         Each row's cluster, with the positive side's clusters first.
     """
 
-    def __init__(
-        self,
-        ratio: float = 0.1,
-        *,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratio = ratio
-        self.base_learner = base_learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.1
+    _: KW_ONLY
+    base_learner: Any = "svm"
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         return one_kmeans_run

@@ -1,5 +1,6 @@
 """LIFTACE (Zhan and Zhang, DSAA 2017)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from sence_bench.solvers.kmeans import MAX_STEPS, kmeans
 _CONSTANT_LABEL_CLUSTERS = 50
 
 
+@dataclass(eq=False, repr=False)
 class LIFTACE(LabelSpecificEstimator):
     """LIFT whose clusters for one label also draw on the clusters of similar labels.
 
@@ -46,20 +48,12 @@ class LIFTACE(LabelSpecificEstimator):
 
     _rules: ClassVar = {**LabelSpecificEstimator._rules, "gamma": NON_NEGATIVE}
 
-    def __init__(
-        self,
-        ratio: float = 0.1,
-        gamma: float = 10.0,
-        *,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratio = ratio
-        self.gamma = gamma
-        self.base_learner = base_learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.1
+    gamma: float = 10.0
+    _: KW_ONLY
+    base_learner: Any = "svm"
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         partitions = self._for_each_label(lambda label: _first_stage(training, label))

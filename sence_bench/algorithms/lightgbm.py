@@ -1,5 +1,6 @@
 """Gradient-boosted trees by LightGBM, one model for each label."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +19,7 @@ _LEAF_BYTES = 120
 _HISTOGRAM_BYTES = 255 * 16
 
 
+@dataclass(eq=False, repr=False)
 class LightGBM(MultiLabelEstimator):
     """Binary relevance with LightGBM (Ke et al., NeurIPS 2017), stopped early for each label.
 
@@ -55,23 +57,13 @@ class LightGBM(MultiLabelEstimator):
         "validation_fraction": Number(0, 0.5),
     }
 
-    def __init__(
-        self,
-        learning_rate: float = 0.1,
-        num_leaves: int = 31,
-        min_child_samples: int = 20,
-        max_rounds: int = 1000,
-        patience: int = 20,
-        validation_fraction: float = 0.1,
-        random_state: Any = None,
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.num_leaves = num_leaves
-        self.min_child_samples = min_child_samples
-        self.max_rounds = max_rounds
-        self.patience = patience
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
+    learning_rate: float = 0.1
+    num_leaves: int = 31
+    min_child_samples: int = 20
+    max_rounds: int = 1000
+    patience: int = 20
+    validation_fraction: float = 0.1
+    random_state: Any = None
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         import lightgbm

@@ -1,6 +1,7 @@
 """The default base learner: LIBSVM's linear machine with Platt scaling, by our own solver."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from sence_bench.solvers.svm import Problem
 from sence_bench.splitting import Splitter
 
 
+@dataclass(eq=False, repr=False)
 class LinearSVM(ClassifierMixin, BaseEstimator):
     """A binary linear SVM (hinge loss, unpenalised bias) whose scores are log-odds.
 
@@ -44,10 +46,9 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         The SMO steps of the six fits, and whether all six met ``tol``.
     """
 
-    def __init__(self, C: float = 1.0, tol: float = 1e-3, random_state: Any = None) -> None:
-        self.C = C
-        self.tol = tol
-        self.random_state = random_state
+    C: float = 1.0
+    tol: float = 1e-3
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> "LinearSVM":
         self._check_parameters()

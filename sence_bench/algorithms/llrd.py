@@ -42,6 +42,7 @@ class LLRD(MLFE):
         "rank": Number(0, whole=True, optional=True),
     }
 
+    # A dataclass would put ``rank`` after the parameters that it inherits.
     def __init__(
         self,
         rank: int | None = None,

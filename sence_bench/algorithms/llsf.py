@@ -1,5 +1,6 @@
 """LLSF: label-specific features by sparse linear regression."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.sparse_regression import coupled_lasso
 
 
+@dataclass(eq=False, repr=False)
 class LLSF(MultiLabelEstimator):
     """Learning label-specific features (Huang, Li, Huang and Wu, ICDM 2015).
 
@@ -57,21 +59,12 @@ class LLSF(MultiLabelEstimator):
         "tol": NON_NEGATIVE,
     }
 
-    def __init__(
-        self,
-        alpha: float = 0.5,
-        beta: float = 0.5,
-        gamma: float = 0.5,
-        unit_rows: bool = True,
-        max_iter: int = 100,
-        tol: float = 1e-4,
-    ) -> None:
-        self.alpha = alpha
-        self.beta = beta
-        self.gamma = gamma
-        self.unit_rows = unit_rows
-        self.max_iter = max_iter
-        self.tol = tol
+    alpha: float = 0.5
+    beta: float = 0.5
+    gamma: float = 0.5
+    unit_rows: bool = True
+    max_iter: int = 100
+    tol: float = 1e-4
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         solution = coupled_lasso(

@@ -1,5 +1,6 @@
 """LOOStack: logistic models stacked on the leave-one-out scores of kernel ridge regression."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
 Learner = tuple[Any, np.ndarray]
 
 
+@dataclass(eq=False, repr=False)
 class LOOStack(MultiLabelEstimator):
     """Kernel ridge regression, turned into probabilities by models of its leave-one-out scores.
 
@@ -54,12 +56,10 @@ class LOOStack(MultiLabelEstimator):
     _rules: ClassVar = {"max_exact_rows": Number(0, whole=True), "n_landmarks": COUNT}
     _ridge_penalties: ClassVar[tuple[float, ...]] = (0.3,)
 
-    def __init__(
-        self, *, max_exact_rows: int = 15_000, n_landmarks: int = 4000, random_state: Any = None
-    ) -> None:
-        self.max_exact_rows = max_exact_rows
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
+    _: KW_ONLY
+    max_exact_rows: int = 15_000
+    n_landmarks: int = 4000
+    random_state: Any = None
 
     def _fit(self, X: Any, Y: np.ndarray) -> None:
         learners = self._level_one(X, Y, check_random_state(self.random_state))

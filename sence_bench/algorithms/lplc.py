@@ -1,6 +1,7 @@
 """LPLC: nearest neighbours with local positive and negative label correlations."""
 
 import hashlib
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,6 +18,7 @@ _BLOCK_FROM_ROWS = 1800  # nine folds of a set of 2,000
 _JITTER = 0.1
 
 
+@dataclass(eq=False, repr=False)
 class LPLC(MultiLabelEstimator):
     """Local positive and negative pairwise label correlation (Huang et al., Neurocomputing 2017).
 
@@ -61,21 +63,12 @@ class LPLC(MultiLabelEstimator):
         "jitter": FLAG,
     }
 
-    def __init__(
-        self,
-        n_neighbors: int = 10,
-        alpha: float = 0.1,
-        variant: str = "main",
-        skip_nearest: bool = True,
-        jitter: bool = True,
-        random_state: Any = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.alpha = alpha
-        self.variant = variant
-        self.skip_nearest = skip_nearest
-        self.jitter = jitter
-        self.random_state = random_state
+    n_neighbors: int = 10
+    alpha: float = 0.1
+    variant: str = "main"
+    skip_nearest: bool = True
+    jitter: bool = True
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         block = len(X) >= _BLOCK_FROM_ROWS if self.variant == "by_size" else self.variant == "block"

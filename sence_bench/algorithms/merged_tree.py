@@ -1,5 +1,6 @@
 """A decision tree pruned as MATLAB's is by default. Its scores tie less than a full tree's."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,12 @@ from sklearn.tree import DecisionTreeClassifier
 _NO_CHILD = -1
 
 
+@dataclass(eq=False, repr=False)
 class MergedTree(ClassifierMixin, BaseEstimator):
     """CART that undoes, from the leaves up, each last split that corrects no training row."""
 
-    def __init__(self, min_samples_split: int = 10, random_state: int | None = None) -> None:
-        self.min_samples_split = min_samples_split
-        self.random_state = random_state
+    min_samples_split: int = 10
+    random_state: int | None = None
 
     def fit(self, X: Any, y: np.ndarray) -> "MergedTree":
         self.grown_ = DecisionTreeClassifier(**self.get_params()).fit(X, y)

@@ -1,6 +1,7 @@
 """ML2: Hou, Geng and Zhang, "Multi-label manifold learning", AAAI 2016."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from sence_bench.solvers.reconstruction import local_weights
 from sence_bench.solvers.reuse import reusable
 
 
+@dataclass(eq=False, repr=False)
 class ML2(LabelRegressor):
     """Multi-label manifold learning.
 
@@ -43,17 +45,10 @@ class ML2(LabelRegressor):
         "n_neighbors": Number(1, whole=True, optional=True),
     }
 
-    def __init__(
-        self,
-        n_neighbors: int | None = None,
-        fit_penalty: float = 1.0,
-        sign_penalty: float = 10.0,
-        kernel_width: float = 1.0,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.fit_penalty = fit_penalty
-        self.sign_penalty = sign_penalty
-        self.kernel_width = kernel_width
+    n_neighbors: int | None = None
+    fit_penalty: float = 1.0
+    sign_penalty: float = 10.0
+    kernel_width: float = 1.0
 
     def _enrich(self, X: np.ndarray, signs: np.ndarray) -> Enrichment:
         if k := self._neighbours_for(*signs.shape):

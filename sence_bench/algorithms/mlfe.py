@@ -1,6 +1,7 @@
 """MLFE: Zhang, Zhong and Zhang, "Feature-induced labeling information enrichment", AAAI 2018."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from sence_bench.solvers.reconstruction import sparse_weights, sparse_weights_by
 from sence_bench.solvers.reuse import reusable
 
 
+@dataclass(eq=False, repr=False)
 class MLFE(MSVR):
     """Multi-label learning with feature-induced labelling information enrichment.
 
@@ -49,20 +51,9 @@ class MLFE(MSVR):
         "solver": OneOf("admm", "exact"),
     }
 
-    def __init__(
-        self,
-        fit_penalty: float = 2.0,
-        sign_penalty: float = 10.0,
-        count_penalty: float = 1.0,
-        kernel_width: float = 1.0,
-        sparsity: float = 0.01,
-        max_magnitude: float = 2.0,
-        solver: str = "admm",
-    ) -> None:
-        super().__init__(fit_penalty, sign_penalty, count_penalty, kernel_width)
-        self.sparsity = sparsity
-        self.max_magnitude = max_magnitude
-        self.solver = solver
+    sparsity: float = 0.01
+    max_magnitude: float = 2.0
+    solver: str = "admm"
 
     def _enrich(self, X: np.ndarray, signs: np.ndarray) -> Enrichment:
         return _sparsely_enriched(X, signs, self.sparsity, self.max_magnitude, self.solver)

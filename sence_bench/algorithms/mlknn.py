@@ -1,5 +1,6 @@
 """ML-kNN: Bayes' rule on the number of neighbours that have a label."""
 
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
 
+@dataclass(eq=False, repr=False)
 class MLkNN(MultiLabelEstimator):
     """Multi-label k nearest neighbours (Zhang and Zhou, Pattern Recognition 2007).
 
@@ -36,9 +38,8 @@ class MLkNN(MultiLabelEstimator):
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"n_neighbors": COUNT, "smoothing": POSITIVE}
 
-    def __init__(self, n_neighbors: int = 10, smoothing: float = 1.0) -> None:
-        self.n_neighbors = n_neighbors
-        self.smoothing = smoothing
+    n_neighbors: int = 10
+    smoothing: float = 1.0
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         self.X_, self.Y_ = X.copy(), Y.copy()

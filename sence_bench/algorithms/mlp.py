@@ -1,5 +1,6 @@
 """A plain neural network: DELA's own ablation."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from sence_bench.algorithms.neural import NeuralEstimator
 
 
+@dataclass(eq=False, repr=False)
 class MLP(NeuralEstimator):
     """DELA's network with no noise and β = 0, so that all labels share the same features.
 
@@ -39,25 +41,14 @@ class MLP(NeuralEstimator):
         ``best_epoch``, and each epoch's training ``losses`` and held-out ``precisions``.
     """
 
-    def __init__(
-        self,
-        learning_rate: float = 1e-3,
-        weight_decay: float = 1e-4,
-        batch_size: int = 128,
-        max_epochs: int = 200,
-        patience: int = 20,
-        validation_fraction: float = 0.1,
-        device: str = "cpu",
-        random_state: Any = None,
-    ) -> None:
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.max_epochs = max_epochs
-        self.patience = patience
-        self.validation_fraction = validation_fraction
-        self.device = device
-        self.random_state = random_state
+    learning_rate: float = 1e-3
+    weight_decay: float = 1e-4
+    batch_size: int = 128
+    max_epochs: int = 200
+    patience: int = 20
+    validation_fraction: float = 0.1
+    device: str = "cpu"
+    random_state: Any = None
 
     def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
         from sence_bench.solvers.dela_network import PlainNetwork

@@ -27,6 +27,7 @@ from sence_bench.solvers.sparse_regression import admm_lasso
 _ADMM_ITERATIONS = 100
 
 
+@dataclass(eq=False, repr=False)
 class MLSF(MultiLabelEstimator):
     """Meta-label-specific features (Sun, Kudo and Kimura, ICPR 2016).
 
@@ -75,23 +76,13 @@ class MLSF(MultiLabelEstimator):
         "base_learner": BaseLearnerRule(),
     }
 
-    def __init__(
-        self,
-        epsilon: float = 0.01,
-        alpha: float = 0.8,
-        gamma: float = 0.01,
-        group_size: int = 10,
-        rho: float = 1.0,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-    ) -> None:
-        self.epsilon = epsilon
-        self.alpha = alpha
-        self.gamma = gamma
-        self.group_size = group_size
-        self.rho = rho
-        self.base_learner = base_learner
-        self.random_state = random_state
+    epsilon: float = 0.01
+    alpha: float = 0.8
+    gamma: float = 0.01
+    group_size: int = 10
+    rho: float = 1.0
+    base_learner: Any = "svm"
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))

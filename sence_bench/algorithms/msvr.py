@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -61,6 +62,7 @@ class LabelRegressor(MultiLabelEstimator):
         return n_samples * (9 * n_samples + 24 * n_features + 144 * n_labels)
 
 
+@dataclass(eq=False, repr=False)
 class MSVR(LabelRegressor):
     """Multi-output support vector regression of the ±1 labels, with a Gaussian kernel.
 
@@ -99,17 +101,10 @@ class MSVR(LabelRegressor):
 
     _rules: ClassVar[Mapping[str, Rule]] = {**LabelRegressor._rules, "count_penalty": NON_NEGATIVE}
 
-    def __init__(
-        self,
-        fit_penalty: float = 2.0,
-        sign_penalty: float = 10.0,
-        count_penalty: float = 1.0,
-        kernel_width: float = 1.0,
-    ) -> None:
-        self.fit_penalty = fit_penalty
-        self.sign_penalty = sign_penalty
-        self.count_penalty = count_penalty
-        self.kernel_width = kernel_width
+    fit_penalty: float = 2.0
+    sign_penalty: float = 10.0
+    count_penalty: float = 1.0
+    kernel_width: float = 1.0
 
     def _enrich(self, X: np.ndarray, signs: np.ndarray) -> Enrichment:
         return Enrichment(signs, n_iter=0, converged=True)

@@ -3,6 +3,7 @@ IEEE TKDE 2011."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fre
 from sence_bench.algorithms.feature_scale import Scale
 
 
+@dataclass(eq=False, repr=False)
 class RAkEL(MultiLabelEstimator):
     """Random k-labelsets: label powerset on small, overlapping, random subsets of the labels.
 
@@ -40,17 +42,10 @@ class RAkEL(MultiLabelEstimator):
         "base_learner": BaseLearnerRule(),
     }
 
-    def __init__(
-        self,
-        subset_size: int = 3,
-        n_subsets: int | None = None,
-        base_learner: Any = "logistic",
-        random_state: Any = None,
-    ) -> None:
-        self.subset_size = subset_size
-        self.n_subsets = n_subsets
-        self.base_learner = base_learner
-        self.random_state = random_state
+    subset_size: int = 3
+    n_subsets: int | None = None
+    base_learner: Any = "logistic"
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         random = check_random_state(self.random_state)

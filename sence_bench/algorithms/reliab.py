@@ -3,6 +3,7 @@ effective multi-label learning", ICDM 2015."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.kernels import GaussianKernel
 
 
+@dataclass(eq=False, repr=False)
 class RELIAB(MultiLabelEstimator):
     """Relative labelling-importance aware multi-label learning. A reconstruction.
 
@@ -58,19 +60,11 @@ class RELIAB(MultiLabelEstimator):
         "max_iter": COUNT,
     }
 
-    def __init__(
-        self,
-        virtual_importance: float = 0.3,
-        ranking_penalty: float = 0.1,
-        propagation: float = 0.5,
-        sigma: float = 1.0,
-        max_iter: int = 500,
-    ) -> None:
-        self.virtual_importance = virtual_importance
-        self.ranking_penalty = ranking_penalty
-        self.propagation = propagation
-        self.sigma = sigma
-        self.max_iter = max_iter
+    virtual_importance: float = 0.3
+    ranking_penalty: float = 0.1
+    propagation: float = 0.5
+    sigma: float = 1.0
+    max_iter: int = 500
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         initial = np.column_stack([np.full(len(Y), self.virtual_importance), Y])

@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -40,6 +41,7 @@ _MOST_UNCOVERED = 5
 _SETS_PER_LABEL = 100
 
 
+@dataclass(eq=False, repr=False)
 class ScikitMultilearn(MultiLabelEstimator):
     """An estimator of scikit-multilearn, given any base learner and a seed.
 
@@ -70,17 +72,10 @@ class ScikitMultilearn(MultiLabelEstimator):
     _sensitive_to = Scale.ALL
     _rules: ClassVar = {"method": OneOf(*_HOMES), "base_learner": BaseLearnerRule()}
 
-    def __init__(
-        self,
-        method: str = "BinaryRelevance",
-        options: Mapping[str, Any] | None = None,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-    ) -> None:
-        self.method = method
-        self.options = options
-        self.base_learner = base_learner
-        self.random_state = random_state
+    method: str = "BinaryRelevance"
+    options: Mapping[str, Any] | None = None
+    base_learner: Any = "svm"
+    random_state: Any = None
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))

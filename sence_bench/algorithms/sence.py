@@ -1,5 +1,6 @@
 """SENCE (Wang, Hang and Zhang, IEEE/CAA Journal of Automatica Sinica 2022)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from sence_bench.solvers.consensus import consensus
 from sence_bench.solvers.kmeans import kmeans
 
 
+@dataclass(eq=False, repr=False)
 class SENCE(MixtureBasedEstimator):
     """Label-specific features from a mixture-based clustering ensemble.
 
@@ -58,28 +60,16 @@ class SENCE(MixtureBasedEstimator):
         "init": OneOf("consensus", "kmeans"),
     }
 
-    def __init__(
-        self,
-        ratio: float = 0.4,
-        n_clusterings: int = 5,
-        *,
-        init: str = "consensus",
-        reg: float = 1.0,
-        max_iter: int = 30,
-        tol: float = 1e-3,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratio = ratio
-        self.n_clusterings = n_clusterings
-        self.init = init
-        self.reg = reg
-        self.max_iter = max_iter
-        self.tol = tol
-        self.base_learner = base_learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.4
+    n_clusterings: int = 5
+    _: KW_ONLY
+    init: str = "consensus"
+    reg: float = 1.0
+    max_iter: int = 30
+    tol: float = 1e-3
+    base_learner: Any = "svm"
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _start(self, side: Side) -> tuple[np.ndarray, np.ndarray]:
         partitions = kmeans(side.points, side.n_clusters, side.rng, self.n_clusterings)

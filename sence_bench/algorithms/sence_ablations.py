@@ -1,5 +1,6 @@
 """The two variants of SENCE in the paper's ablation study (section IV-C, Table VII)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from sence_bench.solvers.distances import with_one_hot
 from sence_bench.solvers.kmeans import kmeans
 
 
+@dataclass(eq=False, repr=False)
 class SENCEK(LabelSpecificEstimator):
     """SENCE with k-means in place of the mixture. The parameters are those of ``SENCE``.
 
@@ -25,20 +27,12 @@ class SENCEK(LabelSpecificEstimator):
 
     _rules: ClassVar = {**LabelSpecificEstimator._rules, "n_clusterings": COUNT}
 
-    def __init__(
-        self,
-        ratio: float = 0.4,
-        n_clusterings: int = 5,
-        *,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratio = ratio
-        self.n_clusterings = n_clusterings
-        self.base_learner = base_learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.4
+    n_clusterings: int = 5
+    _: KW_ONLY
+    base_learner: Any = "svm"
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         def cluster(side: Side) -> np.ndarray:
@@ -48,30 +42,21 @@ class SENCEK(LabelSpecificEstimator):
         return cluster
 
 
+@dataclass(eq=False, repr=False)
 class SENCEG(MixtureBasedEstimator):
     """SENCE without base clusterings: a Gaussian mixture, started from one k-means run.
 
     The parameters are those of ``SENCE``.
     """
 
-    def __init__(
-        self,
-        ratio: float = 0.4,
-        *,
-        reg: float = 1.0,
-        max_iter: int = 30,
-        tol: float = 1e-3,
-        base_learner: Any = "svm",
-        random_state: Any = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.ratio = ratio
-        self.reg = reg
-        self.max_iter = max_iter
-        self.tol = tol
-        self.base_learner = base_learner
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    ratio: float = 0.4
+    _: KW_ONLY
+    reg: float = 1.0
+    max_iter: int = 30
+    tol: float = 1e-3
+    base_learner: Any = "svm"
+    random_state: Any = None
+    n_jobs: int | None = None
 
     def _start(self, side: Side) -> tuple[np.ndarray, np.ndarray]:
         one_run = kmeans(side.points, side.n_clusters, side.rng)

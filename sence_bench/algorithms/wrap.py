@@ -1,6 +1,7 @@
 """WRAP: label-specific features learnt together with the linear models that use them."""
 
 import math
+from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from sence_bench.solvers.embedding import embedded_regression
 from sence_bench.solvers.gram import gram_bytes
 
 
+@dataclass(eq=False, repr=False)
 class WRAP(MultiLabelEstimator):
     """A reconstruction of linear WRAP (Yu and Zhang, TPAMI 2022).
 
@@ -55,21 +57,12 @@ class WRAP(MultiLabelEstimator):
         "tol": NON_NEGATIVE,
     }
 
-    def __init__(
-        self,
-        lambda1: float = 0.5,
-        lambda2: float = 0.5,
-        lambda3: float = 0.1,
-        alpha: float = 0.9,
-        max_iter: int = 100,
-        tol: float = 1e-5,
-    ) -> None:
-        self.lambda1 = lambda1
-        self.lambda2 = lambda2
-        self.lambda3 = lambda3
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.tol = tol
+    lambda1: float = 0.5
+    lambda2: float = 0.5
+    lambda3: float = 0.1
+    alpha: float = 0.9
+    max_iter: int = 100
+    tol: float = 1e-5
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         Y = Y.astype(float)

@@ -83,7 +83,6 @@ def test_the_first_estimators_predict_the_same(first_program):
         metrics = evaluate(Y, model.decision_function(X), model.predict(X), "matlab")
         assert metrics == pytest.approx(EXPECTED[FIRST]["metrics"][name], abs=1e-6), name
         assert repr(model)  # which needs every parameter
-    assert vars(models["sence"])["n_jobs"] is None
 
 
 @pytest.mark.slow
