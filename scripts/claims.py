@@ -6,12 +6,12 @@ from pathlib import Path
 
 from scripts import verdicts as checks
 from scripts.searches import SEARCHED_SETS, search_table
-from scripts.studies import compare_study
+from scripts.studies import PAPER_METRICS, compare_study
 from scripts.verdicts import ALPHA, Claim, Evidence, Finding, UntestableError, judge
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.published import PAPER_ALGORITHMS, PAPER_METRICS
-from sence_bench.report.plain_text import escape_markdown, to_markdown
+from sence_bench.analysis.published import PAPER_ALGORITHMS
+from sence_bench.report.table import escape_markdown, to_markdown
 
 COMPARABLE = (
     *("flags", "cal500", "emotions", "medical", "llog", "enron"),

@@ -14,8 +14,7 @@ from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.experiment.job import Job
-from sence_bench.results.folds_file import Fold
-from sence_bench.results.limits import read_with_limits
+from sence_bench.results.folds_file import Fold, read_folds
 from sence_bench.results.shipped import set_beside
 
 _NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
@@ -32,14 +31,14 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
         for twin in (other / module.name for other in others):
             if twin.exists() and twin.read_bytes() != module.read_bytes():
                 raise InputError(f"{twin} is another module of that name; rename {module.name}")
-    _check_whole(read_with_limits([directory]), suite)
+    _check_whole(read_folds([directory]), suite)
     request = Request({"algorithm": [name]}, experiments=[suite.name])
     return resolve(request, Configs([directory, *configs.directories])).jobs
 
 
 def _check_whole(rows: list[Fold], suite: Path) -> None:
     """Every fold of every set, with the data and the split of the suite's own rows."""
-    _, notes = set_beside(rows, read_with_limits([suite]), suite.name)
+    _, notes = set_beside(rows, read_folds([suite]), suite.name)
     trials = fold_frame(rows, limits={}).drop_duplicates("trial")
     unfinished = trials[~trials["status"].isin(HAS_RESULT)]
     notes += [f"{t.dataset} is unfinished: {t.status}." for t in unfinished.itertuples()]

@@ -16,10 +16,8 @@ from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.statistics import wilcoxon_holm
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.api.leaderboard import load_leaderboard
-from sence_bench.report.plain_text import escape_markdown, to_markdown
-from sence_bench.report.table import Cell, Table, line, untitled
+from sence_bench.report.table import Cell, Table, escape_markdown, line, to_markdown, untitled
 from sence_bench.results.folds_file import read_folds
 from sence_bench.results.shipped import SUITES, suite_algorithms
 
@@ -119,7 +117,7 @@ def _lost_sets(board: Leaderboard) -> Iterator[str]:
         for dataset, ranks in ranking.ranks[[own, *rivals]].iterrows():
             if ranks.min() < ranks[own]:
                 losses.append(f"{dataset} ({ranks.idxmin()})")
-        text = f"By {in_sentence(ranking.metric)}: {', '.join(losses) or 'none'}."
+        text = f"By {ranking.metric.in_sentence}: {', '.join(losses) or 'none'}."
         items.append(f"- {escape_markdown(text)}")
     yield "The sets on which a method that is not ours is better, each with the best such method:"
     yield "\n".join(items)

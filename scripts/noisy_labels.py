@@ -8,8 +8,7 @@ from sence_bench._utils.wording import counted
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.study import compare_folds
-from sence_bench.report.plain_text import to_markdown
-from sence_bench.report.table import Block, Cell, Table, line
+from sence_bench.report.table import Block, Cell, Table, line, to_markdown
 from sence_bench.results.folds_file import Fold
 
 # The first judges only the order of a row's labels, and the second the threshold too.

@@ -8,19 +8,17 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from scripts.studies import compare_study
+from scripts.studies import PAPER_METRICS, compare_study
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.published import PAPER_METRICS
-from sence_bench.analysis.sweeps import find_sweeps
 from sence_bench.report import significance_tables
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.contents import explained
 from sence_bench.report.drawing import picture, style
 from sence_bench.report.files import picture_files, table_files, write_files
 from sence_bench.report.score_tables import score_tables
-from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.study_tables import dataset_table
+from sence_bench.report.sweeps import find_sweeps, sweep_figure
 from sence_bench.report.table import Table
 from sence_bench.report.times import time_figure
 

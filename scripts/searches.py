@@ -7,7 +7,6 @@ from statistics import fmean
 from scripts.verdicts import Evidence
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import win_tie_loss
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import METRICS
 from sence_bench.report.table import Table, line, untitled
 
@@ -43,7 +42,7 @@ def search_table(evidence: Evidence, algorithms: Sequence[str]) -> Table:
     caption = (
         f"At the defaults → with the paper's search, on {listed(evidence.datasets)}. The tests are "
         "the wins, ties and losses of the search against the defaults, in uncorrected paired "
-        f"t-tests on {listed(map(in_sentence, before.metrics))}. The mean rank is over the "
-        "same cases."
+        f"t-tests on {listed(metric.in_sentence for metric in before.metrics)}. The mean rank is "
+        "over the same cases."
     )
     return Table("searches", caption, ["Method", *columns, "Tests", "Mean rank"], untitled(lines))

@@ -6,10 +6,12 @@ from pathlib import Path
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.study import compare_folds
-from sence_bench.results.folds_file import read_stability
-from sence_bench.results.limits import read_with_limits
+from sence_bench.metrics import USUAL_METRICS
+from sence_bench.results.folds_file import read_folds, read_stability
+
+PAPER_METRICS = USUAL_METRICS[:6]
 
 
 def compare_study(directory: Path, metrics: Sequence[str]) -> Comparison:
-    rows, stability = read_with_limits([directory]), read_stability([directory])
+    rows, stability = read_folds([directory]), read_stability([directory])
     return compare_folds(rows, stability, ReportOptions(metrics=metrics))

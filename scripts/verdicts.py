@@ -11,7 +11,6 @@ from scripts.studies import compare_study
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import OK
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import METRICS, USUAL_METRICS
 
 HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
@@ -132,7 +131,7 @@ def _among(evidence: Evidence, algorithms: Sequence[str]) -> Comparison:
 def friedman_rejects(algorithms: Sequence[str]) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         rankings = _among(evidence, algorithms).rankings
-        tests = {in_sentence(r.metric): r.friedman for r in rankings if r.friedman}
+        tests = {r.metric.in_sentence: r.friedman for r in rankings if r.friedman}
         values = ", ".join(f"{name} {test.f:.2f}" for name, test in tests.items())
         critical = next(iter(tests.values())).critical_f
         text = f"Iman-Davenport F: {values.replace(' inf', ' ∞')}; critical value {critical:.2f}."
@@ -148,7 +147,7 @@ def ranks_first(algorithms: Sequence[str], n_metrics: int) -> Check:
         for ranking in comparison.rankings:
             rival = next(method for method in ranking.average if method != control)
             own, other = ranking.average[control], ranking.average[rival]
-            parts.append(f"{in_sentence(ranking.metric)} {own:.2f} ({rival} {other:.2f})")
+            parts.append(f"{ranking.metric.in_sentence} {own:.2f} ({rival} {other:.2f})")
         n_first = sum(control in ranking.leaders for ranking in comparison.rankings)
         text = f"First on {n_first} of {len(parts)}. Its rank and the best rival's: "
         return n_first >= n_metrics, f"{text}{', '.join(parts)}."
@@ -164,7 +163,7 @@ def significantly_ahead(algorithms: Sequence[str], rivals: Sequence[str]) -> Che
         ahead = [r.bonferroni_dunn(control, name).sign > 0 for name in names for r in rankings]
         leads = "; ".join(
             f"over {name}, "
-            + ", ".join(f"{in_sentence(r.metric)} {r.lead(control, name):.2f}" for r in rankings)
+            + ", ".join(f"{r.metric.in_sentence} {r.lead(control, name):.2f}" for r in rankings)
             for name in names
         )
         text = f"Significant in {sum(ahead)} of {len(ahead)}; CD = {rankings[0].control_cd:.2f}."
@@ -229,7 +228,7 @@ def flat_in(parameter: str, least_ratio: float) -> Check:
             if not std > 0:
                 raise UntestableError(f"the folds of {dataset} have no spread to measure by")
             for value, means in comparison.means[metric.name].loc[dataset].groupby(fixed_values):
-                where = f"{in_sentence(metric)} on {dataset} at {fixed}={value}"
+                where = f"{metric.in_sentence} on {dataset} at {fixed}={value}"
                 spans.append(((means.max() - means.min()) / std, where))
         widest, where = max(spans)
         n_flat = sum(span <= 1 for span, _ in spans)

@@ -31,8 +31,7 @@ from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
 from sence_bench.experiment.workers.capacity import granted_cores
 from sence_bench.metrics import METRICS
-from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
-from sence_bench.results.merging import configuration_of
+from sence_bench.results.folds_file import FOLDS_FILE, Fold, configuration_of, read_rows
 from sence_bench.results.records import Store
 from sence_bench.results.shipped import contributed_to
 

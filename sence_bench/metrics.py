@@ -55,6 +55,16 @@ class Metric:
     code: str = field(default="", compare=False)  # of a user's own: a hash of its function's source
 
     @property
+    def heading(self) -> str:
+        return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
+
+    @property
+    def in_sentence(self) -> str:
+        """Our own titles lose their capital; a user's is left as typed."""
+        is_ours = self == METRICS.get(self.name) and self.name != "hamming_loss"
+        return self.title[0].lower() + self.title[1:] if is_ours else self.title
+
+    @property
     def column(self) -> str:
         """Its column in the analysis, where a user's metric must not pass for another column."""
         return self.name if self.name in METRICS else f"metric {self.name}"

@@ -9,7 +9,6 @@ from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.published import is_the_main_study
 from sence_bench.analysis.ranking import OK, OVER_LIMIT
 from sence_bench.analysis.trials import PROTOCOL
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.metrics import Metric
 
 _LARGE_TIE_EFFECT = 0.05
@@ -42,7 +41,7 @@ def status_notes(trials: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _where(folds: pd.DataFrame, applies: pd.Series) -> str:
+def where(folds: pd.DataFrame, applies: pd.Series) -> str:
     """Such as ``LIFT on flags and yeast; CLR on every data set``. ``applies`` is by fold."""
     if not applies.any():
         return ""
@@ -73,17 +72,17 @@ def _unequal_ratios(comparison: Comparison) -> Iterator[str]:
 def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[str]:
     if not metrics:
         return
-    affected = listed(map(in_sentence, metrics))
+    affected = listed(metric.in_sentence for metric in metrics)
     if mixed := _mixed(folds, "ties"):
         yield (
             f"The tie rule differs between methods on {mixed}, so nothing is claimed there about "
             f"{affected}. Run them with the same metrics.ties to compare these."
         )
     effects = folds.groupby("trial")["tie_effect"].transform("mean")
-    if where := _where(folds, effects > _LARGE_TIE_EFFECT):
+    if places := where(folds, effects > _LARGE_TIE_EFFECT):
         yield (
-            f"Warning: many scores are tied for {where}. The other tie rule changes a metric there "
-            f"by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}."
+            f"Warning: many scores are tied for {places}. The other tie rule changes a metric "
+            f"there by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}."
         )
     if ((folds["ties"] == "matlab") & (folds["status"] == OK) & effects.isna()).any():
         yield (
@@ -106,10 +105,10 @@ def _versions(trials: pd.DataFrame) -> Iterator[str]:
                 f"{method} mixes {len(versions)} versions of the code: one on "
                 f"{'; another on '.join(parts)}. Run it again on every data set."
             )
-    if where := _where(trials, trials["drift"] > 1e-12):
+    if places := where(trials, trials["drift"] > 1e-12):
         yield (
             f"Found more than once, with means that differ by up to {trials['drift'].max():.1g}: "
-            f"{where}. The results that were named first are shown."
+            f"{places}. The results that were named first are shown."
         )
 
 
@@ -162,11 +161,11 @@ def _data(trials: pd.DataFrame) -> Iterator[str]:
 
 
 def _missing(folds: pd.DataFrame, metric: Metric) -> Iterator[str]:
-    name = in_sentence(metric)
+    name = metric.in_sentence
     is_undefined = folds[metric.column].isna() & folds["over_limit"].isna()
     share = is_undefined.groupby(folds["trial"]).transform("mean")
-    if where := _where(folds, share == 1):
-        yield f"There is no {name} for {where}: it was not stored, or is undefined in every fold."
+    if places := where(folds, share == 1):
+        yield f"There is no {name} for {places}: it was not stored, or is undefined in every fold."
     described = [own[metric.name] for own in folds["own_metrics"].dropna() if metric.name in own]
     if len({own["code"] for own in described}) > 1:
         yield (

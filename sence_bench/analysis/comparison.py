@@ -9,11 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.ranking import OK, Ranking, by_cell, rank, with_mixed_ties
 from sence_bench.analysis.statistics import Difference, paired_t_test
-from sence_bench.analysis.wording import in_sentence, plain
 from sence_bench.metrics import Metric
 
 # Past this many methods a diagram or a table of all pairs can no longer be read.
@@ -83,6 +81,15 @@ class Comparison:
             if metric.std_column in self.folds:
                 stds[metric.name].update(self.by_cell(metric.std_column))
         return stds
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """``means`` and ``stds`` with a row for each metric, data set and method."""
+        axes = {"metric": list(self.means), "dataset": self.datasets, "method": self.methods}
+        scores = pd.MultiIndex.from_product(axes.values(), names=list(axes)).to_frame(index=False)
+        for name, tables in (("mean", self.means), ("std", self.stds)):
+            scores[name] = np.ravel(list(tables.values()))
+        return scores[["dataset", "method", "metric", "mean", "std"]]
 
     def by_cell(self, column: str, summary: Callable[..., float] = np.mean) -> pd.DataFrame:
         """Data sets by methods: a summary of a column over each finished trial's folds."""
@@ -193,7 +200,7 @@ class Comparison:
             for reason, names in reasons.items():
                 if names:
                     text = f"{reason}: {listed(names, limit=20)}."
-                    metrics_of.setdefault(text, []).append(in_sentence(ranking.metric))
+                    metrics_of.setdefault(text, []).append(ranking.metric.in_sentence)
         notes = []
         for text, metrics in metrics_of.items():
             where = "" if len(metrics) == len(self.metrics) else f" on {listed(metrics)}"
@@ -226,11 +233,3 @@ def arranged(folds: pd.DataFrame, methods: Sequence[str], datasets: Sequence[str
 def win_tie_loss(tests: Iterable[Difference | None]) -> tuple[int, int, int]:
     signs = Counter(test.sign for test in tests if test)
     return signs[1], signs[0], signs[-1]
-
-
-def find_method(wanted: str, names: list[str]) -> str:
-    """The name as typed, or else the only one that differs in nothing but case and its mark."""
-    matches = [wanted] if wanted in names else [n for n in names if plain(n) == plain(wanted)]
-    if len(matches) != 1:
-        raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
-    return matches[0]

@@ -18,6 +18,7 @@ aliases
 """
 
 import json
+import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,6 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.published import ALGORITHM_ORDER, PAPER_VARIANTS
 from sence_bench.analysis.trials import CONFIGURATION, PROTOCOL, group_numbers
-from sence_bench.analysis.wording import as_typed, plain
 
 Entry = Any  # a row, as ``itertuples`` gives it
 
@@ -81,13 +81,21 @@ def choose_entries(
 def find_entries(wanted: str, entries: pd.DataFrame, purpose: str) -> pd.DataFrame:
     """An algorithm's entries, by its config or title, or one entry, by its name in the tables."""
     names = pd.concat([entries["method"], entries["aliases"].explode()])
-    for spell in (str, plain):
+    for spell in (str, _plain):
         for candidates in (entries["algorithm"], names, entries["title"]):
             matches = candidates.index[candidates.map(spell) == spell(wanted)]
             found = entries[entries.index.isin(matches)]
             if found["algorithm"].nunique() == 1:
                 return found
     raise InputError(f"no method {wanted!r} {purpose}; there are {listed(entries['method'], 25)}")
+
+
+def find_method(wanted: str, names: list[str]) -> str:
+    """The name as typed, or else the only one that differs in nothing but case and its mark."""
+    matches = [wanted] if wanted in names else [n for n in names if _plain(n) == _plain(wanted)]
+    if len(matches) != 1:
+        raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
+    return matches[0]
 
 
 def name_of(entry: Entry, without: Collection[str] = ()) -> str:
@@ -122,22 +130,14 @@ def _telling_settings(trials: pd.DataFrame) -> pd.DataFrame:
         return trials[[]]
     settings = trials[["dataset", *PROTOCOL]].rename(columns=PROTOCOL)
     settings["split"] = trials["split"].str[:6]
-    settings["from"] = trials["from"].map(_short_paths(set(trials["from"])))
+    paths = [Path(path).resolve() for path in trials["from"]]
+    shared = os.path.commonpath([path.parent for path in paths])
+    settings["from"] = [path.relative_to(shared).as_posix() for path in paths]
     telling = ["dataset"]
     for key in settings.columns[1:]:
         if settings.duplicated([*telling, key]).sum() < settings.duplicated(telling).sum():
             telling.append(key)
     return settings[telling[1:]]
-
-
-def _short_paths(paths: set[str]) -> dict[str, str]:
-    """The fewest last parts of each path that tell them apart."""
-    parts = {path: Path(path).resolve().parts for path in paths}
-    for n_parts in range(1, max(map(len, parts.values())) + 1):
-        short = {path: "/".join(own[-n_parts:]) for path, own in parts.items()}
-        if len(set(short.values())) == len(paths):
-            return short
-    return {path: path for path in paths}
 
 
 def _entry(trials: pd.DataFrame, protocol: dict[str, Any]) -> dict[str, Any]:
@@ -215,3 +215,13 @@ def _details(entry: Entry, varying: list[str], several_learners: bool) -> dict[s
     if several_learners and entry.base_learner:
         return {"base_learner": learner_title(entry.base_learner), **details}
     return details
+
+
+def as_typed(value: Any) -> str:
+    """A parameter's value as it is typed on the command line."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _plain(name: str) -> str:
+    """A method's name without its capitals and marks, which a user may well leave out."""
+    return name.replace("*", "").replace("‡", "").strip().casefold()

@@ -11,7 +11,6 @@ from sence_bench._utils.wording import listed
 from sence_bench.analysis.caveats import status_notes
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.ranking import HAS_RESULT, OK, OVER_LIMIT, Ranking
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.results.shipped import suite_algorithms
 
 
@@ -111,7 +110,7 @@ def _left_out_notes(
     for metric in every.metrics:
         if lacking := [name for name in datasets if name not in ranked.get(metric, ())]:
             yield (
-                f"Left out of the ranks on {in_sentence(metric)}, as not every method has a score "
+                f"Left out of the ranks on {metric.in_sentence}, as not every method has a score "
                 f"there: {listed(lacking, 20)}."
             )
     planned, present = suite_algorithms(suite), set(every.entries["algorithm"])

@@ -6,7 +6,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from sence_bench._utils.resources import PUBLISHED_DIR
-from sence_bench.metrics import USUAL_METRICS
 from sence_bench.protocol import SETTINGS
 
 if TYPE_CHECKING:
@@ -26,7 +25,6 @@ PAPER_VARIANTS = (("lplc", "variant=by_size"),)
 PAPER_LEARNERS = {("knn", "base_learner.n_neighbors=5"): "knn", ("cart_merged", ""): "cart"}
 _UNSAID = ("seed", "cv.", "scaling", "metrics.ties")
 _UNAVAILABLE = "nus_wide_c"
-PAPER_METRICS = USUAL_METRICS[:6]
 
 
 @cache

@@ -12,12 +12,13 @@ import pandas as pd
 from sence_bench.analysis import statistics
 from sence_bench.analysis.statistics import Difference
 from sence_bench.metrics import Metric
-from sence_bench.results.limits import MEMORY, TIME
+from sence_bench.results.columns import MEMORY, TIME
 
 # A fold's status is one of these, or else it says why there is no score, such as "7 of 10 folds".
 OK = "ok"
 OVER_LIMIT = {kind: f"out of {kind}" for kind in (TIME, MEMORY)}
 HAS_RESULT = [OK, *OVER_LIMIT.values()]  # the statuses with which a method can be ranked
+PairedTests = dict[tuple[str, str], Difference]  # by pair of methods
 
 
 def rank(
@@ -164,9 +165,13 @@ class Ranking:
         p = statistics.bonferroni_dunn_p(self.lead(control, other), *self.size)
         return Difference(self.beyond(control, other, self.control_cd), p)
 
-    def nemenyi(self, method: str, other: str) -> Difference:
-        p = statistics.nemenyi_p(round(abs(self.lead(method, other)), 12), *self.size)
-        return Difference(self.beyond(method, other, self.nemenyi_cd), p)
+    @cached_property
+    def nemenyi(self) -> PairedTests:
+        tests = {}
+        for pair in combinations(self.methods, 2):
+            p = statistics.nemenyi_p(round(abs(self.lead(*pair)), 12), *self.size)
+            tests[pair] = Difference(self.beyond(*pair, self.nemenyi_cd), p)
+        return tests
 
     @property
     def nemenyi_groups(self) -> list[tuple[int, int]]:
@@ -175,7 +180,7 @@ class Ranking:
         return statistics.groups_within(list(self.average.values()), cd)
 
     @cached_property
-    def wilcoxon(self) -> dict[tuple[str, str], Difference]:
+    def wilcoxon(self) -> PairedTests:
         """Every pair, in the order of ``methods``, with p adjusted by Holm over all the pairs."""
         alpha = self.alpha if self.rejects or len(self.methods) == 2 else 0
         tests = statistics.wilcoxon_holm(combinations(self.gains.to_numpy().T, 2), alpha)

@@ -14,8 +14,8 @@ from sence_bench._utils.hashing import canonical_json
 from sence_bench.analysis.ranking import OK, OVER_LIMIT
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, n_planned
+from sence_bench.results.columns import TIME
 from sence_bench.results.folds_file import Fold
-from sence_bench.results.limits import TIME
 from sence_bench.results.migrations import with_hashes
 from sence_bench.results.own_metrics import stored_metrics
 

@@ -16,9 +16,14 @@ from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.study import compare_folds
 from sence_bench.report.labels import label_results
-from sence_bench.results.columns import FOLD_COLUMNS, as_frame_value
-from sence_bench.results.folds_file import Fold, columns_in_use, folds_file, read_stability
-from sence_bench.results.limits import read_with_limits
+from sence_bench.results.columns import FOLD_COLUMNS
+from sence_bench.results.folds_file import (
+    Fold,
+    columns_in_use,
+    folds_file,
+    read_folds,
+    read_stability,
+)
 from sence_bench.results.shipped import with_shipped
 
 
@@ -58,7 +63,7 @@ class Results:
         """``folds.csv``: one row for each fold. Changing it changes nothing else."""
         folds = self._finished
         columns = [name for name in columns_in_use(folds) if name != "from"]
-        rows = [[as_frame_value(name, fold.get(name)) for name in columns] for fold in folds]
+        rows = [[_as_in_file(name, fold.get(name)) for name in columns] for fold in folds]
         frame = pd.DataFrame(rows, columns=columns)
         for name in set(columns) - set(FOLD_COLUMNS):  # such as a later release's metric
             with suppress(ValueError):
@@ -120,8 +125,7 @@ class Results:
         comparison = self._compared(chosen)
 
         # Matplotlib is slow to import, and neither bad input nor the DataFrames should wait for it.
-        from sence_bench.report.files import write_report
-        from sence_bench.report.terminal import show
+        from sence_bench.report.files import show, write_report
 
         names = [*(home.resolve().name for home in self._homes), *filter(None, [self._shipped])]
         directory = chosen.output or Path(*self._homes[:1], "report")
@@ -151,7 +155,7 @@ def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -
     if not paths and shipped is None:
         raise InputError("name a directory that holds a folds.csv, or the shipped results to show")
     homes = [folds_file(path).parent for path in paths]
-    return Results(read_with_limits(paths), read_stability(paths), homes, shipped=shipped)
+    return Results(read_folds(paths), read_stability(paths), homes, shipped=shipped)
 
 
 def _names(comparison: Comparison) -> dict[str, str]:
@@ -161,3 +165,8 @@ def _names(comparison: Comparison) -> dict[str, str]:
     for entry in entries[entries.duplicated("algorithm", keep=False)].itertuples():
         names[entry.method] += entry.method.removeprefix(entry.title)
     return names
+
+
+def _as_in_file(column: str, value: Any) -> Any:
+    """JSON stays text in a DataFrame, so that rows can be grouped by it."""
+    return FOLD_COLUMNS[column].write(value) if isinstance(value, dict | list) else value

@@ -24,10 +24,10 @@ def main(argv: Sequence[str]) -> int:
     scores = _read(options)
     print(f"Read {options.scores} as:", *scores.reading, sep="\n  ", end="\n\n")
 
-    from sence_bench.analysis.comparison import Comparison, find_method
-    from sence_bench.report.files import write_report
+    from sence_bench.analysis.comparison import Comparison
+    from sence_bench.analysis.entries import find_method
+    from sence_bench.report.files import show, write_report
     from sence_bench.report.significance_tables import friedman_table, rank_table
-    from sence_bench.report.terminal import show
 
     methods = list(scores.folds["method"].unique())
     control = find_method(options.control, methods) if options.control else None

@@ -11,7 +11,6 @@ from collections import defaultdict
 
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.published import is_comparable_protocol, published_value
-from sence_bench.analysis.wording import with_arrow
 from sence_bench.api.running import Runner
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
@@ -158,7 +157,7 @@ def _mean_and_std(values: list[float]) -> str:
 
 def _side_by_side(groups: list[list[list[str]]]) -> str:
     """As many methods beside each other as the terminal has room for, then the next ones below."""
-    names = [with_arrow(METRICS[name]) for name in USUAL_METRICS]
+    names = [METRICS[name].heading for name in USUAL_METRICS]
     stub = _padded([["", *names, "Seconds per fit"]])
     width, tables = shutil.get_terminal_size().columns, [stub]
     for columns in map(_padded, groups):

@@ -17,9 +17,14 @@ from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
 from sence_bench.protocol import n_planned
 from sence_bench.results.files import FileInUse, write_atomically
-from sence_bench.results.folds_file import FOLDS_FILE, LIMITS_FILE, Fold, read_rows
-from sence_bench.results.limits import update_limits
-from sence_bench.results.merging import add_folds, configuration_of
+from sence_bench.results.folds_file import (
+    FOLDS_FILE,
+    LIMITS_FILE,
+    Fold,
+    configuration_of,
+    read_rows,
+)
+from sence_bench.results.merging import add_folds, update_limits
 from sence_bench.results.records import DamagedRecord, Store
 
 _PUBLISH_SECONDS = 5.0

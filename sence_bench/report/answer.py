@@ -8,9 +8,8 @@ from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.statistics import Difference
-from sence_bench.analysis.wording import in_sentence, p_clause, with_arrow
 from sence_bench.report.score_tables import mean_and_std
-from sence_bench.report.table import Cell, Table, line, untitled
+from sence_bench.report.table import Cell, Table, line, p_clause, untitled
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def _answer(comparison: Comparison) -> Answer:
     verdicts = [_verdict(comparison, ranking) for ranking in rankings]
     lines = [
         line(
-            with_arrow(verdict.ranking.metric),
+            verdict.ranking.metric.heading,
             Cell(listed(verdict.ranking.leaders, 3), bold=True),
             _value(comparison, verdict.ranking),
             verdict.text,
@@ -64,7 +63,7 @@ def _answer(comparison: Comparison) -> Answer:
     table = Table("answer", caption, header, untitled(lines), [], len(header))
     headline = _headline(rankings)
     if unranked := [r.metric for r in comparison.rankings if not r.datasets]:
-        headline += f" Not ranked: {listed(map(in_sentence, unranked))}."
+        headline += f" Not ranked: {listed(metric.in_sentence for metric in unranked)}."
     return Answer(headline, _significance(verdicts), table)
 
 
@@ -99,7 +98,7 @@ def _significance(verdicts: list[_Verdict]) -> str:
         return f"The lead of {clear[0].ranking.leaders[0]} is significant."
     sentences = []
     for leader in dict.fromkeys(verdict.ranking.leaders[0] for verdict in clear):
-        metrics = [in_sentence(v.ranking.metric) for v in clear if v.ranking.leaders[0] == leader]
+        metrics = [v.ranking.metric.in_sentence for v in clear if v.ranking.leaders[0] == leader]
         sentences.append(f"The lead of {leader} is significant on {listed(metrics)}.")
     if partial:
         subject = "The leader"
@@ -107,9 +106,6 @@ def _significance(verdicts: list[_Verdict]) -> str:
             n_metrics = counted(len(partial), "other metric" if clear else "metric")
             subject = f"On {n_metrics} the leader"
         sentences.append(f"{subject} is significantly ahead of some methods, but not of all.")
-        behind = {method for verdict in tested for method in verdict.beaten or []}
-        if level := [method for method in partial[0].ranking.methods if method not in behind]:
-            sentences.append(f"Never significantly behind a leader: {listed(level, 6)}.")
     return " ".join(sentences)
 
 

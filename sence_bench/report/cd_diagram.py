@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.wording import p_clause
 from sence_bench.report import drawing
 from sence_bench.report.drawing import ACCENT, GREY, INK, height_of, width_of, wrapped
+from sence_bench.report.table import p_clause
 
 _AXIS_Y = 0.85  # from the top
 _LEVEL = 0.09

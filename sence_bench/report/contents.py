@@ -8,14 +8,12 @@ from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.sweeps import at_each_value, find_sweeps, swept_settings
-from sence_bench.analysis.wording import in_sentence
 from sence_bench.report import labels, paper, significance_tables, study_tables, times
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.score_tables import score_tables
-from sence_bench.report.sensitivity import sweep_figure
-from sence_bench.report.table import Table
+from sence_bench.report.sweeps import at_each_value, find_sweeps, sweep_figure, swept_settings
+from sence_bench.report.table import Table, frame_to_csv
 
 _MOST_SWEEPS = 6
 _STABILITY = (
@@ -151,8 +149,8 @@ def _sweeps(comparison: Comparison) -> Iterator[Section]:
         pictures = []
         for file, metrics in parts.items():
             if figure := sweep_figure(comparison, sweep, metrics):
-                caption = f"{listed(sweep.series)}: {listed(map(in_sentence, metrics), 3)}"
-                pictures.append(picture(figure, file, caption))
+                shown = listed((metric.in_sentence for metric in metrics), 3)
+                pictures.append(picture(figure, file, f"{listed(sweep.series)}: {shown}"))
         text = "Means over the folds, with one standard deviation."
         if len(sweep.axes) == 2:
             text = (
@@ -187,7 +185,7 @@ def _labels(comparison: Comparison) -> Iterator[Section]:
         tables.append(
             labels.label_table(name, comparison.marked(dataset), own, comparison.decimals)
         )
-    files = {"per_label.csv": labels.labels_csv(results)} if tables else {}
+    files = {"per_label.csv": frame_to_csv(results, "%.10g")} if tables else {}
     paragraphs = ["For the methods whose stored predictions are at hand.", *problems]
     if tables or problems:
         yield Section("Each label", paragraphs, folded=tables, files=files)
@@ -197,7 +195,7 @@ def _against_the_paper(comparison: Comparison) -> Iterator[Section]:
     matches = paper.match_published(comparison)
     if not matches.empty:
         summary, cells = paper.summary_table(matches), paper.cells_table(matches)
-        pictures = paper.pictures(matches)
+        pictures = [paper.distance_picture(matches)]
         yield Section("Against the paper", [paper.verdict(matches)], pictures, [summary], [cells])
 
 

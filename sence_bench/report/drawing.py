@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from pathlib import Path
 
 import matplotlib.style
 from matplotlib.axes import Axes
@@ -18,32 +18,8 @@ from matplotlib.textpath import text_to_path
 from PIL import Image
 
 INK, GREY, PALE, ACCENT, TINT = "#1c2330", "#69727f", "#d9dde3", "#174ea6", "#dce7f8"
-# A Times, like the papers' text. It ships with matplotlib, and embeds faster than its default font.
-FONT, FONT_SIZE = "STIXGeneral", 10.5
-LINE_HEIGHT = FONT_SIZE * 1.15 / 72  # inches
 DPI = 150
-_STYLE = {
-    "font.family": [FONT, "DejaVu Sans"],
-    "font.size": FONT_SIZE,
-    "text.parse_math": False,
-    "text.color": INK,
-    "axes.titlesize": FONT_SIZE,
-    "axes.titleweight": "bold",
-    "axes.edgecolor": GREY,
-    "axes.linewidth": 0.7,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "figure.labelsize": FONT_SIZE,
-    "figure.constrained_layout.h_pad": 0.06,
-    "figure.constrained_layout.w_pad": 0.06,
-    "grid.color": PALE,
-    "grid.linewidth": 0.6,
-    "legend.frameon": False,
-    "xtick.labelsize": 9.5,
-    "ytick.labelsize": 9.5,
-    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
-}
+_STYLE = Path(__file__).parent / "templates" / "figures.mplstyle"
 
 
 @dataclass(frozen=True)
@@ -85,13 +61,12 @@ def wrapped(text: str, width: int = 30) -> str:
 
 
 def height_of(text: str) -> float:
-    return (text.count("\n") + 1) * LINE_HEIGHT
+    return (text.count("\n") + 1) * (matplotlib.rcParams["font.size"] * 1.15 / 72)
 
 
-@cache
 def width_of(text: str) -> float:
     """In inches, when set in bold, which is the widest that we use."""
-    font = FontProperties(family=[FONT, "DejaVu Sans"], size=FONT_SIZE, weight="bold")
+    font = FontProperties(weight="bold")
     lines = text.split("\n")
     return max(text_to_path.get_text_width_height_descent(x, font, False)[0] for x in lines) / 72
 

@@ -1,9 +1,13 @@
-"""Write a report: the page, and each table and figure as files of its own."""
+"""Put a report out: its page, a file for each table and figure, and its answer in the terminal."""
 
 import base64
 from pathlib import Path
 
 import jinja2
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
@@ -13,11 +17,11 @@ from sence_bench.report import latex
 from sence_bench.report.answer import Answer, answer
 from sence_bench.report.contents import Section, sections
 from sence_bench.report.drawing import Picture
-from sence_bench.report.plain_text import to_csv, to_markdown
 from sence_bench.report.score_tables import scores_csv
-from sence_bench.report.table import Table
+from sence_bench.report.table import Table, to_csv, to_markdown
 
 _LIST = "files.txt"
+_UNLIMITED = 10_000
 
 
 def write_report(
@@ -101,3 +105,32 @@ def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]
         notes=comparison.page_notes + comparison.mark_notes(names),
         sections=parts,
     )
+
+
+def show(tables: list[Table], answer: Answer, notes: list[str], page: Path) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    for table in [*tables, *filter(None, [answer.table])]:
+        _show_table(console, table)
+    for note in notes:
+        console.print(note if note.startswith("Warning: ") else f"Note: {note}", soft_wrap=True)
+    console.print(answer.headline, style="bold", soft_wrap=True)
+    console.print(answer.significance, soft_wrap=True)
+    console.print(f"Report: {page}", soft_wrap=True)
+
+
+def _show_table(console: Console, table: Table) -> None:
+    """Sentences wrap to the terminal's width; numbers are never cut to fit it."""
+    grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for i, title in enumerate(table.header):
+        grid.add_column(
+            Text(title), justify="left" if i < table.n_text_columns else "right", overflow="fold"
+        )
+    for block in table.blocks:
+        for line in block.lines:
+            texts = (c.text if c.mark is None else c.text + c.mark.ljust(1) for c in line.cells)
+            grid.add_row(*map(Text, texts, ("bold" if c.bold else "" for c in line.cells)))
+    console.print(table.caption, soft_wrap=True)
+    (console if table.is_prose else Console(width=_UNLIMITED)).print(grid)
+    if table.notes:
+        console.print(" ".join(table.notes), soft_wrap=True)
+    console.print()

@@ -2,17 +2,18 @@
 
 import math
 
+import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.ranking import OK
-from sence_bench.report.plain_text import csv_text
+from sence_bench.metrics import Outputs, auc_by_label, average_precision_by_label, f1_by_label
 from sence_bench.report.table import Block, Cell, Table, line
-from sence_bench.results.per_label import per_label
+from sence_bench.results.folds_file import records_of
+from sence_bench.results.records import Record
 
 _MEASURES = {"auc": "AUC ↑", "average_precision": "Average precision ↑", "f1": "F1 ↑"}
-_COLUMNS = ["dataset", "method", "label", "support", *_MEASURES]
 _MOST_LABELS = 50
 
 
@@ -23,16 +24,35 @@ def label_results(comparison: Comparison) -> tuple[pd.DataFrame, list[str]]:
     folds = folds.sort_values(
         "dataset", key=lambda names: names.map(comparison.datasets.index), kind="stable"
     )
-    rows, problems = [], []
-    trials = folds.groupby(["dataset", "method"], sort=False)
-    for (dataset, method), own in trials[["from", "record", "repeat", "label_names"]]:
+    tables, problems = [], []
+    for (dataset, method), own in folds.groupby(["dataset", "method"], sort=False):
         try:
-            labels = per_label(own.to_dict("records"))
+            if records := records_of(own[["from", "record"]].to_dict("records")):
+                tables.append(_measures(own, records).assign(dataset=dataset, method=method))
         except InputError as error:  # the rest of a report needs no record
             problems.append(f"{method} on {dataset} is left out: {error}.")
-        else:
-            rows += [{"dataset": dataset, "method": method, **label} for label in labels]
-    return pd.DataFrame(rows, columns=_COLUMNS), problems
+    results = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+    return results.reindex(columns=["dataset", "method", "label", "support", *_MEASURES]), problems
+
+
+def _measures(folds: pd.DataFrame, records: list[Record]) -> pd.DataFrame:
+    """AUC and average precision are means over the folds, whose scores come from different models.
+
+    F1 pools the predictions, so that a fold without the label does not count as 0.
+    """
+    arrays = [(record.truth, record.scores, record.predictions) for record in records]
+    outputs = [Outputs(*own) for own in arrays]
+    truth, scores, predictions = map(np.vstack, zip(*arrays, strict=True))
+    numbered = [f"label {k + 1}" for k in range(truth.shape[1])]
+    return pd.DataFrame(
+        {
+            "label": folds["label_names"].iloc[0] or numbered,
+            "support": truth.sum(axis=0) // folds["repeat"].nunique(),
+            "auc": pd.DataFrame(map(auc_by_label, outputs)).mean(),
+            "average_precision": pd.DataFrame(map(average_precision_by_label, outputs)).mean(),
+            "f1": f1_by_label(Outputs(truth, scores, predictions)),
+        }
+    )
 
 
 def label_table(name: str, dataset: str, results: pd.DataFrame, decimals: int) -> Table:
@@ -53,14 +73,6 @@ def label_table(name: str, dataset: str, results: pd.DataFrame, decimals: int) -
         "folds in which they are defined, and F1 pools the folds' predictions."
     ]
     return Table(name, caption, ["Label", "Support", *results["method"].unique()], blocks, notes)
-
-
-def labels_csv(results: pd.DataFrame) -> str:
-    lines = [_COLUMNS]
-    for dataset, method, label, support, *values in results.itertuples(index=False):
-        numbers = ["" if math.isnan(value) else f"{value:.10g}" for value in values]
-        lines.append([dataset, method, label, str(support), *numbers])
-    return csv_text(lines)
 
 
 def _cells(values: list[float], decimals: int) -> list[Cell]:

@@ -11,12 +11,10 @@ from sence_bench.analysis.ranking import Ranking
 from sence_bench.report.answer import Answer
 from sence_bench.report.drawing import Picture, picture, style
 from sence_bench.report.files import picture_files, template, write_files
-from sence_bench.report.plain_text import escape_markdown, to_markdown
-from sence_bench.report.rank_and_time import rank_and_time_figure
 from sence_bench.report.score_tables import rank_cell
-from sence_bench.report.table import Cell, Table, line, untitled
-from sence_bench.report.times import short_number
-from sence_bench.results.limits import MEMORY, TIME
+from sence_bench.report.table import Cell, Table, escape_markdown, line, to_markdown, untitled
+from sence_bench.report.times import rank_and_time_figure, short_number
+from sence_bench.results.columns import MEMORY, TIME
 from sence_bench.results.shipped import suite_limits
 
 _PAGE = "leaderboard.html"

@@ -2,16 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.published import PAPER_LEARNERS, is_comparable_protocol, published_value
-from sence_bench.analysis.wording import with_arrow
 from sence_bench.report.drawing import (
     ACCENT,
     GREY,
-    INK,
     TINT,
     Picture,
     height_of,
@@ -51,7 +48,7 @@ def match_published(comparison: Comparison) -> pd.DataFrame:
                 std = comparison.stds[metric.name].at[dataset, method]
                 gap = (mean - published[0]) / max(published[1], SMALLEST_STD)
                 distance = round(gap if metric.higher_is_better else -gap, 9)
-                names = (method, dataset, with_arrow(metric), trial["reconstruction"])
+                names = (method, dataset, metric.heading, trial["reconstruction"])
                 rows.append((*names, mean, std, *published, distance, abs(distance) <= 1))
     columns = ["method", "dataset", "metric", "reconstruction", "ours", "our_std"]
     columns += ["published", "published_std", "distance", "is_close"]
@@ -66,15 +63,6 @@ def verdict(matches: pd.DataFrame) -> str:
         "The paper's folds are unknown, so exact agreement is not to be expected. What it leaves "
         "unsaid, such as each set's scaling, was inferred from its tables."
     )
-
-
-def pictures(matches: pd.DataFrame) -> list[Picture]:
-    caption = f"Each result's distance from the published; triangles lie beyond {_FARTHEST}"
-    drawn = [picture(_distance_figure(matches), "published_distance", caption)]
-    if matches["dataset"].nunique() > 1:
-        caption = "Our means against the published"
-        drawn.append(picture(_published_figure(matches), "published", caption))
-    return drawn
 
 
 def summary_table(matches: pd.DataFrame) -> Table:
@@ -119,7 +107,7 @@ def _summary_line(name: str, matches: pd.DataFrame, rule_above: bool = False) ->
     )
 
 
-def _distance_figure(matches: pd.DataFrame) -> Figure:
+def distance_picture(matches: pd.DataFrame) -> Picture:
     distances = matches.groupby("method", sort=False)["distance"]
     by_method = {wrapped(method, 40): own.to_numpy() for method, own in distances}
     size = (5.6, 0.35 + len(by_method) * (max(map(height_of, by_method)) + 0.2))
@@ -139,25 +127,5 @@ def _distance_figure(matches: pd.DataFrame) -> Figure:
     axes.set_yticks(range(len(by_method)), list(by_method))
     axes.set(xlim=(-_FARTHEST - 0.4, _FARTHEST + 0.4), ylim=(len(by_method) - 0.4, -0.6))
     axes.set_xlabel("← ours worse      published standard deviations      ours better →")
-    return figure
-
-
-def _published_figure(matches: pd.DataFrame) -> Figure:
-    by_metric = matches.groupby("metric", sort=False)
-    figure, all_axes = panels(len(by_metric), 3, (2.6, 2.4))
-    handles = {}
-    for axes, (metric, own) in zip(all_axes, by_metric, strict=True):
-        for close, part in own.groupby("is_close", sort=False):
-            pairs = part[["published", "ours"]].to_numpy()
-            look = ("o", ACCENT, 3.5) if close else ("x", INK, 4)
-            (line,) = axes.plot(*pairs.T, look[0], color=look[1], markersize=look[2], mew=0.7)
-            handles["within 1 std" if close else "beyond"] = line
-        values = own[["published", "ours"]].to_numpy().ravel()
-        margin = max(0.02, 0.06 * (max(values) - min(values)))
-        limits = (min(values) - margin, max(values) + margin)
-        axes.plot(limits, limits, color=GREY, linewidth=0.7, zorder=1)
-        axes.set(xlim=limits, ylim=limits, xlabel="published", ylabel="ours")
-        axes.set_title(metric)
-        axes.locator_params(nbins=4)
-    figure.legend(handles.values(), handles.keys(), loc="outside lower center", ncols=2)
-    return figure
+    caption = f"Each result's distance from the published; triangles lie beyond {_FARTHEST}"
+    return picture(figure, "published_distance", caption)

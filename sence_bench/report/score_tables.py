@@ -3,17 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.entries import Entry, learner_title, name_of
 from sence_bench.analysis.ranking import OK, Ranking, with_mixed_ties
 from sence_bench.analysis.statistics import Difference, rank_rows
-from sence_bench.analysis.wording import with_arrow
 from sence_bench.metrics import Metric
-from sence_bench.report.plain_text import csv_text
-from sence_bench.report.table import Block, Cell, Line, Table, line, untitled
+from sence_bench.report.table import Block, Cell, Line, Table, frame_to_csv, line, untitled
 
 _DATASETS_PER_TABLE = 9
 # A control with its rivals: for each method, the cells that name it.
@@ -50,15 +47,8 @@ def score_tables(
 
 def scores_csv(comparison: Comparison) -> str:
     """Every mean and deviation in full, one a row, as `sence-bench compare` reads them."""
-    lines = [["dataset", "method", "metric", "mean", "std"]]
-    for name, means in comparison.means.items():
-        places = product(comparison.datasets, comparison.methods)
-        scores = zip(means.to_numpy().flat, comparison.stds[name].to_numpy().flat, strict=True)
-        for (dataset, method), (mean, std) in zip(places, scores, strict=True):
-            if not math.isnan(mean):
-                numbers = ["" if math.isnan(x) else f"{x:#.10g}" for x in (mean, std)]
-                lines.append([comparison.marked(dataset), method, name, *numbers])
-    return csv_text(lines)
+    scores = comparison.scores.dropna(subset="mean")
+    return frame_to_csv(scores.assign(dataset=scores["dataset"].map(comparison.marked)), "%#.10g")
 
 
 def mean_and_std(mean: float, std: float, decimals: int = 3) -> str:
@@ -127,7 +117,7 @@ def _by_metric(comparison: Comparison, names: list[str], groups: list[_Group]) -
     lines = []
     for group in groups:
         lines += _lines(group, [_columns(comparison, m, datasets, group)[0] for m in metrics])
-    header = [*names, *map(with_arrow, metrics)]
+    header = [*names, *(metric.heading for metric in metrics)]
     caption = _caption(comparison, f"Results on {comparison.marked(datasets[0])}")
     notes = _legend(comparison, groups) + comparison.notes
     return Table("scores", caption, header, untitled(lines), notes, len(names))
@@ -150,7 +140,7 @@ def _by_dataset(
             if is_tested:
                 columns.append([_tally_cell(comparison, ranking.metric, m) for m in group])
             lines += _lines(group, columns)
-        blocks.append(Block(with_arrow(ranking.metric), lines))
+        blocks.append(Block(ranking.metric.heading, lines))
     header = [*names, *map(comparison.marked, datasets)]
     notes = _legend(comparison, groups)
     if is_ranked:

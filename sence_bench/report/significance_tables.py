@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable
-from itertools import combinations
+from dataclasses import replace
+from itertools import permutations
 
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.published import is_the_main_study, published_table
-from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.ranking import PairedTests, Ranking
 from sence_bench.analysis.statistics import Difference
-from sence_bench.analysis.wording import p_value, with_arrow
+from sence_bench.metrics import Metric
 from sence_bench.report.score_tables import mark_of, rank_cell, tally
-from sence_bench.report.table import Block, Cell, Table, line, untitled
+from sence_bench.report.table import Block, Cell, Table, line, p_value, untitled
 
 _GUARD = "Where Friedman's test does not reject, no difference is marked."
 
@@ -54,10 +55,9 @@ def rank_table(comparison: Comparison) -> Table | None:
     tested = [r for r in rankings if r.friedman and control in r.methods]
 
     def cell(ranking: Ranking, method: str) -> Cell:
-        if method not in ranking.average:
-            return Cell("–", mark="")
-        test = ranking.bonferroni_dunn(str(control), method) if ranking in tested else None
-        return Cell(f"{ranking.average[method]:.2f}", method in ranking.leaders, mark_of(test))
+        is_tested = ranking in tested and method in ranking.methods
+        test = ranking.bonferroni_dunn(str(control), method) if is_tested else None
+        return replace(rank_cell(ranking, method), mark=mark_of(test))
 
     def cd_cell(ranking: Ranking, cd: Callable[[Ranking], float]) -> Cell:
         return Cell(f"{cd(ranking):.4f}" if ranking.friedman else "–", mark="")
@@ -102,23 +102,12 @@ def ranks_by_table(comparison: Comparison, by_value: dict[str, Comparison]) -> T
 def pairwise_tables(comparison: Comparison) -> list[Table]:
     if comparison.is_crowded:
         return []
-    tables = [
-        _pairs(
-            comparison,
-            "nemenyi",
-            "Nemenyi's test: p-values.",
-            [ranking for ranking in comparison.rankings if ranking.friedman],
-            lambda ranking, pair: ranking.nemenyi(*pair),
-        ),
-        _pairs(
-            comparison,
-            "wilcoxon",
-            "Wilcoxon's signed-rank test: p-values, adjusted by Holm's method over all pairs.",
-            [ranking for ranking in comparison.rankings if min(ranking.size) > 1],
-            lambda ranking, pair: ranking.wilcoxon[pair],
-        ),
-    ]
-    return [table for table in tables if table]
+    rankings = [ranking for ranking in comparison.rankings if min(ranking.size) > 1]
+    nemenyi = {ranking.metric: ranking.nemenyi for ranking in rankings if ranking.friedman}
+    wilcoxon = {ranking.metric: ranking.wilcoxon for ranking in rankings}
+    holm = "Wilcoxon's signed-rank test: p-values, adjusted by Holm's method over all pairs."
+    kinds = [("nemenyi", "Nemenyi's test: p-values.", nemenyi), ("wilcoxon", holm, wilcoxon)]
+    return [_pairs(comparison, name, caption, tests) for name, caption, tests in kinds if tests]
 
 
 def win_tie_loss_table(comparison: Comparison) -> Table | None:
@@ -152,25 +141,16 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
 
 
 def _pairs(
-    comparison: Comparison,
-    name: str,
-    caption: str,
-    rankings: list[Ranking],
-    test: Callable[[Ranking, tuple[str, str]], Difference],
-) -> Table | None:
-    if not rankings:
-        return None
+    comparison: Comparison, name: str, caption: str, tests: dict[Metric, PairedTests]
+) -> Table:
+    def cell(test: Difference | None) -> Cell:
+        return Cell(p_value(test.p), bool(test.sign), mark_of(test)) if test else Cell("–", mark="")
 
-    def cell(ranking: Ranking, pair: tuple[str, str]) -> Cell:
-        if not set(pair) <= set(ranking.methods):
-            return Cell("–", mark="")
-        difference = test(ranking, pair)
-        return Cell(p_value(difference.p), bool(difference.sign), mark_of(difference))
-
-    methods = [m for m in comparison.methods if any(m in r.methods for r in rankings)]
-    lines = [line(*pair, *(cell(r, pair) for r in rankings)) for pair in combinations(methods, 2)]
+    tested = {pair for own in tests.values() for pair in own}
+    pairs = [pair for pair in permutations(comparison.methods, 2) if pair in tested]
+    lines = [line(*pair, *(cell(own.get(pair)) for own in tests.values())) for pair in pairs]
     notes = [f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."]
-    if len(methods) > 2:
+    if len(pairs) > 1:
         notes.append(_GUARD)
-    header = ["Method", "Against", *(with_arrow(ranking.metric) for ranking in rankings)]
+    header = ["Method", "Against", *(metric.heading for metric in tests)]
     return Table(name, caption, header, untitled(lines), notes, n_text_columns=2)

@@ -4,11 +4,10 @@ from collections import Counter
 
 import pandas as pd
 
-from sence_bench._utils.wording import listed
+from sence_bench.analysis.caveats import where
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.entries import learner_title
+from sence_bench.analysis.entries import as_typed, learner_title
 from sence_bench.analysis.trials import PROTOCOL
-from sence_bench.analysis.wording import as_typed
 from sence_bench.report.table import Table, line, untitled
 
 _STANDINGS = {
@@ -72,7 +71,7 @@ def protocol_table(comparison: Comparison) -> Table:
             continue  # a line of "null" would read as if no fold had been fitted
         values = trials[column].map(as_typed)
         usual, *others = (value for value, _ in Counter(values).most_common())
-        exceptions = [f"{value} {_users(comparison, values == value)}" for value in others]
+        exceptions = [f"{value} for {where(trials, values == value)}" for value in others]
         lines.append(line(key, usual, ". ".join(exceptions) or "–"))
     if (trials["n_folds"] == 1).any():
         notes.append("One fold stands for the data set's given train/test split.")
@@ -84,15 +83,3 @@ def _facts(comparison: Comparison) -> pd.DataFrame:
     """One fold of each data set that has any, from which to read what the data set is like."""
     facts = comparison.trials.drop_duplicates("dataset").set_index("dataset")
     return facts.loc[[name for name in comparison.datasets if name in facts.index]]
-
-
-def _users(comparison: Comparison, is_user: pd.Series) -> str:
-    """Where the marked trials are, such as ``on flags; for LLSF on yeast and scene``."""
-    present = comparison.trials["dataset"].value_counts()
-    users = comparison.trials[is_user].groupby("dataset")["method"].agg(list)
-    datasets_of: dict[str, list[str]] = {}
-    for name in comparison.datasets:
-        if name in users:
-            who = "" if len(users[name]) == present[name] else f"for {listed(users[name])} "
-            datasets_of.setdefault(who, []).append(comparison.marked(name))
-    return "; ".join(f"{who}on {listed(names, 20)}" for who, names in datasets_of.items())

@@ -1,7 +1,14 @@
-"""A table, apart from how it is written out."""
+"""A table, and its plain forms: Markdown and CSV."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+import pandas as pd
+
+from sence_bench.results.columns import as_text_cell
+
+_SIGNED_NUMBER = re.compile(r"[-+]\d+\.\d+(e[-+]\d+)?(±[\d.]+)?")
 
 
 @dataclass(frozen=True)
@@ -53,3 +60,60 @@ def line(*cells: str | Cell, rule_above: bool = False) -> Line:
 
 def untitled(lines: Iterable[Line]) -> list[Block]:
     return [Block("", list(lines))]
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_clause(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def escape_markdown(text: str) -> str:
+    # An underscore inside a word is plain text to Markdown, and config names are full of them.
+    special = r"[\\`*|<\[\]$&~]|(?<![^\W_])_|_(?![^\W_])"
+    return re.sub(special, r"\\\g<0>", " ".join(text.split()))
+
+
+def to_markdown(table: Table) -> str:
+    header = [escape_markdown(title) for title in table.header]
+    n_text = table.n_text_columns
+    rule = [":--"] * n_text + ["--:"] * (len(header) - n_text)
+    parts = [escape_markdown(table.caption)]
+    for block in table.blocks:
+        if block.title:
+            parts.append(f"**{escape_markdown(block.title)}**")
+        lines = [
+            header,
+            rule,
+            *([_markdown_cell(cell) for cell in line.cells] for line in block.lines),
+        ]
+        parts.append("\n".join(f"| {' | '.join(cells)} |" for cells in lines))
+    return "\n\n".join([*parts, *map(escape_markdown, table.notes)]) + "\n"
+
+
+def to_csv(table: Table) -> str:
+    rows = [
+        [block.title, *(cell.text + (cell.mark or "") for cell in line.cells)]
+        for block in table.blocks
+        for line in block.lines
+    ]
+    frame = pd.DataFrame(rows, columns=[table.blocks_are, *table.header])
+    return frame_to_csv(frame if any(block.title for block in table.blocks) else frame.iloc[:, 1:])
+
+
+def frame_to_csv(frame: pd.DataFrame, float_format: str | None = None) -> str:
+    """Whatever a spreadsheet would take for a formula is marked as text; numbers stay numbers."""
+
+    def guarded(cell: object) -> object:
+        is_text = isinstance(cell, str) and not _SIGNED_NUMBER.fullmatch(cell)
+        return as_text_cell(str(cell)) if is_text else cell
+
+    frame = frame.map(guarded).rename(columns=guarded)
+    return frame.to_csv(index=False, lineterminator="\n", float_format=float_format)
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = escape_markdown(cell.text)
+    return (f"**{text}**" if cell.bold else text) + (cell.mark or "")

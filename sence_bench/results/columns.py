@@ -14,6 +14,7 @@ from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, Setting
 
 FORMAT_VERSION = 2
+TIME, MEMORY = "time", "memory"  # the values of over_limit
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 
@@ -167,8 +168,3 @@ STABILITY_COLUMNS: dict[str, Kind] = {
     "code_hash": _TEXT,
     "format_version": _COUNT,
 }
-
-
-def as_frame_value(column: str, value: Any) -> Any:
-    """JSON stays text in a DataFrame, as in the file, so that rows can be grouped by it."""
-    return FOLD_COLUMNS[column].write(value) if isinstance(value, dict | list) else value

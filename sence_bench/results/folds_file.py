@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import (
@@ -21,6 +22,7 @@ from sence_bench.results.columns import (
 )
 from sence_bench.results.files import locked, write_atomically
 from sence_bench.results.migrations import ADDED_COLUMNS, migrated
+from sence_bench.results.records import DamagedRecord, Record, stores_of
 
 Fold = dict[str, Any]  # one row, by column
 
@@ -29,6 +31,10 @@ FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
 _WHERE_THEY_APPLY = ("imported", "chooses_settings", "own_metrics")
 _OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_COLUMNS, *_WHERE_THEY_APPLY}
+_CONFIGURATION = (
+    *("dataset", "algorithm", "base_learner", "params"),
+    *(setting.column for setting in SETTINGS if setting.changes_fit),
+)
 _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands of labels' names
 
 
@@ -41,14 +47,48 @@ def folds_file(path: Path) -> Path:
 
 
 def read_folds(paths: Sequence[Path]) -> list[Fold]:
-    """The rows of every file, each with the path that it came ``from``."""
-    folds = []
+    """The rows of every folds.csv, each with the path that it came ``from``.
+
+    A row of limits.csv takes the place of its configuration's folds.
+    """
+    rows = []
     for path in paths:
-        rows = read_rows(folds_file(path))
-        if not rows:
-            raise InputError(f"{folds_file(path)} holds no finished fold")
-        folds += [{**row, "from": str(path)} for row in rows]
-    return folds
+        file = folds_file(path)
+        folds, limits = read_rows(file), read_rows(file.with_name(LIMITS_FILE))
+        if not folds:
+            raise InputError(f"{file} holds no finished fold")
+        if over := set(map(configuration_of, limits)):
+            folds = [fold for fold in folds if configuration_of(fold) not in over]
+        rows += [{**row, "from": str(path)} for row in folds + limits]
+    return rows
+
+
+def configuration_of(row: Fold) -> tuple[str, ...]:
+    def as_text(value: object) -> str:
+        if isinstance(value, dict):
+            return canonical_json(value)
+        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+    return tuple(as_text(row[name]) for name in _CONFIGURATION)
+
+
+def records_of(folds: Sequence[Fold]) -> list[Record] | None:
+    """The record behind each row, or None unless all of them are at hand."""
+    stores = [
+        store
+        for path in dict.fromkeys(fold["from"] for fold in folds)
+        for store in stores_of(folds_file(Path(path)).parent)
+    ]
+    records = []
+    for fold in folds:
+        found = (store.read(fold["record"]) for store in stores if fold["record"].isalnum())
+        try:
+            records.append(next(filter(None, found)))
+        except StopIteration:
+            return None
+        except DamagedRecord as path:
+            raise InputError(f"the record {path} is damaged; run its study again") from None
+    return records
 
 
 def read_stability(paths: Sequence[Path]) -> list[Fold]:

@@ -1,17 +1,13 @@
-"""Adding a run's rows to folds.csv, which keeps one current row per configuration and fold."""
+"""Adding a run's rows to folds.csv and limits.csv, which keep only the current ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
-from sence_bench._utils.hashing import canonical_json
 from sence_bench.protocol import SETTINGS, n_planned
-from sence_bench.results.folds_file import Fold, rewrite
+from sence_bench.results.files import locked
+from sence_bench.results.folds_file import Fold, configuration_of, read_rows, rewrite
 
-_CONFIGURATION = (
-    *("dataset", "algorithm", "base_learner", "params"),
-    *(setting.column for setting in SETTINGS if setting.changes_fit),
-)
 # The rows of one configuration must agree in these, or their mean would mean nothing.
 _EDITION = (
     *("data_hash", "content_hash", "code_hash", "split"),
@@ -19,10 +15,6 @@ _EDITION = (
 )
 
 _Folds = dict[tuple[int, int], Fold]  # by repeat and fold
-
-
-def configuration_of(row: Fold) -> tuple[str, ...]:
-    return tuple(_as_text(row[name]) for name in _CONFIGURATION)
 
 
 def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
@@ -64,7 +56,14 @@ def _updated(old: Fold, new: Fold) -> Fold:
     return {name: value for name, value in old.items() if name not in outdated} | new
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, dict):
-        return canonical_json(value)
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def update_limits(file: Path, new: Sequence[Fold], finished: Collection[tuple[str, ...]]) -> None:
+    """Add rows, and drop those of the finished configurations. No rows, no file."""
+
+    def merged(old: list[Fold]) -> list[Fold]:
+        rows = {configuration_of(row): row for row in (*old, *new)}
+        return [rows[name] for name in sorted(rows) if name not in finished]
+
+    rewrite(file, merged)
+    with locked(file):
+        if not read_rows(file):
+            file.unlink(missing_ok=True)

@@ -13,8 +13,7 @@ import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench.metrics import Metric, Outputs
-from sence_bench.results.folds_file import Fold, rewrite
-from sence_bench.results.per_label import records_of
+from sence_bench.results.folds_file import Fold, records_of, rewrite
 from sence_bench.results.records import Record
 
 

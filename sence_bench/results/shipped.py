@@ -11,8 +11,8 @@ import yaml
 from sence_bench._utils import resources
 from sence_bench._utils.errors import InputError
 from sence_bench.protocol import SETTINGS
-from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_rows
-from sence_bench.results.limits import MEMORY, TIME, read_with_limits
+from sence_bench.results.columns import MEMORY, TIME
+from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_folds, read_rows
 from sence_bench.results.migrations import with_hashes
 
 SUITES = ("core", "large")
@@ -56,7 +56,7 @@ def _study(name: str) -> dict[str, Any]:
 def with_shipped(own: Sequence[Fold], name: str) -> tuple[list[Fold], list[str]]:
     """``set_beside`` for the shipped results of this name, the contributed ones included."""
     directory = shipped_directory(name)
-    return set_beside(own, read_with_limits([directory, *contributed_to(directory)]), name)
+    return set_beside(own, read_folds([directory, *contributed_to(directory)]), name)
 
 
 def set_beside(

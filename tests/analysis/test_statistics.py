@@ -8,9 +8,10 @@ import scikit_posthocs
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from scripts.studies import PAPER_METRICS
 from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.analysis import statistics
-from sence_bench.analysis.published import PAPER_METRICS, published_value
+from sence_bench.analysis.published import published_value
 from sence_bench.analysis.ranking import Ranking, rank
 from sence_bench.metrics import METRICS
 
@@ -47,9 +48,9 @@ def test_post_hoc_tests_agree_with_other_libraries(seed):
     assert [test.p for test in ranking.wilcoxon.values()] == pytest.approx(holm)
     for a, b in ranking.wilcoxon:
         at = (int(a), int(b))
-        assert ranking.nemenyi(a, b).p == pytest.approx(nemenyi.iloc[at], abs=1e-9)
+        assert ranking.nemenyi[a, b].p == pytest.approx(nemenyi.iloc[at], abs=1e-9)
         assert ranking.bonferroni_dunn(a, b).p == pytest.approx(min(1, (k - 1) * dunn.iloc[at]))
-        for test in (ranking.nemenyi(a, b), ranking.bonferroni_dunn(a, b)):
+        for test in (ranking.nemenyi[a, b], ranking.bonferroni_dunn(a, b)):
             assert bool(test.sign) == (ranking.rejects and test.p < 0.05)
 
 

@@ -10,8 +10,8 @@ from sence_bench.analysis.ranking import rank
 from sence_bench.cli import main
 from sence_bench.metrics import METRICS
 from sence_bench.report.paper import match_published
-from sence_bench.report.plain_text import to_markdown
 from sence_bench.report.score_tables import score_tables
+from sence_bench.report.table import to_markdown
 from tests.synthetic_folds import compared, published_runs, run, write_folds
 
 LOSS = METRICS["hamming_loss"]

@@ -14,7 +14,7 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.cli import main
 from sence_bench.report.drawing import style
-from sence_bench.report.rank_and_time import rank_and_time_figure
+from sence_bench.report.times import rank_and_time_figure
 from tests.synthetic_folds import run, write_folds
 
 ODD_NAME = "<img src=x> $a_b$ | *c*"

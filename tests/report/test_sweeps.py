@@ -3,10 +3,9 @@ import pytest
 
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.study import compare_folds
-from sence_bench.analysis.sweeps import find_sweeps
 from sence_bench.protocol import SETTINGS
-from sence_bench.report.sensitivity import sweep_figure
 from sence_bench.report.study_tables import protocol_table
+from sence_bench.report.sweeps import find_sweeps, sweep_figure
 from tests.synthetic_folds import as_read, run, sweep_runs
 
 

@@ -1,9 +1,8 @@
 """The remarks that go with the SENCE paper's study must agree with the committed folds."""
 
-from scripts.studies import compare_study
+from scripts.studies import PAPER_METRICS, compare_study
 from sence_bench._utils.resources import RESULTS_DIR
 from sence_bench.analysis.comparison import win_tie_loss
-from sence_bench.analysis.published import PAPER_METRICS
 
 
 def test_the_main_study_says_that_lift_ties_sence_at_equal_ratio_and_it_does():

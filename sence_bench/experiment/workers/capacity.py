@@ -7,7 +7,7 @@ import psutil
 
 from sence_bench._utils.memory import GIB, memory_limit
 from sence_bench.experiment.workers.messages import Failure
-from sence_bench.results.limits import MEMORY
+from sence_bench.results.columns import MEMORY
 
 WORKER_BYTES = 300 * 2**20  # Python with the numerical libraries and the compiled kernels
 

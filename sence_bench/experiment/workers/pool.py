@@ -19,7 +19,7 @@ from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget,
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import KILLED, WorkerProcess, start_worker
 from sence_bench.model.rows import Rows
-from sence_bench.results.limits import MEMORY, TIME
+from sence_bench.results.columns import MEMORY, TIME
 from sence_bench.results.records import Record, Store
 
 _POLL_SECONDS = 0.25
