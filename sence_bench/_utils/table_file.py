@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -180,10 +180,12 @@ def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
     if width == 1 or separator == " ":
         return range(len(lines))
     characters, starts = np.frombuffer(lines.text, np.uint8), lines.starts
-    widths = []
+    # The narrowest type adds fastest. A line so long that it overflows is refused by pandas.
+    widths, kind = [], np.min_scalar_type(width)
     for at in range(0, len(lines), 1000):
         block = starts[at : at + 1001]
-        widths.append(_n_cells(characters[block[0] : block[-1]], block[:-1] - block[0], separator))
+        text = characters[block[0] : block[-1]]
+        widths.append(_n_cells(text, block[:-1] - block[0], separator, kind))
     is_irregular = np.concatenate(widths) != width
     padding = f'{separator}" \t\xa0\n'
     first_two = characters.take([starts[:-1], starts[:-1] + 1], mode="clip")
@@ -192,15 +194,17 @@ def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
     return np.flatnonzero(is_irregular).tolist()
 
 
-def _n_cells(characters: np.ndarray, starts: np.ndarray, separator: str) -> np.ndarray:
+def _n_cells(
+    characters: np.ndarray, starts: np.ndarray, separator: str, kind: np.dtype
+) -> np.ndarray:
     """Each line's number of cells, or 0 if it leaves a quote open."""
-    is_separator = characters == ord(separator)
-    n_cells = np.add.reduceat(is_separator, starts, dtype=np.uint16) + 1
+    is_separator = (characters == ord(separator)).view(np.uint8)
+    n_cells = np.add.reduceat(is_separator, starts, dtype=kind) + 1
     quotes = np.flatnonzero(characters == ord('"'))
     line_of = np.searchsorted(starts, quotes, side="right") - 1
     is_open = np.bincount(line_of, minlength=len(starts)) % 2 == 1
     is_paired = ~is_open[line_of]
-    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=np.uint16)[::2]
+    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=kind)[::2]
     np.subtract.at(n_cells, line_of[is_paired][::2], n_quoted)
     return np.where(is_open, 0, n_cells)
 
@@ -222,9 +226,7 @@ def _row_at(
     if is_plain or (separator == "\t" and _has_stray_quotes(lines, start)):
         cells, end = line.split(separator), start + 1
     else:
-        csv.field_size_limit(MAX_LINE_LENGTH)
-        rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=strict)
+        reader = _csv_reader(lines, start, separator, strict)
         try:
             cells, end = next(reader), start + reader.line_num
         except csv.Error as error:
@@ -236,18 +238,24 @@ def _row_at(
     return (cells if is_filled and not is_comment else []), end
 
 
+def _csv_reader(lines: Lines, start: int, separator: str, strict: bool) -> Any:
+    csv.field_size_limit(MAX_LINE_LENGTH)
+    rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
+    return csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
 def _has_stray_quotes(lines: Lines, start: int) -> bool:
     """Whether a line's quotes are just text, as they often are in tab-separated files.
 
-    They are if they do not enclose cells, and both this line and the next are whole rows.
+    They are if the line is a whole row, and they enclose either no cell or parts of several rows.
     """
     try:
-        next(csv.reader([lines[start]], delimiter="\t", skipinitialspace=True, strict=True))
+        cells = next(_csv_reader(lines, start, "\t", strict=True))
+        if not any("\n" in cell and "\t" in cell for cell in cells):
+            return False
     except csv.Error:
-        n_tabs = max(line.count("\t") for line in islice(lines, 20))
-        filled = (lines[index] for index in range(start, len(lines)) if lines[index])
-        return all(line.count("\t") == n_tabs for line in islice(filled, 2))
-    return False
+        pass
+    return lines[start].count("\t") >= max(line.count("\t") for line in islice(lines, 20))
 
 
 def _sample(path: Path, lines: Lines, separator: str, most: int = _SAMPLE_ROWS) -> list[TextRow]:

@@ -2,13 +2,17 @@
 
 import argparse
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich.console import Console
 from rich.table import Table
 
-if TYPE_CHECKING:
-    from sence_bench.data.dataset import Dataset
+from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.dataset import Dataset, table_2
+from sence_bench.data.download import data_directory
+from sence_bench.data.files import availability
+from sence_bench.data.loading import config_for, load_from_config
+from sence_bench.data.recipe import parse_recipe
 
 _STANDINGS = {
     "paper": "the paper's data",
@@ -44,12 +48,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog="In a run, each option is a key: --test-path is dataset.test_path, and so on.",
     )
     add = parser.add_argument
-    add(
-        "dataset",
-        nargs="?",
-        metavar="NAME|FILE",
-        help="a data set, or a file in any format of docs/data.md",
-    )
+    add("dataset", nargs="?", metavar="NAME|FILE", help="a data set, or a file; see docs/data.md")
     add("--labels", help="6: the first six columns; -6: the last six; a,b: names; or a file")
     add("--tag-separator", metavar="TEXT", help="between the tags of one cell, such as space")
     add("--test-path", metavar="FILE", help="the test file of a given split")
@@ -65,11 +64,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _list_catalogue(console: Console) -> None:
-    from sence_bench.data.catalogue import catalogue_names, read_config
-    from sence_bench.data.download import data_directory
-    from sence_bench.data.files import availability
-    from sence_bench.data.recipe import parse_recipe
-
     table = Table("Name", "Standing", "Domain", "Files", box=None, pad_edge=False)
     configs = {name: read_config(name) for name in catalogue_names()}
     for standing, title in _STANDINGS.items():
@@ -82,8 +76,6 @@ def _list_catalogue(console: Console) -> None:
 
 
 def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
-    from sence_bench.data.loading import config_for, load_from_config
-
     config = config_for(target, **options)
     dataset = load_from_config(config)
     standing = _STANDINGS.get(config["standing"])
@@ -106,9 +98,8 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
             console.print(f"{title}: {text}", soft_wrap=True)
 
 
-def _statistics(dataset: "Dataset", standing: str) -> Table:
+def _statistics(dataset: Dataset, standing: str) -> Table:
     from sence_bench.analysis.published import published_table
-    from sence_bench.data.statistics import table_2
 
     rows = {row["dataset"]: row for row in published_table("table_2")}
     published = rows.get(dataset.name) if standing != "user" else None

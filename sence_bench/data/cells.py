@@ -36,7 +36,7 @@ def counts_rows(column: pd.Series) -> bool:
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's code, which is -1 if its cell is missing, and the text that each code means."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, cells = column.cat.codes.to_numpy(), column.cat.categories.tolist()
+        codes, cells = column.array.codes, column.dtype.categories.tolist()
     else:
         try:
             codes, found = column.array.factorize()
@@ -54,7 +54,7 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 def look_up(meanings: Sequence[Any] | np.ndarray, codes: np.ndarray, missing: Any) -> np.ndarray:
     """The meaning of each code of `distinct`."""
-    return np.append(meanings, missing).astype(type(missing))[codes]
+    return np.append(meanings, missing).astype(type(missing)).take(codes)
 
 
 def as_texts(column: pd.Series, missing: str | None = "") -> np.ndarray:

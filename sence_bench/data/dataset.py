@@ -59,3 +59,19 @@ class Dataset:
         return (
             f"<Dataset {self.name}: {n_rows} rows, {n_features} features, {self.Y.shape[1]} labels>"
         )
+
+
+def table_2(dataset: Dataset) -> dict[str, float]:
+    """The statistics of the SENCE paper's Table II. Cardinality is the labels per row."""
+    n_rows, n_labels = dataset.Y.shape
+    cardinality = float(dataset.Y.sum() / n_rows)
+    n_label_sets = len({row.tobytes() for row in np.packbits(dataset.Y, axis=1)})
+    return {
+        "rows": n_rows,
+        "features": dataset.X.shape[1],
+        "labels": n_labels,
+        "cardinality": cardinality,
+        "density": cardinality / n_labels,
+        "label_sets": n_label_sets,
+        "label_set_share": n_label_sets / n_rows,
+    }

@@ -1,7 +1,5 @@
 """A multi-label set that needs no download, from the handwritten digits that scikit-learn ships."""
 
-from itertools import cycle
-
 import numpy as np
 
 from sence_bench.data.dataset import Dataset
@@ -27,9 +25,5 @@ def overlaid_digits(name: str) -> Dataset:
 
 def image_groups(n_images: int) -> list[np.ndarray]:
     """A fixed shuffle, cut into groups of one, two and three in turn."""
-    remaining, groups = np.random.RandomState(0).permutation(n_images), []
-    sizes = cycle((1, 2, 3))
-    while len(remaining):
-        group, remaining = np.split(remaining, [next(sizes)])
-        groups.append(group)
-    return groups
+    ends = np.cumsum(np.resize([1, 2, 3], n_images))
+    return np.split(np.random.RandomState(0).permutation(n_images), ends[ends < n_images])

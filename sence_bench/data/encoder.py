@@ -74,8 +74,8 @@ class Encoder:
 
     def __post_init__(self) -> None:
         if self.transformer is None and self.categories and not self.learned:
-            blank = pd.DataFrame(np.full((1, len(self.features)), np.nan), columns=self.features)
-            object.__setattr__(self, "transformer", self.fit_encode(blank)[0].transformer)
+            blank = pd.DataFrame(np.nan, index=[0], columns=list(self.categories))
+            object.__setattr__(self, "transformer", self._fitted(blank)[0].transformer)
 
     def __repr__(self) -> str:
         return f"<Encoder of {quoted(self.features)}>"
@@ -95,20 +95,12 @@ class Encoder:
 
     def fitted_to(self, table: pd.DataFrame) -> "Encoder":
         """An encoder that has seen only these rows of `Dataset.table`."""
-        return self.fit_encode(table)[0] if self.learned else self
+        return self._fitted(table)[0] if self.learned else self
 
     def fit_encode(self, table: pd.DataFrame) -> tuple["Encoder", Matrix]:
         """An encoder that has seen only these rows, and their X."""
-        nominal = NominalEncoder(self.categories, self.nominal)
-        kinds = [
-            ("numbers", "passthrough", self.numeric),
-            ("nominal", nominal, [*self.categories, *self.learned]),
-        ]
-        transformer = ColumnTransformer(kinds, sparse_threshold=float(self.is_sparse))
-        with config_context(transform_output="default"):
-            X = transformer.fit_transform(table)
-        fitted = replace(self, transformer=transformer)
-        return fitted, fitted._in_source_order(X)
+        fitted, encoded = self._fitted(table)
+        return fitted, fitted._joined(table[self.numeric].to_numpy(float), encoded)
 
     def encoded_names(self) -> list[str]:
         """The names of the columns that `encode` gives."""
@@ -119,23 +111,14 @@ class Encoder:
 
     def encode(self, table: pd.DataFrame) -> Matrix:
         """X, before any PCA, for rows of `Dataset.table`."""
-        if self.transformer is None:
-            return _as_matrix(table[self.features].to_numpy(float, copy=True), self.is_sparse)
-        with config_context(transform_output="default"):
-            return self._in_source_order(self.transformer.transform(table))
+        return self._encoded(table[self.numeric].to_numpy(float, copy=not self.transformer), table)
 
     def encode_source(self, source: Source) -> Matrix:
         """X, before any PCA, for a source whose features are typed."""
         width = len(self.encoded_names())
         check_shape(f"{source.path}, as numbers", source.n_rows, width, not self.is_sparse)
-        if self.transformer is None:
-            return _as_matrix(source.numbers(self.features), self.is_sparse)
-        if not self.is_sparse:
-            return self.encode(self.table_of(source))
-        nominal = source.frame(list(self.fitted_categories))
-        encoded = self.transformer.named_transformers_["nominal"].transform(nominal)
-        numbers = sparse.csr_matrix(source.numbers(self.numeric))
-        return self._in_source_order(sparse.hstack([numbers, encoded], format="csr"))
+        nominal = source.frame([*self.categories, *self.learned])
+        return self._encoded(source.numbers(self.numeric), nominal)
 
     def table_of(self, source: Source) -> pd.DataFrame:
         """The features of a source whose features are typed: the numbers, then the categories."""
@@ -194,17 +177,35 @@ class Encoder:
             warnings.warn(note, stacklevel=2)
         return self.table_of(source)
 
-    def _in_source_order(self, X: Any) -> Matrix:
-        """The transformer puts the columns of one kind together; this undoes that."""
+    def _fitted(self, table: pd.DataFrame) -> tuple["Encoder", Any]:
+        """Also returns what the transformer makes of these rows."""
+        nominal = NominalEncoder(self.categories, self.nominal)
+        kinds = [("nominal", nominal, [*self.categories, *self.learned])]
+        transformer = ColumnTransformer(kinds, sparse_threshold=1)
+        with config_context(transform_output="default"):
+            encoded = transformer.fit_transform(table[[*self.categories, *self.learned]])
+        return replace(self, transformer=transformer), encoded
+
+    def _encoded(self, numbers: Any, table: pd.DataFrame) -> Matrix:
+        if self.transformer is None:
+            return _as_matrix(numbers, self.is_sparse)
+        with config_context(transform_output="default"):
+            return self._joined(numbers, self.transformer.transform(table))
+
+    def _joined(self, numbers: Any, encoded: Any) -> Matrix:
+        """The numbers and the transformer's columns, in the order of the source's columns."""
         origins = list(self.numeric)
         for name, categories in self.fitted_categories.items():
             origins += [name] * len(categories.encoded_names(name))
         order = np.argsort(pd.Index(self.features).get_indexer(origins), kind="stable")
         if self.is_sparse:
+            X = sparse.hstack([sparse.csr_matrix(numbers), encoded], format="csr")
             return _as_matrix(X[:, order], is_sparse=True)
-        X = _as_matrix(X, is_sparse=False)
-        for start in range(0, len(X), 256):  # in place, which spares a copy of X
-            X[start : start + 256] = X[start : start + 256].take(order, axis=1)
+        parts = [_as_matrix(part, is_sparse=False) for part in (numbers, encoded)]
+        X = np.empty((len(parts[0]), len(order)))
+        for start in range(0, len(X), 512):  # a few rows at a time, which spares a copy of X
+            block = np.hstack([part[start : start + 512] for part in parts])
+            block.take(order, axis=1, out=X[start : start + 512], mode="clip")
         return X
 
     def _as_encoded(self, source: Source) -> Matrix | None:

@@ -128,6 +128,8 @@ def _examine(source: Source, name: str) -> tuple[pd.Series, str, list[str]]:
 def _typed(source: Source, column: pd.Series) -> pd.Series:
     """Numbers if every cell is one, unless the column is categorical; otherwise categories."""
     codes, texts = distinct(column)
+    if is_declared(column) and "" not in texts and texts == column.dtype.categories.tolist():
+        return column
     if isinstance(column.dtype, pd.CategoricalDtype):
         return as_categories(codes, texts, gaps={""})
     comma = source.dialect.decimal_comma

@@ -11,19 +11,13 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_categories, as_numbers, as_texts, distinct, look_up
+from sence_bench.data.cells import as_categories, as_texts, distinct
 from sence_bench.data.nominal import UNSEEN
 from sence_bench.data.readers.formats import read_features
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.matrices import bare_matrix
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, ReadOptions, Source, check_names
-from sence_bench.data.words import (
-    IDENTIFIER_NAME,
-    MISSING,
-    find_name,
-    is_number_or_gap,
-    quoted,
-)
+from sence_bench.data.words import IDENTIFIER_NAME, MISSING, find_name, quoted
 
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder
@@ -66,7 +60,8 @@ def matched(encoder: "Encoder", source: Source) -> tuple[Source, dict[str, np.nd
     source = replace(source.renamed(names), notes=source.notes + notes)
     _refuse_empty_last_feature(encoder, source)
 
-    typed = {name: _numbers(source, name) for name in encoder.numeric if name not in source.numeric}
+    as_text = set(encoder.numeric) - source.numeric
+    typed = {name: source.as_numbers(name) for name in names if name in as_text}
     for name, categories in encoder.fitted_categories.items():
         gaps = MISSING - {value.lower() for value in categories.names}
         typed[name] = as_categories(*distinct(source.column(name)), gaps)
@@ -126,11 +121,8 @@ def _training_names(
     renamed = {find(name): name for name in ours}
     found = set(renamed.values()) - {renamed.get(None)}
     if absent := [name for name in encoder.features if name not in found]:
-        subject = "the column {} of the training data is"
-        if len(absent) > 1:
-            subject = "the columns {} of the training data are"
         raise InputError(
-            f"{path}: {subject.format(quoted(absent))} missing; found {quoted(names, 12)}"
+            f"{path} lacks the training data's {quoted(absent)}; it has {quoted(names, 12)}"
         )
     return [renamed.get(name, name) for name in names], []
 
@@ -163,18 +155,3 @@ def _refuse_empty_last_feature(encoder: "Encoder", source: Source) -> None:
             f"{source.path}: the last column is empty, so the columns cannot be told by position; "
             "remove the separator that ends each line, or else the label's column"
         )
-
-
-def _numbers(source: Source, name: str) -> pd.Series:
-    """A column that held numbers in training."""
-    codes, texts = distinct(source.column(name))
-    texts = [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts]
-    comma = source.dialect.decimal_comma
-    is_word = look_up([not is_number_or_gap(text, comma) for text in texts], codes, missing=False)
-    if is_word.any():
-        row = int(is_word.argmax())
-        raise InputError(
-            f"{source.where(row)}: {name!r} must be a plain number, as in the training data, "
-            f"not {quoted([texts[codes[row]]])}"
-        )
-    return as_numbers(codes, texts, comma)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from sence_bench.data.cells import distinct, look_up
@@ -43,16 +42,16 @@ class Categories:
                 known[text] = UNSEEN if found is None else found
         return look_up([known[text] for text in texts], codes, missing=np.nan)
 
-    def encode(self, column: pd.Series) -> sparse.csr_matrix:
+    def encode(self, column: pd.Series) -> np.ndarray:
         """A gap is missing in every one-hot column, so that it is filled with their frequencies."""
         meanings = self.meanings(column)
         if self.numbers is not None:
-            return sparse.csr_matrix(np.where(meanings == UNSEEN, np.nan, meanings)[:, None])
+            return np.where(meanings == UNSEEN, np.nan, meanings)[:, None]
         width = len(self.names)
         # A row for each value, then one for a gap, then an empty one for an unseen value.
-        values, columns = np.repeat([1, np.nan], width), np.tile(np.arange(width), 2)
-        patterns = sparse.csr_matrix((values, columns, [*range(width + 1), 2 * width, 2 * width]))
-        return patterns[np.nan_to_num(meanings, nan=width, neginf=width + 1).astype(int)]
+        patterns = np.eye(width + 2, width)
+        patterns[width] = np.nan
+        return patterns.take(np.nan_to_num(meanings, nan=width, neginf=width + 1).astype(int), 0)
 
 
 class NominalEncoder(TransformerMixin, BaseEstimator):
@@ -72,9 +71,8 @@ class NominalEncoder(TransformerMixin, BaseEstimator):
         }
         return self
 
-    def transform(self, table: pd.DataFrame) -> sparse.csr_matrix:
-        blocks = [found.encode(table[name]) for name, found in self.categories_.items()]
-        return sparse.hstack(blocks, format="csr")
+    def transform(self, table: pd.DataFrame) -> np.ndarray:
+        return np.hstack([found.encode(table[name]) for name, found in self.categories_.items()])
 
 
 def categories_of(values: Sequence[str], nominal: str) -> Categories:

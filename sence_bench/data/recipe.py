@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sence_bench._utils.errors import InputError
+from sence_bench._utils.rules import FLAG, Number, OneOf, Rule
 from sence_bench._utils.text_file import plain_path
 
 LabelChoice = int | Path | list[str] | None
@@ -69,16 +70,7 @@ def parse_recipe(config: Mapping[str, Any]) -> Recipe:
     known = [entry.name for entry in fields(Recipe)]
     if unknown := [key for key in config if key not in (*known, *DESCRIPTIVE)]:
         raise InputError(f"dataset has no key {unknown[0]!r}; choose from {', '.join(known)}")
-    values = {}
-    for key in known:
-        if config.get(key) is not None:
-            expected, parse = _RULES[key]
-            try:
-                values[key] = parse(config[key])
-            except (LookupError, TypeError, ValueError, RuntimeError) as error:
-                shown = " ".join(repr(config[key]).split())[:200]
-                raise InputError(f"dataset.{key} must be {expected}, not {shown}") from error
-    return Recipe(**values)
+    return Recipe(**{key: _parse(key, config[key]) for key in known if config.get(key) is not None})
 
 
 def is_data_file(path: Path) -> bool:
@@ -86,13 +78,17 @@ def is_data_file(path: Path) -> bool:
     return plain_path(path).suffix.lower() in (*FORMATS, ".txt", ".dat")
 
 
-def _only(is_valid: Callable[[Any], bool]) -> Callable[[Any], Any]:
-    def parse(value: Any) -> Any:
-        if not is_valid(value):
-            raise ValueError(value)
+def _parse(key: str, value: Any) -> Any:
+    shown = " ".join(repr(value).split())[:200]
+    if key in _RULES:
+        if not _RULES[key].accepts(value):
+            raise InputError(f"dataset.{key} must be {_RULES[key]}, not {shown}")
         return value
-
-    return parse
+    expected, parse = _PARSERS.get(key, ("text", str))
+    try:
+        return parse(value)
+    except (LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"dataset.{key} must be {expected}, not {shown}") from error
 
 
 def _path(value: Any) -> Path:
@@ -114,7 +110,9 @@ def _labels(value: Any) -> LabelChoice:
         return _path(value)
     if isinstance(value, int | np.integer | str) and re.fullmatch(r"\s*[-+]?\d+\s*", str(value)):
         return int(value)
-    return _only(bool)(_names(value))
+    if not _names(value):
+        raise ValueError(value)
+    return _names(value)
 
 
 def _encoding(value: Any) -> str:
@@ -122,36 +120,22 @@ def _encoding(value: Any) -> str:
     return value
 
 
-_TEXT = ("text", _only(lambda value: isinstance(value, str)))
-_FLAG = ("true or false", _only(lambda value: isinstance(value, bool)))
-_COUNT = ("a whole number, 0 or more", _only(lambda value: type(value) is int and value >= 0))
-_RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
-    "path": ("a path", _path),
-    "test_path": ("a path", _path),
-    "test_labels": ("a path", _path),
-    "url": _TEXT,
+_RULES: dict[str, Rule] = {
+    **dict.fromkeys(("header", "given_split", "drop_unlabelled"), FLAG),
+    **dict.fromkeys(("min_positives", "sample"), Number(0, whole=True)),
+    "built_in": OneOf("digits"),
+    "nominal": OneOf("one_hot", "codes"),
+    "decimal": OneOf("point", "comma"),
+    "pca_variance": Number(0, 1),
+}
+_PARSERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    **dict.fromkeys(("path", "test_path", "test_labels"), ("a path", _path)),
+    **dict.fromkeys(("drop", "variables", "drop_labels"), ("a list of names", _names)),
     "files": (
         "a list of {file, sha256}",
         lambda files: [{key: str(entry[key]) for key in ("file", "sha256")} for entry in files],
     ),
-    "own_copy": _TEXT,
-    "built_in": ("digits", _only(lambda value: value == "digits")),
     "labels": ("a count such as 6 or -6, a list of names, or a file", _labels),
-    "tag_separator": (
-        "some text, or space, tab or comma",
-        lambda value: _SEPARATOR_NAMES.get(value, _only(bool)(_TEXT[1](value))),
-    ),
-    "drop": ("a list of names", _names),
-    "nominal": ("one_hot or codes", _only(lambda value: value in ("one_hot", "codes"))),
+    "tag_separator": ("text", lambda value: _SEPARATOR_NAMES.get(value, str(value))),
     "encoding": ("the name of an encoding, such as latin-1", _encoding),
-    "header": _FLAG,
-    "decimal": ("point or comma", _only(lambda value: value in ("point", "comma"))),
-    "sheet": ("a name", str),
-    "variables": ("a list of names", _names),
-    "given_split": _FLAG,
-    "drop_labels": ("a list of names", _names),
-    "min_positives": _COUNT,
-    "drop_unlabelled": _FLAG,
-    "sample": _COUNT,
-    "pca_variance": ("a share from 0 (no PCA) to below 1", _only(lambda value: 0 <= value < 1)),
 }

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
-import yaml
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER
@@ -145,7 +144,7 @@ def _check_unquoted_lists(parsed: dict[str, list[str] | None], refuse: Refuse) -
 
 
 def _parse_list(cell: str) -> list[str] | None:
-    """The items of a list as JSON, Python, NumPy or YAML writes it; None if the cell is not one."""
+    """The items of a list as JSON, Python or NumPy writes it; None if the cell is not one."""
     if not cell.startswith(("[", "(", "{", "'", '"', "set()")):
         return None
     items = _literal(cell)
@@ -158,7 +157,7 @@ def _parse_list(cell: str) -> list[str] | None:
 
 
 def _literal(cell: str) -> Any:
-    faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError, yaml.YAMLError)
+    faults = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
     with suppress(*faults):
         return json.loads(cell)
     with suppress(*faults), warnings.catch_warnings():
@@ -168,9 +167,8 @@ def _literal(cell: str) -> Any:
         # Python would join 'rock' 'live' into one word.
         if not re.search(r"''\s*\w?''", re.sub(_STRING, "''", cell)):
             return ast.literal_eval(cell)
-    with suppress(*faults):
-        if _UNQUOTED_LIST.fullmatch(cell) and "..." not in cell:
-            return yaml.load(cell, yaml.BaseLoader)  # which builds only lists and strings
+    if _UNQUOTED_LIST.fullmatch(cell) and "..." not in cell:
+        return cell[1:-1].split(",")
     return None
 
 

@@ -11,10 +11,9 @@ from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import digest, digest_arrays, digest_bytes
-from sence_bench.data.dataset import Dataset
+from sence_bench.data.dataset import Dataset, table_2
 from sence_bench.data.loading import fingerprint, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE
-from sence_bench.data.statistics import table_2
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.job import DataSummary, Job
 from sence_bench.experiment.splits import Split, outer_folds

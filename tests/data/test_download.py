@@ -15,7 +15,7 @@ import pytest
 from rich.console import Console
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data import transfer
+from sence_bench.data import download
 from sence_bench.data.loading import load_from_config
 
 CONTENT = b"@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n1,2.5\n"
@@ -50,7 +50,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("SENCE_BENCH_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
-    monkeypatch.setattr(transfer, "_LONGEST_WAIT", 0.01)
+    monkeypatch.setattr(download, "_BACKOFF", 0.001)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.refusals, server.behaviour = [], [], "good"
         server.url = f"http://127.0.0.1:{server.server_port}/pinned"
@@ -73,13 +73,13 @@ def test_a_file_is_downloaded_once_and_again_if_damaged(server):
     assert len(server.requests) == 2
 
 
-def test_a_terminal_shows_a_progress_bar(server, monkeypatch):
+def test_a_terminal_shows_what_is_being_downloaded(server, monkeypatch):
     screen = io.StringIO()
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr(transfer, "Console", lambda **_: Console(file=screen, force_terminal=True))
+    terminal = Console(file=screen, force_terminal=True)
+    monkeypatch.setattr("rich.console.Console", lambda **_: terminal)
     load(server)
     assert "Downloading toy.arff" in screen.getvalue()
-    assert f"{len(CONTENT)}/{len(CONTENT)} bytes" in screen.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_bad_certificate_is_named_as_the_cause(server, tmp_path, monkeypatch):
     context.load_cert_chain(certificate, key)
     server.socket = context.wrap_socket(server.socket, server_side=True)
     server.url = server.url.replace("http:", "https:")
-    with pytest.raises(InputError, match=r"certificate was refused \(self.signed") as error:
+    with pytest.raises(InputError, match=r"no secure connection.*self.signed.*CA_BUNDLE") as error:
         load(server)
     assert "offline" not in str(error.value)
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
@@ -143,7 +143,7 @@ def test_offline_the_error_says_which_file_to_put_where(server):
 
 
 def test_a_silent_host_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(transfer, "_TIMEOUTS", 0.05)
+    monkeypatch.setattr(download, "_TIMEOUTS", 0.05)
     server.behaviour = "slow"
     with pytest.raises(InputError, match="cannot be reached"):
         load(server)

@@ -11,8 +11,8 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.published import published_table
 from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.dataset import table_2
 from sence_bench.data.loading import config_for, fingerprint, load_from_config
-from sence_bench.data.statistics import table_2
 
 TABLE_2 = {row["dataset"]: row for row in published_table("table_2")}
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_data")]

@@ -10,6 +10,7 @@ import re
 from array import array
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -171,7 +172,12 @@ def _column(codes: np.ndarray, values: tuple[str, ...] | None) -> pd.Series:
     if values is None or values == _FLAG:
         return pd.Series(codes)
     whole = np.nan_to_num(codes, nan=-1).astype(int)
-    return pd.Series(pd.Categorical.from_codes(whole, pd.Index(values), ordered=True))
+    return pd.Series(pd.Categorical.from_codes(whole, dtype=_declared_type(values)))
+
+
+@lru_cache(16)  # a file may have thousands of attributes with the same values
+def _declared_type(values: tuple[str, ...]) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(values, dtype=object), ordered=True)
 
 
 def _row(line: str, width: int) -> dict[int, str | None]:

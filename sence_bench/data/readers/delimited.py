@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
@@ -36,7 +37,11 @@ _EXACT_NUMBERS: dict[str, Any] = {"float_precision": "round_trip"} if _PANDAS < 
 
 
 def read_table(
-    path: Path, options: ReadOptions, choose_text: TextChoice, may_be_one_column: bool, is_new: bool
+    path: Path,
+    options: ReadOptions,
+    choose_text: TextChoice = lambda _: (),
+    may_be_one_column: bool = False,
+    is_new: bool = False,
 ) -> Source:
     """If these are new rows (``is_new``), an empty column without a name is a gap, and stays."""
     usual_sheet = options.like.sheet if options.like else None
@@ -108,10 +113,11 @@ def parse_rows(
     """
     n_rows, width = shape
     check_shape(path, n_rows, width, dense=True)
-    kept, start = set(as_text), text.tell()
+    # pandas is fastest if it finds the strings itself, but may then take some cells for numbers.
+    kept, forced, start = set(as_text), set(as_text), text.tell()
     text_gaps, number_gaps = ([gap], [gap]) if gap else ([], _NUMBER_GAPS)
     # The first rows show most columns of text. One that starts further down costs another pass.
-    n_read = min(n_rows, 100)
+    n_read = 100 if n_rows > 2000 else n_rows
     while True:
         text.seek(start)
         try:
@@ -123,7 +129,7 @@ def parse_rows(
                     names=range(width),
                     index_col=False,
                     nrows=n_read,
-                    dtype=dict.fromkeys(kept, object),
+                    dtype=dict.fromkeys(forced, object),
                     keep_default_na=False,
                     na_values={i: text_gaps if i in kept else number_gaps for i in range(width)},
                     skipinitialspace=True,
@@ -136,9 +142,10 @@ def parse_rows(
         if len(table) < n_read:
             raise InputError(f"{path}: a quote is out of place, and joins several lines")
         found = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
-        if found <= kept and n_read == n_rows:
+        mixed = {index for index in found | kept if infer_dtype(table[index]) != "string"}
+        if found <= kept and mixed <= forced and n_read == n_rows:
             return table
-        kept |= found
+        kept, forced = kept | found, forced | mixed
         n_read = n_rows
 
 

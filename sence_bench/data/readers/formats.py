@@ -98,11 +98,7 @@ def _read_columns(
     if options.sheet is not None and kind != "workbook":
         raise InputError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}")
     if kind == "arff":
-        source = read_arff(path, options.encoding, choose_text)
-    elif kind == "parquet":
-        source = read_parquet(path)
-    else:
-        source = read_table(path, options, choose_text, may_be_one_column, is_new)
-    if not source.n_rows:
-        raise InputError(f"{path}: there are no rows of data")
-    return source
+        return read_arff(path, options.encoding, choose_text)
+    if kind == "parquet":
+        return read_parquet(path)
+    return read_table(path, options, choose_text, may_be_one_column, is_new)

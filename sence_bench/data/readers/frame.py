@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import library_errors
 from sence_bench.data.cells import COLLECTIONS, is_declared
 from sence_bench.data.limits import check_shape
@@ -36,6 +37,8 @@ def read_parquet(path: Path) -> Source:
         from pyarrow import parquet
 
         metadata = parquet.read_metadata(path)
+        if not metadata.num_rows:
+            raise InputError(f"{path}: there are no rows of data")
         check_shape(path, metadata.num_rows, metadata.num_columns, dense=True)
         table = parquet.read_table(path)
         frame = table.to_pandas(integer_object_nulls=True)

@@ -8,15 +8,15 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import NUMBER, TableFile, open_table
+from sence_bench.data.readers.delimited import read_table
 from sence_bench.data.readers.matlab import open_matlab
 from sence_bench.data.readers.matrices import MatrixFile, check_matrices, load_matrices
 from sence_bench.data.readers.numpy_arrays import open_numpy
+from sence_bench.data.readers.source import ReadOptions
 from sence_bench.data.words import quoted
 
 # R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
 _COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)
-_GAPS = ("", "na", "nan", "inf", "-inf")
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -45,36 +45,19 @@ def _read_matrices(file: MatrixFile, wanted: Shapes) -> dict[str, np.ndarray]:
 
 
 def _read_table(path: Path, wanted: Shapes, label_names: Sequence[str]) -> dict[str, np.ndarray]:
-    table = open_table(path)
-    rows, header = table.rows(), table.sample[0].cells
-    next(rows)
-    columns: dict[str, list[int]] = {}
-    for index, title in enumerate(header):
+    source = read_table(path, ReadOptions(header=True))
+    columns: dict[str, list[str]] = {}
+    for title in source.names:
         match = _COLUMN.fullmatch(title)
-        columns.setdefault(f"{match[1].lower()}s" if match else title.lower(), []).append(index)
-    _check_shapes(path, {n: (wanted["fold"][0], len(own)) for n, own in columns.items()}, wanted)
+        columns.setdefault(f"{match[1].lower()}s" if match else title.lower(), []).append(title)
+    _check_shapes(path, {name: (source.n_rows, len(own)) for name, own in columns.items()}, wanted)
     for name in {"scores", "predictions"} & set(columns):
-        _check_order(path, name, [header[index] for index in columns[name]], label_names)
-    values: dict[str, list[np.ndarray]] = {name: [] for name in wanted if name in columns}
-    for line, cells in rows:
-        if len(cells) != len(header):
-            raise InputError(f"{path}, line {line}: expected {len(header)} cells, not {len(cells)}")
-        for name, own in values.items():
-            own.append(np.array([_number(cells[i], table, line) for i in columns[name]]))
-    _check_shapes(path, {n: (len(own), len(columns[n])) for n, own in values.items()}, wanted)
-    return {name: np.array(own) for name, own in values.items()}
-
-
-def _number(cell: str, table: TableFile, line: int) -> float:
-    text = cell.strip().lower()
-    if text in _GAPS:
-        return np.nan
-    if text in ("true", "false"):
-        return float(text == "true")
-    # Where commas separate the cells, one within a number is no decimal mark.
-    if not NUMBER.fullmatch(text) or (table.separator == "," and "," in text):
-        raise InputError(f"{table.path}, line {line}: expected a number, not {cell[:40]!r}")
-    return float(text.replace(",", ".").replace("−", "-"))
+        _check_order(path, name, columns[name], label_names)
+    return {
+        name: np.column_stack([source.as_numbers(title) for title in columns[name]]).astype(float)
+        for name in wanted
+        if name in columns
+    }
 
 
 def _check_order(path: Path, name: str, titles: list[str], label_names: Sequence[str]) -> None:

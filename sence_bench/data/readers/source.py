@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_texts, distinct, is_declared, is_numeric
+from sence_bench.data.cells import as_numbers, as_texts, distinct, is_declared, is_numeric, look_up
 from sence_bench.data.limits import check_shape
-from sence_bench.data.words import quoted
+from sence_bench.data.words import is_number_or_gap, quoted
 
 ROW_IDENTIFIER = "a row identifier"
 # Given a file's column names, the positions of those to keep as text, whatever they look like.
@@ -135,6 +135,20 @@ class Source:
         for start in range(0, len(X) if names else 0, step):
             X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
         return X
+
+    def as_numbers(self, name: str) -> pd.Series:
+        """A column that must hold numbers, or true and false."""
+        if name in self.numeric:
+            return self.column(name)
+        codes, texts = distinct(self.column(name))
+        texts = [{"true": "1", "false": "0"}.get(text.lower(), text) for text in texts]
+        comma = self.dialect.decimal_comma
+        is_word = look_up([not is_number_or_gap(text, comma) for text in texts], codes, False)
+        if is_word.any():
+            row = int(is_word.argmax())
+            found = quoted([texts[codes[row]]])
+            raise InputError(f"{self.where(row)}: {name!r} must be a plain number, not {found}")
+        return as_numbers(codes, texts, comma)
 
     def renamed(self, names: list[str]) -> "Source":
         new = dict(zip(self.names, names, strict=True))
