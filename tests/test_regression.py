@@ -50,6 +50,7 @@ def own_misses(means, dataset, algorithm):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("dataset", "algorithm"), CASES)
 def test_the_means_are_the_papers_and_our_own(dataset, algorithm, real_data, tmp_path):
     means = ten_fold_means(tmp_path, dataset, algorithm)
@@ -61,11 +62,13 @@ def test_the_means_are_the_papers_and_our_own(dataset, algorithm, real_data, tmp
     assert own_misses(means, dataset, algorithm) == {}
 
 
+@pytest.mark.slow
 def test_the_check_fails_with_one_centre_per_side(real_data, tmp_path):
     means = ten_fold_means(tmp_path, "scene", "sence", "algorithm.ratio=0.0001")
     assert list(published_misses(means, "scene", "sence")) == SIX_METRICS
     assert list(own_misses(means, "scene", "sence")) == SIX_METRICS
 
 
+@pytest.mark.slow
 def test_lift_does_not_pass_as_sence(real_data, tmp_path):
     assert own_misses(ten_fold_means(tmp_path, "emotions", "lift"), "emotions", "sence")

@@ -27,6 +27,7 @@ def slow_votes(voting, **settings):
     return votes, virtual
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("voting", ["hard", "soft"])
 @pytest.mark.parametrize("settings", [{}, {"C": 0.05}, {"class_weight": "balanced"}])
 def test_matches_plain_scikit_learn(voting, settings):

@@ -127,6 +127,7 @@ def test_survives_pickling(name):
     assert_same_outputs(pickle.loads(pickle.dumps(fitted(name))), QUERIES, name, atol=1e-12)
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("container", [sparse.csr_matrix, sparse.coo_array, pd.DataFrame])
 def test_the_container_does_not_matter(name, container):
@@ -186,6 +187,7 @@ def assert_copes(model, features, labels):
     assert_well_formed(model.fit(features, labels), queries, labels.shape[1])
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("case", HARD_CASES)
 def test_hard_training_sets_give_finite_scores(name, case):
@@ -227,6 +229,7 @@ BAD_SCALES = {
 }
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("change", BAD_SCALES.values(), ids=BAD_SCALES)
 def test_badly_scaled_features_change_little_or_get_a_warning(name, change):
@@ -262,6 +265,7 @@ def test_works_in_a_pipeline_and_a_grid_search(name):
     assert results["mean_test_f1_micro"] == [f1_score(Y[test], labels, average="micro")]
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("n_labels", [1, 2, 3])
 def test_scorers_get_every_label_the_right_way_up(name, n_labels):
@@ -282,6 +286,7 @@ def test_probabilities_agree_with_the_other_outputs_and_beat_a_coin(name):
         assert np.mean((model.predict_proba(QUERIES) - _Y[60:]) ** 2) < 0.25
 
 
+@pytest.mark.slow
 @every_method
 def test_misuse_is_refused(name):
     with pytest.raises(NotFittedError):

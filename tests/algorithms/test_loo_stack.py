@@ -28,6 +28,7 @@ def test_it_is_the_slow_twin(n_labels):
     assert_allclose(LOOStack().fit(train, labels).decision_function(queries), expected, atol=0.02)
 
 
+@pytest.mark.slow
 def test_the_forest_variant_is_the_slow_twin():
     model = LOOStackForest(random_state=0).fit(X[:70], Y[:70])
     forest, queries = model.regressors_[-1], QUERIES[:20]

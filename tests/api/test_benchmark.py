@@ -55,6 +55,7 @@ def scores_in(workspace, output):
     return sorted(np.load(path)["scores"].tobytes() for path in workspace.records(output))
 
 
+@pytest.mark.slow
 def test_python_and_the_command_line_give_the_same_bits(workspace):
     words = ["dataset=file", "dataset.path=toy.arff", "algorithm=lift,llsf", "output=shell"]
     workspace.run(*words)
@@ -71,6 +72,7 @@ def test_python_and_the_command_line_give_the_same_bits(workspace):
     assert list(stored.columns) == list(workspace.rows("names")[0])
 
 
+@pytest.mark.slow
 def test_means_ranks_labels_and_the_report(workspace, capsys):
     workspace.write_data("other.arff", seed=1)
     methods = {"Forest": RandomForestClassifier(5), "kNN": "mlknn"}
@@ -100,6 +102,7 @@ def test_means_ranks_labels_and_the_report(workspace, capsys):
     assert f"Report: {page}" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_results_are_this_calls_alone_and_failures_are_told(workspace):
     options = {"config_dir": "conf", "settings": QUICK}
     sb.benchmark("toy", ["toy", "mlknn"], **options)
@@ -113,6 +116,7 @@ def test_the_results_are_this_calls_alone_and_failures_are_told(workspace):
         sb.benchmark("toy", "toy", **options)
 
 
+@pytest.mark.slow
 def test_settings_sweep_tune_and_reach_an_instance(workspace):
     grid = {"algorithm.tuning.grid.n_neighbors": [3, 9], "algorithm.smoothing": np.float64(2)}
     settings = {**QUICK, **grid, "scaling": ["none", "standard"]}
@@ -124,6 +128,7 @@ def test_settings_sweep_tune_and_reach_an_instance(workspace):
     pd.testing.assert_frame_equal(by_object.folds[same], by_name.folds[same])
 
 
+@pytest.mark.slow
 def test_what_an_instance_has_learned_is_dropped(workspace):
     data, forest = sb.load_dataset("toy.arff"), RandomForestClassifier(3, warm_start=True)
     fresh = sb.benchmark(data, [forest], settings=QUICK, output="a").means()
@@ -131,6 +136,7 @@ def test_what_an_instance_has_learned_is_dropped(workspace):
     pd.testing.assert_frame_equal(fresh, fitted)
 
 
+@pytest.mark.slow
 def test_a_loaded_catalogue_set_is_that_set_until_it_is_changed(workspace):
     digits = sb.load_dataset("digits")
     part = replace(digits, X=digits.X[:60], Y=digits.Y[:60])
@@ -196,6 +202,7 @@ def test_comments_and_unrelated_variables_leave_it_as_it_is():
     assert fingerprint(f"weights_ = 3\n{commented}") == fingerprint(CELL)
 
 
+@pytest.mark.slow
 def test_a_class_in_a_notebook_is_edited_and_gives_the_new_result(tmp_path):
     edited = CELL.replace("2 * Y - 1", "1 - 2 * Y")
     cells = [CELL + AUC + "auc()", "auc()", edited + "auc()", "SIGN = -1\nauc()"]
@@ -209,6 +216,7 @@ def test_a_class_in_a_notebook_is_edited_and_gives_the_new_result(tmp_path):
     assert "━" in texts[0]
 
 
+@pytest.mark.slow
 def test_an_unguarded_script_runs_once_and_resumes_in_a_new_process(tmp_path):
     (tmp_path / "script.py").write_text(f"print('started')\n{CELL}{AUC}auc()")
     first, second = (

@@ -51,6 +51,7 @@ def new():
     return table(12, seed=1).drop(columns="tags").set_index(np.arange(100, 112)).fillna({"rain": 2})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "settings"),
     [
@@ -76,6 +77,7 @@ def test_training_on_a_folds_rows_gives_its_stored_scores(workspace, data, algor
         assert model.best_params_ == record.meta["tuned"]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", [name for name in METHODS if not build(name)._extra])
 def test_with_every_method_a_row_alone_gets_what_it_gets_among_others(data, new, name):
@@ -113,6 +115,7 @@ def test_blocks_change_nothing_and_repeat_no_note(data, monkeypatch):
     assert len(notes) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:missing|ignored")
 def test_it_is_an_ordinary_estimator(data, new):
     np.random.seed(5)  # noqa: NPY002
@@ -146,6 +149,7 @@ def test_a_sigmoid_never_reverses_the_scores_and_ignores_labels_left_out_of_a_fi
     assert offsets[1:3] == pytest.approx(np.log(1 / 3), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["sence", "wrap"])
 @pytest.mark.parametrize("name", ["emotions", "scene", "yeast"])
 def test_probabilities_beat_the_frequencies_and_have_the_right_mean(real_data, name, algorithm):
@@ -157,6 +161,7 @@ def test_probabilities_beat_the_frequencies_and_have_the_right_mean(real_data, n
     assert abs(chances.mean() - truth.mean()) < 0.02
 
 
+@pytest.mark.slow
 def test_thresholds_raise_macro_f1_on_new_rows(real_data):
     data = sb.load_dataset("yeast")
     part = replace(data, X=data.X[:800], Y=data.Y[:800])
@@ -191,6 +196,7 @@ def predict(workspace, new, *words):
     return main(["predict", *data, "algorithm=lift", "rows=new.csv", *words])
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_the_command_keeps_identifiers_as_text_and_agrees_with_python(workspace, new):
     assert predict(workspace, new.assign(id=["=1+1", "007", *new.id[2:]]), "thresholds=f1") == 0

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from scripts.verification import verify
 from sence_bench import load_results
 from sence_bench._utils import resources
@@ -35,6 +37,7 @@ def write_files(directory):
         (directory / name).write_text(text, "utf-8")
 
 
+@pytest.mark.slow
 def test_from_an_installed_wheel_to_a_compiled_table(tmp_path, real_data):
     site, home = tmp_path / "site", tmp_path / "home"
     options = ["--no-deps", "--no-build-isolation", "--no-index", "--no-compile", "--target", site]
@@ -60,6 +63,7 @@ def test_from_an_installed_wheel_to_a_compiled_table(tmp_path, real_data):
         assert (home / "main.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.slow
 def test_the_other_runs(workspace):
     write_files(workspace.path)
     for words in (words for words in COMMANDS if "output=sweep" in words):
@@ -75,6 +79,7 @@ def test_the_other_runs(workspace):
     assert min(float(row["macro_auc"]) for row in rows) > 0.65
 
 
+@pytest.mark.slow
 def test_a_contribution_is_verified_and_then_shipped(workspace, monkeypatch):
     """``core`` is made of two toy sets here, and the toy method is its only one."""
     write_files(workspace.path)

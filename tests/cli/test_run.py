@@ -10,6 +10,7 @@ from sence_bench.cli import main
 from sence_bench.results.columns import FOLD_COLUMNS
 
 
+@pytest.mark.slow
 def test_the_main_job_beside_the_published_values(workspace, real_data):
     result = workspace.run("dataset=flags", "algorithm=llsf,lplc,mlknn", defaults=())
     rows = workspace.rows()
@@ -23,6 +24,7 @@ def test_the_main_job_beside_the_published_values(workspace, real_data):
     assert len({row["split"] for row in rows}) == 1
 
 
+@pytest.mark.slow
 def test_a_sweep_over_sence_records_its_parameters_and_diagnostics(workspace):
     words = ["algorithm=sence,lift", "algorithm.ratio=0.1,0.4", "-m", "algorithm.n_clusterings=1,5"]
     assert workspace.run(*words).status == 0
@@ -37,6 +39,7 @@ def test_a_sweep_over_sence_records_its_parameters_and_diagnostics(workspace):
     assert {row["base_learner"] for row in rows} == {"svm"}
 
 
+@pytest.mark.slow
 def test_base_learners_are_swept_only_for_methods_that_have_one(workspace):
     words = ["algorithm=toy,binary_relevance", "base_learner=knn,cart", "base_learner.max_depth=2"]
     assert workspace.run(*words).fits == 3
@@ -49,6 +52,7 @@ def test_base_learners_are_swept_only_for_methods_that_have_one(workspace):
     assert workspace.rows("rakel")[0]["base_learner"] == "logistic"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "message"),
     [
@@ -118,6 +122,7 @@ def test_a_mistake_in_a_config_gets_one_line(workspace, text, message):
     assert message in result.err
 
 
+@pytest.mark.slow
 def test_a_users_file_wins_over_ours_and_is_not_passed_off_as_the_papers(workspace):
     workspace.write("conf/algorithm/lift.yaml", "_target_: sence_bench.LIFT\nratio: 0.3")
     workspace.write("conf/config.yaml", "seed: 4")
@@ -142,6 +147,7 @@ def test_paths_and_names_are_taken_as_typed(workspace, name):
     assert {path.name for path in set(workspace.path.iterdir()) - before} == {"fits.log"}
 
 
+@pytest.mark.slow
 def test_a_range_has_no_rounding_error(workspace):
     workspace.run("-m", "algorithm.alpha=range(0.1,1.01,0.1)", "cv.folds=2")
     alphas = [json.loads(row["params"])["alpha"] for row in workspace.rows()[::2]]
@@ -157,6 +163,7 @@ def test_a_given_split_replaces_cross_validation(workspace):
     assert "nan" not in result.out
 
 
+@pytest.mark.slow
 def test_the_split_hash_is_equal_exactly_when_the_folds_are(workspace):
     workspace.run("-m", "seed=0,1", "cv.seed=0,1", "cv.shuffle=true,false")
     splits = {}
@@ -165,6 +172,7 @@ def test_the_split_hash_is_equal_exactly_when_the_folds_are(workspace):
     assert sorted(map(str, splits.values())) == ["{'0'}", "{'1'}", "{False}"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_lists_what_remains_and_writes_nothing(workspace):
     workspace.run()
     before = sorted(workspace.path.rglob("*"))
@@ -177,6 +185,7 @@ def test_a_dry_run_lists_what_remains_and_writes_nothing(workspace):
     assert sorted(workspace.path.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_progress_is_plain_lines_in_a_log_and_a_bar_on_a_terminal(workspace, monkeypatch):
     monkeypatch.setattr(progress, "_LINE_SECONDS", 0)
     in_a_log = workspace.run().out

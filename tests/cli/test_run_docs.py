@@ -20,6 +20,7 @@ def examples(name, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page(name), re.S | re.M)
 
 
+@pytest.mark.slow
 def test_own_study_and_grid(workspace):
     study, grid = examples("running.md", "yaml")
     workspace.write("conf/experiment/mine.yaml", study)
@@ -30,6 +31,7 @@ def test_own_study_and_grid(workspace):
     assert all("base_learner.C" in row["tuned"] for row in workspace.rows())
 
 
+@pytest.mark.slow
 def test_the_format_page_has_every_column_and_reads_the_records(workspace, capsys):
     assert all(f"`{column}`" in page("results-format.md") for column in FOLD_COLUMNS)
     workspace.run()
@@ -43,6 +45,7 @@ def test_the_example_of_an_estimator_learns():
     assert printed[0]["macro_auc"] > 0.8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["../README.md", "python.md"])
 def test_the_example_of_a_comparison_and_a_model(workspace, name):
     printed = []
@@ -51,6 +54,7 @@ def test_the_example_of_a_comparison_and_a_model(workspace, name):
     assert list(printed[1].columns) == [f"digit_{digit}" for digit in range(10)]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
     notebook = nbformat.read(DOCS / "tutorial.ipynb", 4)
     check = "assert (model.predict(new).to_numpy() == grows[390:].to_numpy()).mean() > 0.85"

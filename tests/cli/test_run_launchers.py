@@ -11,6 +11,7 @@ ONE_THREAD = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["basic", "joblib", "submitit_local"])
 def test_each_launcher_with_two_workers_gives_the_bits_of_one(workspace, monkeypatch, launcher):
     study = ["-m", "algorithm=toy,lift", f'algorithm.fault="{ONE_THREAD}","1/0"']

@@ -27,6 +27,7 @@ def jobs_of(command, configs=CONFIGS):
     return resolve(parse_overrides(command.split(), True, configs), configs).jobs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("study", "size"), SIZES.items())
 def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
     jobs = jobs_of(f"experiment={study}")
@@ -37,6 +38,7 @@ def test_every_shipped_study_resolves_and_uses_the_papers_folds(study, size):
         assert (job.method.variant == "variant=by_size") == (job.method.algorithm == "lplc")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "size", "ties"),
     [
@@ -52,6 +54,7 @@ def test_the_other_studies_take_no_folds_or_pca_from_the_sence_paper(study, size
     assert not {job.dataset for job in jobs} & {"llog", "slashdot", "corel5k"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("suite", "n_sets", "n_methods"), [("core", 14, 30), ("large", 10, 12)])
 def test_a_suite_takes_nothing_from_a_paper(workspace, suite, n_sets, n_methods):
     jobs = jobs_of(f"experiment={suite}")
@@ -87,6 +90,7 @@ def test_the_pca_sets_are_not_scaled_for_the_sence_papers_methods():
     assert [job.protocol.scaling for job in jobs] == ["none", "minmax", "minmax", "minmax"]
 
 
+@pytest.mark.slow
 def test_overrides_narrow_a_study_or_bring_something_new_into_it():
     def count(command):
         return Counter(job.method.algorithm for job in jobs_of(f"experiment={command}"))

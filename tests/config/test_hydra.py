@@ -30,6 +30,7 @@ def test_beside_an_output_hydras_directory_gets_the_config(workspace):
     assert (len(workspace.rows("mine")), saved(workspace, "x")[0]["output"]) == (3, "mine")
 
 
+@pytest.mark.slow
 def test_a_config_may_hold_hydras_section(workspace):
     section = "hydra:\n  sweep: {dir: x}\n  sweeper:\n    params:\n      algorithm.alpha: 1,2\n"
     workspace.write("conf/config.yaml", section + "      seed: range(0,2)")
@@ -100,6 +101,7 @@ def test_a_mistake_is_named(workspace, words, message):
     assert message in result.err
 
 
+@pytest.mark.slow
 def test_partial_and_convert(workspace):
     workspace.write(
         "conf/algorithm/nested.yaml",
@@ -119,6 +121,7 @@ _args_:
     assert late == toy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("word", ["experiment=usual", "+experiment=usual"])
 def test_hydras_usual_experiment_file(workspace, word):
     workspace.write(
@@ -160,6 +163,7 @@ def test_the_output_has_the_config_and_the_overrides(workspace):
     assert overrides == ["dataset=toy", "algorithm=toy", "cv.folds=3", "algorithm.alpha=1,2"]
 
 
+@pytest.mark.slow
 def test_a_title_is_declared_in_the_config_and_not_inherited(workspace):
     workspace.write("conf/algorithm/heir.yaml", "defaults: [mlknn, _self_]")
     workspace.write("conf/algorithm/titled.yaml", "defaults: [mlknn, _self_]\n_title_: My kNN")

@@ -92,6 +92,7 @@ def arrays(workspace, export):
     return ridge_scores()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["mat", "npz", "csv"])
 def test_a_round_trip_gives_what_the_same_model_gives_here(workspace, export, format):
     assert export(f"format={format}")[0] == 0
@@ -227,6 +228,7 @@ def test_the_threshold_is_evident_or_given(workspace, arrays, scale, words, thre
         assert sb.load_results("out").folds["hamming_loss"].mean() == pytest.approx(wrong.mean())
 
 
+@pytest.mark.slow
 def test_names_keep_methods_apart_and_new_scores_replace_old_ones(workspace, arrays):
     save(arrays)
     workspace.write("conf/algorithm/b.yaml", "defaults: [imported, _self_]\npath: scores")

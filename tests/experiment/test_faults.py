@@ -42,6 +42,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.slow
 def test_failed_jobs_are_listed_the_rest_finish_and_a_rerun_tries_only_those(workspace):
     faults = "algorithm.fault=null,'1/0','raise SystemExit(3)','X[:] = np.nan'"
     result = workspace.run("-m", faults)
@@ -106,6 +107,7 @@ def test_a_foreign_or_damaged_folds_file_is_left_alone(workspace, old, new):
     assert (workspace.path / "out/folds.csv").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_full_disk(workspace, monkeypatch):
     def fill_up(descriptor):
         if len(workspace.records()) >= 5:
@@ -123,6 +125,7 @@ def test_a_full_disk(workspace, monkeypatch):
     assert workspace.run("seed=1").fits == 1
 
 
+@pytest.mark.slow
 def test_what_cannot_fit_in_memory_is_refused_before_any_fit(workspace, monkeypatch):
     monkeypatch.setattr("sence_bench.algorithms.base.memory_limit", lambda: 100)
     alone = workspace.run("algorithm=mlknn")
@@ -133,6 +136,7 @@ def test_what_cannot_fit_in_memory_is_refused_before_any_fit(workspace, monkeypa
     assert in_a_sweep.err.startswith("refused: mlknn on toy")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("room_for", "at_once"), [(0.5, 1), (2.5, 2), (9, 3)])
 def test_no_more_folds_run_at_once_than_memory_holds(workspace, monkeypatch, room_for, at_once):
     counts, start = [], pool.Pool._request
@@ -162,6 +166,7 @@ def test_workers_never_outnumber_the_granted_cores(workspace):
     assert "granted only 1 core" in result.err
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace):
     always = "algorithm.fault='print(1); len(X) == 22 and os.kill(os.getpid(), 9)'"
@@ -170,6 +175,7 @@ def test_a_killed_worker_is_replaced_and_its_fold_tried_once_more(real_workspace
     assert "1 of 2 folds: its worker was killed, most likely for lack of memory" in result.err
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c_keeps_and_publishes_the_finished_folds(real_workspace):
     space = real_workspace
@@ -183,6 +189,7 @@ def test_ctrl_c_keeps_and_publishes_the_finished_folds(real_workspace):
     assert is_gone(space.fit_pids()[-1])
 
 
+@pytest.mark.slow
 def test_a_worker_ends_with_its_killed_parent_even_in_a_fit(real_workspace):
     process = real_workspace.start("algorithm.pause=600", "n_jobs=1")
     wait_for(real_workspace.fit_pids)
@@ -191,6 +198,7 @@ def test_a_worker_ends_with_its_killed_parent_even_in_a_fit(real_workspace):
     wait_for(lambda: is_gone(real_workspace.fit_pids()[0]), seconds=30)
 
 
+@pytest.mark.slow
 def test_a_study_killed_again_and_again_gives_the_same_bits(workspace):
     study = ["-m", "algorithm.pause=0.02", "cv.stratified=true", f"cv.repeats={4 * N_KILLS}"]
     workspace.run(*study, "output=calm")
@@ -209,6 +217,7 @@ def test_a_study_killed_again_and_again_gives_the_same_bits(workspace):
     assert workspace.results() == workspace.results("calm")
 
 
+@pytest.mark.slow
 def test_two_runs_on_one_directory_share_the_work(workspace):
     study = ["-m", "algorithm.pause=0.1", "cv.repeats=4"]
     other = workspace.start(*study, "algorithm.alpha=1,2", "n_jobs=1")
@@ -230,6 +239,7 @@ def children(space):
     return [int(pid) for pid in log.read_text().split()] if log.exists() else []
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_child_that_outlives_its_worker_is_ended(real_workspace):
     result = real_workspace.run(f"algorithm.fault='{CHILD}os._exit(3)'", "cv.folds=2", "n_jobs=1")
@@ -238,6 +248,7 @@ def test_a_child_that_outlives_its_worker_is_ended(real_workspace):
     wait_for(lambda: all(map(is_gone, children(real_workspace))), seconds=30)
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("how", ["terminate", "kill"])
 def test_a_busy_child_ends_with_the_run(real_workspace, how):
@@ -248,6 +259,7 @@ def test_a_busy_child_ends_with_the_run(real_workspace, how):
     wait_for(lambda: all(map(is_gone, children(real_workspace))), seconds=30)
 
 
+@pytest.mark.slow
 def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
     result = real_workspace.run("-m", "algorithm.pause=600,0", "timeout=3", "n_jobs=1")
     assert (result.status, result.fits) == (1, 1 + 3)
@@ -258,6 +270,7 @@ def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
     assert is_gone(real_workspace.fit_pids()[0])
 
 
+@pytest.mark.slow
 def test_a_method_without_its_extra_is_skipped_and_the_rest_run(workspace):
     workspace.write(
         "heavy.py", "from toy_method import Toy\nclass Heavy(Toy): _extra = 'deep', 'nil'"
@@ -270,6 +283,7 @@ def test_a_method_without_its_extra_is_skipped_and_the_rest_run(workspace):
     assert alone.err == f"error: {advice}\n"
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_while_a_spreadsheet_holds_folds_csv(workspace, monkeypatch):
     def refuse(source, target, replace=os.replace):
         if str(target).endswith("folds.csv") and len(workspace.records()) < n_records:

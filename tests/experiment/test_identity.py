@@ -20,6 +20,7 @@ from sence_bench.experiment.rows import metrics_code
 PACKAGE = Path(sence_bench.__file__).parent
 
 
+@pytest.mark.slow
 def test_another_file_of_the_same_name_is_refused_and_an_edited_one_replaces_its_rows(workspace):
     def run(path, *words):
         return workspace.run("dataset=file", f"dataset.path={path}", *words)
@@ -39,6 +40,7 @@ def test_another_file_of_the_same_name_is_refused_and_an_edited_one_replaces_its
     assert [row["dataset"] for row in workspace.rows()] == ["data"] * 3 + ["other"] * 3
 
 
+@pytest.mark.slow
 def test_a_changed_recipe_is_another_data_set(workspace, real_data):
     workspace.write("conf/dataset/few.yaml", "defaults: [emotions, _self_]\nsample: 50")
     assert "published" in workspace.run("dataset=emotions", "algorithm=llsf").out
@@ -51,6 +53,7 @@ def test_a_changed_recipe_is_another_data_set(workspace, real_data):
     }
 
 
+@pytest.mark.slow
 def test_rows_from_before_an_edit_to_a_reader_are_not_paired_with_later_ones(
     workspace, monkeypatch
 ):
@@ -64,6 +67,7 @@ def test_rows_from_before_an_edit_to_a_reader_are_not_paired_with_later_ones(
     assert len(load_results("out").means().index.unique("dataset")) == 2
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_undone_during_the_fit_leaves_no_record(workspace):
     edit = "Path('toy_late.py').write_text('SIGN = {}')"
     late = f"""{edit.format(-1)}
@@ -77,6 +81,7 @@ def test_an_edit_that_is_undone_during_the_fit_leaves_no_record(workspace):
     assert "changed after the run had started" in result.err
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_module_that_the_worker_has_imported_does_not_disturb_the_run(workspace):
     workspace.run("output=calm")
     assert workspace.run('algorithm.fault=\'Path("toy_solver.py").write_text("")\'').status == 0
@@ -84,6 +89,7 @@ def test_an_edit_to_a_module_that_the_worker_has_imported_does_not_disturb_the_r
         assert calm["macro_auc"] == edited["macro_auc"]
 
 
+@pytest.mark.slow
 def test_comments_docstrings_and_layout_refit_nothing(workspace):
     workspace.run()
     workspace.edit("toy_method.py", "class Toy:", '# Mine.\nclass Toy:\n    """A toy."""\n')
@@ -109,6 +115,7 @@ def test_a_record_holds_nothing_unkeyed_but_its_origin_and_metrics_with_their_ow
     assert meta["metrics"]["code"] == metrics_code()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parent", ["LLSF", "LIFT"])
 def test_a_subclass_gets_its_parents_scaling_and_result(workspace, parent):
     workspace.write("mine.py", f"from sence_bench import {parent}\nclass Mine({parent}): pass")
@@ -120,12 +127,14 @@ def test_a_subclass_gets_its_parents_scaling_and_result(workspace, parent):
     assert rows[0][0] == ("minmax" if parent == "LLSF" else "none")
 
 
+@pytest.mark.slow
 def test_another_class_under_one_of_our_names_is_not_taken_for_ours(workspace):
     workspace.write("conf/algorithm/mlknn.yaml", "_target_: toy_method.Toy")
     workspace.run("algorithm=mlknn")
     assert workspace.rows()[0]["variant"].startswith("class=Toy")
 
 
+@pytest.mark.slow
 def test_a_method_a_metric_and_a_setting_are_one_edit_each(real_workspace):
     """In a copy of the package, whose stored results are from before the edits."""
     space = real_workspace

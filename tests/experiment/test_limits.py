@@ -15,6 +15,7 @@ def limits(space):
     return [(row["algorithm"], row["over_limit"], row["allowed"]) for row in rows]
 
 
+@pytest.mark.slow
 def test_a_limit_is_recorded_shown_and_cleared_by_a_finished_run(workspace, monkeypatch):
     monkeypatch.setattr(capacity, "memory_limit", lambda: 9 * 2**30)
     assert workspace.run(TOO_LARGE).status == 1
@@ -42,6 +43,7 @@ def test_a_refusal_for_memory_is_recorded_unless_the_run_is_dry(workspace, monke
     assert (workspace.run(*words).status, limits(workspace)) == (0, [("kernel_ridge", "memory", 0)])
 
 
+@pytest.mark.slow
 def test_a_worker_that_passes_memory_gib_is_ended_with_its_siblings(real_workspace):
     greedy = "algorithm.fault='held = np.ones(2**26); time.sleep(600)'"
     result = real_workspace.run(greedy, "memory_gib=0.5", "accept_limits=true", "n_jobs=1")
@@ -49,6 +51,7 @@ def test_a_worker_that_passes_memory_gib_is_ended_with_its_siblings(real_workspa
     assert "3 of 3 folds: a fold took more than memory_gib=0.5" in result.err
 
 
+@pytest.mark.slow
 def test_the_first_folds_are_those_of_a_full_run_and_count_as_whole(workspace):
     assert "the first 1 of 3 folds" in workspace.run("cv.first_folds=1").out
     workspace.run("cv.first_folds=3", "output=all")

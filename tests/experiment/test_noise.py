@@ -46,6 +46,7 @@ class Spy:
         return X[:, :3]
 
 
+@pytest.mark.slow
 def test_all_methods_and_inner_folds_see_the_same_noise_and_the_test_rows_none(workspace):
     settings = {"cv.folds": 3, "noise.kind": "single"}
     sb.benchmark("toy.arff", {"A": Spy("a.log"), "B": Spy("b.log")}, settings=settings)
@@ -74,6 +75,7 @@ def test_a_level_must_suit_its_kind(workspace, words, message):
     assert (result.status, message in result.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_noisy_results_are_not_set_beside_the_published(workspace, real_data):
     words = ["dataset=flags", "algorithm=llsf", "-m", "noise.kind=missing", "noise.level=0.1,0.3"]
     assert "published" not in workspace.run(*words).out

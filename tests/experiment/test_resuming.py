@@ -18,6 +18,7 @@ def forbidden(*arguments):
     raise AssertionError("a finished run must not get here")
 
 
+@pytest.mark.slow
 def test_a_finished_run_fits_nothing_and_loads_no_data(workspace, monkeypatch):
     assert workspace.run("-m", "algorithm.alpha=1,2").fits == 6
     before = workspace.rows()
@@ -28,6 +29,7 @@ def test_a_finished_run_fits_nothing_and_loads_no_data(workspace, monkeypatch):
     assert workspace.rows() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "fits"),
     [
@@ -49,6 +51,7 @@ def test_an_edit_refits_exactly_what_depends_on_it(workspace, file, old, new, fi
     assert {a["algorithm"] for a, b in pairs if a["macro_auc"] != b["macro_auc"]} == fits
 
 
+@pytest.mark.slow
 def test_each_setting_that_changes_a_fit_is_in_the_key(workspace):
     workspace.run()
     changes = ["algorithm.alpha=2", "seed=1", "cv.seed=1", "cv.shuffle=false", "scaling=none"]
@@ -86,6 +89,7 @@ def test_a_record_holds_the_folds_outputs_without_pickles(workspace):
     assert sorted(tested) == list(range(45))
 
 
+@pytest.mark.slow
 def test_outputs_can_share_a_store_and_list_only_their_own_folds(workspace):
     workspace.run("-m", "algorithm.alpha=1,2", "store=shared", "output=a")
     assert workspace.run("-m", "algorithm.alpha=2,3", "store=shared", "output=b").fits == 3
@@ -93,6 +97,7 @@ def test_outputs_can_share_a_store_and_list_only_their_own_folds(workspace):
     assert not (workspace.path / "b/records").exists()
 
 
+@pytest.mark.slow
 def test_rows_without_records_are_refitted_and_the_other_rows_kept(workspace):
     workspace.run("-m", "algorithm.alpha=1,2")
     before = workspace.results()
@@ -169,6 +174,7 @@ def test_a_new_version_of_a_library_refits_if_it_has_a_say(workspace, monkeypatc
     assert workspace.run().fits == fits
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_compiled_callee_in_another_file_takes_effect(real_workspace):
     space = real_workspace
     space.write("toy_sign.py", "import numba\n@numba.njit\ndef sign():\n    return +1.0\n")

@@ -49,6 +49,7 @@ def test_flips_are_averaged_over_pairs():
     )
 
 
+@pytest.mark.slow
 def test_the_file_holds_what_fitting_by_hand_gives(workspace):
     assert workspace.run(*STUDY, "algorithm=lift", "algorithm.ratio=0.4").status == 0
     data, rows = load_dataset(workspace.path / "toy.arff"), stability_rows(workspace)
@@ -70,6 +71,7 @@ def test_the_file_holds_what_fitting_by_hand_gives(workspace):
         assert float(row["flips"]) == pytest.approx(flipped_share([s > 0 for s in scores]))
 
 
+@pytest.mark.slow
 def test_a_rerun_refits_nothing_and_keeps_other_methods_rows(workspace):
     workspace.run(*STUDY, "algorithm=toy,llsf")
     rows = stability_rows(workspace)
@@ -79,6 +81,7 @@ def test_a_rerun_refits_nothing_and_keeps_other_methods_rows(workspace):
     assert stability_rows(workspace) == rows
 
 
+@pytest.mark.slow
 def test_an_ordinary_runs_records_do_not_stand_in_for_those_with_clusters(workspace):
     workspace.run(*STUDY, "algorithm=lift", "stability=false")
     assert not (workspace.path / "out/stability.csv").exists()
@@ -93,6 +96,7 @@ def test_without_two_seeds_on_one_split_it_is_refused_before_any_fit(workspace, 
     assert "two or more seeds on one split" in result.err
 
 
+@pytest.mark.slow
 def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, capsys):
     words = ["experiment=stability", "dataset=file", "dataset.path=toy.arff"]
     assert workspace.run(*words, defaults=()).status == 0
@@ -107,6 +111,7 @@ def test_the_study_takes_a_users_file_and_the_report_leads_with_it(workspace, ca
     assert (workspace.path / "out/report/tables/stability.tex").exists()
 
 
+@pytest.mark.slow
 def test_rows_of_earlier_code_are_not_reported(workspace):
     workspace.run(*STUDY)
     assert compared(workspace.path / "out").stability

@@ -56,6 +56,7 @@ def test_thresholds_come_from_the_searchs_scores_without_another_fit(monkeypatch
     assert len(fits) == 2 * (5 * 4 + 1) + 4
 
 
+@pytest.mark.slow
 def test_the_test_fold_has_no_say(workspace):
     grid = ["algorithm=mlknn", "algorithm.tuning={grid:{n_neighbors:[1,3,9]},folds:3}"]
     workspace.write_data("test.arff", n_rows=9, seed=1)
@@ -84,6 +85,7 @@ def test_a_point_too_large_for_this_machine_fails_the_fold(monkeypatch):
         fit_model(ModelConfig({"_target_": "sence_bench.MLkNN"}, tuning), Rows(*problem(0)), 0)
 
 
+@pytest.mark.slow
 def test_winners_are_recorded_per_fold_and_a_value_set_by_hand_is_not_searched(workspace):
     grid = "defaults: [toy, _self_]\ntuning: {grid: {alpha: [1.0e+6, 0.1]}, folds: 2}"
     workspace.write("conf/algorithm/toy_tuned.yaml", grid)
@@ -95,6 +97,7 @@ def test_winners_are_recorded_per_fold_and_a_value_set_by_hand_is_not_searched(w
     assert {row["tuned"] for row in workspace.rows("fixed")} == {""}
 
 
+@pytest.mark.slow
 def test_a_grid_may_reach_into_the_base_learner(workspace):
     grid = "+algorithm.tuning.grid.base_learner.n_neighbors=[3,9]"
     assert workspace.run("algorithm=binary_relevance", "base_learner=knn", grid).status == 0

@@ -19,11 +19,13 @@ def faults(workspace):
     return check
 
 
+@pytest.mark.slow
 def test_an_edit_that_moves_no_number_passes_by_a_real_refit(workspace, faults):
     workspace.edit("toy_solver.py", "X.T @ T", "np.dot(X.T, T)")
     assert (faults(), len(workspace.fit_pids())) == ([], 3 + 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
@@ -38,11 +40,13 @@ def test_the_check_fails_when_a_methods_numbers_change(workspace, faults, file, 
     assert message in fault
 
 
+@pytest.mark.slow
 def test_the_check_fails_when_the_data_change(workspace, faults):
     workspace.write_data("toy.arff", seed=1)
     assert ["not the same (data_hash)" in fault for fault in faults()] == [True, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("machine", "shift", "passes"),
     [
@@ -63,6 +67,7 @@ def test_another_processor_may_move_a_fold_but_hardly_the_mean(
     assert (faults() == []) == passes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("machine", "moved_folds", "passes"),
     [

@@ -30,6 +30,7 @@ def side(n_samples, n_features, seed=0):
     return X[5:], Points.select(Anchors(X).squared_distances(), np.arange(5, len(X))), rng
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_runs", [0, 3], ids=["gaussian only", "with base clusterings"])
 @pytest.mark.parametrize(
     ("n_samples", "n_features", "n_components", "uses_bounds"),

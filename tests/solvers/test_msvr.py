@@ -42,6 +42,7 @@ def test_does_as_well_as_irwls_on_its_own_objective(penalties):
     assert_allclose(A.sum(axis=0), 0, atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("penalties", PENALTIES)
 def test_reaches_the_optimum_of_a_general_solver(penalties):
     K, T = problem(12, 2)

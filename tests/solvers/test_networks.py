@@ -99,6 +99,7 @@ def test_dela_draws_anew_in_training_and_not_in_prediction():
     assert_allclose(network(BATCH[0]).detach(), slow.mlp_logits(arrays(network), X), atol=1e-12)
 
 
+@pytest.mark.slow
 def test_clifs_logits_loss_and_gradient():
     network, graph = clif(), slow.label_graph(Y)
     expected = slow.clif_logits(arrays(network), X, graph)
