@@ -4,7 +4,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.download import data_directory
+from sence_bench.data.catalogue import data_directory
 from sence_bench.data.loading import config_for, fingerprint
 from tests.experiment.workspace import real_workspace, workspace  # noqa: F401
 

@@ -7,9 +7,8 @@ from typing import Any
 from rich.console import Console
 from rich.table import Table
 
-from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.catalogue import catalogue_names, data_directory, read_config
 from sence_bench.data.dataset import Dataset, table_2
-from sence_bench.data.download import data_directory
 from sence_bench.data.files import availability
 from sence_bench.data.loading import config_for, load_from_config
 from sence_bench.data.recipe import parse_recipe

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
+from sence_bench.data.catalogue import data_directory, fetch, own_directory, sha256
 from sence_bench.data.dataset import DatasetUnavailable
-from sence_bench.data.download import data_directory, fetch, own_directory, sha256
 from sence_bench.data.recipe import FORMATS, LabelChoice, Recipe, is_data_file
 
 _VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
-from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.catalogue import catalogue_names, read_config, sha256
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.download import sha256
 from sence_bench.data.files import find_files
 from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
 

@@ -15,7 +15,7 @@ import pytest
 from rich.console import Console
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data import download
+from sence_bench.data import catalogue
 from sence_bench.data.loading import load_from_config
 
 CONTENT = b"@relation '-C 1'\n@attribute y {0,1}\n@attribute x real\n@data\n1,2.5\n"
@@ -50,7 +50,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.delenv("SENCE_BENCH_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
-    monkeypatch.setattr(download, "_BACKOFF", 0.001)
+    monkeypatch.setattr(catalogue, "_BACKOFF", 0.001)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.refusals, server.behaviour = [], [], "good"
         server.url = f"http://127.0.0.1:{server.server_port}/pinned"
@@ -143,7 +143,7 @@ def test_offline_the_error_says_which_file_to_put_where(server):
 
 
 def test_a_silent_host_is_given_up(server, monkeypatch):
-    monkeypatch.setattr(download, "_TIMEOUTS", 0.05)
+    monkeypatch.setattr(catalogue, "_TIMEOUTS", 0.05)
     server.behaviour = "slow"
     with pytest.raises(InputError, match="cannot be reached"):
         load(server)
@@ -152,7 +152,7 @@ def test_a_silent_host_is_given_up(server, monkeypatch):
 def test_two_processes_asking_at_once_download_once(server, tmp_path):
     server.behaviour = "slow"
     script = (
-        "import pathlib, sys, pooch; from sence_bench.data.download import fetch\n"
+        "import pathlib, sys, pooch; from sence_bench.data.catalogue import fetch\n"
         "pooch.os_cache = lambda name: pathlib.Path(sys.argv[1], name)\n"
         "print(flush=True); input(); print(len(fetch(*sys.argv[2:]).read_bytes()))"
     )

@@ -38,7 +38,7 @@ _QUOTED_OR_SPACE = re.compile(rf"({_QUOTED})|\s+")
 _DECLARATION = re.compile(r"@(\w+)\s*(.*)")
 _ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
 _NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?(%.*)?", re.IGNORECASE)
-_MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-[Cc]\s*(-?\d{1,18})""")
+_MEKA_COUNT = re.compile(r"""(?<![^\s:'"])-C\s*(-?\d{1,18})""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "x": "\\x"}
 
 
@@ -232,7 +232,7 @@ def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> _Header:
         declaration = _DECLARATION.fullmatch(line)
         keyword, rest = (declaration[1].lower(), declaration[2]) if declaration else ("", "")
         if keyword == "relation":
-            count = _meka_count(rest)
+            count = next(map(int, _MEKA_COUNT.findall(rest)), None)
         elif keyword == "attribute":
             names.append(_add_attribute(header, rest, where))
         elif keyword in ("input", "inputs", "output", "outputs"):
@@ -258,15 +258,6 @@ def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> _Header:
     return header
 
 
-def _meka_count(relation: str) -> int | None:
-    """MEKA takes -C, or else -c. Weka's filters write a -c of their own into the name."""
-    found = list(_MEKA_COUNT.finditer(relation))
-    upper = [match for match in found if "C" in match[0]]
-    if upper or "weka.filters" in relation:
-        found = upper
-    return int(found[0][1]) if found else None
-
-
 def _add_attribute(header: _Header, text: str, where: str) -> str:
     """Returns the attribute's name."""
     found = _ATTRIBUTE.fullmatch(text)
@@ -282,18 +273,12 @@ def _add_attribute(header: _Header, text: str, where: str) -> str:
         header.values[name] = ()
         header.left_out[name] = f"a {word} attribute"
     elif word in ("hierarchical", "relational"):
-        message = f"{where}: {name!r} is a {word} attribute, which is not supported"
-        if word == "hierarchical":
-            message += "; give each class of Clus's hierarchy a {0,1} attribute"
-        raise InputError(message)
+        raise InputError(f"{where}: {name!r} is a {word} attribute, which is not supported")
     else:
-        message = (
+        raise InputError(
             f"{where}: the type of {name!r} must be numeric, {{a list of values}}, string or date, "
-            f"not {quoted([kind])}"
+            f"not {quoted([kind])}; a name with spaces needs quotes"
         )
-        if re.search(r"\s(numeric|real|integer|string|date|\{)", kind, re.IGNORECASE):
-            message += "; a name with spaces needs quotes"
-        raise InputError(message)
     return name
 
 

@@ -67,12 +67,10 @@ def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int
     names = _given(file, options)[::2] or _usual_names(file.variables, (0,))
     names = names or _only_matrix(file, "features")
     check_matrices(file, names)
-    sources = []
+    sources, was_transposed = [], options.like and options.like.is_transposed
     for name, X in load_matrices(file, names).items():
-        flip = X.shape[0] in widths and (
-            X.shape[1] not in widths or (options.like or Dialect()).is_transposed
-        )
-        X = X.T if flip else X
+        if X.shape[0] in widths and (X.shape[1] not in widths or was_transposed):
+            X = X.T
         sources.append(bare_matrix(X, Part(file.path, range(1, X.shape[0] + 1), f"{name} row")))
     return _described(reduce(join, sources), file, names, False)
 
