@@ -175,6 +175,16 @@ def precision_at_5(outputs: Outputs) -> float:
     return _precision_at(5, outputs)
 
 
+@_metric("Micro F1 at break-even", "higher", abbreviation="MiBE")
+def micro_f1_break_even(outputs: Outputs) -> float:
+    return _break_even_f1(_as_one_label(outputs))
+
+
+@_metric("Macro F1 at break-even", "higher", abbreviation="MaBE")
+def macro_f1_break_even(outputs: Outputs) -> float:
+    return _break_even_f1(outputs)
+
+
 def evaluate(
     Y: Any, scores: Any, labels: Any, ties: str = "strict", metrics: Iterable[str] | None = None
 ) -> dict[str, float]:
@@ -257,6 +267,21 @@ def _precision_at(k: int, outputs: Outputs) -> float:
     above, tied = scores > cut, scores == cut
     from_tie = (k - above.sum(axis=1)) * (tied & truth).sum(axis=1) / tied.sum(axis=1)
     return _mean(((above & truth).sum(axis=1) + from_tie) / k)
+
+
+def _break_even_f1(outputs: Outputs) -> float:
+    """The labels' mean F1 if as many of the highest scores are predicted as there are positives.
+
+    Scores that tie at the cut count by their expected share. NaN without any positive.
+    """
+    truth, scores, n_positive = outputs.truth, outputs.scores, outputs.truth.sum()
+    if not n_positive:
+        return float("nan")
+    cut = np.partition(scores, -n_positive, axis=None)[-n_positive]
+    above, tied = scores > cut, scores == cut
+    predicted = above + tied * (n_positive - above.sum()) / tied.sum()
+    claims = truth.sum(axis=0) + predicted.sum(axis=0)
+    return _mean(2 * (truth * predicted).sum(axis=0) / np.where(claims, claims, 1))
 
 
 def _jaccard_by_row(outputs: Outputs) -> np.ndarray:

@@ -69,7 +69,7 @@ class _DatasetLoader(SourceFileLoader):
 
 def _set_dataset_state(self: Any, state: dict[str, Any]) -> None:
     """A data set of 0b43f9f had no ``row_hashes``, without which it counts as edited."""
-    from sence_bench.data.checking import hash_rows
+    from sence_bench._utils.hashing import hash_rows
 
     if state.get("encoder") is not None and "row_hashes" not in state:
         state["row_hashes"] = hash_rows(state["X"].astype(float, copy=False))

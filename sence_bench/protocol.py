@@ -2,7 +2,8 @@
 
 A new setting is one new field. Its key on the command line, its place in a record's key, its
 column in ``folds.csv`` and the report's grouping all follow from that. Its default must be the
-behaviour before it existed, since that is how older results are read.
+behaviour before it existed, since that is how older results are read; ``RUN_DEFAULTS`` may give
+new runs another.
 """
 
 from collections.abc import Mapping
@@ -76,6 +77,9 @@ class Protocol:
         Number(1, whole=True, optional=True),
         "fit only so many of the folds",
     )
+    copies: str = _setting(
+        "cv.copies", "apart", OneOf("together", "apart"), "whether identical rows share a fold"
+    )
 
     @classmethod
     def from_keys(cls, values: Mapping[str, Any]) -> "Protocol":
@@ -100,6 +104,8 @@ class Protocol:
 
 
 SETTINGS = [Setting(f.name, default=f.default, **f.metadata) for f in fields(Protocol)]
+# What a new run gets. By default the split's seed follows the models'.
+RUN_DEFAULTS = {s.key: s.default for s in SETTINGS} | {"cv.seed": None, "cv.copies": "together"}
 
 
 def n_planned(columns: Mapping[str, Any]) -> int:

@@ -88,6 +88,15 @@ def test_the_further_metrics_equal_scikit_learns():
     assert evaluate(Y, scores, labels, metrics=expected) == pytest.approx(expected)
 
 
+def test_break_even_f1_ignores_the_threshold_and_a_constant_added_to_the_scores():
+    rng = np.random.default_rng(0)
+    Y, scores = rng.integers(0, 2, (40, 5)), rng.normal(size=(40, 5))
+    top = scores >= np.sort(scores, axis=None)[-Y.sum()]
+    expected = {f"{n}_f1_break_even": sk.f1_score(Y, top, average=n) for n in ("micro", "macro")}
+    for shifted in (scores, scores + 3):
+        assert evaluate(Y, shifted, shifted > 0, metrics=expected) == pytest.approx(expected)
+
+
 def test_the_registry_knows_which_metrics_the_tie_rule_changes():
     rng = np.random.default_rng(0)
     arrays = rng.integers(0, 2, (3, 50, 6))

@@ -9,3 +9,5 @@ files:
   - file: arts/arts.mat
     sha256: 978dfa84613f4bacf801f5292a31c7e8a40696b34a9c4c5b3514830d61f160d5
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

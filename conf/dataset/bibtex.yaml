@@ -10,3 +10,5 @@ files:
     sha256: a282a6d1fb3cdaf39bde3f81cd4e6079850a7a538a6bc44f8b4ed95dfe1e5014
   - file: bibtex/bibtex.xml
     sha256: 08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -14,4 +14,5 @@ files:
 nominal: one_hot
 given_split: false
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

@@ -10,3 +10,5 @@ files:
   - file: business/Business.mat
     sha256: b91c9069b80ce0e56ec4b018714d252c19c3fe7cfeec70038088647e1c39b00e
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

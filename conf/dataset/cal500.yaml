@@ -10,6 +10,7 @@ files:
   - file: cal500/cal500.xml
     sha256: 877e128531268d7661faa3e44f7bb43cbcda829c0895e49879168775b192728c
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax
 method_settings:
   llsf: {scaling: none}

@@ -9,3 +9,5 @@ files:
   - file: computers/Computers.mat
     sha256: 8cb60b3cabc5f53206d4c18bd77dda2c01301fc0856651f901e593ed4c209b59
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -9,3 +9,5 @@ url: https://raw.githubusercontent.com/KKimura360/MLC_toolbox/e7987792cc26a81028
 files:
   - file: corel16k/corel16k1.mat
     sha256: 2412babc3b217db8e00aaaa15942c4afdfb3f4e1a3da447d5cdaa893f6f32eb7
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -10,3 +10,5 @@ files:
     sha256: 12c06161d2367f919f6da912089a6c9180c115cfcefa37afacfdeb903930eb7e
   - file: corel5k/Corel5k.xml
     sha256: 54ef6a6ccb7ca9b77524052b34b306d5d501661a5609b9d1cc7085b2b597679d
+settings:
+  cv.copies: apart # its folds follow the literature

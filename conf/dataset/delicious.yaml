@@ -10,3 +10,5 @@ files:
     sha256: b944de0bca910050c11d97eed57d17b073110ea3646a587f3d15d127cf581aab
   - file: delicious/delicious.xml
     sha256: 4e0c0f93c7d86a39b9fca4aaefaa00e9428f2c80277732dfbf03ca48e2c14da2
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -9,3 +9,5 @@ files:
   - file: education/education.mat
     sha256: d5f9ddaa63060f0a5fc6e5699b687aba7c2c277784761957c517ca0f6355718e
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

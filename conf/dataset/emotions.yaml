@@ -10,4 +10,5 @@ files:
   - file: emotions/emotions.xml
     sha256: dbce8e6ccbbb2fcbfd9e9edbb230d7ed12692c6e13f59fdbc0161fa9b6cf2dc0
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

@@ -10,3 +10,5 @@ files:
     sha256: d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97
   - file: enron/enron.xml
     sha256: ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b
+settings:
+  cv.copies: apart # its folds follow the literature

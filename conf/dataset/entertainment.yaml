@@ -10,3 +10,5 @@ files:
   - file: entertainment/Entertainment.mat
     sha256: 624bd824ec67786119fe58302a2983a57865f9dcf21d9ba0b8f40469f647a231
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

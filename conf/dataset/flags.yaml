@@ -11,4 +11,5 @@ files:
     sha256: 7c9ed21a91b716b91f811323e20ee5a260ea2da62a5edcfeb1b91ec855a48f17
 nominal: codes # the paper counts 19 features
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

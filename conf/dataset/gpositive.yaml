@@ -10,4 +10,5 @@ files:
     sha256: cb223d960bb04595de34fa98ba994a792d19b69f54d3deb9c1b6fcc731a1939a
 labels: -4
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

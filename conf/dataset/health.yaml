@@ -10,3 +10,5 @@ files:
   - file: health/Health.mat
     sha256: c60fc9fb960bd77a09961d84b29e9fa73a25445452742d5c784ffeae7f64075b
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -13,3 +13,5 @@ files:
   - file: image/image.xml
     sha256: d1feb933924093f582052b20a1c1417ebcca5ca6267c5973fdc32a2f49014afc
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -10,3 +10,5 @@ files:
     sha256: c680833ef5163d67a6a13c06c277420abb125c164a30b0fcf874383324d3cf95
   - file: llog/langlog.xml
     sha256: 5110d363b6d047c96ca27769d7f033cd8c195e9701e7107e1071d4b7ae51195b
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -11,3 +11,5 @@ path: null # or name the file here
 labels: null
 drop_unlabelled: true
 sample: 10000
+settings:
+  cv.copies: apart # its folds follow the literature

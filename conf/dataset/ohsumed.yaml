@@ -10,3 +10,5 @@ files:
     sha256: b72ee2d653be2ca6c9baaa7afa747025118a836c414a4b578ee2a705838340b6
   - file: ohsumed/OHSUMED-F.xml
     sha256: 104f788248361c378c952ac8b413d25ea32c4789932537c40c5fe080237baef7
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -10,4 +10,5 @@ files:
     sha256: 50d1a08e8c27fbff0d536f096f6ab644a023ce44ca35a3e2b69d9a87cd32e4c7
 labels: -12
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

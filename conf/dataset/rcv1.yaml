@@ -9,3 +9,5 @@ url: https://raw.githubusercontent.com/ZesenChen/multi-label-dataset/5f20611a8d7
 files:
   - file: rcv1/rcv1subset1_top944.mat
     sha256: b2ee886a52fc33753a246afd5025e5e1bc91be8bc95533798e9abf87974f8495
+settings:
+  cv.copies: apart # its folds follow the literature

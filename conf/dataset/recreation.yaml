@@ -9,3 +9,5 @@ files:
   - file: recreation/recreation.mat
     sha256: 1832f4983d4758184fbcda96804d0b1e4cd5e221f956b2ec0776170b516c2177
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

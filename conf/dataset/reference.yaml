@@ -10,3 +10,5 @@ files:
   - file: reference/ref.mat
     sha256: 01abf568b544e57f0218209e100a9e4bcd3c0940945b295c110913ef42b445c2
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -13,3 +13,5 @@ files:
   - file: scene/scene.xml
     sha256: 55d8b247b949ad5c52e5a73d8c6775ec6e5469ce9682465b45b333b68ee4bcc5
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -9,3 +9,5 @@ files:
   - file: science/science.mat
     sha256: 05a3d13b24a9024a2cedd43a97b85d955a0ccefd428b78f718babe80feb86121
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

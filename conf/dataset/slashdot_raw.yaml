@@ -10,3 +10,5 @@ files:
     sha256: 35c7b933211fc39c623252f2289de1460f588265a3df8be2c97f3090708476eb
   - file: slashdot/SLASHDOT-F.xml
     sha256: bbcc6b7fcf22feb27c9810aec6f6db513bcdc021b1dfbfa2d22a3be025085028
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -9,3 +9,5 @@ files:
   - file: social/social.mat
     sha256: 374d81bd3de6b3e95f4ce2ded61dac6c0298dce866690b73ebb871b5beb2b012
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

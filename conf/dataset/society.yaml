@@ -10,3 +10,5 @@ files:
   - file: society/Society.mat
     sha256: fe2c60b24712c4fa4d7706c56d88b29d9f686e1ece3853f1f42c310b839648ea
 given_split: false
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -9,4 +9,5 @@ files:
     sha256: 8beabee5bd321dd5e6ad5b33debdac4525286c21ba8799b985029c8c40b27370
 labels: 14
 settings:
+  cv.copies: apart # its folds follow the literature
   scaling: minmax

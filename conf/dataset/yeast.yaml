@@ -10,3 +10,5 @@ files:
     sha256: 55c07a3b6ff885ae338fb6987a1d57f55572b29809922c2822c4885c61230dd7
   - file: yeast/yeast.xml
     sha256: c3056cc26444b5158b1588d1b73bec9c45429e10f0957ad085903423cb81f247
+settings:
+  cv.copies: apart # its folds follow the literature

@@ -1,5 +1,6 @@
 # The leaderboard's main suite: see docs/leaderboard.md. Its sets and folds never change.
 settings:
+  cv.seed: 0  # whatever the models' seed
   timeout: 600
   memory_gib: 8
   accept_limits: true

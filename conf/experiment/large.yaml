@@ -1,5 +1,6 @@
 # The leaderboard's suite of larger sets: see docs/leaderboard.md. Its sets and folds never change.
 settings:
+  cv.seed: 0  # whatever the models' seed
   cv.first_folds: 1
   timeout: 600
   memory_gib: 8

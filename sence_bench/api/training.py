@@ -14,6 +14,7 @@ from sence_bench.data.encoder import encoder_of
 from sence_bench.data.loading import load_from_config
 from sence_bench.experiment.job import Job
 from sence_bench.model.fitting import fold_seed
+from sence_bench.model.groups import copies_note, n_rows_with_copies
 from sence_bench.model.rows import Rows
 from sence_bench.model.trained import TrainedModel
 
@@ -62,6 +63,9 @@ def train_job(
 ) -> TrainedModel:
     if thresholds not in (None, "f1"):
         raise InputError(f"thresholds must be 'f1' or left out, not {thresholds!r}")
+    note = copies_note(n_rows_with_copies(dataset.X), len(dataset.Y), job.protocol.copies)
+    if note and job.protocol.copies == "together":
+        warnings.warn(f"{dataset.name}: {note}", stacklevel=3)
     model = TrainedModel(
         encoder=encoder_of(dataset),
         label_names=dataset.label_names,
@@ -69,4 +73,4 @@ def train_job(
         name=job.method.description,
         random_state=fold_seed(job.protocol.seed, 0, 0) if random_state is None else random_state,
     )
-    return model.fit_rows(Rows.of(dataset))
+    return model.fit_rows(Rows.of(dataset, job.protocol.copies))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sence_bench._utils.resources import CONF_DIR
 from sence_bench.cli.report_options import Parser
-from sence_bench.protocol import SETTINGS
+from sence_bench.protocol import RUN_DEFAULTS, SETTINGS
 
 _DESCRIPTION = """\
 Cross-validate methods on data sets, and write OUTPUT/folds.csv.
@@ -32,7 +32,7 @@ class _Parser(Parser):
             lines.append(textwrap.fill(f"{group}: {names}", 80, subsequent_indent="  "))
         keys = (CONF_DIR / "config.yaml").read_text("utf-8").partition("- _self_\n\n")[2]
         for setting in SETTINGS:
-            default = None if setting.key == "cv.seed" else setting.default
+            default = RUN_DEFAULTS[setting.key]
             shown = f"{setting.key}: {'null' if default is None else str(default).lower()}"
             keys += f"{shown:<20} # {setting.meaning}\n"
         lines += ["", "other keys, with their defaults:", textwrap.indent(keys, "  "), _EXAMPLES]

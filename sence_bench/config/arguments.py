@@ -12,10 +12,10 @@ from sence_bench.config.files import Configs
 from sence_bench.config.instances import as_instance
 from sence_bench.config.methods import Choice, load_choice
 from sence_bench.config.request import Request
-from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, as_mapping, flatten, literal
+from sence_bench.config.settings import GROUPS, RUN_DEFAULTS, as_mapping, flatten, literal
 
 # For these a list is a sweep. For any other key it is one value.
-_SWEPT = (*PROTOCOL_DEFAULTS, *GROUPS, "experiment")
+_SWEPT = (*RUN_DEFAULTS, *GROUPS, "experiment")
 
 
 def configs_in(config_dir: Any) -> Configs:

@@ -24,6 +24,7 @@ class Expansion:
     ) -> None:
         self._study, self._defaults, self._configs = study, defaults, configs
         self._interpolator = interpolator
+        self._algorithm_names = configs.names("algorithm")
         self._methods: dict[str, Method] = {}
         self._names: dict[str, tuple[str, Config]] = {}
         self._used: set[str] = set()  # the parameters that some method has taken
@@ -48,7 +49,8 @@ class Expansion:
         else:
             original = self._configs.load("dataset", str(data))
         config = changed_config(original, below("dataset", general))
-        values = self._with_settings(chosen, config, algorithm)
+        inherited, asked = self._settings(config, algorithm)
+        values = {**self._defaults, **inherited, **asked, **chosen}
         learner_name = values.get("base_learner") or algorithm.config.get("default_base_learner")
         learner = self._choice("base_learner", learner_name or "svm")
 
@@ -62,6 +64,9 @@ class Expansion:
         algorithm = algorithm.with_config(files["algorithm"])
         method = self._method(algorithm, learner.with_config(files["base_learner"]), values)
         name, config = self._names[repr(config)]
+        if config.get("standing") == "changed" and "cv.copies" not in {**asked, **chosen}:
+            # Only the published set has the literature's folds to follow.
+            values["cv.copies"] = self._defaults["cv.copies"]
         return Job(name, config, method, Protocol.from_keys(values), values["stability"])
 
     def _choice(self, group: str, given: Any) -> Choice:
@@ -71,24 +76,20 @@ class Expansion:
             choice.check()
         return choice
 
-    def _with_settings(self, chosen: Values, data: Config, algorithm: Choice) -> Values:
-        """Every key's value, with those that the data set and the study have for this method."""
+    def _settings(self, data: Config, algorithm: Choice) -> tuple[Values, Values]:
+        """The values that the data set has for this method, and those that the study has."""
         constructor = None if is_imported(algorithm.config) else constructor_of(algorithm.config)
-        # Settings for llsf also hold for llsf_tuned, for a subclass, and for an instance.
+        # Settings for kernel_ridge also hold for an instance of KernelRidge, and for a subclass.
+        by_class = {name.replace("_", ""): name for name in self._algorithm_names}
         classes = reversed(getattr(constructor, "__mro__", ()))
-        names = [c.__name__.lower() for c in classes if c.__module__.startswith("sence_bench.")]
-        names.append(algorithm.file)
+        ours = [c.__name__.lower() for c in classes if c.__module__.startswith("sence_bench.")]
+        names = [*(by_class[name] for name in ours if name in by_class), algorithm.file]
         name = dataset_name(data)
         own = Scope.read(data.get("settings"), data.get("method_settings"), f"data set {name}")
-        rescaled = data.get("normalised") and getattr(constructor, "_needs_unit_range", False)
-        return {
-            **self._defaults,
-            **own.settings,
-            **({"scaling": "minmax"} if rescaled else {}),
-            **own.of_method(names),
-            **self._study.settings_for(name, names),
-            **chosen,
-        }
+        inherited = dict(own.settings)
+        if data.get("normalised") and getattr(constructor, "_needs_unit_range", False):
+            inherited["scaling"] = "minmax"
+        return inherited | own.of_method(names), self._study.settings_for(name, names)
 
     def _note_run_values(self, values: Values) -> None:
         for key in (*RUN_KEYS, "hydra.directory"):
@@ -102,8 +103,8 @@ class Expansion:
         changes = self._accepted("algorithm", algorithm, values)
         learner_changes = self._accepted("base_learner", learner, values)
         if is_imported(algorithm.config):
-            taken = self._configs.names("algorithm")
-            return imported_method(algorithm.name, algorithm.config | changes, taken)
+            config = algorithm.config | changes
+            return imported_method(algorithm.name, config, self._algorithm_names)
         has_its_own = "_instance_" in algorithm.config and "base_learner" in algorithm.parameters
         if has_its_own and (values.get("base_learner") or below("base_learner", values)):
             raise InputError(f"give {algorithm.name} its base_learner where you construct it")
@@ -128,7 +129,7 @@ class Expansion:
 
     def _check_settings_apply(self) -> None:
         """Settings under a mistyped name would silently hold for nothing."""
-        study, valid = self._study, self._configs.names("algorithm")
+        study, valid = self._study, self._algorithm_names
         for scope in (study.scope, *study.by_dataset.values()):
             for name in scope.by_method:
                 if name not in valid:

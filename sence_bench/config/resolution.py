@@ -14,14 +14,14 @@ from sence_bench.config.hydra_keys import check_hydra_keys, directory_of, sweep_
 from sence_bench.config.interpolation import Interpolator
 from sence_bench.config.overrides import parse_overrides
 from sence_bench.config.request import Request
-from sence_bench.config.settings import GROUPS, PROTOCOL_DEFAULTS, Values
+from sence_bench.config.settings import GROUPS, RUN_DEFAULTS, Values
 from sence_bench.config.study import Study
 from sence_bench.data.dataset import Dataset
 from sence_bench.experiment.job import Job, Limits
 from sence_bench.model.building import Instance, with_values
 from sence_bench.results.files import write_atomically
 
-_KEYS_OF_A_MODEL = (*GROUPS, "seed", "scaling", "output")
+_KEYS_OF_A_MODEL = ("seed", "scaling", "cv.copies", "output")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class RunConfig:
 
 def resolve(request: Request, configs: Configs) -> RunConfig:
     defaults, hydra = configs.primary
-    defaults, interpolator = PROTOCOL_DEFAULTS | defaults, Interpolator()
+    defaults, interpolator = RUN_DEFAULTS | defaults, Interpolator()
     default_study = defaults.pop("experiment", None)
     jobs: list[Job] = []
     run_values: Values = {}
@@ -101,7 +101,7 @@ def resolve_one(request: Request, configs: Configs) -> RunConfig:
     if request.experiments:
         keys.append("experiment")
     for key in keys:
-        if key.partition(".")[0] not in _KEYS_OF_A_MODEL:
+        if key not in _KEYS_OF_A_MODEL and key.partition(".")[0] not in GROUPS:
             raise InputError(f"{key} concerns a comparison, and has no effect on one model")
     config = resolve(request, configs)
     if len(config.jobs) > 1:

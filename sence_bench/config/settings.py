@@ -6,13 +6,12 @@ from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import COUNT, FLAG, Number, Rule
-from sence_bench.protocol import SETTINGS
+from sence_bench.protocol import RUN_DEFAULTS
 
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
 
 GROUPS = ("dataset", "algorithm", "base_learner")
 RUN_KEYS = ("output", "store", "n_jobs", "timeout", "memory_gib", "accept_limits", "dry_run")
-PROTOCOL_DEFAULTS = {setting.key: setting.default for setting in SETTINGS} | {"cv.seed": None}
 # Taken as typed: "2024" and "1e3" are names here, not numbers.
 TEXT_KEYS = (
     *("output", "store", "dataset.path", "dataset.test_path", "dataset.name"),
@@ -20,7 +19,7 @@ TEXT_KEYS = (
 )
 REMOVED = ...  # the value of a key that the user took out with ~key
 
-_KEYS = (*GROUPS, *PROTOCOL_DEFAULTS, "stability", *RUN_KEYS)
+_KEYS = (*GROUPS, *RUN_DEFAULTS, "stability", *RUN_KEYS)
 _SECTIONS = {*GROUPS, *(key.partition(".")[0] for key in _KEYS if "." in key)}
 _RULES: dict[str, Rule] = {
     "stability": FLAG,

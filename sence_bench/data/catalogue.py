@@ -23,14 +23,16 @@ def catalogue_names() -> list[str]:
 def read_config(name: str) -> dict[str, Any]:
     """The dict that Hydra composes for ``dataset=NAME``, without starting Hydra.
 
-    These configs use only the simplest defaults list: other files first, then ``_self_``, with no
-    nested key set twice.
+    These configs use only the simplest defaults list: other files first, then ``_self_``. The
+    only section that two files may share is ``settings``.
     """
     config = yaml.safe_load((_DIRECTORY / f"{name}.yaml").read_text(encoding="utf-8"))
     inherited: dict[str, Any] = {}
     for entry in config.pop("defaults", ()):
         if entry != "_self_":
             inherited |= read_config(entry.removesuffix("@_here_"))
+    if "settings" in inherited:
+        config["settings"] = inherited["settings"] | config.get("settings", {})
     return inherited | config
 
 

@@ -7,10 +7,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import hash_rows
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import Matrix, encoder_of
-
-_BLOCK_CELLS = 2**16
+from sence_bench.data.encoder import encoder_of
 
 
 def checked(dataset: Dataset) -> Dataset:
@@ -25,22 +24,6 @@ def checked(dataset: Dataset) -> Dataset:
     return _with_loaded_rows(dataset) or replace(
         plain, encoder=replace(encoder_of(plain), is_edited=True)
     )
-
-
-def hash_rows(X: Matrix) -> np.ndarray:
-    """A 64-bit hash of each row's values, the same for an array as for a sparse matrix."""
-    n_rows, width = X.shape
-    weights = np.random.RandomState(width).randint(2**64, size=width, dtype=np.uint64)
-    if not isinstance(X, np.ndarray):
-        return sparse.csr_matrix((_bits(X.data), X.indices, X.indptr), X.shape) @ weights
-    step = _BLOCK_CELLS // width + 1
-    return np.concatenate([_bits(X[at : at + step]) @ weights for at in range(0, n_rows, step)])
-
-
-def _bits(values: np.ndarray) -> np.ndarray:
-    """Whole numbers differ only in their high bits, which a product would push out."""
-    bits = (values + 0.0).view(np.uint64)  # adding 0 turns -0 into 0
-    return bits ^ (bits >> np.uint64(33))
 
 
 def _with_loaded_rows(dataset: Dataset) -> Dataset | None:

@@ -139,7 +139,7 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
 
 
 def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:
-    from sence_bench.data.checking import hash_rows
+    from sence_bench._utils.hashing import hash_rows
     from sence_bench.data.preparation import apply_steps
 
     dataset = apply_steps(dataset, recipe)

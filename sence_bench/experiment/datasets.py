@@ -18,6 +18,7 @@ from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.job import DataSummary, Job
 from sence_bench.experiment.splits import Split, outer_folds
 from sence_bench.model.building import Config
+from sence_bench.model.groups import n_rows_with_copies
 from sence_bench.model.rows import Rows
 from sence_bench.results.records import Store
 
@@ -30,6 +31,7 @@ class Datasets:
         self._store, self._read_only = store, read_only
         self._summaries: dict[str, DataSummary] = {}
         self._loaded = dict(given)
+        self._rows: dict[tuple[str, str], Rows] = {}
         self._splits: dict[tuple[Any, ...], Split] = {}
 
     def summary(self, job: Job) -> DataSummary:
@@ -47,14 +49,27 @@ class Datasets:
             self._loaded[files] = dataset
         return self._loaded[files]
 
+    def rows(self, job: Job, files: str) -> Rows:
+        key = files, job.protocol.copies
+        if key not in self._rows:
+            self._rows[key] = Rows.of(self.load(job, files), job.protocol.copies)
+        return self._rows[key]
+
     def split(self, job: Job, files: str) -> Split:
         key = files, job.protocol
         if key not in self._splits:
-            dataset = self.load(job, files)
-            split = outer_folds(job.protocol, Rows.of(dataset), dataset.n_train)
+            rows, n_train = self.rows(job, files), self.load(job, files).n_train
+            n_groups, n_folds = rows.splitter.n_groups, job.protocol.n_folds
+            if n_train is None and n_groups < n_folds:
+                raise InputError(
+                    f"{job.dataset} has only {n_groups} distinct rows or groups of rows, too few "
+                    f"for {n_folds} folds; lower cv.folds, or let identical rows into different "
+                    "folds with cv.copies=apart"
+                )
+            split = outer_folds(job.protocol, rows, n_train)
             if not all(len(fold) for repeat in split for fold in repeat):
                 raise InputError(
-                    f"stratifying {job.dataset} leaves one of {job.protocol.n_folds} folds empty; "
+                    f"stratifying {job.dataset} leaves one of {n_folds} folds empty; "
                     "lower cv.folds or set cv.stratified=false"
                 )
             self._splits[key] = split
@@ -82,12 +97,18 @@ def hash_of_arrays(dataset: Dataset) -> str:
     return digest_arrays(*_parts(dataset.X), dataset.Y)
 
 
-def hash_of_table(dataset: Dataset) -> str:
-    from pandas.util import hash_pandas_object  # slow to import, and a matrix does not need it
+def exact_hash(dataset: Dataset) -> str:
+    """Of all that a fold starts from: the arrays, and any groups and table."""
+    groups = getattr(dataset, "groups", None)
+    parts = [hash_of_arrays(dataset)]
+    if groups is not None:
+        parts.append(digest_arrays(groups))
+    if dataset.table is not None:
+        from pandas.util import hash_pandas_object  # slow to import, and a matrix does not need it
 
-    if dataset.table is None:
-        return ""
-    return digest_bytes(hash_pandas_object(dataset.table, index=False).to_numpy().tobytes())
+        rows = hash_pandas_object(dataset.table, index=False)
+        parts.append(digest_bytes(rows.to_numpy().tobytes()))
+    return digest(parts)
 
 
 def origin_of(config: Config) -> str:
@@ -105,10 +126,10 @@ def _parts(X: Any) -> list[np.ndarray]:
 
 def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
     X: Any = dataset.X
-    content = exact = hash_of_arrays(dataset)
+    content, exact = hash_of_arrays(dataset), exact_hash(dataset)
     if dataset.table is not None:  # then each fold runs the encoder's code
         encoding = CodeIndex().of_modules([type(dataset.encoder).__module__])
-        exact = digest(content, hash_of_table(dataset), encoding.hash)
+        exact = digest(exact, encoding.hash)
     if config.get("pca_variance"):
         # The last bits and the signs of principal components differ between processors.
         lengths = np.linalg.norm(X, axis=1).round(4)
@@ -122,6 +143,8 @@ def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
         n_train=dataset.n_train,
         n_stored=int(X.nnz) if sparse.issparse(X) else None,
         n_bytes=sum(part.nbytes for part in _parts(X)),
+        n_with_copies=n_rows_with_copies(X),
+        has_groups=getattr(dataset, "groups", None) is not None,
         reading=dataset.reading,
         notes=list(dataset.notes),
     )

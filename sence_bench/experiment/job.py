@@ -57,7 +57,8 @@ class Job:
 
     @property
     def model_config(self) -> ModelConfig:
-        return ModelConfig(self.method.config, self.method.tuning, self.protocol.scaling)
+        method, protocol = self.method, self.protocol
+        return ModelConfig(method.config, method.tuning, protocol.scaling, copies=protocol.copies)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class DataSummary:
     n_train: int | None
     n_stored: int | None  # the values in X, if it is sparse
     n_bytes: int
+    n_with_copies: int  # the rows whose features another row has too
+    has_groups: bool
     reading: str  # how its source was understood
     notes: list[str]
 
@@ -96,6 +99,8 @@ class PlannedJob:
     code_hash: str
     versions: dict[str, str]
     code: "Code" = field(repr=False)  # the files behind ``code_hash``, for a worker to check
+    # What the variables of the user's modules hold in the calling program, by module.
+    variables: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
+from sence_bench.model.groups import copies_note
 from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
 
@@ -39,7 +40,7 @@ def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
             continue
         if job.dataset not in summaries:
             summaries[job.dataset] = data
-            plan.notes.extend(f"{job.dataset}: {note}" for note in _notes(data))
+            plan.notes.extend(f"{job.dataset}: {note}" for note in _notes(job, data))
         elif summaries[job.dataset].fingerprint != data.fingerprint:
             raise InputError(
                 f"two different data sets are both called {job.dataset}; "
@@ -108,11 +109,13 @@ def _tasks(planned: PlannedJob) -> list[Task]:
     ]
 
 
-def _notes(data: DataSummary) -> list[str]:
+def _notes(job: Job, data: DataSummary) -> list[str]:
     notes = list(data.notes)
     if data.n_train is not None:
         tested = data.shape[0] - data.n_train
         notes.append(
             f"the given split ({data.n_train} training and {tested} test rows) replaces CV"
         )
+    elif note := copies_note(data.n_with_copies, data.shape[0], job.protocol.copies):
+        notes.append(note)
     return notes

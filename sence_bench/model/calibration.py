@@ -1,4 +1,4 @@
-"""Probabilities and thresholds for a trained model, from scores of rows that it has not seen."""
+"""Probabilities for a method that has none, from the scores of rows that it has not seen."""
 
 import numpy as np
 
@@ -21,9 +21,8 @@ def out_of_fold_scores(
     for test_rows, fold in inner_folds(
         rows, tuning["folds"] if tuning else _N_FOLDS, scaling, seed
     ):
-        scores[test_rows] = fit_method(estimator, seed, fold.X_train, fold.Y_train).scores(
-            fold.X_test
-        )
+        method = fit_method(estimator, seed, fold.X_train, fold.Y_train, fold.groups)
+        scores[test_rows] = method.scores(fold.X_test)
     return scores
 
 
@@ -41,19 +40,3 @@ def fit_sigmoids(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
             slope, offset = 0.0, np.log((relevant.sum() + 0.5) / ((~relevant).sum() + 0.5))
         lines.append((slope, offset))
     return np.transpose(lines)
-
-
-def f1_thresholds(scores: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """For each label, the score above which its F1 is best; NaN if no row has the label.
-
-    It lies midway between two scores. Of equally good thresholds it is the highest.
-    """
-    thresholds = np.full(Y.shape[1], np.nan)
-    for label in np.flatnonzero(Y.any(axis=0)):
-        values, groups, sizes = np.unique(
-            -scores[:, label], return_inverse=True, return_counts=True
-        )
-        hits = np.bincount(groups, Y[:, label]).cumsum()
-        last = (hits / (sizes.cumsum() + hits[-1])).argmax()
-        thresholds[label] = -values[last : last + 2].mean() if last + 1 < len(values) else -np.inf
-    return thresholds

@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
 from sence_bench.model.building import Config, with_values
-from sence_bench.model.calibration import f1_thresholds, fit_sigmoids, out_of_fold_scores
+from sence_bench.model.calibration import fit_sigmoids, out_of_fold_scores
 from sence_bench.model.method import FittedMethod, fit_method
 from sence_bench.model.rows import Preprocessor, Rows, preprocess
+from sence_bench.model.thresholds import best_thresholds
 from sence_bench.model.tuning import Winner, search
 
 
@@ -24,6 +26,7 @@ class ModelConfig:
     scaling: str = "none"
     thresholds: str | None = None  # the rule that sets them; by default the method's own are used
     probabilities: bool = False  # whether a method that has none is to be calibrated
+    copies: str = "together"  # as cv.copies
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def fold_seed(seed: int, repeat: int, fold: int) -> int:
 def fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     """Tune, fit, calibrate and set thresholds, as far as the config asks, on these rows alone."""
     # Threads change the order of sums, and so the last bits of a result.
-    with threadpool_limits(1):
+    with threadpool_limits(1), config_context(transform_output="default"):
         return _fit_model(config, rows, seed)
 
 
@@ -75,7 +78,7 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     seconds = time.perf_counter() - started
 
     estimator = with_values(config.estimator, winner.point)
-    method = fit_method(estimator, seed, X, rows.Y)
+    method = fit_method(estimator, seed, X, rows.Y, rows.groups)
     seconds += method.seconds
     needs_sigmoids = config.probabilities and not hasattr(method.estimator, "predict_proba")
     if not needs_sigmoids and config.thresholds is None:
@@ -85,7 +88,10 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     scores = winner.out_of_fold_scores
     if scores is None:
         scores = out_of_fold_scores(estimator, config.tuning, rows, config.scaling, seed)
-    sigmoids = fit_sigmoids(scores, rows.Y) if needs_sigmoids else None
-    thresholds = f1_thresholds(scores, rows.Y) if config.thresholds else None
+    sigmoids = None if method.has_calibrated_scores(X) else fit_sigmoids(scores, rows.Y)
+    thresholds = None
+    if config.thresholds:
+        thresholds = best_thresholds(config.thresholds, scores, rows.Y, sigmoids)
     seconds += time.perf_counter() - started
-    return Model(preprocessor, method, winner.point, seconds, sigmoids, thresholds)
+    kept_sigmoids = sigmoids if needs_sigmoids else None
+    return Model(preprocessor, method, winner.point, seconds, kept_sigmoids, thresholds)

@@ -1,17 +1,20 @@
 """Fitting any scikit-learn-style estimator, and getting rows by labels out of it."""
 
-import random
+import sys
 import time
 import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from sence_bench._utils.errors import InputError
 from sence_bench.model.building import Config, build, is_ours
 from sence_bench.model.scaling import dense
+from sence_bench.model.seeding import seed_global_generators
 
 CERTAIN = 1e30  # the score of a label that was left out of the fit
 _VARIES = -1
@@ -32,6 +35,14 @@ class FittedMethod:
 
     def probabilities(self, X: Any) -> np.ndarray:
         return self._for_all_labels(self._numbers("predict_proba", X), 0.0, 1.0)
+
+    def has_calibrated_scores(self, X: Any) -> bool:
+        """Whether its scores are its own probabilities, or their log-odds, on these rows."""
+        if not hasattr(self.estimator, "predict_proba"):
+            return False
+        scores, probabilities = self.scores(X[:20]), self.probabilities(X[:20])
+        forms = scores.clip(0, 1), expit(scores)
+        return any(np.allclose(probabilities, form, atol=1e-6) for form in forms)
 
     def labels(self, X: Any, scores: np.ndarray | None = None) -> np.ndarray:
         """The method's own predictions, or else its scores above 0 or its probabilities above ½."""
@@ -74,19 +85,26 @@ class FittedMethod:
         return whole
 
 
-def fit_method(config: Config, seed: int, X: Any, Y: np.ndarray) -> FittedMethod:
-    """Fit a new estimator on rows that are scaled already."""
+def fit_method(
+    config: Config, seed: int, X: Any, Y: np.ndarray, groups: np.ndarray | None = None
+) -> FittedMethod:
+    """Fit a new estimator on rows that are preprocessed already."""
     only_class = np.where((Y[0] == Y).all(axis=0), Y[0], _VARIES)
-    estimator, varying = build(config, seed), only_class == _VARIES
-    if is_ours(estimator) or varying.all() or not varying.any():
-        return _fit(estimator, seed, X, Y, only_class, np.ones_like(varying))
+    varying = only_class == _VARIES
+
+    def fit(labels: np.ndarray) -> FittedMethod:
+        estimator, seconds = _fit(config, seed, X, Y[:, labels], groups)
+        return FittedMethod(estimator, only_class, labels, seconds)
+
+    if varying.all() or not varying.any() or is_ours(build(config, seed)):
+        return fit(np.ones_like(varying))
     try:
-        method = _fit(estimator, seed, X, Y, only_class, np.ones_like(varying))
+        method = fit(np.ones_like(varying))
         sample = X[:10]  # some methods fail on such a label only when they predict
         method.labels(sample, method.scores(sample))
     except ValueError:
         # Many of scikit-learn's classifiers refuse a label with one class, as rare ones often are.
-        method = _fit(build(config, seed), seed, X, Y, only_class, varying)
+        method = fit(varying)
         warnings.warn(
             "the method refuses labels with one class in the training fold, so those were left "
             "out of the fit and predicted as that class",
@@ -96,14 +114,26 @@ def fit_method(config: Config, seed: int, X: Any, Y: np.ndarray) -> FittedMethod
 
 
 def _fit(
-    estimator: Any, seed: int, X: Any, Y: np.ndarray, only_class: np.ndarray, chosen: np.ndarray
-) -> FittedMethod:
-    X, Y = _own_copy(estimator, X), np.ascontiguousarray(Y[:, chosen], dtype=np.int64)
-    random.seed(seed)  # for a method or a base learner that draws from the global generators
-    np.random.seed(seed)  # noqa: NPY002
+    config: Config, seed: int, X: Any, Y: np.ndarray, groups: np.ndarray | None
+) -> tuple[Any, float]:
+    """The fitted estimator, and the seconds that its fit took."""
+    had_torch = "torch" in sys.modules
+    seed_global_generators(seed)  # a constructor may draw a network's weights
+    estimator = build(config, seed)
+    arguments = {"groups": groups} if groups is not None and _takes_groups(estimator) else {}
+    features, labels = _own_copy(estimator, X), np.array(Y, dtype=np.int64, order="C")
+    seed_global_generators(seed)
     started = time.perf_counter()
-    estimator.fit(X, Y)
-    return FittedMethod(estimator, only_class, chosen, time.perf_counter() - started)
+    estimator.fit(features, labels, **arguments)
+    if not had_torch and "torch" in sys.modules and not is_ours(estimator):
+        return _fit(config, seed, X, Y, groups)  # it imported PyTorch too late to be seeded
+    return estimator, time.perf_counter() - started
+
+
+def _takes_groups(estimator: Any) -> bool:
+    """By name or, like scikit-learn's searches, on behalf of a splitter such as ``GroupKFold``."""
+    is_search = hasattr(estimator, "_run_search") and "Group" in type(estimator.cv).__name__
+    return is_search or has_fit_parameter(estimator, "groups")
 
 
 def _own_copy(estimator: Any, X: Any) -> Any:

@@ -1,23 +1,24 @@
 """The estimator that ``train`` returns. Saved models name this module."""
 
-import random
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.model.fitting import Model, ModelConfig, fit_model
+from sence_bench.model.groups import row_groups
 from sence_bench.model.rows import Rows
 from sence_bench.model.scaling import dense
+from sence_bench.model.seeding import global_generators_kept
 
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder
@@ -40,7 +41,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     best_params_ : dict
         The winners of the search, if the method's config has a grid.
     thresholds_ : Series or None
-        With ``thresholds="f1"``, the value of ``decision_function`` above which each label is
+        With ``thresholds``, the value of ``decision_function`` above which each label is
         predicted.
     """
 
@@ -62,21 +63,31 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         sizes = f"{len(self.encoder.features)} columns to {len(self.label_names)} labels"
         return f"<TrainedModel {self.name}: {sizes}>"
 
-    def fit(self, X: Any, y: Any) -> "TrainedModel":
-        """Fit everything again, on other rows. ``y`` is 0/1, rows by labels."""
-        Y = self._label_matrix(y)
-        table = self.encoder.as_table(X)
-        rows = Rows(self.encoder.transform(X), Y) if table is None else Rows(table, Y, self.encoder)
-        n_rows, n_labels = rows.features.shape[0], len(self.label_names)
-        if Y.shape != (n_rows, n_labels) or not np.isin(Y, (0, 1)).all():
-            raise InputError(f"y must be 0/1, {n_rows} rows by {n_labels} labels")
-        return self.fit_rows(rows)
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "TrainedModel":
+        """Fit everything again, on other rows. ``y`` is 0/1, rows by labels.
+
+        Rows with the same value in ``groups`` are held out together.
+        """
+        Y, table = self._label_matrix(y), self.encoder.as_table(X)
+        if table is None:
+            X = self.encoder.transform(X)
+        else:
+            X = self.encoder.fitted_to(table).encode(table)
+        if Y.shape != (X.shape[0], len(self.label_names)) or not np.isin(Y, (0, 1)).all():
+            raise InputError(f"y must be 0/1, {X.shape[0]} rows by {len(self.label_names)} labels")
+        if groups is not None:
+            check_consistent_length(Y, groups)
+            groups = pd.factorize(np.ravel(groups))[0]
+        groups = row_groups(X, groups, self.config.copies)
+        if table is None:
+            return self.fit_rows(Rows(X, Y, None, groups))
+        return self.fit_rows(Rows(table, Y, self.encoder, groups))
 
     def fit_rows(self, rows: Rows) -> "TrainedModel":
         """Fit on rows that were read and checked already."""
         if len(rows) < 2:
             raise InputError("a model needs two or more rows to learn from")
-        with _global_generators_kept():
+        with global_generators_kept():
             self.model_ = fit_model(self.config, rows, self.random_state)
         self.encoder_ = self.model_.preprocessor.encoder or self.encoder
         self.n_rows_, self.n_labels_ = rows.Y.shape
@@ -93,6 +104,10 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> pd.DataFrame:
         """The relevant labels as 0/1."""
         return self._apply(Model.labels, X, np.int64)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows with exactly the right labels."""
+        return super().score(X, self._label_matrix(y), sample_weight)
 
     def predict_encoded(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The labels and the probabilities of rows that ``encoder_`` has read already."""
@@ -118,8 +133,11 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         return MultiLabelEstimator.classes_.fget(self)  # type: ignore[attr-defined]
 
     def _label_matrix(self, y: Any) -> np.ndarray:
-        if hasattr(y, "columns") and set(self.label_names) <= set(y.columns):
-            y = y[self.label_names]
+        """A table's columns are matched by name, if they have the labels' names."""
+        names = list(getattr(y, "column_names", getattr(y, "columns", ())))
+        if set(self.label_names) <= set(map(str, names)):
+            by_text = {str(name): name for name in names}
+            return np.column_stack([y[by_text[name]] for name in self.label_names])
         return dense(y)
 
     def _apply(self, output: _Output, rows: Any, dtype: Any) -> pd.DataFrame:
@@ -156,7 +174,8 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         for X in parts:
             size = max(64, _BLOCK_CELLS // max(self.n_rows_, X.shape[1]))
             for start in range(0, X.shape[0], size):
-                values = output(self.model_, scaler.transform(X[start : start + size]))
+                with config_context(transform_output="default"):  # as it was for the fit
+                    values = output(self.model_, scaler.transform(X[start : start + size]))
                 out[n_done : n_done + len(values)] = values
                 n_done += len(values)
         return out
@@ -167,14 +186,3 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         tags.target_tags.single_output, tags.target_tags.multi_output = False, True
         tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
         return tags
-
-
-@contextmanager
-def _global_generators_kept() -> Iterator[None]:
-    """A fit seeds them, which must not change the random numbers of the caller's program."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-    try:
-        yield
-    finally:
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)  # noqa: NPY002

@@ -53,7 +53,8 @@ def search(
         by_point = []
         with reusing():
             for index, point in enumerate(points):
-                method = fit_method(with_values(estimator, point), seed, fold.X_train, fold.Y_train)
+                config = with_values(estimator, point)
+                method = fit_method(config, seed, fold.X_train, fold.Y_train, fold.groups)
                 scores = method.scores(fold.X_test)
                 labels = method.labels(fold.X_test, scores)
                 measured = evaluate(rows.Y[test_rows], scores, labels, metrics=[metric.name])

@@ -15,7 +15,7 @@ import sence_bench as sb
 from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
 from sence_bench.model import trained
-from sence_bench.model.calibration import f1_thresholds, fit_sigmoids
+from sence_bench.model.calibration import fit_sigmoids
 from sence_bench.results.records import Store
 from tests.algorithms.configs import METHODS, build
 
@@ -126,17 +126,6 @@ def test_it_is_an_ordinary_estimator(data, new):
         pd.testing.assert_frame_equal(copy.predict_proba(new), expected)
     for scoring in ("roc_auc", "f1_micro", "average_precision"):
         assert cross_val_score(model, table(), data.Y, scoring=scoring, cv=2).min() > 0.5
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_thresholds_are_the_best_of_all_cuts(seed):
-    generator = np.random.default_rng(seed)
-    scores, Y = generator.integers(0, 6, (15, 2)) / 5, generator.random((15, 2)) < [0.4, 0]
-    Y[0, 0] = True
-    threshold, of_unseen = f1_thresholds(scores, Y)
-    best = max(f1_score(Y[:, 0], scores[:, 0] >= cut) for cut in scores[:, 0])
-    assert f1_score(Y[:, 0], scores[:, 0] > threshold) == pytest.approx(best)
-    assert np.isnan(of_unseen)
 
 
 def test_a_sigmoid_never_reverses_the_scores_and_ignores_labels_left_out_of_a_fit():

@@ -68,11 +68,28 @@ def further(Y, scores, labels):
             for y, f in zip(Y, scores, strict=True)
         )
 
+    def break_even(groups):
+        """The mean F1 of these groups of labels. A score tied at the cut is partly predicted."""
+        n_positive = sum(y for y, _ in cells)
+
+        def predicted(score):
+            room = n_positive - sum(other > score for _, other in cells)
+            return min(max(room / sum(other == score for _, other in cells), 0), 1)
+
+        def f1(group):
+            own = [(Y[i][k], predicted(scores[i][k])) for i in rows for k in group]
+            hits = sum(y * share for y, share in own)
+            return 2 * hits / sum(y + share for y, share in own) if hits else 0
+
+        return mean(map(f1, groups)) if n_positive else nan
+
     seen = [k for k in columns if any(y[k] for y in Y)]
     return {
         "subset_accuracy": mean(float(a == b) for a, b in sets),
         "example_f1": mean(2 * len(a & b) / (len(a) + len(b)) if a | b else 1 for a, b in sets),
         "jaccard": mean(len(a & b) / len(a | b) if a | b else 1 for a, b in sets),
+        "micro_f1_break_even": break_even([columns]),
+        "macro_f1_break_even": break_even([[k] for k in columns]),
         "micro_auc": mean(pairs) if pairs else nan,
         "macro_ap": mean(map(precision_of, seen)) if seen else nan,
         **{f"precision_at_{n}": precision_at(n) if n <= len(columns) else nan for n in (3, 5)},

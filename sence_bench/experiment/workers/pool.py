@@ -36,7 +36,7 @@ class Outcome:
 class _Worker:
     process: WorkerProcess
     is_ready: bool = False
-    data: str = ""  # the fingerprint of the data set that it holds
+    rows: Rows | None = None  # those that it holds
     task: Task | None = None
     claim: BaseFileLock | None = None
     deadline: float = math.inf
@@ -142,10 +142,10 @@ class Pool:
 
     def _request(self, task: Task, worker: _Worker) -> Request:
         files = task.planned.data.fingerprint
-        dataset, split = self._datasets.load(task.job, files), self._datasets.split(task.job, files)
-        rows = None if worker.data == files else Rows.of(dataset)
-        worker.data = files
-        return Request(task, split[task.repeat][task.fold], split_hash(files, split), rows)
+        split, rows = self._datasets.split(task.job, files), self._datasets.rows(task.job, files)
+        is_new, worker.rows = worker.rows is not rows, rows
+        test_rows = split[task.repeat][task.fold]
+        return Request(task, test_rows, split_hash(files, split), rows if is_new else None)
 
     def _hear(self, worker: _Worker, reply: Signal | Record | Failure) -> Iterator[Outcome | str]:
         if reply is Signal.READY:
