@@ -9,6 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances
 
 from sence_bench.algorithms.base_learner import BinaryModel, fit_binary
+from sence_bench.splitting import Splitter
 from tests.reference import sence as literal
 
 
@@ -25,7 +26,9 @@ class PlainLIFT:
             if n_clusters := math.ceil(self.ratio * min(y.sum(), (~y).sum())):
                 centres = np.vstack([self._centres(X[side], n_clusters) for side in (y, ~y)])
             features = pairwise_distances(X, centres)
-            self.models_.append((centres, fit_binary("libsvm", features, y, seed=0)))
+            self.models_.append(
+                (centres, fit_binary("libsvm", features, y, Splitter(len(y)), seed=0))
+            )
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:

@@ -14,6 +14,23 @@ class Splitter:
         if groups is not None:
             names, self._group_of_row = np.unique(groups, return_inverse=True)
             self.n_groups = len(names)
+        self.groups = None if groups is None else self._group_of_row
+
+    def take(self, rows: np.ndarray | slice) -> "Splitter":
+        """The splitter of some of the rows, given as a mask, as positions or as a slice."""
+        groups = self._group_of_row[rows]
+        return Splitter(len(groups), None if self.groups is None else groups)
+
+    def larger_groups(self) -> list[np.ndarray]:
+        """The rows of each group that has more than one."""
+        sizes = np.bincount(self._group_of_row)
+        members = np.split(np.argsort(self._group_of_row, kind="stable"), np.cumsum(sizes)[:-1])
+        return [rows for rows in members if len(rows) > 1]
+
+    def bootstrap(self, generator: np.random.RandomState) -> np.ndarray:
+        """How often each row is in a sample of the groups that is drawn with replacement."""
+        drawn = generator.randint(self.n_groups, size=self.n_groups)
+        return np.bincount(drawn, minlength=self.n_groups)[self._group_of_row]
 
     def folds(
         self,

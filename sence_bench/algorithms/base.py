@@ -1,5 +1,6 @@
 """The base class of every estimator. It checks parameters, input and memory before a fit."""
 
+import inspect
 from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_array, check_consistent_length
+from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -15,6 +16,8 @@ from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench._utils.memory import GIB, memory_limit
 from sence_bench._utils.rules import Rule, check_rules
 from sence_bench.algorithms.feature_scale import Scale, warn_of_scale
+from sence_bench.algorithms.targets import checked_groups, checked_labels, column_names
+from sence_bench.splitting import Splitter
 
 _MAX_MODELS = 200_000
 
@@ -29,6 +32,8 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     array (CSR, if the class ``_takes_sparse`` and the caller's was sparse), which may be the
     caller's own and must not be changed, and ``Y`` as a boolean array of rows by labels. ``_fit``
     may leave a flat dict of numbers in ``diagnostics_``; the harness stores it with the fold.
+    A ``_fit`` that holds rows out also names ``splitter``, which knows their groups. One that
+    ``_leaves_out_unknown`` names ``known``, a mask like ``Y``; outside it, ``Y`` is False.
 
     A subclass whose scores are probabilities or log-odds also writes ``_probabilities(X)``, and
     so gets ``predict_proba``. One whose parameters can be wrong for data of some size, whatever
@@ -44,20 +49,44 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
     _sensitive_to: ClassVar[Scale] = Scale.NONE
     # The extra of sence-bench that the method requires, and the module that shows it is installed.
     _extra: ClassVar[tuple[str, str] | None] = None
+    _label_names: list[Any] | None = None
 
-    def fit(self, X: Any, y: Any) -> "MultiLabelEstimator":
-        """Learn from features ``X`` (rows by features) and 0/1 labels ``y`` (rows by labels)."""
+    @property
+    def _leaves_out_unknown(self) -> bool:
+        """Whether ``fit`` takes a mask ``known`` that has gaps."""
+        return False
+
+    def fit(self, X: Any, y: Any, groups: Any = None, known: Any = None) -> "MultiLabelEstimator":
+        """Learn from features ``X`` (rows by features) and 0/1 labels ``y`` (rows by labels).
+
+        Rows with the same value in ``groups`` stay together wherever the method holds rows out.
+        ``known`` is a mask like ``y``. Where it is False the label is left out, whatever ``y``
+        holds there; a method that cannot do so refuses.
+        """
         self._check_parameters()
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, order="C")
-        Y = _checked_labels(y)
+        Y, known = checked_labels(y, known)
         check_consistent_length(X, Y)
+        if not (known.all() or self._leaves_out_unknown):
+            raise InputError(
+                f"{type(self).__name__} cannot leave out unknown labels; set them to 0 and pass "
+                "no mask (unknown=negative in a run), or use a method that can, such as LOOStack"
+            )
+        offered = {"splitter": Splitter(len(Y), checked_groups(groups, len(Y))), "known": known}
         n_stored = X.nnz if sparse.issparse(X) else None
         self._check_size(X.shape[0], X.shape[1], Y.shape[1], n_stored=n_stored)
         warn_of_scale(type(self).__name__, X, self._sensitive_to)
         self.n_labels_: int = Y.shape[1]
         self.diagnostics_: dict[str, float] = {}
-        self._fit(self._in_own_format(X), Y)
+        self._label_names = column_names(y)
+        wanted = offered.keys() & inspect.signature(self._fit).parameters
+        self._fit(self._in_own_format(X), Y, **{name: offered[name] for name in wanted})
         return self
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose labels are all right. A table's columns are matched by name."""
+        Y, _ = checked_labels(y, names=self._label_names)
+        return super().score(X, Y, sample_weight)
 
     def set_params(self, **params: Any) -> "MultiLabelEstimator":
         """As in scikit-learn. ``base_learner__C`` also reaches a learner that is given by name."""
@@ -95,7 +124,7 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         """
         return self._probabilities(self._checked_queries(X))
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
+    def _fit(self, X: Any, Y: np.ndarray, *named: Any, **by_name: Any) -> None:
         raise NotImplementedError
 
     def _scores(self, X: Any) -> np.ndarray:
@@ -115,12 +144,18 @@ class MultiLabelEstimator(ClassifierMixin, BaseEstimator):
         dense_copy = 0 if self._takes_sparse else 8 * n_samples * n_features
         return dense_copy + self._peak_bytes(n_samples, n_features, n_labels)
 
+    @classmethod
+    def _lacking(cls) -> str:
+        """What the method needs and this environment has not, if anything."""
+        if cls._extra is None or is_installed(cls._extra[1]):
+            return ""
+        extra, module = cls._extra
+        return f'{module}: pip install "sence-bench[{extra}]"'
+
     def _check_parameters(self) -> None:
-        if self._extra is not None and not is_installed(self._extra[1]):
-            extra, module = self._extra
-            raise InputError(
-                f'{type(self).__name__} needs {module}: pip install "sence-bench[{extra}]"'
-            )
+        lacking = self._lacking()
+        if lacking:
+            raise InputError(f"{type(self).__name__} needs {lacking}")
         check_rules(self, self._rules)
         learner: Any = getattr(self, "base_learner", None)
         if hasattr(learner, "_check_parameters"):
@@ -184,15 +219,3 @@ def is_installed(module: str) -> bool:
         return find_spec(module) is not None
     except ModuleNotFoundError:  # the package above a dotted name is missing
         return False
-
-
-def _checked_labels(Y: Any) -> np.ndarray:
-    if Y is None:
-        raise InputError("fit requires y to be passed, but the target y is None")
-    Y = check_array(Y.toarray() if sparse.issparse(Y) else Y, ensure_2d=False, input_name="Y")
-    if Y.ndim != 2:
-        raise InputError("Y must be rows by labels; for a single label pass y.reshape(-1, 1)")
-    others = Y[(Y != 0) & (Y != 1)]
-    if others.size:
-        raise InputError(f"Y must hold only 0 and 1, not {others[0]}")
-    return np.ascontiguousarray(Y, dtype=bool)

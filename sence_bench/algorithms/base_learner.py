@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from sence_bench.algorithms.linear_svm import LinearSVM
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
@@ -100,26 +101,46 @@ class BinaryModel:
         return np.clip(scores, 1 - LOG_ODDS_BOUND, LOG_ODDS_BOUND - 1)
 
 
-def fit_binary(base_learner: Any, X: Any, y: np.ndarray, seed: int) -> BinaryModel:
+def fit_learner(learner: Any, X: Any, y: np.ndarray, splitter: Splitter) -> Any:
+    """Fit a classifier, and hand it the groups if its ``fit`` names them."""
+    if splitter.groups is not None and has_fit_parameter(learner, "groups"):
+        learner.fit(X, y, groups=splitter.groups)
+    else:
+        learner.fit(X, y)
+    return learner
+
+
+def fit_binary(
+    base_learner: Any, X: Any, y: np.ndarray, splitter: Splitter, seed: int
+) -> BinaryModel:
     """Fit one boolean label. A learner without probabilities gets Platt's sigmoid."""
     if y.all() or not y.any():
-        return BinaryModel(offset=LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
+        return BinaryModel(offset=LOG_ODDS_BOUND if y.any() else -LOG_ODDS_BOUND)
     learner = fresh_learner(base_learner, len(y), seed)
     # Checking the input again for each label would take longer than the fit of a rare one.
     if type(learner) is LinearSVM and isinstance(X, np.ndarray):
         if getattr(base_learner, "random_state", None) is not None:
             seed = learner._drawn_seed()
-        return BinaryModel(learner._fit(X, y.astype(bool), seed))
-    learner.fit(X, y.astype(int))
+        return BinaryModel(learner._fit(X, y.astype(bool), splitter, seed))
+    fit_learner(learner, X, y.astype(int), splitter)
     if hasattr(learner, "predict_proba"):
         return BinaryModel(learner)
 
     def refit(held_out: np.ndarray) -> np.ndarray:
-        model = clone(learner).fit(X[~held_out], y[~held_out].astype(int))
+        rest = ~held_out
+        model = fit_learner(clone(learner), X[rest], y[rest].astype(int), splitter.take(rest))
         return model.decision_function(X[held_out])
 
-    margins = held_out_margins(refit, y, Splitter(len(y)), seed)
+    can_split = splitter.n_groups > 1
+    margins = (
+        held_out_margins(refit, y, splitter, seed) if can_split else learner.decision_function(X)
+    )
     return BinaryModel(learner, *fit_sigmoid(margins, y))
+
+
+def known_rows(is_known: np.ndarray) -> np.ndarray | slice:
+    """An index of the rows where a label is known. If it is known in all, it copies nothing."""
+    return slice(None) if is_known.all() else np.flatnonzero(is_known)
 
 
 def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: int) -> int:

@@ -1,5 +1,6 @@
 """Gradient-boosted multi-label rules, by their authors' library."""
 
+import sys
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -47,6 +48,12 @@ class BOOMER(MultiLabelEstimator):
     shrinkage: float = 0.3
     l2_regularization_weight: float = 1.0
     random_state: Any = None
+
+    @classmethod
+    def _lacking(cls) -> str:
+        if sys.version_info < (3, 11):
+            return "Python 3.11 or later, as its library mlrl-boomer does"
+        return super()._lacking()
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
         from mlrl.boosting import BoomerClassifier

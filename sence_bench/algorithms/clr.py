@@ -18,6 +18,7 @@ from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
 from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.logistic import fit_logistic
+from sence_bench.splitting import Splitter
 
 
 @dataclass(eq=False, repr=False)
@@ -55,7 +56,7 @@ class CLR(MultiLabelEstimator):
     base_learner: Any = "logistic"
     random_state: Any = None
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         C = _plain_logistic_cost(fresh_learner(self.base_learner, len(X), seed))
         by_label, virtual = np.ascontiguousarray(Y.T), Y.shape[1]
@@ -68,7 +69,9 @@ class CLR(MultiLabelEstimator):
             if C is not None and 0 < wins.sum() < len(wins):
                 self.models_[first, second] = _Logistic.fit(X[rows], wins, C)
             else:
-                self.models_[first, second] = fit_binary(self.base_learner, X[rows], wins, seed)
+                self.models_[first, second] = fit_binary(
+                    self.base_learner, X[rows], wins, splitter.take(rows), seed
+                )
         self.diagnostics_["models"] = len(self.models_)
 
     def _votes(self, X: np.ndarray) -> np.ndarray:

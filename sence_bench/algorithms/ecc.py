@@ -16,6 +16,7 @@ from sence_bench.algorithms.base_learner import (
     learner_bytes,
 )
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.splitting import Splitter
 
 
 @dataclass(frozen=True)
@@ -63,17 +64,19 @@ class ECC(MultiLabelEstimator):
     base_learner: Any = "svm"
     random_state: Any = None
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         generator = check_random_state(self.random_state)
-        self.chains_ = [self._fit_chain(X, Y, generator) for _ in range(self.n_chains)]
+        self.chains_ = [self._fit_chain(X, Y, splitter, generator) for _ in range(self.n_chains)]
 
-    def _fit_chain(self, X: np.ndarray, Y: np.ndarray, generator: np.random.RandomState) -> Chain:
+    def _fit_chain(
+        self, X: np.ndarray, Y: np.ndarray, splitter: Splitter, generator: np.random.RandomState
+    ) -> Chain:
         rows, order = generator.randint(len(X), size=len(X)), generator.permutation(Y.shape[1])
-        X, Y = X[rows], Y[rows][:, order]
+        X, Y, splitter = X[rows], Y[rows][:, order], splitter.take(rows)
         seeds = generator.randint(2**31 - 1, size=len(order)).tolist()
         models = [
-            fit_binary(self.base_learner, np.hstack([X, Y[:, :position]]), Y[:, position], seed)
-            for position, seed in enumerate(seeds)
+            fit_binary(self.base_learner, np.hstack([X, Y[:, :link]]), Y[:, link], splitter, seed)
+            for link, seed in enumerate(seeds)
         ]
         return Chain(rows, order, models)
 

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 
 from sence_bench._utils.rules import COUNT, Number, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import known_rows
 from sence_bench.algorithms.feature_scale import Scale
 
 # With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
@@ -50,7 +51,7 @@ class _Forests(MultiLabelEstimator):
     min_samples_leaf: int = 1
     random_state: Any = None
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
+    def _fit(self, X: Any, Y: np.ndarray, known: np.ndarray) -> None:
         generator, columns = check_random_state(self.random_state), _by_column(X)
         self.forests_ = [
             RandomForestRegressor(
@@ -58,12 +59,12 @@ class _Forests(MultiLabelEstimator):
                 max_features=self.max_features,
                 min_samples_leaf=self.min_samples_leaf,
                 random_state=generator.randint(2**31 - 1),
-            ).fit(columns, target)
-            for target in self._targets(Y)
+            ).fit(columns[rows], target[rows])
+            for target, rows in self._targets(Y, known)
         ]
 
-    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
-        """What each forest learns: one label as a vector, or several as a matrix."""
+    def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
+        """What each forest learns (one label as a vector, or several as a matrix), and its rows."""
         raise NotImplementedError
 
     def _scores(self, X: Any) -> np.ndarray:
@@ -110,8 +111,8 @@ class RandomForest(_Forests):
         The one fitted forest.
     """
 
-    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
-        return [Y if Y.shape[1] > 1 else Y[:, 0]]
+    def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
+        return [(Y if Y.shape[1] > 1 else Y[:, 0], slice(None))]
 
     def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
         # A bootstrap sample holds 63% of the rows, and a tree has two nodes for each leaf.
@@ -129,8 +130,11 @@ class ForestPerLabel(_Forests):
         The fitted forests, in the order of the labels.
     """
 
-    def _targets(self, Y: np.ndarray) -> list[np.ndarray]:
-        return list(Y.T)
+    _leaves_out_unknown = True
+
+    def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
+        known = known | ~known.any(axis=0)  # a label that no row has a value for is learnt as 0
+        return [(y, known_rows(is_known)) for y, is_known in zip(Y.T, known.T, strict=True)]
 
     def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
         # Even on a label of pure noise, a pure leaf holds two of the sample's rows on average.

@@ -11,20 +11,33 @@ from sklearn.utils import get_tags
 
 from sence_bench._utils.errors import TooLarge
 from sence_bench._utils.memory import GIB, memory_limit
-from sence_bench.algorithms.base_learner import fit_binary, fresh_learner, learner_bytes
+from sence_bench.algorithms.base_learner import (
+    fit_binary,
+    fit_learner,
+    fresh_learner,
+    known_rows,
+    learner_bytes,
+)
+from sence_bench.splitting import Splitter
+
+# The library hands on nothing but a label's column, so this value in it marks a gap.
+UNKNOWN = -1
 
 
 @dataclass(eq=False, repr=False)
 class _Guarded(BaseEstimator):
     base_learner: Any
     seed: int = 0
+    groups: np.ndarray | None = None
 
 
 class BinaryLearner(_Guarded):
     """A classifier of one 0/1 label, with two columns of probabilities even for one class."""
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "BinaryLearner":
-        self.model_ = fit_binary(self.base_learner, X, y.astype(bool), self.seed)
+        rows = known_rows(y != UNKNOWN)
+        splitter = Splitter(len(y), self.groups).take(rows)
+        self.model_ = fit_binary(self.base_learner, X[rows], y[rows] == 1, splitter, self.seed)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
@@ -50,14 +63,16 @@ class PatternLearner(_Guarded):
                 "than is available; use algorithm=rakel or fewer rows"
             )
         self.joint_, self.models_ = None, []
+        splitter = Splitter(len(y), self.groups)
         if n_sets > 1 and self._takes_all_classes():
             with warnings.catch_warnings():
                 # Label sets are often nearly as many as rows, and are classes all the same.
                 warnings.filterwarnings("ignore", "The number of unique classes")
-                self.joint_ = fresh_learner(self.base_learner, len(y), self.seed).fit(X, y)
+                learner = fresh_learner(self.base_learner, len(y), self.seed)
+                self.joint_ = fit_learner(learner, X, y, splitter)
         else:
             self.models_ = [
-                fit_binary(self.base_learner, X, y == pattern, self.seed)
+                fit_binary(self.base_learner, X, y == pattern, splitter, self.seed)
                 for pattern in range(n_sets)
             ]
         return self

@@ -19,9 +19,10 @@ from threadpoolctl import ThreadpoolController
 
 from sence_bench._utils.rules import JOBS, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary, known_rows
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
+from sence_bench.splitting import Splitter
 
 _QUERY_BLOCK = 1024
 
@@ -51,15 +52,21 @@ class TrainingSet:
     anchors: Anchors
     squared: np.ndarray
     Y: np.ndarray
+    known: np.ndarray
+    splitter: Splitter
     ratio: float
     seed: int
 
     def is_constant(self, label: int) -> bool:
-        return bool(self.Y[:, label].all() or not self.Y[:, label].any())
+        y = self.Y[self.known[:, label], label]
+        return bool(y.all() or not y.any())
 
     def partition(self, label: int, cluster: Clusterer) -> np.ndarray:
-        """Every row's cluster, numbered from 0 with no gaps, the positive side's first."""
-        clusters = np.zeros(len(self.Y), np.int64)
+        """Every row's cluster, numbered from 0 with no gaps, the positive side's first.
+
+        It is −1 where the label is unknown.
+        """
+        clusters = np.where(self.known[:, label], 0, -1)
         n_before = 0
         for side in self._sides(label):
             if side.n_clusters > 1:
@@ -69,7 +76,8 @@ class TrainingSet:
         return clusters
 
     def _sides(self, label: int) -> Iterator[Side]:
-        both = np.flatnonzero(self.Y[:, label]), np.flatnonzero(~self.Y[:, label])
+        y = self.Y[:, label]
+        both = np.flatnonzero(y), np.flatnonzero(~y & self.known[:, label])
         # Rounded first, or 0.1 × 30 = 3.0000000000000004 would give four clusters.
         n_clusters = max(math.ceil(round(self.ratio * min(map(len, both)), 9)), 1)
         for index, rows in enumerate(both):
@@ -83,7 +91,8 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     Attributes
     ----------
     partitions_ : array, labels by training rows
-        Each row's cluster, with the positive side's clusters first. All 0 for a constant label.
+        Each row's cluster, with the positive side's clusters first. All 0 for a constant label,
+        and otherwise −1 where the label is unknown.
     """
 
     _sensitive_to = Scale.BALANCE | Scale.SIZE
@@ -93,6 +102,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         "n_jobs": JOBS,
     }
     _takes_sparse = True
+    _leaves_out_unknown = True
     ratio: float
     base_learner: Any
     random_state: Any
@@ -101,11 +111,11 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     def _clusterer(self, training: TrainingSet) -> Clusterer:
         raise NotImplementedError
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
+    def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         self._anchors = Anchors(X)
         seed = int(check_random_state(self.random_state).randint(2**30))
         training = TrainingSet(
-            self._anchors, self._anchors.squared_distances(), Y, self.ratio, seed
+            self._anchors, self._anchors.squared_distances(), Y, known, splitter, self.ratio, seed
         )
         self.partitions_ = np.zeros(Y.T.shape, np.int32)
         # The products from here on are small: BLAS threads would only wait for one another.
@@ -127,12 +137,14 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     def _fit_label(
         self, training: TrainingSet, label: int, cluster: Clusterer
     ) -> tuple[Centres | None, BinaryModel]:
-        centres, features = None, training.squared  # a constant label looks at no features
+        rows = known_rows(training.known[:, label])
+        centres, features = None, training.squared[:, :0]  # a constant label looks at no features
         if not training.is_constant(label):
             self.partitions_[label] = training.partition(label, cluster)
             centres, features = Centres.fit_transform(training.squared, self.partitions_[label])
-        y, seed = training.Y[:, label], training.seed + label
-        return centres, fit_binary(self.base_learner, features, y, seed)
+        y, splitter = training.Y[rows, label], training.splitter.take(rows)
+        seed = training.seed + label
+        return centres, fit_binary(self.base_learner, features[rows], y, splitter, seed)
 
     def _scores(self, X: Any) -> np.ndarray:
         scores = np.empty((X.shape[0], self.n_labels_))

@@ -46,6 +46,7 @@ class LIFTACE(LabelSpecificEstimator):
     entries. Here it is the row.
     """
 
+    _leaves_out_unknown = False  # the other labels vote on each label's clusters
     _rules: ClassVar = {**LabelSpecificEstimator._rules, "gamma": NON_NEGATIVE}
 
     ratio: float = 0.1

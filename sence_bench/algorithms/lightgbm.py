@@ -47,6 +47,7 @@ class LightGBM(MultiLabelEstimator):
 
     _extra = ("boosting", "lightgbm")
     _takes_sparse = True
+    _leaves_out_unknown = True
     _chooses_settings = True  # the number of rounds
     _rules: ClassVar = {
         "learning_rate": POSITIVE,
@@ -65,7 +66,7 @@ class LightGBM(MultiLabelEstimator):
     validation_fraction: float = 0.1
     random_state: Any = None
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
+    def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         import lightgbm
 
         generator = check_random_state(self.random_state)
@@ -84,26 +85,30 @@ class LightGBM(MultiLabelEstimator):
         rows = lightgbm.Dataset(_as_read(X), Y[:, 0], params=settings).construct()
         self.boosters_: list[Any] = []
         rounds = []
-        for y in Y.T:
+        for column, is_known in zip(Y.T, known.T, strict=True):
+            own, y = np.flatnonzero(is_known), column[is_known]
             if y.all() or not y.any():
-                self.boosters_.append(LOG_ODDS_BOUND if y[0] else -LOG_ODDS_BOUND)
+                self.boosters_.append(LOG_ODDS_BOUND if y.any() else -LOG_ODDS_BOUND)
                 continue
-            rows.set_label(y)
-            held_out = Splitter(len(y)).held_out_by_class(self.validation_fraction, y, generator)
-            rounds.append(self._best_rounds(settings, rows, held_out))
-            self.boosters_.append(lightgbm.train(settings, rows, rounds[-1]))
+            rows.set_label(column)
+            held_out = splitter.take(own).held_out_by_class(self.validation_fraction, y, generator)
+            rounds.append(self._best_rounds(settings, rows, own[~held_out], own[held_out]))
+            own_rows = rows if is_known.all() else rows.subset(own.tolist())
+            self.boosters_.append(lightgbm.train(settings, own_rows, rounds[-1]))
         self.diagnostics_ = {"mean_rounds": float(np.mean(rounds or [0]))}
 
-    def _best_rounds(self, settings: dict[str, Any], rows: Any, held_out: np.ndarray) -> int:
+    def _best_rounds(
+        self, settings: dict[str, Any], rows: Any, kept: np.ndarray, held_out: np.ndarray
+    ) -> int:
         import lightgbm
 
-        if not held_out.any():
+        if not len(held_out):
             return self.max_rounds
         return lightgbm.train(
             settings,
-            rows.subset(np.flatnonzero(~held_out)),
+            rows.subset(kept),
             self.max_rounds,
-            valid_sets=[rows.subset(np.flatnonzero(held_out))],
+            valid_sets=[rows.subset(held_out)],
             callbacks=[lightgbm.early_stopping(int(self.patience), verbose=False)],
         ).best_iteration
 

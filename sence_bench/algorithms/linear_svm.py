@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import POSITIVE, check_rules
+from sence_bench.algorithms.targets import checked_groups
 from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
 from sence_bench.solvers.svm import Problem
 from sence_bench.splitting import Splitter
@@ -50,7 +51,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     tol: float = 1e-3
     random_state: Any = None
 
-    def fit(self, X: Any, y: Any) -> "LinearSVM":
+    def fit(self, X: Any, y: Any, groups: Any = None) -> "LinearSVM":
+        """Rows with the same value in ``groups`` share one of the five folds."""
         self._check_parameters()
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float64, np.float32])
         check_classification_targets(y)
@@ -59,7 +61,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             found = "1 class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise InputError(f"Only binary classification is supported. LinearSVM got {found}")
         dense = X.toarray() if sparse.issparse(X) else X
-        return self._fit(dense, y == self.classes_[1], self._drawn_seed())
+        splitter = Splitter(len(y), checked_groups(groups, len(y)))
+        return self._fit(dense, y == self.classes_[1], splitter, self._drawn_seed())
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The log-odds of the second class."""
@@ -73,7 +76,7 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(int)]
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> "LinearSVM":
+    def _fit(self, X: np.ndarray, y: np.ndarray, splitter: Splitter, seed: int) -> "LinearSVM":
         """Fit checked, dense ``X`` and boolean ``y``."""
         problem = Problem(X, y, self.C, self.tol)
         whole = problem.solve()
@@ -83,7 +86,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
             solutions.append(problem.solve_without(held_out, whole))
             return solutions[-1].margins[held_out]
 
-        margins = held_out_margins(refit, y, Splitter(len(y)), seed)
+        can_split = splitter.n_groups > 1
+        margins = held_out_margins(refit, y, splitter, seed) if can_split else whole.margins
         self.sigmoid_ = fit_sigmoid(margins, y, self.tol / 2)
         self.coef_, self.intercept_ = whole.w[None], np.array([whole.bias])
         self.n_iter_ = sum(solution.n_steps for solution in solutions)

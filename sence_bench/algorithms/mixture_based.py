@@ -15,6 +15,7 @@ from sence_bench.algorithms.label_specific import (
     TrainingSet,
 )
 from sence_bench.solvers.mixture import fit_mixture
+from sence_bench.splitting import Splitter
 
 
 class MixtureBasedEstimator(LabelSpecificEstimator):
@@ -59,9 +60,9 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
 
         return cluster
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
+    def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         self._em_runs: list[tuple[int, bool, float]] = []
-        super()._fit(X, Y)
+        super()._fit(X, Y, splitter, known)
         # Sorted, since threads finish in any order and a sum depends on it.
         rounds, converged, moved = np.transpose(sorted(self._em_runs) or [(0, True, 0.0)])
         self.n_iter_, self.converged_ = int(rounds.max()), bool(converged.all())

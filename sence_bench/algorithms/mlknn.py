@@ -7,6 +7,7 @@ import numpy as np
 
 from sence_bench._utils.rules import COUNT, POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.base_learner import known_rows
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
@@ -35,19 +36,23 @@ class MLkNN(MultiLabelEstimator):
     """
 
     _threshold = 0.5
+    _leaves_out_unknown = True
+    _known = None  # the mask, if it has gaps
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"n_neighbors": COUNT, "smoothing": POSITIVE}
 
     n_neighbors: int = 10
     smoothing: float = 1.0
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, known: np.ndarray) -> None:
+        self._known = None if known.all() else known.copy()
         self.X_, self.Y_ = X.copy(), Y.copy()
         self.n_neighbors_ = k = min(self.n_neighbors, len(X) - 1)
         frequency = np.zeros((2, k + 1, self.n_labels_))
-        np.add.at(frequency, (Y.astype(np.intp), self._votes(None), np.arange(self.n_labels_)), 1)
+        cells = Y.astype(np.intp), self._votes(None), np.arange(self.n_labels_)
+        np.add.at(frequency, cells, known)
         total = frequency.sum(axis=1, keepdims=True)
-        prior = (self.smoothing + total) / (2 * self.smoothing + len(X))
+        prior = (self.smoothing + total) / (2 * self.smoothing + known.sum(axis=0))
         likelihood = (self.smoothing + frequency) / ((k + 1) * self.smoothing + total)
         absent, present = prior * likelihood
         self.posterior_ = present / (absent + present)
@@ -62,9 +67,15 @@ class MLkNN(MultiLabelEstimator):
         """How many neighbours have each label, for ``queries`` or for the training rows."""
         n_rows = len(self.X_ if queries is None else queries)
         votes = np.zeros((n_rows, self.n_labels_), dtype=np.intp)
-        if self.n_neighbors_:
-            for neighbour in nearest_neighbours(self.X_, self.n_neighbors_, queries).T:
-                votes += self.Y_[neighbour]
+        known = np.ones_like(self.Y_) if self._known is None else self._known
+        # A label's neighbours are the nearest rows where it is known.
+        for is_known in {column.tobytes(): column for column in known.T}.values():
+            rows, labels = known_rows(is_known), (is_known == known.T).all(axis=1)
+            k = min(self.n_neighbors_, is_known.sum() - 1)
+            if k > 0:
+                Y, voted = self.Y_[rows] & labels, rows if queries is None else slice(None)
+                for neighbour in nearest_neighbours(self.X_[rows], k, queries).T:
+                    votes[voted] += Y[neighbour]
         return votes
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:

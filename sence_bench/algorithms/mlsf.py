@@ -23,6 +23,7 @@ from sence_bench.solvers.distances import Anchors, Points
 from sence_bench.solvers.gram import gram_bytes
 from sence_bench.solvers.kmeans import kmeans
 from sence_bench.solvers.sparse_regression import admm_lasso
+from sence_bench.splitting import Splitter
 
 _ADMM_ITERATIONS = 100
 
@@ -84,7 +85,7 @@ class MLSF(MultiLabelEstimator):
     base_learner: Any = "svm"
     random_state: Any = None
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         groups = self._groups(X, Y, rng)
         codes = np.column_stack([pattern_ranks(Y[:, group]) for group in groups])
@@ -92,7 +93,7 @@ class MLSF(MultiLabelEstimator):
         kept = lasso.weights.T != 0
         kept[~kept.any(axis=1)] = True
         self.chains_ = [
-            self._fit_chain(X, Y, rng.permutation(group), np.flatnonzero(features), rng)
+            self._fit_chain(X, Y, splitter, rng.permutation(group), np.flatnonzero(features), rng)
             for group, features in zip(groups, kept, strict=True)
         ]
         self.diagnostics_ = {"n_groups": len(groups), "features_kept": float(kept.mean())}
@@ -110,6 +111,7 @@ class MLSF(MultiLabelEstimator):
         self,
         X: np.ndarray,
         Y: np.ndarray,
+        splitter: Splitter,
         labels: np.ndarray,
         features: np.ndarray,
         rng: np.random.Generator,
@@ -117,7 +119,7 @@ class MLSF(MultiLabelEstimator):
         inputs = np.hstack([X.take(features, axis=1), Y.take(labels, axis=1)])
         seed = int(rng.integers(2**31 - 1))
         models = [
-            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], seed)
+            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], splitter, seed)
             for width, label in enumerate(labels, start=len(features))
         ]
         return _Chain(labels, features, models)

@@ -56,20 +56,23 @@ class NeuralEstimator(MultiLabelEstimator):
         """The untrained network for these training labels, drawn from PyTorch's ``generator``."""
         raise NotImplementedError
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         import torch
 
-        from sence_bench.solvers.network_training import Schedule, train
+        from sence_bench.solvers.network_training import Schedule, train, training_mode
 
         draws = check_random_state(self.random_state)
         generator = torch.Generator().manual_seed(int(draws.randint(2**31 - 1)))
-        self.held_out_ = Splitter(len(X)).held_out(self.validation_fraction, draws)
-        self.network_ = self._network(X.shape[1], Y[~self.held_out_], generator)
+        self.held_out_ = splitter.held_out(self.validation_fraction, draws)
         schedule = Schedule(
             self.learning_rate, self.weight_decay, self.batch_size, self.max_epochs, self.patience
         )
         try:
-            self.history_ = train(self.network_, X, Y, self.held_out_, schedule, draws, self.device)
+            with training_mode():
+                self.network_ = self._network(X.shape[1], Y[~self.held_out_], generator)
+                self.history_ = train(
+                    self.network_, X, Y, self.held_out_, schedule, draws, self.device
+                )
         except FloatingPointError as error:
             raise InputError(
                 f"{type(self).__name__}: {error}; scale the features to [0, 1], or lower "

@@ -11,8 +11,14 @@ from sklearn.utils import check_random_state, get_tags
 
 from sence_bench._utils.rules import COUNT, Number, Rule
 from sence_bench.algorithms.base import MultiLabelEstimator, check_model_count
-from sence_bench.algorithms.base_learner import BaseLearnerRule, fit_binary, fresh_learner
+from sence_bench.algorithms.base_learner import (
+    BaseLearnerRule,
+    fit_binary,
+    fit_learner,
+    fresh_learner,
+)
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.splitting import Splitter
 
 
 @dataclass(eq=False, repr=False)
@@ -47,7 +53,7 @@ class RAkEL(MultiLabelEstimator):
     base_learner: Any = "logistic"
     random_state: Any = None
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         random = check_random_state(self.random_state)
         size, count = self._shape_for(Y.shape[1])
         drawn: set[tuple[int, ...]] = set()
@@ -55,7 +61,7 @@ class RAkEL(MultiLabelEstimator):
             drawn.add(tuple(sorted(random.choice(Y.shape[1], size, replace=False))))
         self.subsets_ = np.array(sorted(drawn))
         self.models_ = [
-            _Powerset(self.base_learner, X, Y[:, subset], random.randint(2**31 - 1))
+            _Powerset(self.base_learner, X, Y[:, subset], splitter, random.randint(2**31 - 1))
             for subset in self.subsets_
         ]
         self.diagnostics_["uncovered_labels"] = Y.shape[1] - len(np.unique(self.subsets_))
@@ -86,17 +92,19 @@ class RAkEL(MultiLabelEstimator):
 class _Powerset:
     """A classifier whose classes are the label patterns seen in training."""
 
-    def __init__(self, base_learner: Any, X: np.ndarray, Y: np.ndarray, seed: int) -> None:
+    def __init__(
+        self, base_learner: Any, X: np.ndarray, Y: np.ndarray, splitter: Splitter, seed: int
+    ) -> None:
         self._patterns, classes = np.unique(Y, axis=0, return_inverse=True)
         classes, n_classes = classes.ravel(), len(self._patterns)
         learner = fresh_learner(base_learner, len(X), seed)
         tags = get_tags(learner).classifier_tags
         self._learner = None
         if n_classes == 2 or (n_classes > 2 and (tags is None or tags.multi_class)):
-            self._learner = learner.fit(X, classes)
+            self._learner = fit_learner(learner, X, classes, splitter)
         else:
             self._rivals = [
-                fit_binary(base_learner, X, classes == c, seed) for c in range(n_classes)
+                fit_binary(base_learner, X, classes == c, splitter, seed) for c in range(n_classes)
             ]
 
     def predict(self, X: np.ndarray) -> np.ndarray:

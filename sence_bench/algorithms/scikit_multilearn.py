@@ -21,7 +21,8 @@ from sence_bench._utils.rules import COUNT, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import BaseLearnerRule, learner_bytes
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.guarded_learners import BinaryLearner, PatternLearner
+from sence_bench.algorithms.guarded_learners import UNKNOWN, BinaryLearner, PatternLearner
+from sence_bench.splitting import Splitter
 
 _HOMES = {
     "BinaryRelevance": "problem_transform",
@@ -77,14 +78,19 @@ class ScikitMultilearn(MultiLabelEstimator):
     base_learner: Any = "svm"
     random_state: Any = None
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    @property
+    def _leaves_out_unknown(self) -> bool:
+        return self.method == "BinaryRelevance" and "classifier" not in (self.options or {})
+
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        self.estimator_ = self._unfitted(seed)
+        self.estimator_ = self._unfitted(seed, splitter.groups)
+        Y = np.where(known, Y, UNKNOWN)
         if self.method == "RakelD":
             # The library fails on label sets of unequal size, so empty labels fill the gaps.
             Y = np.pad(Y, [(0, 0), (0, -Y.shape[1] % self.estimator_.labelset_size)])
         with _seeded_draws(seed):
-            self.estimator_.fit(X.copy(), Y.astype(int))
+            self.estimator_.fit(X.copy(), Y)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         if self.method in _WITHOUT_SCORES:
@@ -115,10 +121,10 @@ class ScikitMultilearn(MultiLabelEstimator):
             return output[:, np.argsort(list(order))]
         return output[:, : self.n_labels_]
 
-    def _unfitted(self, seed: int) -> Any:
+    def _unfitted(self, seed: int, groups: np.ndarray | None = None) -> Any:
         library_class = self._library_class()
         learner = (BinaryLearner if self.method in _PER_LABEL else PatternLearner)(
-            self.base_learner, seed
+            self.base_learner, seed, groups
         )
         names = inspect.signature(library_class).parameters
         if "clusterer" in names:

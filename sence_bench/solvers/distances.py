@@ -92,7 +92,7 @@ def with_one_hot(points: Points, partitions: np.ndarray) -> Points:
 
 @dataclass(frozen=True)
 class Centres:
-    """The means of a partition of the anchors."""
+    """The means of a partition of the anchors. Those of the cluster −1 are part of none."""
 
     clusters: np.ndarray
     sizes: np.ndarray
@@ -103,9 +103,10 @@ class Centres:
         cls, squared: np.ndarray, clusters: np.ndarray
     ) -> tuple["Centres", np.ndarray]:
         """The centres of ``clusters``, and the anchors' own distances to them."""
-        clusters, sizes = clusters.astype(np.int64), np.bincount(clusters)
+        clusters, members = clusters.astype(np.int64), np.flatnonzero(clusters >= 0)
+        sizes = np.bincount(clusters[members])
         sums = _cluster_sums(squared, np.arange(len(squared)), clusters, len(sizes))
-        within = np.bincount(clusters, sums[clusters, np.arange(len(clusters))])
+        within = np.bincount(clusters[members], sums[clusters[members], members])
         centres = cls(clusters, sizes, within / (2.0 * sizes**2))
         return centres, _roots(sums, sizes, centres.spreads).T
 
@@ -166,6 +167,8 @@ def _cluster_sums(
     # In float64: a rare label's SVM looks for small differences between sums of thousands.
     sums = np.zeros((n_clusters, squared.shape[1]))
     for anchor in range(len(clusters)):
+        if clusters[anchor] < 0:
+            continue
         target, source = sums[clusters[anchor]], squared[rows[anchor]]
         for query in range(len(source)):
             target[query] += source[query]

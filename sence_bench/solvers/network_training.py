@@ -76,6 +76,18 @@ def train(
     return History(best_epoch, losses, precisions)
 
 
+@contextmanager
+def training_mode() -> Iterator[None]:
+    """Make new tensors in float32 and record gradients, whatever the caller has set."""
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float32)
+    try:
+        with torch.inference_mode(False), torch.enable_grad():
+            yield
+    finally:
+        torch.set_default_dtype(before)
+
+
 def predict_logits(network: Network, X: np.ndarray) -> np.ndarray:
     """A trained network's logits, rows by labels."""
     with _one_thread():

@@ -17,6 +17,7 @@ def held_out_margins(
 
     ``refit(mask)`` fits without the masked rows and returns their margins. As in LIBSVM, the
     folds are not stratified, and where the other rows have one class the margin is ±1.
+    There must be two groups or more.
     """
     fold = splitter.fold_numbers(_N_FOLDS, seed)
     margins = np.empty(len(y))

@@ -2,8 +2,10 @@
 
 import pickle
 from pkgutil import resolve_name
+from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
@@ -13,7 +15,7 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import cross_val_predict
 
 import sence_bench
-from sence_bench import CLR, LIFT, LLRD, LPLC, SENCE, MLkNN, ScikitMultilearn
+from sence_bench import BOOMER, CLR, LIFT, LLRD, LPLC, SENCE, MLkNN, ScikitMultilearn
 from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench._utils.memory import GIB
 from tests.algorithms.toy import toy_problem
@@ -47,6 +49,41 @@ def test_cross_val_predict_keeps_every_label(method, n_labels):
     found = cross_val_predict(MLkNN(), X, Y[:, :n_labels], cv=2, method=method)
     expected = MLkNN().fit(X[20:], Y[20:, :n_labels]).decision_function(X[:20])
     assert_array_equal(found[:20], expected)
+
+
+@pytest.mark.parametrize("library", ["pandas", "pyarrow"])
+def test_score_matches_a_tables_columns_by_name(library):
+    module = pytest.importorskip(library)
+    table = module.DataFrame if library == "pandas" else module.table
+    columns = dict(zip("abc", Y.T, strict=True))
+    model = MLkNN(3).fit(X, table(columns))
+    assert model.score(X, table({name: columns[name] for name in "bca"})) == model.score(X, Y)
+    assert model.score(X, pd.DataFrame(Y)) == model.score(X, Y) > model.score(X, Y[:, [1, 2, 0]])
+    with pytest.raises(InputError, match=r"columns \['a', 'b', 'd'\], but the labels are"):
+        model.score(X, table(dict(zip("abd", Y.T, strict=True))))
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        sparse.csr_matrix(Y),
+        sparse.coo_array(Y),
+        pd.DataFrame(Y).astype(pd.SparseDtype(int, 0)),
+        pd.DataFrame(Y).astype(pd.SparseDtype(bool, True)),
+        pd.DataFrame(Y).astype("boolean"),
+    ],
+    ids=["matrix", "array", "frame", "frame that leaves out its ones", "nullable"],
+)
+def test_sparse_labels_are_fitted_and_scored_as_dense_ones(labels):
+    model, expected = MLkNN().fit(X, labels), MLkNN().fit(X, Y)
+    assert_array_equal(model.decision_function(X), expected.decision_function(X))
+    assert model.score(X, labels) == expected.score(X, Y)
+
+
+def test_boomer_names_the_python_that_it_needs(monkeypatch):
+    monkeypatch.setattr("sence_bench.algorithms.boomer.sys", Mock(version_info=(3, 10, 14)))
+    with pytest.raises(InputError, match=r"needs Python 3\.11"):
+        BOOMER().fit(X, Y)
 
 
 @pytest.mark.parametrize("module", ["no_such_module", "no_such_package.module"])

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 from sence_bench import CLR, LIFT, MLSF, LinearSVM, RAkEL, ScikitMultilearn
 from sence_bench.algorithms.base_learner import fit_binary, fresh_learner
+from sence_bench.splitting import Splitter
 from tests.algorithms.configs import BASE_LEARNERS, config
 from tests.algorithms.toy import toy_problem
 
@@ -44,7 +45,9 @@ def test_the_svm_is_fitted_with_its_own_seed_if_it_has_one():
     y = Y[:, 0].astype(bool)
     alone = LinearSVM(random_state=5).fit(X, y).decision_function(X)
     for seed in (0, 1):
-        assert_array_equal(fit_binary(LinearSVM(random_state=5), X, y, seed).log_odds(X), alone)
+        assert_array_equal(
+            fit_binary(LinearSVM(random_state=5), X, y, Splitter(len(y)), seed).log_odds(X), alone
+        )
     first, second = (
         scores(LIFT(base_learner=LinearSVM(random_state=seed), random_state=0)) for seed in (5, 6)
     )

@@ -18,6 +18,24 @@ X, Y = toy_problem(100, 6, 4)
 every_network = pytest.mark.parametrize("kind", [MLP, DELA, CLIF])
 
 
+@every_network
+def test_the_callers_settings_of_torch_change_nothing_and_are_kept(kind):
+    def scores():
+        return kind(max_epochs=2, random_state=0).fit(X, Y).decision_function(X)
+
+    expected = scores()
+    for without_gradients in (torch.no_grad, torch.inference_mode):
+        with without_gradients():
+            assert_array_equal(scores(), expected)
+            assert not torch.is_grad_enabled()
+    torch.set_default_dtype(torch.float64)
+    try:
+        assert_array_equal(scores(), expected)
+        assert torch.get_default_dtype() == torch.float64
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 def test_dela_without_noise_and_divergence_is_mlp():
     def scores(kind, **parameters):
         model = kind(max_epochs=3, batch_size=32, random_state=0, **parameters)
