@@ -68,11 +68,12 @@ class _DatasetLoader(SourceFileLoader):
 
 
 def _set_dataset_state(self: Any, state: dict[str, Any]) -> None:
-    """A data set of 0b43f9f had no ``row_hashes``, without which it counts as edited."""
+    """A data set of 0b43f9f had no ``loaded``, without which it counts as edited."""
     from sence_bench._utils.hashing import hash_rows
+    from sence_bench.data.dataset import Loaded
 
-    if state.get("encoder") is not None and "row_hashes" not in state:
-        state["row_hashes"] = hash_rows(state["X"].astype(float, copy=False))
+    if state.get("encoder") is not None and "loaded" not in state:
+        state["loaded"] = Loaded(hash_rows(state["X"].astype(float, copy=False)))
     vars(self).update(state)
 
 

@@ -11,6 +11,8 @@ test_path: null # train on path and test on this, instead of cross-validating
 test_labels: null # the labels of test_path, if labels is a file that holds them
 given_split: false # likewise for a MATLAB file that holds both parts
 drop: [] # columns to leave out
+keep: [] # columns that are features, although they look like identifiers
+groups: null # a column; rows with the same value are never on both sides of a split
 nominal: one_hot # or codes
 encoding: utf-8-sig
 header: null # CSV: true or false, where the first row leaves it in doubt

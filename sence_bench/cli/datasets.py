@@ -53,6 +53,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--test-path", metavar="FILE", help="the test file of a given split")
     add("--test-labels", metavar="FILE", help="its labels, if they lie in a file of their own")
     add("--drop", metavar="NAMES", help="columns to leave out, separated by commas")
+    add("--keep", metavar="NAMES", help="features that only look like identifiers")
+    add("--groups", metavar="NAME", help="a column; rows with one value stay together in splits")
     add("--nominal", choices=("one_hot", "codes"), help="how nominal features become numbers")
     add("--encoding", help="the text's encoding, if not UTF-8")
     add("--header", choices=("true", "false"), help="whether a CSV file's first row holds names")
@@ -86,6 +88,7 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
         "Input": dataset.reading,
         "Rarest labels": ", ".join(f"{dataset.label_names[j]!r} ({counts[j]})" for j in rarest),
         "Rows with no label": str((~dataset.Y.any(axis=1)).sum()),
+        "Groups": dataset.groups is not None and len(set(dataset.groups)),
         "Given split": dataset.n_train
         and f"{dataset.n_train} rows train, {len(dataset.Y) - dataset.n_train} test",
         "Source": config["source"],

@@ -13,7 +13,7 @@ import pandas as pd
 
 from sence_bench.data.words import number_or_nan
 
-COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
+_COLLECTIONS = (list, tuple, set, frozenset, dict, np.ndarray)
 
 
 def is_numeric(dtype: Any) -> bool:
@@ -25,12 +25,8 @@ def is_declared(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype) and bool(column.dtype.ordered)
 
 
-def counts_rows(column: pd.Series) -> bool:
-    """Whether these are whole numbers that all differ, as an index has."""
-    if not is_numeric(column.dtype) or not column.is_unique:
-        return False
-    numbers = column.to_numpy(float, na_value=np.nan)
-    return bool((numbers == numbers.round()).all())
+def is_whole(column: pd.Series) -> bool:
+    return is_numeric(column.dtype) and bool((column.dropna() % 1 == 0).all())
 
 
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -78,7 +74,7 @@ def as_categories(codes: np.ndarray, texts: list[str], gaps: Collection[str]) ->
 
 def _text(cell: Any) -> str:
     """A list becomes JSON, which is one of the ways in which a file's cell holds tags."""
-    if isinstance(cell, COLLECTIONS):
+    if isinstance(cell, _COLLECTIONS):
         return json.dumps(cell, default=_plain, ensure_ascii=False, skipkeys=True)
     return str(cell).strip()
 

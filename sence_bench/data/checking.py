@@ -1,14 +1,16 @@
-"""A Dataset that a user hands over, who may have built it from any arrays or changed it."""
+"""Checks of a whole Dataset, which a user may also have built from any arrays, or changed."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import hash_rows
-from sence_bench.data.dataset import Dataset
+from sence_bench.data.dataset import Dataset, Loaded
 from sence_bench.data.encoder import encoder_of
 
 
@@ -18,19 +20,85 @@ def checked(dataset: Dataset) -> Dataset:
     They do if X holds some of the loaded rows, in any order. After any other change only X counts.
     """
     dataset = _with_valid_arrays(dataset)
-    plain = replace(dataset, table=None, encoder=None, row_hashes=None)
-    if dataset.encoder is None:
-        return plain
-    return _with_loaded_rows(dataset) or replace(
-        plain, encoder=replace(encoder_of(plain), is_edited=True)
-    )
-
-
-def _with_loaded_rows(dataset: Dataset) -> Dataset | None:
-    """The data set with its table cut to the rows of X; None unless those were all loaded."""
-    encoder, table, loaded = encoder_of(dataset), dataset.table, dataset.row_hashes
     hashes = hash_rows(dataset.X)
-    if loaded is None or not np.isin(hashes, loaded).all():
+    dataset = replace(dataset, groups=_valid_groups(dataset, hashes))
+    plain = replace(dataset, table=None, encoder=None)
+    if dataset.encoder is not None:
+        edited = replace(plain, encoder=replace(encoder_of(plain), is_edited=True))
+        plain = _with_loaded_rows(dataset, hashes) or edited
+    return as_loaded(plain, hashes)
+
+
+def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
+    """The data set with a record of its present rows."""
+    return replace(dataset, loaded=deepcopy(Loaded(hashes, dataset.groups)))
+
+
+def check_groups_apart(dataset: Dataset) -> None:
+    groups, n_train = dataset.groups, dataset.n_train
+    if groups is None or n_train is None:
+        return
+    if n_shared := np.isin(groups[n_train:], groups[:n_train]).sum():
+        raise InputError(
+            f"{dataset.name}: {n_shared:,} test rows are of groups that also have training rows; "
+            "split the rows by group, or leave the column out with dataset.drop instead"
+        )
+
+
+def repeated_test_rows(dataset: Dataset, is_published: bool) -> list[str]:
+    """A note on a given split's test rows that are training rows too, unless most of them are."""
+    if dataset.n_train is None:
+        return []
+    rows = hash_rows(dataset.X) + 3 * hash_rows(dataset.Y.astype(float))  # one hash of both
+    training, test = np.split(rows, [dataset.n_train])
+    n_repeated = np.isin(test, training).sum()
+    fact = f"{n_repeated:,} of the {len(test):,} test rows are also training rows"
+    # A short checklist has so few distinct rows that new examples repeat them too.
+    is_checklist = 4 * len(np.unique(training)) < len(training)
+    is_natural = is_checklist and not np.array_equal(np.sort(training), np.sort(test))
+    if 2 * n_repeated > len(test) and not (is_published or is_natural):
+        raise InputError(
+            f"{dataset.name}: {fact}, so the scores would be too good; "
+            "test on other rows, or cross-validate without a given split"
+        )
+    return [fact] if n_repeated else []
+
+
+def _valid_groups(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
+    if dataset.groups is None:
+        return None
+    groups, loaded = np.asarray(dataset.groups), dataset.loaded
+    if loaded and np.array_equal(groups, loaded.groups):
+        groups = _following_rows(dataset, "groups", groups, hashes)
+    if groups.shape != hashes.shape or pd.isna(groups).any():
+        raise InputError(f"{dataset.name}: groups must have one value for each row of X")
+    if groups.dtype.kind != "i":
+        groups = pd.factorize(groups)[0]
+    check_groups_apart(replace(dataset, groups=groups))
+    return groups
+
+
+def _following_rows(
+    dataset: Dataset, field: str, values: np.ndarray, hashes: np.ndarray
+) -> np.ndarray:
+    """The values of those loaded rows that X now holds, if it holds only loaded rows."""
+    loaded = dataset.loaded.hashes if dataset.loaded else hashes
+    if np.array_equal(hashes, loaded) or not np.isin(hashes, loaded).all():
+        return values
+    unique, first, inverse = np.unique(loaded, return_index=True, return_inverse=True)
+    differs = (values != values[first[inverse]]).reshape(len(values), -1).any(axis=1)
+    if np.isin(hashes, loaded[differs]).any():
+        raise InputError(
+            f"{dataset.name}: rows with the same features differ in {field}, so it cannot follow "
+            f"the rows of X; give {field}=data.{field}[rows] too"
+        )
+    return values[first[np.searchsorted(unique, hashes)]]
+
+
+def _with_loaded_rows(dataset: Dataset, hashes: np.ndarray) -> Dataset | None:
+    """The data set with its table cut to the rows of X; None unless those were all loaded."""
+    encoder, table = encoder_of(dataset), dataset.table
+    if dataset.loaded is None or not np.isin(hashes, dataset.loaded.hashes).all():
         return None
     if encoder.projection is None:
         encoder = replace(encoder, is_sparse=sparse.issparse(dataset.X))

@@ -1,7 +1,7 @@
 """A multi-label data set, whatever file it came from."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
 class DatasetUnavailable(InputError):
     """The set cannot be downloaded, and the user has not supplied a copy."""
+
+
+class Loaded(NamedTuple):
+    """A data set's rows as they were loaded, so that a user's later changes are noticed."""
+
+    hashes: np.ndarray  # of each row of X
+    groups: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,8 +45,10 @@ class Dataset:
     table : DataFrame or None
         The feature columns before encoding, with a row for each row of ``X``. A fold fits the
         encoder again on its training rows. None if encoding learns nothing from the rows.
-    row_hashes : array or None
-        A hash of each row of ``X`` as it was loaded, so that a later change to ``X`` is noticed.
+    groups : integer array or None
+        Each row's group. The rows of a group are never on both sides of a split.
+    catalogue_name : str
+        The name in the catalogue, if `load_dataset` took the set from there.
     """
 
     name: str
@@ -52,7 +61,9 @@ class Dataset:
     encoder: "Encoder | None" = None
     reading: str = ""
     table: "pd.DataFrame | None" = None
-    row_hashes: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    catalogue_name: str = ""
+    loaded: Loaded | None = None
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

@@ -19,7 +19,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.data.new_rows import matched, open_rows, unseen_notes
-from sence_bench.data.nominal import Categories, NominalEncoder
+from sence_bench.data.nominal import Categories, ListEncoder, NominalEncoder
 from sence_bench.data.readers.source import ReadOptions, Source
 from sence_bench.data.words import quoted
 
@@ -69,33 +69,42 @@ class Encoder:
     projection: Projection | None = None
     learned: list[str] = field(default_factory=list)  # nominal features whose values the rows give
     nominal: str = "one_hot"
+    lists: dict[str, str | None] = field(default_factory=dict)  # each with its items' separator
     is_edited: bool = False  # X was changed after loading, so only matrices like it can be taken
     transformer: ColumnTransformer | None = None  # None if every feature is a number
 
     def __post_init__(self) -> None:
-        if self.transformer is None and self.categories and not self.learned:
+        if self.transformer is None and self.categories and not self.learns:
             blank = pd.DataFrame(np.nan, index=[0], columns=list(self.categories))
             object.__setattr__(self, "transformer", self._fitted(blank)[0].transformer)
 
     def __repr__(self) -> str:
         return f"<Encoder of {quoted(self.features)}>"
 
+    @property
+    def learns(self) -> bool:
+        """Whether the columns of X depend on the rows to which the encoder is fitted."""
+        return len(self.non_numeric) > len(self.categories)
+
+    @property
+    def non_numeric(self) -> list[str]:
+        return [*self.categories, *self.learned, *self.lists]
+
     @cached_property
     def numeric(self) -> list[str]:
         """The features that are numbers already."""
-        nominal = {*self.categories, *self.learned}
-        return [name for name in self.features if name not in nominal]
+        others = set(self.non_numeric)
+        return [name for name in self.features if name not in others]
 
     @property
     def fitted_categories(self) -> dict[str, Categories]:
         """The values of every nominal feature, declared or learned."""
-        if self.transformer is None:
-            return {}
-        return self.transformer.named_transformers_["nominal"].categories_
+        steps = self._steps()
+        return steps["nominal"].categories_ if "nominal" in steps else {}
 
     def fitted_to(self, table: pd.DataFrame) -> "Encoder":
         """An encoder that has seen only these rows of `Dataset.table`."""
-        return self._fitted(table)[0] if self.learned else self
+        return self._fitted(table)[0] if self.learns else self
 
     def fit_encode(self, table: pd.DataFrame) -> tuple["Encoder", Matrix]:
         """An encoder that has seen only these rows, and their X."""
@@ -104,10 +113,16 @@ class Encoder:
 
     def encoded_names(self) -> list[str]:
         """The names of the columns that `encode` gives."""
-        categories, names = self.fitted_categories, []
-        for name in self.features:
-            names += categories[name].encoded_names(name) if name in categories else [name]
-        return names
+        names = self._encoded_columns()[0]
+        return [names[index] for index in self._order()]
+
+    def pooling_notes(self) -> list[str]:
+        return [
+            f"{name!r} has many values: {len(categories.names) - 1:,} frequent ones get a column "
+            "each, and the others share one"
+            for name, categories in self.fitted_categories.items()
+            if categories.is_pooled
+        ]
 
     def encode(self, table: pd.DataFrame) -> Matrix:
         """X, before any PCA, for rows of `Dataset.table`."""
@@ -117,21 +132,20 @@ class Encoder:
         """X, before any PCA, for a source whose features are typed."""
         width = len(self.encoded_names())
         check_shape(f"{source.path}, as numbers", source.n_rows, width, not self.is_sparse)
-        nominal = source.frame([*self.categories, *self.learned])
-        return self._encoded(source.numbers(self.numeric), nominal)
+        return self._encoded(source.numbers(self.numeric), source.frame(self.non_numeric))
 
     def table_of(self, source: Source) -> pd.DataFrame:
         """The features of a source whose features are typed: the numbers, then the categories."""
         numbers = _as_matrix(source.numbers(self.numeric), is_sparse=False)
-        nominal = source.frame([*self.categories, *self.learned])
-        return pd.concat([pd.DataFrame(numbers, columns=self.numeric, copy=False), nominal], axis=1)
+        table = pd.DataFrame(numbers, columns=self.numeric, copy=False)
+        return pd.concat([table, source.frame(self.non_numeric)], axis=1)
 
     def count_gaps(self, source: Source, X: Matrix) -> int:
         """How many of the source's values are missing from its X. An infinite one is refused."""
         _check_finite(source, X, self.encoded_names())
         n_gaps = np.count_nonzero(np.isnan(X if isinstance(X, np.ndarray) else X.data))
         for name, categories in self.fitted_categories.items():
-            if categories.numbers is None:  # then a gap is NaN in each of its columns
+            if categories.numbers is None and not categories.is_pooled:  # a gap is NaN in each
                 n_gaps -= source.column(name).isna().sum() * (len(categories.names) - 1)
         return int(n_gaps)
 
@@ -166,7 +180,7 @@ class Encoder:
 
         None if encoding learns nothing from rows, or if these are a matrix and so encoded already.
         """
-        if not self.learned or self.projection:
+        if not self.learns or self.projection:
             return None
         source = open_rows(self, rows, self.options)
         if source.is_bare:
@@ -180,10 +194,13 @@ class Encoder:
     def _fitted(self, table: pd.DataFrame) -> tuple["Encoder", Any]:
         """Also returns what the transformer makes of these rows."""
         nominal = NominalEncoder(self.categories, self.nominal)
-        kinds = [("nominal", nominal, [*self.categories, *self.learned])]
-        transformer = ColumnTransformer(kinds, sparse_threshold=1)
+        kinds = [
+            ("nominal", nominal, [*self.categories, *self.learned]),
+            ("lists", ListEncoder(self.lists), list(self.lists)),
+        ]
+        transformer = ColumnTransformer([kind for kind in kinds if kind[2]], sparse_threshold=1)
         with config_context(transform_output="default"):
-            encoded = transformer.fit_transform(table[[*self.categories, *self.learned]])
+            encoded = transformer.fit_transform(table[self.non_numeric])
         return replace(self, transformer=transformer), encoded
 
     def _encoded(self, numbers: Any, table: pd.DataFrame) -> Matrix:
@@ -192,14 +209,27 @@ class Encoder:
         with config_context(transform_output="default"):
             return self._joined(numbers, self.transformer.transform(table))
 
+    def _steps(self) -> dict[str, Any]:
+        return {} if self.transformer is None else self.transformer.named_transformers_
+
+    def _encoded_columns(self) -> tuple[list[str], list[str]]:
+        """The name and the source's column of each number, then of the transformer's columns."""
+        names, origins = list(self.numeric), list(self.numeric)
+        for step in self._steps().values():
+            for origin, own in step.names_.items():
+                names += own
+                origins += [origin] * len(own)
+        return names, origins
+
+    def _order(self) -> np.ndarray:
+        origins = self._encoded_columns()[1]
+        return np.argsort(pd.Index(self.features).get_indexer(origins), kind="stable")
+
     def _joined(self, numbers: Any, encoded: Any) -> Matrix:
         """The numbers and the transformer's columns, in the order of the source's columns."""
-        origins = list(self.numeric)
-        for name, categories in self.fitted_categories.items():
-            origins += [name] * len(categories.encoded_names(name))
-        order = np.argsort(pd.Index(self.features).get_indexer(origins), kind="stable")
+        order = self._order()
         if self.is_sparse:
-            X = sparse.hstack([sparse.csr_matrix(numbers), encoded], format="csr")
+            X = sparse.hstack([sparse.csr_matrix(part) for part in (numbers, encoded)], "csr")
             return _as_matrix(X[:, order], is_sparse=True)
         parts = [_as_matrix(part, is_sparse=False) for part in (numbers, encoded)]
         X = np.empty((len(parts[0]), len(order)))

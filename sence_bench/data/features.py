@@ -1,25 +1,22 @@
 """Which of the training data's columns are features, and of what kind each one is."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import (
-    as_categories,
-    as_numbers,
-    counts_rows,
-    distinct,
-    is_declared,
-    is_numeric,
-)
+from sence_bench.data.cells import as_categories, as_numbers, distinct, is_declared, is_numeric
 from sence_bench.data.encoder import Encoder
-from sence_bench.data.limits import check_shape
-from sence_bench.data.nominal import categories_of, spellings_in
+from sence_bench.data.identifiers import is_identifier, possible_counters
+from sence_bench.data.labels import find_columns
+from sence_bench.data.nominal import MANY_VALUES, categories_of, spellings_in
 from sence_bench.data.readers.source import ROW_IDENTIFIER, ReadOptions, Source
+from sence_bench.data.recipe import Recipe
+from sence_bench.data.tags import items_of, parse_list
 from sence_bench.data.words import (
     IDENTIFIER_NAME,
     MISSING,
@@ -28,11 +25,11 @@ from sence_bench.data.words import (
     respelling_notes,
 )
 
-# With fewer rows, the values of a true category may all differ by chance.
-_ROWS_TO_TELL_AN_IDENTIFIER = 5
-_MOST_SINGLETON_CATEGORIES = 50
-_FREE_TEXT = "free text, with a value of its own in most rows"
-_DATE = "a date or time"
+_KINDS = ("number", "declared", "nominal", "list")
+_MOST_DENSE_VALUES = 200  # with more one-hot columns than this, X is sparse
+_FREE_TEXT = "free text"
+_STRUCTURE = re.compile(r"\[\s*([\[{]|null|-?\d+\.\d*([,\s].*)?\]$)|\{[\"'][^:]*:", re.DOTALL)
+_WEB_ADDRESS = re.compile(r"([a-z]+://|www\.)\S*", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}[- ,]+\d{2,4}"
     r"|[a-z]{3,9} \d\d?, \d{4}|(-?\d+ days?,? )?\d\d?:\d\d)([T :].*)?",
@@ -43,86 +40,154 @@ _STARTS_AS_NUMBER = re.compile(r"[\W\s]*\d")
 _CODE = re.compile(r"0\d+")
 
 
+class _Column(NamedTuple):
+    kind: str  # one of _KINDS, or else why the column is no feature
+    cells: pd.Series | None = None  # if they had to be converted
+    notes: Sequence[str] = ()
+    separator: str | None = None  # between the items of a list
+
+
 def choose_features(
-    source: Source, labels: list[str], dropped: Collection[str], nominal: str, options: ReadOptions
+    source: Source,
+    labels: list[str],
+    dropped: Collection[str],
+    recipe: Recipe,
+    options: ReadOptions,
 ) -> tuple[Source, Encoder, list[str]]:
     """The source with its features typed, their encoder, and notes on what is left out or merged.
 
     The encoder has seen no rows yet.
     """
-    others = {*labels, *dropped}
-    features, typed, left_out, notes = [], {}, {}, []
-    for name in source.names:
-        if name in others:
-            continue
-        reason = source.left_out.get(name)
-        if not reason and (name not in source.numeric or IDENTIFIER_NAME.fullmatch(name)):
-            column, reason, remarks = _examine(source, name)
-            if not reason and name not in source.numeric:
-                typed[name] = column
-                notes += remarks
-        if reason:
-            left_out[name] = reason
-        else:
-            features.append(name)
-    notes = [f"left out {quoted([name])}: {reason}" for name, reason in left_out.items()] + notes
+    others, kept = {*labels, *dropped}, find_columns(source, recipe.keep, "keep")
+    counters = possible_counters(source)
+    columns = {
+        name: _examine(source, name, name in kept, name in counters)
+        for name in source.names
+        if name not in others
+    }
+    features = {name: column for name, column in columns.items() if column.kind in _KINDS}
+    left_out = {name: column.kind for name, column in columns.items() if name not in features}
+    for name in kept:
+        if name not in features:
+            reason = left_out.get(name, "it is a label, dropped or the groups")
+            raise InputError(f"{source.path}: {name!r} cannot be kept as a feature: {reason}")
+    notes = [f"left out {quoted([name])}: {reason}" for name, reason in left_out.items()]
     if not features:
         if _FREE_TEXT in left_out.values():
             notes.append("turn text into numbers first, by TF-IDF for instance")
         raise InputError("; ".join([f"{source.path}: no column is left to be a feature", *notes]))
+    notes += [note for column in features.values() for note in column.notes]
+    typed = {name: column.cells for name, column in features.items() if column.cells is not None}
+    source = source.with_columns(typed)
 
-    values = {
-        name: list(column.cat.categories)
-        for name, column in typed.items()
-        if not is_numeric(column.dtype)
-    }
-    declared = {name for name in values if is_declared(source.column(name))}
-    is_sparse = sparse.issparse(source.matrix)
-    if values and nominal == "one_hot":
-        widest = max(values, key=lambda name: len(values[name]))
-        width = len(features) + sum(len(found) - 1 for found in values.values() if len(found) > 2)
-        where = f"{source.path}, with a column for each value of {quoted([widest])} and the like"
-        check_shape(where, source.n_rows, width, dense=not is_sparse)
-    identifiers = {*dropped} | {
-        name
-        for name, reason in left_out.items()
-        if reason == ROW_IDENTIFIER or IDENTIFIER_NAME.fullmatch(name)
-    }
+    identifiers = {*dropped} - {*labels}
+    for name, reason in left_out.items():
+        if reason == ROW_IDENTIFIER or IDENTIFIER_NAME.fullmatch(name):
+            identifiers.add(name)
     encoder = Encoder(
-        features,
-        is_sparse,
-        {name: categories_of(values[name], nominal) for name in values if name in declared},
-        [name for name in source.names if name in identifiers],
-        labels,
-        source.names,
-        source.is_named,
-        options,
-        learned=[name for name in values if name not in declared],
-        nominal=nominal,
+        list(features),
+        identifiers=[name for name in source.names if name in identifiers],
+        labels=labels,
+        columns=source.names,
+        is_named=source.is_named,
+        options=options,
+        nominal=recipe.nominal,
+        **_encodings(source, features, recipe.nominal),
     )
-    return source.with_columns(typed), encoder, notes
+    return source, encoder, notes
 
 
-def _examine(source: Source, name: str) -> tuple[pd.Series, str, list[str]]:
-    """A column as numbers or categories; why it is no feature, if it is none; and notes on it."""
+def _encodings(source: Source, features: dict[str, _Column], nominal: str) -> dict[str, Any]:
+    """The encoder's fields that say how the features become numbers."""
+    is_sparse = sparse.issparse(source.matrix)
+    declared, learned, lists, width = {}, [], {}, 0
+    for name, column in features.items():
+        if column.kind == "number":
+            continue
+        values = source.column(name).cat.categories.tolist()
+        is_one_hot = nominal == "one_hot" and len(values) > 2
+        is_pooled = is_one_hot and len(values) > MANY_VALUES and not is_sparse
+        if column.kind == "list":
+            lists[name] = column.separator
+            values = {item for cell in values for item in items_of(cell, column.separator)}
+        elif column.kind == "declared" and not is_pooled:
+            declared[name] = categories_of(values, nominal)
+        else:
+            learned.append(name)
+        if is_one_hot or name in lists:
+            width += len(values)
+    is_sparse = is_sparse or width > _MOST_DENSE_VALUES
+    return {"is_sparse": is_sparse, "categories": declared, "learned": learned, "lists": lists}
+
+
+def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Column:
+    reason = source.left_out.get(name)
+    if reason and not (is_kept and reason == ROW_IDENTIFIER):
+        return _Column(reason)
+    is_named_so = not is_kept and IDENTIFIER_NAME.fullmatch(name) is not None
+    if name in source.numeric and not (is_named_so or may_count):
+        return _Column("number")
     cells = source.column(name)
-    is_named_so = IDENTIFIER_NAME.fullmatch(name) is not None
-    if is_named_so and cells.dtype.kind == "O" and len(cells) > 2 and cells.is_unique:
-        return cells, ROW_IDENTIFIER, []
+    if is_named_so and cells.dtype.kind == "O" and len(cells) > 2 and _all_differ(cells):
+        return _Column(ROW_IDENTIFIER)
     column = cells if name in source.numeric else _typed(source, cells)
-    if is_numeric(column.dtype):
-        is_identifier = is_named_so and len(column) > 2 and counts_rows(column)
-        return column, ROW_IDENTIFIER if is_identifier else "", []
-    is_text = not isinstance(cells.dtype, pd.CategoricalDtype)
-    if is_text and all(map(_DATE_OR_TIME.fullmatch, column.cat.categories)):
-        return column, _DATE, []
-    reason = _why_not_nominal(column, is_named_so)
+    converted = None if column is cells else column
+    is_categorical = isinstance(cells.dtype, pd.CategoricalDtype)
+    is_words = not (is_numeric(column.dtype) or is_categorical)
     notes = []
-    if is_text and not (reason and is_named_so):
-        notes += _check_numbers_among_words(source, name, column)
-    if not reason and not is_declared(cells):
-        notes += respelling_notes(spellings_in(column), name)
-    return column, reason, notes
+    if is_words and not is_named_so:
+        found = _special_words(column)
+        if found is not None:
+            return found
+        notes = _check_numbers_among_words(source, name, column)
+    if not is_kept and is_identifier(source, name, column):
+        return _Column(ROW_IDENTIFIER)
+    if is_numeric(column.dtype):
+        return _Column("number", converted)
+    if is_declared(cells):
+        return _Column("declared", converted)
+    return _Column("nominal", column, notes + respelling_notes(spellings_in(column), name))
+
+
+def _all_differ(cells: pd.Series) -> bool:
+    """A quick way out for a column of identifiers, whose cells need not be looked at."""
+    return pd.api.types.infer_dtype(cells) == "string" and cells.is_unique
+
+
+def _special_words(column: pd.Series) -> _Column | None:
+    """What a column of words is, unless its values are categories or identifiers."""
+    values = column.cat.categories.tolist()
+    sample = values[:: len(values) // 1000 + 1]
+    if all(map(_DATE_OR_TIME.fullmatch, values)):
+        return _Column("a date or time")
+    if _mostly(map(_WEB_ADDRESS.fullmatch, sample)):
+        return _Column("web addresses")
+    if _mostly(parse_list(cell) is not None and cell[0] in "[({" for cell in sample):
+        return _Column("list", column)
+    if _mostly(map(_STRUCTURE.match, sample)):
+        return _Column("lists of other things than names")
+    for separator in "|;,":
+        if _are_lists(sample, separator):
+            return _Column("list", column, separator=separator)
+    is_varied = len(values) > min(MANY_VALUES, max(column.count() / 2, 2))
+    if is_varied and "".join(sample).count(" ") > 2 * len(sample):
+        return _Column(_FREE_TEXT)
+    return None
+
+
+def _mostly(findings: Iterable[Any]) -> bool:
+    return 2 * np.mean([bool(found) for found in findings]) > 1
+
+
+def _are_lists(cells: list[str], separator: str) -> bool:
+    """Lists are of short items that recur. "Paris, Texas" and "1,200" are not lists."""
+    if separator != "|" and len({cell.count(separator) for cell in cells}) == 1:
+        return False
+    if separator == "," and any(map(_DRESSED_NUMBER.fullmatch, cells)):
+        return False
+    items = [item for cell in cells for item in items_of(cell, separator)]
+    is_short = "".join(items).count(" ") < len(items)
+    return is_short and len(items) > max(len(cells), 1.2 * len(set(items)))
 
 
 def _typed(source: Source, column: pd.Series) -> pd.Series:
@@ -138,17 +203,6 @@ def _typed(source: Source, column: pd.Series) -> pd.Series:
     if is_numbers and not (source.is_typed and any(map(_CODE.fullmatch, texts))):
         return as_numbers(codes, texts, comma)
     return as_categories(codes, texts, MISSING - {"na"} if source.is_typed else MISSING)
-
-
-def _why_not_nominal(column: pd.Series, is_named_so: bool) -> str:
-    values, n_rows = column.cat.categories.tolist(), len(column)
-    if len(values) <= 2:
-        return ""
-    counts = np.bincount(column.cat.codes.to_numpy(int) + 1)  # the gaps count as one value
-    if counts.max() == 1 and (is_named_so or n_rows >= _ROWS_TO_TELL_AN_IDENTIFIER):
-        is_prose = "".join(values).count(" ") > 2 * len(values)
-        return _FREE_TEXT if is_prose else ROW_IDENTIFIER
-    return _FREE_TEXT if (counts == 1).sum() > max(n_rows / 2, _MOST_SINGLETON_CATEGORIES) else ""
 
 
 def _check_numbers_among_words(source: Source, name: str, column: pd.Series) -> list[str]:

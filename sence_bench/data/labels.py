@@ -14,7 +14,7 @@ from sence_bench.data.cells import as_texts, distinct, is_declared, look_up
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.formats import read_labels
 from sence_bench.data.readers.source import ReadOptions, Source, join
-from sence_bench.data.recipe import LabelChoice
+from sence_bench.data.recipe import LabelChoice, Recipe
 from sence_bench.data.tags import holds_tags, tag_labels
 from sence_bench.data.words import MISSING, find_name, number_or_nan, quoted, truth
 
@@ -26,11 +26,25 @@ class Labels(NamedTuple):
     notes: list[str]
 
 
-def label_matrix(source: Source, chosen: dict[str, str], tag_separator: str | None) -> Labels:
+def label_matrix(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labels:
     """A label for each column, unless a lone column holds tags, as in ``rock|live``.
 
-    ``chosen`` has the name of each column's label.
+    ``chosen`` has the name of each column's label. A dropped column's values are not looked at.
     """
+    unwanted = [*recipe.drop, *recipe.drop_labels] if len(chosen) > 1 else recipe.drop
+    dropped = set(map(find_name(source.names), unwanted)) & set(chosen) if unwanted else set()
+    kept = {column: name for column, name in chosen.items() if column not in dropped}
+    if not kept:
+        raise InputError(f"{source.path}: drop and drop_labels leave no label")
+    labels = _labels_in(source, kept, recipe.tag_separator)
+    if dropped:
+        labels.notes.append(
+            f"dropped {len(dropped)} of {len(chosen)} labels: {quoted(sorted(dropped), 10)}"
+        )
+    return labels
+
+
+def _labels_in(source: Source, chosen: dict[str, str], tag_separator: str | None) -> Labels:
     if len(chosen) == 1:
         (name,) = chosen
         _, texts = distinct(source.column(name))
@@ -162,7 +176,7 @@ def _xml_names(path: Path) -> list[str]:
 
 
 def labels_of_files(
-    paths: list[Path], features: list[Source], options: ReadOptions, tag_separator: str | None
+    paths: list[Path], features: list[Source], options: ReadOptions, recipe: Recipe
 ) -> tuple[Labels, list[str]]:
     """The labels, and the identifier that matched them to the features' rows, if there is one."""
     found = [_read_label_file(*pair, options) for pair in zip(paths, features, strict=True)]
@@ -170,7 +184,7 @@ def labels_of_files(
     keys = sorted({key for _, key in found if key})
     if not source.names:
         raise InputError(f"{source.path}: expected labels beside {quoted(keys)}")
-    labels = label_matrix(source, {name: name for name in source.names}, tag_separator)
+    labels = label_matrix(source, {name: name for name in source.names}, recipe)
     matched = f"by {quoted(keys)}" if keys else "row by row"
     origin = f"{labels.origin} of {source.path.name}, matched {matched}"
     return labels._replace(origin=origin, notes=source.notes + labels.notes), keys

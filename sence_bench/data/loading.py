@@ -38,7 +38,8 @@ def load_dataset(
     Parameters
     ----------
     name_or_path : str, path or DataFrame
-        A name that ``sence-bench datasets`` lists, a file, or a DataFrame.
+        A name that ``sence-bench datasets`` lists, a file, or a DataFrame. A table of polars or
+        pyarrow counts as a DataFrame.
     labels : int, list of str, or path, optional
         The label columns: 6 for the first six, -6 for the last six, or their names. One column
         may hold each row's tags. A path is a Mulan XML file that names the columns, or a second
@@ -52,25 +53,31 @@ def load_dataset(
     >>> load_dataset("digits")
     <Dataset digits: 899 rows, 64 features, 10 labels>
     """
-    frame: Any = None
+    frame, catalogue_name = None, ""
     if isinstance(name_or_path, str | os.PathLike):
         config = config_for(name_or_path, labels=labels, **options)
+        catalogue_name = config_for(name_or_path)["name"] or ""
     else:
-        frame, config = name_or_path, _frame_config(name_or_path, labels=labels, **options)
+        frame, config = _frame(name_or_path), _frame_config(labels=labels, **options)
     recipe = parse_recipe(config)
     dataset = _read(dataset_name(config), recipe, frame)
     for note in dataset.notes:
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
-    return _prepared(dataset, recipe)
+    return replace(_prepared(dataset, recipe), catalogue_name=catalogue_name)
 
 
-def _frame_config(frame: Any, **options: Any) -> dict[str, Any]:
-    import pandas as pd
+def _frame(rows: Any) -> "pd.DataFrame":
+    from sence_bench.data.readers.frame import as_frame
 
-    if not isinstance(frame, pd.DataFrame):
+    frame = as_frame(rows)
+    if frame is None:
         raise InputError(
-            f"a data set must be a name, a path or a pandas DataFrame, not {type(frame).__name__}"
+            f"a data set must be a name, a path or a pandas DataFrame, not {type(rows).__name__}"
         )
+    return frame
+
+
+def _frame_config(**options: Any) -> dict[str, Any]:
     config = {key: value for key, value in options.items() if value is not None}
     if unfit := config.keys() & _FILE_KEYS:
         raise InputError(f"{min(unfit)} does not go with a DataFrame")
@@ -132,15 +139,17 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
     from sence_bench.data.reading import read_dataset
 
     if recipe.built_in:
-        if recipe.path or recipe.test_path or recipe.given_split or recipe.labels or recipe.drop:
-            raise InputError(f"{name} is built in, and takes no path, split, labels or drop")
+        columns = recipe.labels or recipe.drop or recipe.keep or recipe.groups
+        if recipe.path or recipe.test_path or recipe.given_split or columns:
+            raise InputError(f"{name} is built in, and takes no path, split or choice of columns")
         return overlaid_digits(name)
     return read_dataset(name, find_files(recipe, frame is not None), recipe, frame)
 
 
 def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:
     from sence_bench._utils.hashing import hash_rows
+    from sence_bench.data.checking import as_loaded
     from sence_bench.data.preparation import apply_steps
 
     dataset = apply_steps(dataset, recipe)
-    return replace(dataset, row_hashes=hash_rows(dataset.X))
+    return as_loaded(dataset, hash_rows(dataset.X))

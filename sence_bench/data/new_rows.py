@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import as_categories, as_texts, distinct
 from sence_bench.data.nominal import UNSEEN
 from sence_bench.data.readers.formats import read_features
-from sence_bench.data.readers.frame import read_frame
+from sence_bench.data.readers.frame import as_frame, read_frame
 from sence_bench.data.readers.matrices import bare_matrix
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, ReadOptions, Source, check_names
 from sence_bench.data.words import IDENTIFIER_NAME, MISSING, find_name, quoted
@@ -24,22 +23,23 @@ if TYPE_CHECKING:
 
 
 def open_rows(encoder: "Encoder", rows: Any, options: ReadOptions) -> Source:
-    if not isinstance(rows, str | os.PathLike | pd.DataFrame):
+    frame = as_frame(rows)
+    if frame is None and not isinstance(rows, str | os.PathLike):
         return _open_matrix(rows)
     if encoder.is_edited:
         raise InputError(
             "X was changed after the data set was loaded, so it is not known how a table "
             "becomes X; give new rows as a matrix like X, changed in the same way"
         )
-    if isinstance(rows, pd.DataFrame):
-        return read_frame(rows)
+    if frame is not None:
+        return read_frame(frame)
     path = Path(rows).expanduser()
     if not path.is_file():
         raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
 
     def choose_text(names: list[str]) -> list[int]:
         names, _ = _training_names(encoder, names, path)
-        wanted = {*encoder.fitted_categories, *_identifiers(encoder, names)}
+        wanted = {*encoder.non_numeric, *_identifiers(encoder, names)}
         return [index for index, name in enumerate(names) if name in wanted]
 
     layouts = [*_layouts(encoder), encoder.features, encoder.encoded_names()]
@@ -65,6 +65,8 @@ def matched(encoder: "Encoder", source: Source) -> tuple[Source, dict[str, np.nd
     for name, categories in encoder.fitted_categories.items():
         gaps = MISSING - {value.lower() for value in categories.names}
         typed[name] = as_categories(*distinct(source.column(name)), gaps)
+    for name in encoder.lists:
+        typed[name] = as_categories(*distinct(source.column(name)), MISSING)
     texts = {own_name[name]: as_texts(source.column(name)) for name in identifiers}
     return source.with_columns(typed), texts
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import linalg
 from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
@@ -10,7 +11,7 @@ from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import Matrix, Projection, encoder_of
 from sence_bench.data.limits import check_shape
 from sence_bench.data.recipe import Recipe
-from sence_bench.data.words import quoted
+from sence_bench.data.words import find_name, quoted
 
 
 def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
@@ -37,8 +38,6 @@ def principal_axes(X: Matrix, variance: float) -> Projection:
     Each axis is signed so that its largest loading is positive. The scatter matrix is formed as
     XᵀX − n·mmᵀ for sparse X, so that X is never made dense.
     """
-    from scipy import linalg  # slow to import, and few sets need it
-
     centre = np.asarray(X.mean(axis=0)).ravel()
     if isinstance(X, np.ndarray):
         X = X - centre
@@ -54,12 +53,15 @@ def principal_axes(X: Matrix, variance: float) -> Projection:
 
 
 def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Dataset:
-    if unknown := [name for name in names if name not in dataset.label_names]:
+    # A label that is a whole column was dropped before its values were read.
+    find = find_name([*dataset.label_names, *encoder_of(dataset).labels])
+    if unknown := [name for name in names if find(name) is None]:
         raise InputError(
             f"{dataset.name} has no label {quoted(unknown)}; it has {quoted(dataset.label_names)}"
         )
     labels = np.array(dataset.label_names)
-    kept = ~np.isin(labels, names) & (dataset.Y.sum(axis=0) >= min_positives)
+    is_named = np.isin(labels, [str(find(name)) for name in names])
+    kept = ~is_named & (dataset.Y.sum(axis=0) >= min_positives)
     if not kept.any():
         raise InputError(f"{dataset.name}: drop_labels and min_positives leave no label")
     if kept.all():
@@ -79,7 +81,8 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
         raise InputError(f"{dataset.name}: {note}, which leaves none to train or test on")
     table = None if dataset.table is None else dataset.table.iloc[rows].reset_index(drop=True)
     X, Y, notes = dataset.X[rows], dataset.Y[rows], (*dataset.notes, note)
-    return replace(dataset, X=X, Y=Y, table=table, n_train=n_train, notes=notes)
+    groups = None if dataset.groups is None else dataset.groups[rows]
+    return replace(dataset, X=X, Y=Y, table=table, groups=groups, n_train=n_train, notes=notes)
 
 
 def _project(dataset: Dataset, variance: float) -> Dataset:

@@ -8,10 +8,12 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
+from sence_bench.data.checking import check_groups_apart, repeated_test_rows
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import Matrix
 from sence_bench.data.features import choose_features
 from sence_bench.data.files import Files
+from sence_bench.data.identifiers import group_codes
 from sence_bench.data.labels import (
     choose_labels,
     find_columns,
@@ -34,25 +36,27 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     dropped = find_columns(source, recipe.drop, "drop")
     notes = [*files.notes, *source.notes]
     if files.label_files:
-        labels, keys = labels_of_files(files.label_files, sources, options, recipe.tag_separator)
+        labels, keys = labels_of_files(files.label_files, sources, options, recipe)
         chosen: dict[str, str] = {}
         dropped |= find_columns(source, keys, "the labels' file")
     else:
         chosen, choice_notes = choose_labels(source, files.labels)
-        labels = label_matrix(source, chosen, recipe.tag_separator)
+        labels = label_matrix(source, chosen, recipe)
         notes += choice_notes
-    if both := [column for column in dropped if column in chosen]:
-        raise InputError(f"{source.path}: {both[0]!r} is a label; leave it out with drop_labels")
-    source, encoder, remarks = choose_features(source, [*chosen], dropped, recipe.nominal, options)
+    groups = None
+    if recipe.groups is not None:
+        (column,) = find_columns(source, [recipe.groups], "groups")
+        groups, dropped[column] = group_codes(source, column), column
+    source, encoder, remarks = choose_features(source, [*chosen], dropped, recipe, options)
     notes += labels.notes + remarks
 
-    if encoder.learned:
+    if encoder.learns:
         table = encoder.table_of(source)
         encoder, X = encoder.fit_encode(table)
     else:
         table, X = None, encoder.encode_source(source)
     feature_names = encoder.encoded_names()
-    notes += _gap_notes(source, X, encoder.count_gaps(source, X))
+    notes += encoder.pooling_notes() + _gap_notes(source, X, encoder.count_gaps(source, X))
     if any("\\x" in text for text in (*feature_names, *labels.names)):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may fix them")
     reading = (
@@ -60,19 +64,12 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
         f"{counted(len(labels.names), 'label')}, {labels.origin}: {quoted(labels.names, 10)}; "
         f"{counted(len(feature_names), 'feature')}: {quoted(feature_names, 4)}"
     )
-    unique_notes, n_train = tuple(dict.fromkeys(notes)), _n_train(source, recipe)
-    return Dataset(
-        name,
-        X,
-        labels.Y,
-        feature_names,
-        labels.names,
-        unique_notes,
-        n_train,
-        encoder,
-        reading,
-        table,
-    )
+    dataset = Dataset(name, X, labels.Y, feature_names, labels.names, reading=reading)
+    n_train = _n_train(source, recipe)
+    dataset = replace(dataset, n_train=n_train, encoder=encoder, table=table, groups=groups)
+    notes += repeated_test_rows(dataset, is_published=bool(recipe.files) and not recipe.test_path)
+    check_groups_apart(dataset)
+    return replace(dataset, notes=tuple(dict.fromkeys(notes)))
 
 
 def _gap_notes(source: Source, X: Matrix, n_gaps: int) -> list[str]:

@@ -50,6 +50,8 @@ class Recipe:
     labels: LabelChoice = None
     tag_separator: str | None = None
     drop: list[str] = field(default_factory=list)
+    keep: list[str] = field(default_factory=list)
+    groups: str | None = None
     nominal: str = "one_hot"
     encoding: str = "utf-8-sig"
     header: bool | None = None
@@ -103,6 +105,11 @@ def _names(value: Any) -> list[str]:
     return [str(name) for name in value if name != ""]
 
 
+def _one_name(value: Any) -> str:
+    (name,) = [str(value)] if isinstance(value, str | int) else _names(value)
+    return name
+
+
 def _labels(value: Any) -> LabelChoice:
     if isinstance(value, os.PathLike) or (
         isinstance(value, str) and (value.lower().endswith(".xml") or is_data_file(Path(value)))
@@ -130,12 +137,13 @@ _RULES: dict[str, Rule] = {
 }
 _PARSERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     **dict.fromkeys(("path", "test_path", "test_labels"), ("a path", _path)),
-    **dict.fromkeys(("drop", "variables", "drop_labels"), ("a list of names", _names)),
+    **dict.fromkeys(("drop", "keep", "variables", "drop_labels"), ("a list of names", _names)),
     "files": (
         "a list of {file, sha256}",
         lambda files: [{key: str(entry[key]) for key in ("file", "sha256")} for entry in files],
     ),
     "labels": ("a count such as 6 or -6, a list of names, or a file", _labels),
+    "groups": ("one column's name", _one_name),
     "tag_separator": ("text", lambda value: _SEPARATOR_NAMES.get(value, str(value))),
     "encoding": ("the name of an encoding, such as latin-1", _encoding),
 }

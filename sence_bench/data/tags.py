@@ -16,7 +16,14 @@ from sence_bench._utils.table_file import NUMBER
 from sence_bench.data.cells import distinct
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import Source
-from sence_bench.data.words import MISSING, quoted, respelling_notes, sort_key, usual_spellings
+from sence_bench.data.words import (
+    MISSING,
+    quoted,
+    respelling_notes,
+    sort_key,
+    spelling_key,
+    usual_spellings,
+)
 
 _SEPARATORS = "|;,"
 _UNKNOWN = "\0"  # stands for a cell that is missing
@@ -93,7 +100,7 @@ def _tag_lists(
     cells: list[str], separator: str | None, refuse: Refuse
 ) -> tuple[list[list[str]], str | None]:
     """Each cell's tags, and the separator of the cells that are not lists."""
-    parsed = {cell: _parse_list(cell) for cell in cells}
+    parsed = {cell: parse_list(cell) for cell in cells}
     plain = [cell for cell in cells if parsed[cell] is None]
     if separator is None:
         separator = _find_separator(plain, refuse)
@@ -104,6 +111,12 @@ def _tag_lists(
                 refuse(cell, "is not a list of names or whole numbers, such as ['rock', 'live']")
     lists = [_split(cell, separator) if tags is None else tags for cell, tags in parsed.items()]
     return lists, separator if any(plain) else None
+
+
+def items_of(cell: str, separator: str | None) -> list[str]:
+    """The items of a feature's cell, in one spelling."""
+    items = parse_list(cell)
+    return [spelling_key(item) for item in (_split(cell, separator) if items is None else items)]
 
 
 def _split(cell: str, separator: str | None) -> list[str]:
@@ -143,7 +156,7 @@ def _check_unquoted_lists(parsed: dict[str, list[str] | None], refuse: Refuse) -
                 refuse(cell, "may be one tag or several; quote them, as in ['rock', 'live']")
 
 
-def _parse_list(cell: str) -> list[str] | None:
+def parse_list(cell: str) -> list[str] | None:
     """The items of a list as JSON, Python or NumPy writes it; None if the cell is not one."""
     if not cell.startswith(("[", "(", "{", "'", '"', "set()")):
         return None

@@ -10,7 +10,10 @@ from typing import Any
 
 MISSING = frozenset(("", "?", "na", "n/a", "#n/a", "nan", "null"))
 MISSING_NUMBER = MISSING | {"-", ".", "none"}  # among words, these are categories
-IDENTIFIER_NAME = re.compile(r"(?i:(.*[\W_])?id|index|idx|row(name)?s?|unnamed: ?0)|.*[a-z]I[dD]")
+INDEX_NAME = re.compile(r"(?i:index|idx|row(name)?s?|unnamed: ?0)")
+IDENTIFIER_NAME = re.compile(
+    rf"{INDEX_NAME.pattern}|(?i:(.*[\W_])?(gu|uu)?id|.*[\W_]n[or]\.?)|.*[a-z]I[dD]"
+)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _WORDS = {
     **dict.fromkeys(("yes", "y", "true", "t", "positive", "pos"), 1.0),

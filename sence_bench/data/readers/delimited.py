@@ -14,7 +14,7 @@ from pandas.api.types import infer_dtype
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
-from sence_bench.data.cells import counts_rows, is_numeric
+from sence_bench.data.cells import is_numeric, is_whole
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import (
     ROW_IDENTIFIER,
@@ -84,7 +84,7 @@ def read_table(
     if has_header and options.header is None and _counts_columns(header):
         notes.append(f"took the numbers 0, 1, 2 at the top of {path.name} for its header")
     # pandas and R write their index as a first column without a name.
-    has_index = any(header) and not header[0] and 0 in filled and counts_rows(table.iloc[:, 0])
+    has_index = any(header) and not header[0] and 0 in filled and is_whole(table.iloc[:, 0])
     dialect = Dialect(has_header, decimal_comma, options.sheet)
     source = Source(
         names,

@@ -2,14 +2,23 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import library_errors
-from sence_bench.data.cells import COLLECTIONS, is_declared
+from sence_bench.data.cells import is_declared
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, Source, check_names
+
+
+def as_frame(rows: Any) -> pd.DataFrame | None:
+    """A table of pandas, polars or pyarrow as a DataFrame; None for anything else."""
+    if hasattr(rows, "to_pandas"):
+        with library_errors(Path("the table"), "a table of polars or pyarrow"):
+            rows = rows.to_pandas()
+    return rows if isinstance(rows, pd.DataFrame) else None
 
 
 def read_frame(frame: pd.DataFrame, part: Part | None = None) -> Source:
@@ -25,8 +34,6 @@ def read_frame(frame: pd.DataFrame, part: Part | None = None) -> Source:
             left_out[name] = "a date or time"
         elif dtype.kind == "O" and is_declared(table[name]):
             ordered[name] = table[name].cat.remove_unused_categories()
-        elif dtype.kind == "O" and _holds_lists(table[name]):
-            left_out[name] = "its cells hold lists"
     source = Source(names, [part], table, left_out=left_out, form="a DataFrame", is_typed=True)
     return source.with_columns(ordered)
 
@@ -51,9 +58,3 @@ def read_parquet(path: Path) -> Source:
     source = read_frame(frame, Part(path, range(1, len(frame) + 1), "row"))
     left_out = source.left_out | dict.fromkeys(source.names[: len(levels)], ROW_IDENTIFIER)
     return replace(source, left_out=left_out, form="Parquet", n_index_columns=len(levels))
-
-
-def _holds_lists(column: pd.Series) -> bool:
-    if pd.api.types.infer_dtype(column) in ("string", "categorical"):
-        return False
-    return any(isinstance(cell, COLLECTIONS) for cell in column.tolist())
