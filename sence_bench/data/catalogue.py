@@ -109,7 +109,7 @@ def _download(url: str, temporary: str, _: Any) -> None:
 def _cause(error: Exception) -> str:
     from requests import exceptions
 
-    if isinstance(error, exceptions.HTTPError):
+    if isinstance(error, exceptions.HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     causes = {
         exceptions.ChunkedEncodingError: "the transfer was cut off",

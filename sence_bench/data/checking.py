@@ -68,7 +68,7 @@ def _valid_groups(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
     if dataset.groups is None:
         return None
     groups, loaded = np.asarray(dataset.groups), dataset.loaded
-    if loaded and np.array_equal(groups, loaded.groups):
+    if loaded and loaded.groups is not None and np.array_equal(groups, loaded.groups):
         groups = _following_rows(dataset, "groups", groups, hashes)
     if groups.shape != hashes.shape or pd.isna(groups).any():
         raise InputError(f"{dataset.name}: groups must have one value for each row of X")
