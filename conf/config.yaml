@@ -13,5 +13,6 @@ n_jobs: null         # workers; by default one for each granted core
 timeout: null        # the seconds that one fold may take
 memory_gib: null     # the memory that one fold's worker may hold
 accept_limits: false # true: passing either limit is a result, not an error
+recheck: true        # refit one stored fold of your own method before using the others
 dry_run: false       # only list what is finished and what remains
 stability: false     # also compare the runs that differ only in seed, in stability.csv

@@ -48,12 +48,12 @@ def benchmark(
     configs = configs_in(config_dir)
     request = as_request(datasets, algorithms, {**(settings or {}), **given}, configs)
     config = resolve(request, configs)
-    runner = Runner(config, configs)
-    run = runner.run
+    runner = Runner(config, configs, from_python=True)
     if config.dry_run:
         print(f"{runner.n_stored} folds are finished, {len(runner.remaining)} remain to fit.")
     else:
         runner.finish()
+    run = runner.run
     home = config.output.resolve()
     folds = [{**row, "from": str(home)} for tasks in run.jobs for row in run.rows(tasks)]
     failures = {

@@ -58,9 +58,13 @@ class Display(Observer):
         self._time_left = TimeLeft([])
         self._done = self._total = self._failed = 0
         self._n_workers = 1
+        self._said: set[str] = set()
         self._started = self._last_line = time.monotonic()
 
     def say(self, kind: str, message: str) -> None:
+        if message in self._said:
+            return
+        self._said.add(message)
         if self._bar:
             line = Text.assemble((f"{kind}: ", _STYLES.get(kind, "")), message)
             self._console.print(line, soft_wrap=True)

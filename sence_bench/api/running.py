@@ -16,6 +16,7 @@ from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.importing import with_imported_scores
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.plan import make_plan
+from sence_bench.experiment.recheck import folds_to_recheck, retire_changed
 from sence_bench.experiment.run import Run
 from sence_bench.experiment.stability import check_stability, publish_stability
 from sence_bench.experiment.workers.capacity import granted_cores
@@ -29,7 +30,7 @@ _LARGE_TIE_EFFECT = 0.05
 class Runner:
     """Making one plans the run and reads the store, but fits and writes nothing."""
 
-    def __init__(self, config: RunConfig, configs: Configs) -> None:
+    def __init__(self, config: RunConfig, configs: Configs, from_python: bool = False) -> None:
         self.config, self.display = config, Display()
         check_stability(config.jobs, config.output)
         self.own_metrics = own_metrics(configs)
@@ -38,21 +39,44 @@ class Runner:
             composed, loader = launcher_config(configs, config.hydra, config.hydra_directory)
             self._launcher = Launcher(composed, loader)
         self._is_local = self._launcher is None or self._launcher.is_local
-        store = Store(config.store)
-        self._datasets = Datasets(store, config.given_data, read_only=config.dry_run)
-        plan = with_imported_scores(make_plan(config.jobs, self._datasets), self._datasets)
+        self._from_python = from_python
+        self._datasets = Datasets(Store(config.store), config.given_data, read_only=config.dry_run)
+        self._plan()
+
+    def _plan(self) -> None:
+        config, datasets = self.config, self._datasets
+        plan = with_imported_scores(make_plan(config.jobs, datasets, self._from_python), datasets)
         for note in plan.notes:
             self.display.say("note", note)
         for name, reason in plan.skipped.items():
             self.display.say("note", f"{name} is not run: {reason}")
-        self.run = Run(plan.tasks, config.output, store, self.display, config.limits)
+        self.run = Run(plan.tasks, config.output, datasets.store, self.display, config.limits)
         self.run.take_stock(read_only=config.dry_run)
         # This machine's memory says nothing about a cluster's nodes; there, each fit checks.
-        self.remaining = self.run.remaining(self._datasets, check_sizes=self._is_local)
+        self.remaining = self.run.remaining(datasets, check_sizes=self._is_local)
         self.n_stored = sum(len(self.run.rows(tasks)) for tasks in self.run.jobs)
+
+    def _recheck(self) -> None:
+        tasks = folds_to_recheck(self.run)
+        if not tasks:
+            return
+        print("Fitting one stored fold of each of your methods again, as a check.", flush=True)
+        n_workers = min(self.config.n_jobs or granted_cores(), granted_cores())
+        changed = retire_changed(tasks, self._datasets, n_workers)
+        for task in changed:
+            self.display.say(
+                "note",
+                f"{task.job.method.description} no longer gives its stored scores, so all its "
+                "folds are refitted. It reads something that has changed, such as a file, or it "
+                "is not seeded; recheck=false keeps the folds of a method that cannot be seeded",
+            )
+        if changed:
+            self._plan()
 
     def finish(self) -> None:
         """Fit the remaining folds, and write folds.csv. ``run.failures`` has those that failed."""
+        if self.config.recheck:
+            self._recheck()
         run = self.run
         if self._launcher and self.remaining:
             self._launcher.check_available()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sence_bench._utils.errors import InputError
+from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench.cli.run import overrides_parser, take_keys
 
 _OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "thresholds")
@@ -42,6 +42,7 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.data.encoder import encoder_of
     from sence_bench.data.loading import load_from_config
     from sence_bench.data.recipe import parse_recipe
+    from sence_bench.experiment.datasets import files_of
     from sence_bench.results.files import write_atomically
 
     configs = Configs(arguments.config_dir)
@@ -49,9 +50,7 @@ def main(argv: Sequence[str]) -> int:
     (job,) = config.jobs
     dataset, rows = load_from_config(job.dataset_config), Path(own["rows"]).expanduser()
     file = config.output / "predictions.csv"
-    inputs = rows, job.dataset_config.get("path") or rows
-    if file.resolve() in [Path(path).expanduser().resolve() for path in inputs]:
-        raise InputError(f"{file} is an input, and would be overwritten; choose another output")
+    check_not_an_input(file, [rows, *files_of(job.dataset_config)])
     reading = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
     parse_recipe(reading)  # checks the values
     new = encoder_of(dataset).read(rows, **reading)  # before the fit, which may take long

@@ -9,7 +9,8 @@ import copy
 import dis
 import io
 from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+from functools import lru_cache
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -18,7 +19,9 @@ from sklearn.base import clone
 
 from sence_bench._utils.errors import InputError
 from sence_bench.model.building import Instance
+from sence_bench.model.seeding import global_generators_kept, seed_global_generators
 
+_CACHED_FUNCTION: Any = type(lru_cache(len))
 _NO_BEHAVIOUR = (
     *("__dict__", "__weakref__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"),
     *("__annotations__", "__annotate_func__", "__annotations_cache__"),
@@ -31,14 +34,30 @@ def as_instance(estimator: Any) -> Instance:
         raise InputError(f"{name} is a class; give an instance of it, as in {name}()")
     try:
         # As in scikit-learn's own cross-validation, whatever it has learned already is dropped.
-        fresh = clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
-        pickled, hasher = cloudpickle.dumps(fresh), _Fingerprinter()
-        return Instance(hasher.hash(fresh), sorted(hasher.modules), pickled, fresh)
+        with global_generators_kept():
+            seed_global_generators(0)  # a constructor may draw a network's weights
+            fresh = (
+                clone(estimator) if hasattr(estimator, "get_params") else copy.deepcopy(estimator)
+            )
+        pickled, hasher = io.BytesIO(), _Fingerprinter()
+        _Sender(pickled).dump(fresh)
+        fingerprint, modules = hasher.hash(fresh), sorted(hasher.modules)
+        return Instance(fingerprint, modules, pickled.getvalue(), fresh, hasher.has_notebook_code)
     except Exception as error:  # copying runs the user's code, which may raise anything
         raise InputError(
             f"{type(estimator).__name__} cannot be copied to a worker "
             f"({type(error).__name__}: {' '.join(str(error).split())})"
         ) from error
+
+
+class _Sender(cloudpickle.Pickler):
+    """cloudpickle sends a notebook's cached function by its name, which no worker can import."""
+
+    def reducer_override(self, part: Any) -> Any:
+        is_cached = isinstance(part, _CACHED_FUNCTION)
+        if is_cached and super().reducer_override(part.__wrapped__) is not NotImplemented:
+            return lru_cache(**part.cache_parameters()), (part.__wrapped__,)
+        return super().reducer_override(part)
 
 
 class _Fingerprinter(NumpyHasher):
@@ -49,7 +68,8 @@ class _Fingerprinter(NumpyHasher):
     def __init__(self) -> None:
         super().__init__()
         self.modules: set[str] = set()
-        self._sender = cloudpickle.Pickler(io.BytesIO())
+        self.has_notebook_code = False
+        self._sender = _Sender(io.BytesIO())
 
     def reducer_override(self, part: Any) -> Any:
         # A description is passed as the object's state, since it may lead back to the object.
@@ -58,11 +78,16 @@ class _Fingerprinter(NumpyHasher):
             return str, (part.__name__,)
         if isinstance(part, CodeType):
             return str, (part.co_name,), _instructions(part)
+        if isinstance(part, MappingProxyType):  # as in a dataclass's fields
+            return str, ("mapping",), [dict(part)]
+        if isinstance(part, _CACHED_FUNCTION):
+            return str, ("cached",), [part.__wrapped__]
         if not isinstance(part, type | FunctionType):
             return NotImplemented
         if self._sender.reducer_override(part) is NotImplemented or part.__module__ == "builtins":
             self.modules.update(c.__module__ for c in getattr(part, "__mro__", [part]))
             return NotImplemented
+        self.has_notebook_code = True
         if isinstance(part, type):
             members = {k: v for k, v in vars(part).items() if k not in _NO_BEHAVIOUR}
             return str, (part.__qualname__,), [part.__bases__, members]
@@ -93,11 +118,12 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 def _instructions(code: CodeType) -> list[Any]:
     """What the code does, without its file, its line numbers and its docstring."""
-    steps = [
-        (step.opname, _constant(step.argval))
-        for step in dis.get_instructions(code)
-        if step.opname != "NOP"
-    ]
+    steps = []
+    for step in dis.get_instructions(code):
+        # Python 3.11 leaves argval empty for the names of a call's keyword arguments.
+        argument = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
+        if step.opname != "NOP":
+            steps.append((step.opname, _constant(argument)))
     signature = code.co_argcount, code.co_kwonlyargcount, code.co_varnames
     return [signature, steps, getattr(code, "co_exceptiontable", b"")]
 

@@ -32,6 +32,7 @@ class RunConfig:
     store: Path
     n_jobs: int | None
     limits: Limits
+    recheck: bool
     dry_run: bool
     hydra: Values
     hydra_directory: Path  # for the saved config and a launcher's logs
@@ -88,6 +89,7 @@ def resolve(request: Request, configs: Configs) -> RunConfig:
         store=_path(run_values["store"] or output / "records"),
         n_jobs=None if run_values["n_jobs"] == -1 else run_values["n_jobs"],
         limits=Limits(run_values["timeout"], run_values["memory_gib"], run_values["accept_limits"]),
+        recheck=run_values["recheck"],
         dry_run=run_values["dry_run"],
         hydra=keys,
         hydra_directory=_path(run_values["hydra.directory"] or output),

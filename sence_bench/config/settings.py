@@ -11,7 +11,16 @@ from sence_bench.protocol import RUN_DEFAULTS
 Values = dict[str, Any]  # by dotted key, such as "cv.folds" or "algorithm.ratio"
 
 GROUPS = ("dataset", "algorithm", "base_learner")
-RUN_KEYS = ("output", "store", "n_jobs", "timeout", "memory_gib", "accept_limits", "dry_run")
+RUN_KEYS = (
+    "output",
+    "store",
+    "n_jobs",
+    "timeout",
+    "memory_gib",
+    "accept_limits",
+    "recheck",
+    "dry_run",
+)
 # Taken as typed: "2024" and "1e3" are names here, not numbers.
 TEXT_KEYS = (
     *("output", "store", "dataset.path", "dataset.test_path", "dataset.name"),
@@ -24,6 +33,7 @@ _SECTIONS = {*GROUPS, *(key.partition(".")[0] for key in _KEYS if "." in key)}
 _RULES: dict[str, Rule] = {
     "stability": FLAG,
     "dry_run": FLAG,
+    "recheck": FLAG,
     "accept_limits": FLAG,
     "timeout": Number(0, strict=True, optional=True),
     "memory_gib": Number(0, strict=True, optional=True),

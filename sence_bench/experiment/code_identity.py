@@ -43,15 +43,24 @@ class Source:
 class Code:
     sources: dict[str, Source] = field(default_factory=dict)  # by module
     libraries: dict[str, str] = field(default_factory=dict)  # distribution -> version
+    has_notebook_code: bool = False  # a class or function that is in no module's file
 
     @property
     def hash(self) -> str:
         return digest({name: source.hash for name, source in self.sources.items()}, self.libraries)
 
     @property
+    def users_modules(self) -> list[str]:
+        return [name for name in self.sources if not _is_ours(name)]
+
+    @property
+    def is_users(self) -> bool:
+        """Whether any of it is neither ours nor an installed library's."""
+        return self.has_notebook_code or bool(self.users_modules)
+
+    @property
     def has_foreign_numba(self) -> bool:
-        foreign = (source for name, source in self.sources.items() if not _is_ours(name))
-        return any("numba" in source.imports for source in foreign)
+        return any("numba" in self.sources[name].imports for name in self.users_modules)
 
 
 class CodeIndex:
@@ -70,7 +79,9 @@ class CodeIndex:
             roots.add(target.rpartition(".")[0])
             roots.update(part.__module__ for part in getattr(found, "__mro__", [found]))
         # Without a grid the search, and the metrics that it imports, take no part in a fit.
-        return self.of_modules(roots, skip=() if tuning else [f"{_OURS}.model.tuning"])
+        code = self.of_modules(roots, skip=() if tuning else [f"{_OURS}.model.tuning"])
+        code.has_notebook_code = "_instance_" in config and config["_instance_"].has_notebook_code
+        return code
 
     def of_modules(self, roots: Iterable[str], skip: Collection[str] = ()) -> Code:
         code, seen, waiting = Code(), {*_NO_SAY, *skip}, list(roots)

@@ -12,8 +12,9 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import digest, digest_arrays, digest_bytes
 from sence_bench.data.dataset import Dataset, table_2
+from sence_bench.data.files import find_files
 from sence_bench.data.loading import fingerprint, load_from_config
-from sence_bench.data.recipe import DESCRIPTIVE
+from sence_bench.data.recipe import DESCRIPTIVE, parse_recipe
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.job import DataSummary, Job
 from sence_bench.experiment.splits import Split, outer_folds
@@ -28,7 +29,7 @@ class Datasets:
 
     def __init__(self, store: Store, given: Mapping[str, Dataset], read_only: bool = False) -> None:
         self.given = given
-        self._store, self._read_only = store, read_only
+        self.store, self._read_only = store, read_only
         self._summaries: dict[str, DataSummary] = {}
         self._loaded = dict(given)
         self._rows: dict[tuple[str, str], Rows] = {}
@@ -81,11 +82,11 @@ class Datasets:
         files = fingerprint(job.dataset_config)
         # After an edit to a reader the set is read anew, and refitted only if it then differs.
         key = digest(files, self._reading_code)
-        if remembered := self._store.recall(key):
+        if remembered := self.store.recall(key):
             return DataSummary(**remembered)
         summary = _summarise(files, self.load(job, files), job.dataset_config)
         if not self._read_only:
-            self._store.remember(key, asdict(summary))
+            self.store.remember(key, asdict(summary))
         return summary
 
     @cached_property
@@ -109,6 +110,15 @@ def exact_hash(dataset: Dataset) -> str:
         rows = hash_pandas_object(dataset.table, index=False)
         parts.append(digest_bytes(rows.to_numpy().tobytes()))
     return digest(parts)
+
+
+def files_of(config: Config) -> list[Path]:
+    """Every file that the data set is read from, those of its labels included."""
+    if "in_memory" in config or config.get("built_in"):
+        return []
+    files = find_files(parse_recipe(config))
+    xml = [files.labels] if isinstance(files.labels, Path) else []
+    return [*files.paths, *files.label_files, *xml]
 
 
 def origin_of(config: Config) -> str:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 from scipy.io import savemat
 
-from sence_bench._utils.errors import InputError
+from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench._utils.hashing import digest
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
-from sence_bench.experiment.datasets import Datasets
+from sence_bench.experiment.datasets import Datasets, files_of
 from sence_bench.experiment.job import Task
 from sence_bench.model.scaling import dense
 from sence_bench.results.files import write_atomically
@@ -44,12 +44,11 @@ def plan_exports(
     """One export for each data set. Whatever must be refused is, before anything is written."""
     exports: dict[str, Export] = {}
     names: dict[str, str] = {}
-    sources = {path for tasks in jobs for path in _sources(tasks[0])}
+    sources = {path for tasks in jobs for path in files_of(tasks[0].job.dataset_config)}
     for tasks in jobs:
         job, data = tasks[0].job, tasks[0].planned.data
         file = directory / f"{file_stem(job.dataset)}.{format}"
-        if file.resolve() in sources:
-            raise InputError(f"{file} is an input, and would be overwritten; choose another output")
+        check_not_an_input(file, sources)
         other = names.setdefault(file.name.lower(), job.dataset)
         if other != job.dataset:
             raise InputError(
@@ -93,12 +92,6 @@ def fold_vector(tasks: Sequence[Task], datasets: Datasets) -> np.ndarray:
     for task in tasks:
         fold[test_rows[task.fold]] = task.fold + 1
     return fold
-
-
-def _sources(task: Task) -> Iterator[Path]:
-    for key, value in task.job.dataset_config.items():
-        if key.endswith(("path", "labels")) and isinstance(value, str):
-            yield Path(value).expanduser().resolve()
 
 
 def _as_matlab(export: Export) -> bytes:

@@ -96,9 +96,10 @@ class DataSummary:
 class PlannedJob:
     job: Job
     data: DataSummary
-    code_hash: str
+    source_hash: str  # of the method's code and libraries
+    code_hash: str  # the same, unless the method was seen to change without them
     versions: dict[str, str]
-    code: "Code" = field(repr=False)  # the files behind ``code_hash``, for a worker to check
+    code: "Code" = field(repr=False)  # the files behind the hashes, for a worker to check
     # What the variables of the user's modules hold in the calling program, by module.
     variables: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
 

@@ -4,16 +4,19 @@ import platform
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from math import ceil
+from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import digest
 from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
-from sence_bench.experiment.job import DataSummary, Job, PlannedJob, Task
+from sence_bench.experiment.job import DataSummary, Job, Method, PlannedJob, Task
+from sence_bench.experiment.variables import variables_of
 from sence_bench.model.groups import copies_note
 from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
+from sence_bench.results.records import Store
 
 
 @dataclass
@@ -23,11 +26,11 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
+def make_plan(jobs: list[Job], datasets: Datasets, from_python: bool = False) -> Plan:
+    """``from_python`` says that the caller may have changed the variables of its modules."""
     plan, index, summaries = Plan(), CodeIndex(), {}
-    codes: dict[int, tuple[Code, str]] = {}
+    codes: dict[int, dict[str, Any]] = {}
     distinct: dict[str, list[Task]] = {}
-    ours = {"python": platform.python_version(), "sence-bench": version("sence-bench")}
     for job in jobs:
         method = job.method
         if method.missing:
@@ -47,15 +50,27 @@ def make_plan(jobs: list[Job], datasets: Datasets) -> Plan:
                 "run them one by one, each with its own dataset.name"
             )
         if id(method) not in codes:
-            code = index.of_method(method.config, method.tuning) if method.config else Code()
-            codes[id(method)] = code, digest(code.hash, method.unlisted)
-        code, code_hash = codes[id(method)]
-        planned = PlannedJob(_fitted_to(job, data), data, code_hash, ours | code.libraries, code)
+            codes[id(method)] = _code_of(method, index, datasets.store, from_python)
+        planned = PlannedJob(_fitted_to(job, data), data, **codes[id(method)])
         distinct.setdefault(repr(planned.job), _tasks(planned))
     if not distinct:
         raise InputError(next(iter(plan.skipped.values())))
     plan.tasks = list(distinct.values())
     return plan
+
+
+def _code_of(method: Method, index: CodeIndex, store: Store, from_python: bool) -> dict[str, Any]:
+    """The fields of a ``PlannedJob`` that depend on its method alone."""
+    code = index.of_method(method.config, method.tuning) if method.config else Code()
+    source_hash = digest(code.hash, method.unlisted)
+    ours = {"python": platform.python_version(), "sence-bench": version("sence-bench")}
+    return {
+        "code": code,
+        "source_hash": source_hash,
+        "code_hash": store.recall(source_hash) or source_hash,  # see recheck.py
+        "versions": ours | code.libraries,
+        "variables": variables_of(code.users_modules) if from_python else {},
+    }
 
 
 def peak_bytes(planned: PlannedJob) -> int:

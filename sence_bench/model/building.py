@@ -34,6 +34,7 @@ class Instance:
     modules: list[str] = field(repr=False)  # where the rest of its code is
     pickled: bytes = field(repr=False, compare=False)
     original: Any = field(repr=False, compare=False)
+    has_notebook_code: bool = field(default=False, repr=False)
 
     def get(self) -> Any:
         if self.original is None:

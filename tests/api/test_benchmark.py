@@ -31,7 +31,7 @@ class Mine(BaseEstimator):
         self.alpha = alpha
 
     def fit(self, X, Y):
-        super().get_params()
+        super().get_params(deep=True)
         gram = X.T @ X + self.alpha * np.eye(X.shape[1])
         self.weights_ = np.linalg.solve(gram, X.T @ (2 * Y - 1))
         return self
@@ -188,6 +188,7 @@ def fingerprint(source):
         ("alpha=1.0", "alpha=2.0"),
         ("np.eye", "np.ones"),
         ('"c"}', '"d"}'),
+        ("deep=True", "flat=True"),
         ("(BaseEstimator):", "(BaseEstimator):\n    threshold = 1"),
         ("def signed", "@(lambda f, k=2: lambda s: k * f(s))\ndef signed"),
     ],
@@ -195,6 +196,49 @@ def fingerprint(source):
 def test_any_edit_to_a_class_changes_its_fingerprint(old, new):
     assert old in CELL
     assert fingerprint(CELL.replace(old, new)) != fingerprint(CELL)
+
+
+@pytest.mark.slow
+def test_a_notebooks_class_may_use_a_dataclass_and_a_cached_function(real_workspace):
+    helpers = """
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+@dataclass(frozen=True)
+class Options:
+    sign: int = 1
+    more: list = field(default_factory=list)
+
+@lru_cache
+def sign(depth=2):
+    return sign(depth - 1) if depth else Options().sign
+"""
+    source = CELL.replace("SIGN * scores", "sign() * scores") + helpers
+    assert fingerprint(source) == fingerprint(source)
+    assert fingerprint(source) != fingerprint(source.replace("int = 1", "int = -1"))
+    notebook = {"__name__": "__main__"}
+    exec(source, notebook)
+    results = sb.benchmark("toy.arff", notebook["Mine"](), settings={**QUICK, "n_jobs": 1})
+    assert results.means()["macro_auc"].item() > 0.6
+
+
+def test_a_studys_method_settings_reach_an_instance_of_that_method(workspace):
+    section = "method_settings: {kernel_ridge: {scaling: none}, loo_stack: {scaling: standard}}"
+    workspace.write("conf/experiment/mine.yaml", section)
+    methods = [sb.KernelRidge(), sb.LOOStack()]
+    results = sb.benchmark("toy", methods, experiment="mine", settings=QUICK, config_dir="conf")
+    assert results.folds["scaling"].tolist() == ["none"] * 3 + ["standard"] * 3
+
+
+def test_a_users_file_with_a_catalogue_sets_name_is_not_compared_with_that_set(
+    workspace, monkeypatch
+):
+    workspace.write_data("medical.arff")
+    monkeypatch.setenv("SENCE_BENCH_DATA", str(workspace.path / "absent"))
+    data = sb.load_dataset("medical.arff")
+    monkeypatch.setattr("sence_bench.config.datasets.load_from_config", pytest.fail)
+    assert sb.train(data, "llsf").predict(data.X).shape == (45, 3)
+    assert set(sb.benchmark(data, "llsf", settings=QUICK).folds["standing"]) == {"user"}
 
 
 def test_comments_and_unrelated_variables_leave_it_as_it_is():

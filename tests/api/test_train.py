@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
@@ -128,6 +130,23 @@ def test_it_is_an_ordinary_estimator(data, new):
         assert cross_val_score(model, table(), data.Y, scoring=scoring, cv=2).min() > 0.5
 
 
+@pytest.mark.filterwarnings("ignore:missing|ignored")
+def test_score_and_fit_match_the_labels_by_name(data):
+    model, y = sb.train(data, "llsf"), pd.DataFrame(data.Y, columns=TAGS)
+    expected = model.score(table(), data.Y)
+    assert model.score(table(), y[TAGS[::-1]]) == expected
+    sparse_y = y[TAGS[::-1]].astype(pd.SparseDtype(int, 0))
+    assert clone(model).fit(table(), sparse_y).score(table(), sparse.csr_matrix(y)) == expected
+
+
+@pytest.mark.filterwarnings("error")
+def test_scikit_learns_pandas_output_changes_nothing(data, new):
+    rows, model = new.drop(columns="id"), sb.train(data, "llsf")
+    with config_context(transform_output="pandas"):
+        found, later = model.predict_proba(rows), sb.train(data, "llsf")
+    pd.testing.assert_frame_equal(found, later.predict_proba(rows))
+
+
 def test_a_sigmoid_never_reverses_the_scores_and_ignores_labels_left_out_of_a_fit():
     y = np.arange(200) % 4 == 0
     noisy = y + np.random.default_rng(0).normal(size=200)
@@ -205,7 +224,6 @@ def test_the_command_keeps_identifiers_as_text_and_agrees_with_python(workspace,
         ("rows=", "rows=new.csv"),
         ("rows=toy.arff", "'heat'"),
         ("rows.encoding=nonsense", "encoding"),
-        ("rows=out/predictions.csv", "would be overwritten"),
         ("algorithm=lift,llsf", "one method"),
         ("n_jobs=2", "no effect on one model"),
     ],
@@ -215,3 +233,18 @@ def test_the_command_names_a_mistake_in_one_line(workspace, new, capsys, words, 
     error = capsys.readouterr().err
     assert (error.count("\n"), message in error) == (1, True)
     assert not (workspace.path / "out").exists()
+
+
+@pytest.mark.parametrize("key", ["rows", "dataset.path", "dataset.labels"])
+def test_the_command_writes_over_none_of_its_inputs(workspace, capsys, key):
+    features = "x,z\n" + "".join(f"{row % 7}.5,{row % 3}\n" for row in range(20))
+    labels = "a,b\n" + "0,1\n1,0\n" * 10
+    files = {"rows": "new.csv", "dataset.path": "x.csv", "dataset.labels": "y.csv"}
+    files[key] = "out/predictions.csv"
+    for name, text in zip(files.values(), [features, features, labels], strict=True):
+        workspace.write(name, text)
+    before = (workspace.path / files[key]).read_text()
+    words = [f"{key}={name}" for key, name in files.items()]
+    assert main(["predict", "dataset=file", "algorithm=llsf", *words]) == 2
+    assert "would be overwritten" in capsys.readouterr().err
+    assert (workspace.path / files[key]).read_text() == before

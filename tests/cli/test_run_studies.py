@@ -148,3 +148,9 @@ def test_a_set_that_is_not_available_is_named_and_fails_nothing(workspace):
     result = workspace.run("dataset=toy,nus_wide_c")
     assert (result.status, len(workspace.rows())) == (0, 3)
     assert "nus_wide_c is not run" in result.err
+
+
+@pytest.mark.parametrize("suite", ["core", "large"])
+def test_a_suites_folds_are_the_same_under_any_seed(suite):
+    jobs = jobs_of(f"experiment={suite} algorithm=llsf seed=3")
+    assert {(job.protocol.seed, job.protocol.cv_seed) for job in jobs} == {(3, 0)}

@@ -160,7 +160,7 @@ def test_the_output_has_the_config_and_the_overrides(workspace):
         (2, 3),
     ]
     overrides = yaml.safe_load((workspace.path / "out/.hydra/overrides.yaml").read_text())
-    assert overrides == ["dataset=toy", "algorithm=toy", "cv.folds=3", "algorithm.alpha=1,2"]
+    assert overrides == [*workspace.DEFAULTS[2:], "algorithm.alpha=1,2"]
 
 
 @pytest.mark.slow

@@ -86,7 +86,15 @@ class InProcessWorker:
 
 
 class Workspace:
-    DEFAULTS = ("--config-dir", "conf", "dataset=toy", "algorithm=toy", "cv.folds=3")
+    # Without the recheck, the fits that a test counts are those of missing folds.
+    DEFAULTS = (
+        "--config-dir",
+        "conf",
+        "dataset=toy",
+        "algorithm=toy",
+        "cv.folds=3",
+        "recheck=false",
+    )
 
     def __init__(self, path, capsys):
         self.path, self._capsys = path, capsys

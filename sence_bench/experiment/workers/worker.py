@@ -18,6 +18,7 @@ from sence_bench.experiment.job import PlannedJob
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.recording import record_fold
 from sence_bench.experiment.rows import measure, metrics_code
+from sence_bench.experiment.variables import changed_variable
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import end_with_children
@@ -57,6 +58,7 @@ class FoldRunner:
         self._rows: Any = None
         self._warm: set[str] = set()
         self._watches: dict[str, _Watch] = {}
+        self._changed_variables: dict[str, str | None] = {}
         self._metrics_code, self._provenance = metrics_code(), provenance()
         for planned in setup.jobs:
             self._import(planned)
@@ -67,6 +69,12 @@ class FoldRunner:
         watch = self._watches.get(request.task.planned.code_hash)
         if watch is None or not watch.is_same():
             return Failure(_EDITED)
+        if variable := self._changed_variables.get(request.task.planned.code_hash):
+            return Failure(
+                f"{variable} has another value in your program than in its file, which is what "
+                "the workers import; make it a parameter of the estimator, or set it in the file "
+                "and reload the module"
+            )
         try:
             with on_compiling(lambda: tell(Signal.COMPILING)):
                 record = self._timed_record(request, tell)
@@ -88,6 +96,7 @@ class FoldRunner:
                 constructor_of(method.config)
                 for target in targets_in([method.config, method.tuning]):
                     import_target(target)
+                self._changed_variables[planned.code_hash] = changed_variable(planned.variables)
             watch.is_same()
 
     def _timed_record(self, request: Request, tell: Callable[[Signal], None]) -> Record:
