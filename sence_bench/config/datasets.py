@@ -2,16 +2,15 @@
 
 import os
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.hashing import canonical_json, digest
+from sence_bench._utils.hashing import canonical_json, digest, digest_arrays
 from sence_bench.config.settings import REMOVED, Values, literal
 from sence_bench.data.catalogue import catalogue_names, read_config
 from sence_bench.data.checking import checked
-from sence_bench.data.dataset import Dataset, DatasetUnavailable
+from sence_bench.data.dataset import Dataset
 from sence_bench.data.loading import dataset_name, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE, parse_recipe
 from sence_bench.experiment.datasets import hash_of_arrays
@@ -43,19 +42,22 @@ def given_data(data: Any) -> GivenData | str:
 
 def _in_memory(dataset: Dataset) -> GivenData | str:
     """A catalogue set goes by its name if it is unchanged. If changed, it keeps its scaling."""
-    arrays, config = hash_of_arrays(dataset), {"name": dataset.name, "standing": "user"}
-    if dataset.name in catalogue_names():
-        with suppress(DatasetUnavailable):
-            packaged = read_config(dataset.name)
-            original = load_from_config(packaged)
-            is_same = hash_of_arrays(original) == arrays and dataset.n_train == original.n_train
-            if is_same and dataset.label_names == original.label_names:
-                return dataset.name
-            if dataset.feature_names == original.feature_names:
-                config = {key: packaged[key] for key in DESCRIPTIVE if key in packaged}
-                config |= {"name": f"{dataset.name} (changed)", "standing": "changed"}
-    in_memory = digest(arrays, dataset.label_names, dataset.n_train)
-    return GivenData({**config, "in_memory": in_memory}, dataset)
+    contents = _contents(dataset)
+    config = {"name": dataset.name, "standing": "user"}
+    if dataset.name == dataset.catalogue_name:
+        packaged = read_config(dataset.name)
+        original = load_from_config(packaged)
+        if _contents(original) == contents:
+            return dataset.name
+        if dataset.feature_names == original.feature_names:
+            config = {key: packaged[key] for key in DESCRIPTIVE if key in packaged}
+            config |= {"name": f"{dataset.name} (changed)", "standing": "changed"}
+    return GivenData({**config, "in_memory": digest(*contents)}, dataset)
+
+
+def _contents(dataset: Dataset) -> list[Any]:
+    contents = [hash_of_arrays(dataset), dataset.label_names, dataset.n_train]
+    return contents if dataset.groups is None else [*contents, digest_arrays(dataset.groups)]
 
 
 def changed_config(config: Config, changes: Values) -> Config:
