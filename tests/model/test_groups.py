@@ -83,6 +83,7 @@ class Spy(BaseEstimator):
     def fit(self, X, y, groups=None):
         assert (pd.crosstab(groups, X[:, 0]) > 0).sum().max() == 1, "groups were not handed over"
         self.seen_, self.n_labels_ = set(X[:, 0]), y.shape[1]
+        assert len(self.seen_) < len(X) / 2
         return self
 
     def decision_function(self, X):
@@ -92,7 +93,7 @@ class Spy(BaseEstimator):
 
 def grouped_data():
     """Declared groups, two of which are linked by a copy of a row."""
-    table = random_table(60).assign(x=np.arange(60) % 15, site=np.arange(60) % 15)
+    table = random_table(60).assign(x=np.arange(60) % 15 + 0.5, site=np.arange(60) % 15)
     table = pd.concat([table, table[:1].assign(site=15)], ignore_index=True)
     return sb.load_dataset(table, LABELS, groups="site")
 
