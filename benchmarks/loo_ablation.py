@@ -5,6 +5,7 @@ Level one is fitted once for each fold, and every variant of level two is tried 
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import print_row
 from sence_bench import LOOStackForest, evaluate
+from sence_bench.algorithms.copies import without_artificial_copies
 from sence_bench.algorithms.loo_stack import Learner
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -23,6 +25,7 @@ from sence_bench.experiment.splits import outer_folds
 from sence_bench.model.rows import FoldData, Rows, fold_data
 from sence_bench.solvers.leave_one_out import Ridge, exact_ridge, landmark_ridge
 from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
+from sence_bench.splitting import Splitter
 
 _YAHOO = ["arts", "reference", "health", "entertainment", "business", "society"]
 _SMALL = ["flags", "cal500", "emotions", "medical", "llog", "enron", "image", "scene", "yeast"]
@@ -102,14 +105,17 @@ def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each variant's name, and its log-odds for the test rows."""
     X, Y, rng = data.X_train, data.Y_train.astype(bool), np.random.RandomState(0)
+    rows, splitter = without_artificial_copies(X, Y, np.ones_like(Y), Splitter(len(Y)))
+    data = replace(data, X_train=X[rows], Y_train=data.Y_train[rows])
+    X, Y, known = X[rows], Y[rows], np.ones_like(Y[rows])
 
     def scores(learner: Learner) -> Scores:
         return rebalanced(learner[1], Y), learner[0].predict(data.X_test)
 
     def stacked(*learners: Scores, shared: Any = None, corrections: Any = None) -> np.ndarray:
         train, test = zip(*learners, strict=True)
-        shared = (shared or SharedModel()).fit(train, Y)
-        corrections = (corrections or Corrections()).fit(train[0], shared.log_odds(train), Y)
+        shared = (shared or SharedModel()).fit(train, Y, known)
+        corrections = (corrections or Corrections()).fit(train[0], shared.log_odds(train), Y, known)
         return corrections.corrected(test[0], shared.log_odds(test))
 
     model, left_out = exact_ridge(X, Y, 0.3)
@@ -118,7 +124,7 @@ def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarr
     # The small term keeps the order of the scores that are clipped.
     yield "Level one alone", logit(test.clip(0.001, 0.999)) + 1e-6 * (test - 0.5)
     yield "Fitted scores in place of left-out ones", stacked((model.predict(X), test))
-    yield "No corrections", SharedModel().fit([train], Y).log_odds([test])
+    yield "No corrections", SharedModel().fit([train], Y, known).log_odds([test])
     yield "No principal components", stacked(ridge, corrections=_WithoutComponents())
     for name in ("best in row 0", "standardised 0", "square 0", "excess 0"):
         yield f"No input “{name.removesuffix(' 0')}”", stacked(ridge, shared=_Without(name))
@@ -129,7 +135,7 @@ def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarr
     quarter = rng.choice(len(Y), len(Y) // 4, replace=False)
     yield "A quarter of the rows as landmarks", stacked(scores(landmark_ridge(X, Y, 0.3, quarter)))
     if with_forest:
-        _, smoother, forest = map(scores, LOOStackForest()._level_one(X, Y, rng))
+        _, smoother, forest = map(scores, LOOStackForest()._level_one(X, Y, splitter, rng))
         yield "With the smoother ridge", stacked(ridge, smoother)
         yield "With the forest", stacked(ridge, forest)
         yield "With both: `loo_stack_forest`", stacked(ridge, smoother, forest)

@@ -1,5 +1,7 @@
 """The one place where rows are held out: for the outer folds, and for every split within one."""
 
+from functools import cached_property
+
 import numpy as np
 
 
@@ -21,6 +23,7 @@ class Splitter:
         groups = self._group_of_row[rows]
         return Splitter(len(groups), None if self.groups is None else groups)
 
+    @cached_property
     def larger_groups(self) -> list[np.ndarray]:
         """The rows of each group that has more than one."""
         sizes = np.bincount(self._group_of_row)
@@ -85,6 +88,11 @@ class Splitter:
         rows, *columns = np.nonzero(labels)
         found[(self._group_of_row[rows], *columns)] = True
         return found
+
+
+def rows_where(mask: np.ndarray) -> np.ndarray | slice:
+    """An index of the rows in a mask, which copies nothing if that is all of them."""
+    return slice(None) if mask.all() else np.flatnonzero(mask)
 
 
 def other_rows(n_rows: int, test_rows: np.ndarray) -> np.ndarray:

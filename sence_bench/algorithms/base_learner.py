@@ -138,11 +138,6 @@ def fit_binary(
     return BinaryModel(learner, *fit_sigmoid(margins, y))
 
 
-def known_rows(is_known: np.ndarray) -> np.ndarray | slice:
-    """An index of the rows where a label is known. If it is known in all, it copies nothing."""
-    return slice(None) if is_known.all() else np.flatnonzero(is_known)
-
-
 def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: int) -> int:
     """The memory that ``n_models`` fits on all the features need.
 

@@ -10,8 +10,8 @@ from sklearn.utils import check_random_state
 
 from sence_bench._utils.rules import COUNT, Number, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import known_rows
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.splitting import rows_where
 
 # With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
 _SPARSE_BELOW = 0.1
@@ -134,7 +134,7 @@ class ForestPerLabel(_Forests):
 
     def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
         known = known | ~known.any(axis=0)  # a label that no row has a value for is learnt as 0
-        return [(y, known_rows(is_known)) for y, is_known in zip(Y.T, known.T, strict=True)]
+        return [(y, rows_where(is_known)) for y, is_known in zip(Y.T, known.T, strict=True)]
 
     def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
         # Even on a label of pure noise, a pure leaf holds two of the sample's rows on average.

@@ -15,10 +15,9 @@ from sence_bench.algorithms.base_learner import (
     fit_binary,
     fit_learner,
     fresh_learner,
-    known_rows,
     learner_bytes,
 )
-from sence_bench.splitting import Splitter
+from sence_bench.splitting import Splitter, rows_where
 
 # The library hands on nothing but a label's column, so this value in it marks a gap.
 UNKNOWN = -1
@@ -35,7 +34,7 @@ class BinaryLearner(_Guarded):
     """A classifier of one 0/1 label, with two columns of probabilities even for one class."""
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "BinaryLearner":
-        rows = known_rows(y != UNKNOWN)
+        rows = rows_where(y != UNKNOWN)
         splitter = Splitter(len(y), self.groups).take(rows)
         self.model_ = fit_binary(self.base_learner, X[rows], y[rows] == 1, splitter, self.seed)
         return self

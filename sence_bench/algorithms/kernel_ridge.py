@@ -10,7 +10,9 @@ from sklearn.metrics.pairwise import euclidean_distances
 
 from sence_bench._utils.rules import POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.copies import without_artificial_copies
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.splitting import Splitter
 
 _QUERY_BLOCK = 1024
 
@@ -30,6 +32,7 @@ class KernelRidge(MultiLabelEstimator):
 
     The width is the mean distance between training rows. One penalty serves all labels, chosen by
     the squared leave-one-out error on the training rows. A label is predicted above 0.5.
+    Groups and copies of rows are treated as in ``LOOStack``.
 
     Parameters
     ----------
@@ -53,7 +56,9 @@ class KernelRidge(MultiLabelEstimator):
 
     alphas: Sequence[float] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
-    def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+    def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
+        rows, splitter = without_artificial_copies(X, Y, np.ones_like(Y), splitter)
+        X, Y = X[rows], Y[rows]
         # Distances come from inner products, which lose precision far from the origin.
         self.centre_ = X.mean(axis=0)
         self.X_ = X - self.centre_
@@ -70,11 +75,19 @@ class KernelRidge(MultiLabelEstimator):
         def coefficients(choice: int) -> np.ndarray:
             return vectors @ (inverses[:, [choice]] * rotated)
 
-        # With A = (K + λI)⁻¹, leaving out row i makes its residual (AY)ᵢ / Aᵢᵢ.
+        # With A = (K + λI)⁻¹, leaving out row i makes its residual (AY)ᵢ / Aᵢᵢ, and leaving out
+        # a group G makes its residuals (A_GG)⁻¹(AY)_G.
         diagonals = vectors**2 @ inverses
-        self.loo_errors_ = np.array(
-            [np.mean((coefficients(i) / diagonals[:, [i]]) ** 2) for i in range(len(self.alphas))]
-        )
+
+        def error(choice: int) -> float:
+            dual = coefficients(choice)
+            residuals = dual / diagonals[:, [choice]]
+            for group in splitter.larger_groups:
+                block = (vectors[group] * inverses[:, choice]) @ vectors[group].T
+                residuals[group] = np.linalg.solve(block, dual[group])
+            return np.mean(residuals**2)
+
+        self.loo_errors_ = np.array([error(choice) for choice in range(len(self.alphas))])
         best = int(self.loo_errors_.argmin())
         self.alpha_, self.dual_coef_ = float(self.alphas[best]), coefficients(best)
         self.diagnostics_ = {"alpha": self.alpha_}

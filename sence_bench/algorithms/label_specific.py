@@ -19,10 +19,10 @@ from threadpoolctl import ThreadpoolController
 
 from sence_bench._utils.rules import JOBS, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary, known_rows
+from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
-from sence_bench.splitting import Splitter
+from sence_bench.splitting import Splitter, rows_where
 
 _QUERY_BLOCK = 1024
 
@@ -137,7 +137,7 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     def _fit_label(
         self, training: TrainingSet, label: int, cluster: Clusterer
     ) -> tuple[Centres | None, BinaryModel]:
-        rows = known_rows(training.known[:, label])
+        rows = rows_where(training.known[:, label])
         centres, features = None, training.squared[:, :0]  # a constant label looks at no features
         if not training.is_constant(label):
             self.partitions_[label] = training.partition(label, cluster)

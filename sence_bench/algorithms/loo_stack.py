@@ -5,15 +5,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import expit
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.utils import check_random_state, gen_batches
 
 from sence_bench._utils.rules import COUNT, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.copies import without_artificial_copies
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import stays_sparse
 from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
+from sence_bench.solvers.out_of_bag import extra_trees
 from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
+from sence_bench.splitting import Splitter
 
 # A fitted regressor, and its scores for the training rows, each made without that row's labels.
 Learner = tuple[Any, np.ndarray]
@@ -46,12 +48,13 @@ class LOOStack(MultiLabelEstimator):
     Notes
     -----
     This is stacked generalisation (Wolpert, Neural Networks 1992) with ridge regression's closed
-    form for the leave-one-out residual. A row's copies stay in when it is left out. That is right
-    if new rows have copies among the training rows as often; after oversampling they do not, and
-    the probabilities are too confident.
+    form for the leave-one-out residual. A row is left out with its whole group. Copies of a row
+    count once, unless the table's rows recur by nature. An unknown label stands at the label's mean
+    at level one, and is left out at level two.
     """
 
     _takes_sparse = True
+    _leaves_out_unknown = True
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"max_exact_rows": Number(0, whole=True), "n_landmarks": COUNT}
     _ridge_penalties: ClassVar[tuple[float, ...]] = (0.3,)
@@ -61,20 +64,29 @@ class LOOStack(MultiLabelEstimator):
     n_landmarks: int = 4000
     random_state: Any = None
 
-    def _fit(self, X: Any, Y: np.ndarray) -> None:
-        learners = self._level_one(X, Y, check_random_state(self.random_state))
+    def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
+        rows, splitter = without_artificial_copies(X, Y, known, splitter)
+        if not isinstance(rows, slice):
+            X, Y, known = X[rows], Y[rows], known[rows]
+        targets = np.where(known, Y, Y.sum(axis=0) / np.maximum(known.sum(axis=0), 1))
+        learners = self._level_one(X, targets, splitter, check_random_state(self.random_state))
         self.regressors_ = [regressor for regressor, _ in learners]
-        left_out = [rebalanced(scores, Y) for _, scores in learners]
-        self.shared_ = SharedModel().fit(left_out, Y)
-        self.corrections_ = Corrections().fit(left_out[0], self.shared_.log_odds(left_out), Y)
+        left_out = [rebalanced(scores, targets, splitter.larger_groups) for _, scores in learners]
+        self.shared_ = SharedModel().fit(left_out, Y, known)
+        log_odds = self.shared_.log_odds(left_out)
+        self.corrections_ = Corrections().fit(left_out[0], log_odds, Y, known)
 
-    def _level_one(self, X: Any, Y: np.ndarray, rng: np.random.RandomState) -> list[Learner]:
-        n_landmarks = self._n_landmarks_for(len(Y))
+    def _level_one(
+        self, X: Any, Y: np.ndarray, splitter: Splitter, rng: np.random.RandomState
+    ) -> list[Learner]:
+        n_landmarks, groups = self._n_landmarks_for(len(Y)), splitter.larger_groups
         self.diagnostics_ = {"exact": not n_landmarks, "landmarks": n_landmarks}
         if not n_landmarks:
-            return [exact_ridge(X, Y, penalty) for penalty in self._ridge_penalties]
+            return [exact_ridge(X, Y, penalty, groups) for penalty in self._ridge_penalties]
         landmarks = rng.choice(len(Y), n_landmarks, replace=False)
-        return [landmark_ridge(X, Y, penalty, landmarks) for penalty in self._ridge_penalties]
+        return [
+            landmark_ridge(X, Y, penalty, landmarks, groups) for penalty in self._ridge_penalties
+        ]
 
     def _scores(self, X: Any) -> np.ndarray:
         return np.vstack([self._log_odds(X[block]) for block in gen_batches(X.shape[0], BLOCK)])
@@ -118,16 +130,11 @@ class LOOStackForest(LOOStack):
     _ridge_penalties = (0.3, 3.0)
     _n_trees = 200
 
-    def _level_one(self, X: Any, Y: np.ndarray, rng: np.random.RandomState) -> list[Learner]:
-        forest = ExtraTreesRegressor(
-            self._n_trees,
-            min_samples_leaf=2,
-            max_features="sqrt",
-            bootstrap=True,
-            oob_score=True,
-            random_state=rng.randint(2**31 - 1),
-        ).fit(X, Y if Y.shape[1] > 1 else Y.ravel())
-        return [*super()._level_one(X, Y, rng), (forest, forest.oob_prediction_.reshape(Y.shape))]
+    def _level_one(
+        self, X: Any, Y: np.ndarray, splitter: Splitter, rng: np.random.RandomState
+    ) -> list[Learner]:
+        forest = extra_trees(X, Y, splitter, self._n_trees, rng.randint(2**31 - 1))
+        return [*super()._level_one(X, Y, splitter, rng), forest]
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         # A tree has fewer nodes than two thirds of the rows, and each holds a mean for every label.

@@ -7,9 +7,9 @@ import numpy as np
 
 from sence_bench._utils.rules import COUNT, POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import known_rows
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
+from sence_bench.splitting import rows_where
 
 
 @dataclass(eq=False, repr=False)
@@ -70,7 +70,7 @@ class MLkNN(MultiLabelEstimator):
         known = np.ones_like(self.Y_) if self._known is None else self._known
         # A label's neighbours are the nearest rows where it is known.
         for is_known in {column.tobytes(): column for column in known.T}.values():
-            rows, labels = known_rows(is_known), (is_known == known.T).all(axis=1)
+            rows, labels = rows_where(is_known), (is_known == known.T).all(axis=1)
             k = min(self.n_neighbors_, is_known.sum() - 1)
             if k > 0:
                 Y, voted = self.Y_[rows] & labels, rows if queries is None else slice(None)

@@ -1,13 +1,17 @@
 """Kernel ridge regression, and the score that each training row would get if it were left out.
 
 The kernel is exp(−‖x − x′‖ / width), where the width is the mean distance. The targets are the
-labels less their means. Leaving a row out changes neither the width nor those means.
+labels less their means. Leaving a row out changes neither the width nor those means. The rows
+in each of ``groups`` are left out together, and any other row on its own.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
+from numpy.linalg import solve
 from scipy.linalg import blas, get_lapack_funcs
 from sklearn.utils import gen_batches
 
@@ -51,34 +55,42 @@ class Ridge:
         return self.kernel.transform(X).astype(float) @ self.coef + self.means
 
 
-def exact_ridge(X: Any, Y: np.ndarray, penalty: float) -> tuple[Ridge, np.ndarray]:
+def exact_ridge(
+    X: Any, Y: np.ndarray, penalty: float, groups: Sequence[np.ndarray] = ()
+) -> tuple[Ridge, np.ndarray]:
     """The model, and the leave-one-out scores of its training rows.
 
     With A = (K + λI)⁻¹ and α = A(Y − means), leaving out row i makes its residual αᵢ / Aᵢᵢ. And
-    with K + λI = LLᵀ, A = L⁻ᵀL⁻¹, so Aᵢᵢ is the squared length of column i of L⁻¹.
+    with K + λI = LLᵀ, A = L⁻ᵀL⁻¹, so Aᵢᵢ is the squared length of column i of L⁻¹. The residuals
+    of a group G are (A_GG)⁻¹α_G.
     """
     kernel, matrix = Kernel.fit_transform(X)
     inverse, means = _inverse_factor(matrix, penalty), Y.mean(axis=0)
     half_solved = blas.strmm(1, inverse, Y - means, lower=1)
     coef = blas.strmm(1, inverse, half_solved, lower=1, trans_a=1).astype(float)
     diagonal = np.einsum("ij,ij->j", inverse, inverse)
-    return Ridge(kernel, coef, means), Y - coef / diagonal[:, np.newaxis]
+    left_out = Y - coef / diagonal[:, np.newaxis]
+    for rows in groups:
+        columns = inverse[:, rows]
+        left_out[rows] = Y[rows] - solve(columns.T @ columns, coef[rows].astype(np.float32))
+    return Ridge(kernel, coef, means), left_out
 
 
 def landmark_ridge(
-    X: Any, Y: np.ndarray, penalty: float, landmarks: np.ndarray
+    X: Any, Y: np.ndarray, penalty: float, landmarks: np.ndarray, groups: Sequence[np.ndarray] = ()
 ) -> tuple[Ridge, np.ndarray]:
     """The same for Nyström's form of the kernel on the rows ``landmarks``, in two passes over X.
 
     With LLᵀ the landmarks' own kernel matrix, a row's features are φ = L⁻¹k(x), and ridge
     regression on them is linear. Leaving out row i divides its residual by 1 − hᵢ, where
     hᵢ = φᵢᵀ(ΦᵀΦ + λI)⁻¹φᵢ. With ΦᵀΦ + λI = MMᵀ, that is the squared length of M⁻¹L⁻¹k(xᵢ).
+    With these vectors as the rows of W, a group's residuals are multiplied by (I − WWᵀ)⁻¹.
     """
     kernel, matrix = Kernel.fit_transform(X[landmarks])
     to_features, means = _inverse_factor(matrix, JITTER), Y.mean(axis=0)
     blocks = list(gen_batches(len(Y), BLOCK))
 
-    def mapped(triangle: np.ndarray, block: slice) -> np.ndarray:
+    def mapped(triangle: np.ndarray, block: slice | np.ndarray) -> np.ndarray:
         similarities = kernel.transform(X[block])
         return blas.strmm(1, triangle, similarities, side=1, lower=1, trans_a=1, overwrite_b=1)
 
@@ -98,7 +110,28 @@ def landmark_ridge(
         leverages = np.einsum("ij,ij->i", whitened, whitened)[:, np.newaxis]
         residuals = Y[block] - means - whitened @ weights.astype(np.float32)
         left_out[block] = Y[block] - residuals / (1 - leverages)
+    for batch in _batches(groups):
+        whitened = mapped(to_whitened, np.concatenate(batch))
+        parts = np.split(whitened, np.cumsum([len(rows) for rows in batch])[:-1])
+        for rows, part in zip(batch, parts, strict=True):
+            left_out[rows] = Y[rows] - _group_residuals(part, Y[rows] - means, weights)
     return Ridge(kernel, to_whitened.T @ weights, means), left_out
+
+
+def _batches(groups: Sequence[np.ndarray]) -> Iterator[list[np.ndarray]]:
+    """Lists of whole groups, with about a block of rows in each."""
+    starts = np.cumsum([0, *map(len, groups)])[:-1]
+    for _, batch in groupby(zip(starts, groups, strict=True), lambda pair: pair[0] // BLOCK):
+        yield [rows for _, rows in batch]
+
+
+def _group_residuals(W: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(I − WWᵀ)⁻¹(targets − W·weights), by the smaller of two systems."""
+    W = W.astype(float)
+    residuals = targets - W @ weights
+    if len(W) <= W.shape[1]:
+        return solve(np.eye(len(W)) - W @ W.T, residuals)
+    return residuals + W @ solve(np.eye(W.shape[1]) - W.T @ W, W.T @ residuals)
 
 
 def _inverse_factor(matrix: np.ndarray, shift: float) -> np.ndarray:

@@ -1,7 +1,7 @@
 """LOOStack's second level: logistic models that turn regression scores into log-odds.
 
 Both are fitted to scores that were made without the row's own labels. Scores, labels and log-odds
-are all arrays of rows by labels.
+are all arrays of rows by labels. Pairs outside the mask ``known`` are left out of both fits.
 """
 
 from collections.abc import Sequence
@@ -10,15 +10,22 @@ import numpy as np
 from scipy.special import logit
 
 from sence_bench.solvers.offset_logistic import fit_offset_logistic
+from sence_bench.splitting import rows_where
 
 
-def rebalanced(left_out: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """Undo the change that leaving a row out makes to the labels' means.
+def rebalanced(
+    left_out: np.ndarray, Y: np.ndarray, groups: Sequence[np.ndarray] = ()
+) -> np.ndarray:
+    """Undo the change that leaving out a row, or one of ``groups``, makes to the labels' means.
 
     Without row i, a label's mean falls by (yᵢ − mean) / (n − 1), and its scores follow. Where the
     features say nothing, that is all the variation there is, and it would give yᵢ away.
     """
-    return left_out + (Y - Y.mean(axis=0)) / max(len(Y) - 1, 1)
+    excess = Y - Y.mean(axis=0)
+    falls = excess / max(len(Y) - 1, 1)
+    for rows in groups:
+        falls[rows] = excess[rows].sum(axis=0) / (len(Y) - len(rows))
+    return left_out + falls
 
 
 class SharedModel:
@@ -30,12 +37,14 @@ class SharedModel:
 
     penalty = 0.2
 
-    def fit(self, scores: Sequence[np.ndarray], Y: np.ndarray) -> "SharedModel":
-        self.shares = _shares(Y)
-        self.spreads = [np.sqrt(each.var(axis=0) + _sampling_variances(Y)) for each in scores]
+    def fit(self, scores: Sequence[np.ndarray], Y: np.ndarray, known: np.ndarray) -> "SharedModel":
+        self.shares = _shares(Y, known)
+        noise = _sampling_variances(Y, known)
+        self.spreads = [np.sqrt(each.var(axis=0) + noise) for each in scores]
         columns = np.broadcast_arrays(logit(self.shares), *self.features(scores).values())
-        design = np.reshape(columns, (len(columns), Y.size))
-        self.weights = fit_offset_logistic(design[1:], Y.ravel(), design[0], self.penalty)
+        pairs = rows_where(known.ravel())
+        design = np.reshape(columns, (len(columns), Y.size))[:, pairs]
+        self.weights = fit_offset_logistic(design[1:], Y.ravel()[pairs], design[0], self.penalty)
         return self
 
     def log_odds(self, scores: Sequence[np.ndarray]) -> np.ndarray:
@@ -66,20 +75,22 @@ class Corrections:
     penalty = 25.0
     n_components = 20
 
-    def fit(self, scores: np.ndarray, log_odds: np.ndarray, Y: np.ndarray) -> "Corrections":
+    def fit(
+        self, scores: np.ndarray, log_odds: np.ndarray, Y: np.ndarray, known: np.ndarray
+    ) -> "Corrections":
         self.centre = scores.mean(axis=0)
         _, lengths, axes = np.linalg.svd(np.linalg.qr(scores - self.centre, "r"), False)
         # One scale for all components, so that the weak ones, which are mostly noise, stay weak.
         variance = np.mean(lengths[: self.n_components] ** 2) / len(Y)
-        self.axes = axes[: self.n_components] / np.sqrt(variance + _sampling_variances(Y).mean())
+        noise = _sampling_variances(Y, known).mean()
+        self.axes = axes[: self.n_components] / np.sqrt(variance + noise)
         self.mean_log_odds, self.spreads = log_odds.mean(axis=0), np.sqrt(log_odds.var(axis=0) + 1)
         common, own = self._inputs(scores, log_odds)
-        self.weights = np.array(
-            [
-                fit_offset_logistic(np.vstack([column, common]), y, offset, self.penalty)
-                for column, y, offset in zip(own.T, Y.T, log_odds.T, strict=True)
-            ]
-        )
+        self.weights = np.empty((Y.shape[1], 1 + len(common)))
+        for label, rows in enumerate(map(rows_where, known.T)):
+            inputs = np.vstack([own[:, label], common])[:, rows]
+            y, offset = Y[rows, label], log_odds[rows, label]
+            self.weights[label] = fit_offset_logistic(inputs, y, offset, self.penalty)
         return self
 
     def corrected(self, scores: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
@@ -92,11 +103,12 @@ class Corrections:
         return common, (log_odds - self.mean_log_odds) / self.spreads
 
 
-def _shares(Y: np.ndarray) -> np.ndarray:
+def _shares(Y: np.ndarray, known: np.ndarray) -> np.ndarray:
     """Each label's share of the rows, kept away from 0 and 1."""
-    return (Y.sum(axis=0) + 0.5) / (len(Y) + 1)
+    return (Y.sum(axis=0) + 0.5) / (known.sum(axis=0) + 1)
 
 
-def _sampling_variances(Y: np.ndarray) -> np.ndarray:
-    """The variance of each share's estimate. Scores that vary less than this are not magnified."""
-    return _shares(Y) * (1 - _shares(Y)) / len(Y)
+def _sampling_variances(Y: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The variance of a share of all rows. Scores that vary less than this are not magnified."""
+    shares = _shares(Y, known)
+    return shares * (1 - shares) / len(Y)

@@ -5,13 +5,16 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.tree import ExtraTreeRegressor
 
 from sence_bench import LIFT, LinearSVM
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms import linear_svm
+from sence_bench.solvers.out_of_bag import extra_trees
 from sence_bench.solvers.svm import Problem
+from sence_bench.splitting import Splitter
 from tests.algorithms.configs import METHODS, build, constructor
 from tests.algorithms.toy import toy_problem
 
@@ -92,6 +95,21 @@ def test_lightgbm_stops_by_other_groups(monkeypatch):
     monkeypatch.setattr(lightgbm, "train", spy)
     model.fit(X, Y, groups=GROUPS)
     assert [np.intersect1d(*split).size for split in splits] == [0, 0, 0]
+
+
+def test_a_rows_score_comes_from_the_trees_that_saw_none_of_its_group(monkeypatch):
+    samples = []
+
+    def spy(tree, X, y, sample_weight, fit=ExtraTreeRegressor.fit):
+        samples.append(GROUPS[sample_weight > 0])
+        return fit(tree, X, y, sample_weight)
+
+    monkeypatch.setattr(ExtraTreeRegressor, "fit", spy)
+    forest, out_of_bag = extra_trees(X, Y, Splitter(60, GROUPS), n_trees=25, seed=0)
+    votes = np.array([tree.predict(X) for tree in forest.trees])
+    unseen = np.array([~np.isin(GROUPS, sample) for sample in samples])
+    assert_allclose(out_of_bag, votes.mean(axis=0, where=unseen[..., np.newaxis]))
+    assert_allclose(forest.predict(X), votes.mean(axis=0))
 
 
 @pytest.mark.slow

@@ -17,14 +17,15 @@ def refit(X, Y, train, queries, alpha):
     return model.predict(np.exp(-cdist(queries, X[train]) / width)) + means
 
 
-def test_the_penalty_has_the_least_error_when_each_row_is_really_left_out():
+@pytest.mark.parametrize("groups", [np.arange(30), np.arange(30) % 17], ids=["rows", "groups"])
+def test_the_penalty_has_the_least_error_when_each_row_is_really_left_out(groups):
     X, Y = toy_problem(30, 3)
     alphas, rows = [10, 0.3, 0.001], np.arange(30)
     errors = [
-        np.mean([(Y[i] - refit(X, Y, rows != i, X[[i]], alpha)) ** 2 for i in rows])
+        np.mean([(Y[i] - refit(X, Y, groups != groups[i], X[[i]], alpha)) ** 2 for i in rows])
         for alpha in alphas
     ]
-    model = KernelRidge(alphas).fit(X, Y)
+    model = KernelRidge(alphas).fit(X, Y, groups)
     assert_allclose(model.loo_errors_, errors)
     assert model.alpha_ == alphas[np.argmin(errors)]
 

@@ -96,11 +96,25 @@ def test_a_few_rows_that_recur_are_learnt_from_their_copies():
     assert_allclose(model.predict_proba(corners), either, atol=0.05)
 
 
-def test_doubling_every_row_keeps_the_ranking():
-    once, twice = (LOOStack().fit(np.tile(X, (n, 1)), np.tile(Y, (n, 1))) for n in (1, 2))
-    expected = roc_auc_score(TRUTH, once.decision_function(QUERIES))
-    doubled = roc_auc_score(TRUTH, twice.decision_function(QUERIES))
-    assert doubled == pytest.approx(expected, abs=0.01)
+def test_with_groups_and_unknown_labels_it_is_the_slow_twin():
+    rng = np.random.default_rng(0)
+    groups, known = rng.integers(25, size=70), rng.random((70, 4)) < 0.7
+    learner = reference.ridge(X[:70], reference.filled(Y[:70], known), X[70:90], 0.3, None, groups)
+    model = LOOStack().fit(X[:70], Y[:70], groups, known)
+    expected = reference.level_two([learner], Y[:70], groups, known)
+    assert_allclose(model.decision_function(X[70:90]), expected, atol=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", [LOOStack(), LOOStackForest(random_state=0)], ids=str)
+def test_a_groups_rows_do_not_give_each_others_labels_away(model):
+    rng, groups = np.random.default_rng(0), np.arange(300) % 100
+    near_copies, noise = X[groups] + 0.001 * X, (rng.random((100, 4)) < 0.5)[groups]
+
+    def confidence(groups):
+        return np.abs(model.fit(near_copies, noise, groups).predict_proba(QUERIES) - 0.5).mean()
+
+    assert confidence(groups) < confidence(None) / 2
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("few_trees")
 X, Y = toy_problem(120, 4, 3)
 KNOWN = np.random.default_rng(0).random(Y.shape) < 0.6
 ALONE = ["binary_relevance", "forest_per_label", "lift", "mlknn", "sence", "sence_g", "sence_k"]
-ABLE = [*ALONE, "lightgbm"]
+ABLE = [*ALONE, "lightgbm", "loo_stack", "loo_stack_forest"]
 
 
 def scores(name, labels, known, features=X):

@@ -16,8 +16,8 @@ def kernel(A, B, X, landmarks=None):
     return kernel(A, Z, Z) @ np.linalg.solve(among_landmarks, kernel(Z, B, Z))
 
 
-def ridge(X, Y, queries, penalty, landmarks=None):
-    """The scores of the training rows, each by a fit without it, and those of the queries."""
+def ridge(X, Y, queries, penalty, landmarks=None, groups=None):
+    """The scores of the training rows, each by a fit without its group, and the queries'."""
     K, means = kernel(X, X, X, landmarks), Y.mean(axis=0)
 
     def scores(similarities, rows):
@@ -25,7 +25,8 @@ def ridge(X, Y, queries, penalty, landmarks=None):
         return similarities[..., rows] @ np.linalg.solve(matrix, Y[rows] - means) + means
 
     rows = np.arange(len(X))
-    left_out = np.array([scores(K[row], rows[rows != row]) for row in rows])
+    groups = rows if groups is None else groups
+    left_out = np.array([scores(K[row], rows[groups != groups[row]]) for row in rows])
     return left_out, scores(kernel(queries, X, X, landmarks), rows)
 
 
@@ -44,13 +45,20 @@ def offset_logistic(inputs, y, offset, penalty):
     return model.coef_[0, :-1]
 
 
-def level_two(learners, Y):
+def filled(Y, known):
+    """The labels, with each one's mean where it is unknown."""
+    return np.where(known, Y, Y.mean(axis=0, where=known))
+
+
+def level_two(learners, Y, groups=None, known=None):
     """The queries' log-odds, from each learner's scores for the training rows and the queries."""
     n_samples, n_labels = Y.shape
-    others_means = np.array([np.delete(Y, row, axis=0).mean(axis=0) for row in range(n_samples)])
-    shift = Y.mean(axis=0) - others_means
+    groups = np.arange(n_samples) if groups is None else groups
+    known = np.ones(Y.shape, bool) if known is None else known
+    targets = filled(Y, known)
+    shift = targets.mean(axis=0) - [targets[groups != group].mean(axis=0) for group in groups]
     stacked = [np.vstack([left_out + shift, queries]) for left_out, queries in learners]
-    shares = (Y.sum(axis=0) + 0.5) / (n_samples + 1)
+    shares = (Y.sum(axis=0, where=known) + 0.5) / (known.sum(axis=0) + 1)
     noise, train = shares * (1 - shares) / n_samples, slice(n_samples)
 
     def pair(row, label):
@@ -62,14 +70,14 @@ def level_two(learners, Y):
         return features
 
     pairs = np.array([[pair(i, k) for k in range(n_labels)] for i in range(len(stacked[0]))])
-    priors = np.tile(logit(shares), n_samples)
-    weights = offset_logistic(np.vstack(pairs[train]), Y.ravel(), priors, 0.2)
+    priors = np.tile(logit(shares), (n_samples, 1))
+    weights = offset_logistic(pairs[train][known], Y[known], priors[known], 0.2)
     log_odds = logit(shares) + pairs @ weights
 
     components = PCA(min(20, n_labels)).fit(stacked[0][train]).transform(stacked[0])
     components /= (components[train].var(axis=0).mean() + noise.mean()) ** 0.5
-    for own, y in zip(log_odds.T, Y.T, strict=True):
+    for own, y, rows in zip(log_odds.T, Y.T, known.T, strict=True):
         standardised = (own - own[train].mean()) / (own[train].var() + 1) ** 0.5
         inputs = np.column_stack([np.ones(len(own)), standardised, components])
-        own += inputs @ offset_logistic(inputs[train], y, own[train], 25)
+        own += inputs @ offset_logistic(inputs[train][rows], y[rows], own[train][rows], 25)
     return log_odds[n_samples:]

@@ -5,6 +5,7 @@ from scipy import sparse
 
 from sence_bench.solvers import leave_one_out
 from sence_bench.solvers.leave_one_out import exact_ridge, landmark_ridge
+from sence_bench.splitting import Splitter
 from tests.algorithms.toy import toy_problem
 from tests.reference import loo_stack as reference
 
@@ -36,6 +37,21 @@ def test_the_scores_are_those_of_really_leaving_each_row_out(
     expected = reference.ridge(features, Y, queries, 0.3, landmarks)
     assert_allclose(left_out, expected[0], atol=1e-4)
     assert_allclose(model.predict(container(queries)), expected[1], atol=1e-4)
+
+
+@pytest.mark.parametrize("landmarks", [None, LANDMARKS], ids=["exact", "landmarks"])
+@pytest.mark.parametrize("case", ["plain", "copies"])
+def test_the_scores_are_those_of_really_leaving_each_group_out(case, landmarks, monkeypatch):
+    monkeypatch.setattr(leave_one_out, "BLOCK", 16)
+    # Single rows, small groups, and one that is larger than a block and than the landmarks.
+    groups = np.random.default_rng(0).permutation(np.repeat(range(20), [35, *[3] * 13, *[1] * 6]))
+    features, members = FEATURES[case](X), Splitter(80, groups).larger_groups
+    if landmarks is None:
+        _, left_out = exact_ridge(features, Y, 0.3, members)
+    else:
+        _, left_out = landmark_ridge(features, Y, 0.3, landmarks, members)
+    expected, _ = reference.ridge(features, Y, QUERIES, 0.3, landmarks, groups)
+    assert_allclose(left_out, expected, atol=1e-4)
 
 
 def test_many_copies_of_two_rows_can_be_factorised_and_get_their_means():
