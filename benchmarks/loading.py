@@ -1,4 +1,4 @@
-"""Time and peak memory of load_dataset as a file grows to 100,000 rows and 300 features.
+"""Time and peak memory of load_dataset as a file grows to 100,000 rows, and as text is encoded.
 
 Both are linear in the file's size if the columns "per row" stay level. A CSV file's time is also
 compared with that of pandas' read_csv, which only parses it.
@@ -21,6 +21,7 @@ from benchmarks.measuring import Cost, memory_rises, print_row
 from sence_bench.data.loading import load_dataset
 
 ROWS = (25_000, 50_000, 100_000)
+TEXT_ROWS = (5_000, 15_000, 50_000)
 N_FEATURES, N_LABELS, BLOCK = 300, 10, 1000
 FILES = ("dense.arff", "dense.csv", "dense.mat", "sparse.arff", "sparse.svm")
 
@@ -106,18 +107,38 @@ def against_read_csv() -> None:
         print_row(title, f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.1f}")
 
 
+def measure_text(n_rows: int) -> Cost:
+    """Texts of 15 words, drawn by Zipf's law from 30,000 random ones."""
+    importlib.import_module("sence_bench.data.reading")
+    random = np.random.default_rng(0)
+    letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
+    words = np.array(["".join(random.choice(letters, 2 + n % 8)) for n in range(30_000)])
+    shares = 1 / np.arange(1, len(words) + 1)
+    texts = map(" ".join, random.choice(words, (n_rows, 15), p=shares / shares.sum()))
+    table = pd.DataFrame({"text": list(texts), "y": random.integers(2, size=n_rows)})
+    with memory_rises() as rises:
+        started = time.process_time()
+        load_dataset(table, "y")
+        return Cost(time.process_time() - started, max(rises))
+
+
+def print_cost(name: str, n_rows: int, function: Callable[..., Cost], argument: object) -> None:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        cost = pool.submit(function, argument).result()
+    seconds, mebibytes = cost.seconds / n_rows, cost.mebibytes / n_rows
+    print_row(name, f"{n_rows:,}", cost, f"{1e6 * seconds:.0f}", f"{1024 * mebibytes:.1f}")
+
+
 def loading() -> None:
     """Reading files of up to 100,000 rows and 300 features"""
     against_read_csv()
     print()
     print_row("File", "Rows", "Cost", "µs per row", "KiB per row", header=True)
-    context = multiprocessing.get_context("spawn")
     for name in FILES:
         for n_rows in ROWS:
             with tempfile.TemporaryDirectory() as directory:
                 path = Path(directory, name)
                 write(path, n_rows)
-                with ProcessPoolExecutor(1, context) as pool:
-                    cost = pool.submit(measure, path).result()
-            seconds, mebibytes = cost.seconds / n_rows, cost.mebibytes / n_rows
-            print_row(name, f"{n_rows:,}", cost, f"{1e6 * seconds:.0f}", f"{1024 * mebibytes:.1f}")
+                print_cost(name, n_rows, measure, path)
+    for n_rows in TEXT_ROWS:
+        print_cost("text, by TF-IDF", n_rows, measure_text, n_rows)

@@ -7,6 +7,11 @@ credit: ""
 path: null
 labels: null # 6: the first six columns; -6: the last six; [a,b]: by name; or a file
 tag_separator: null # between the tags of one cell, if not | ; or ,
+tag_names: [] # the names of tags that are written as 0, 1, 2 and so on
+negative: [] # in the label columns, the values that mean no; all others then mean yes
+blanks: null # negative: a blank label means no; unknown: it is unknown, even if no row says no
+text: [] # columns of text, besides those that plainly are
+embed: null # a sentence-transformers model, by name or folder; its embeddings are added
 test_path: null # train on path and test on this, instead of cross-validating
 test_labels: null # the labels of test_path, if labels is a file that holds them
 given_split: false # likewise for a MATLAB file that holds both parts

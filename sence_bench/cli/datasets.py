@@ -50,6 +50,11 @@ def _parser() -> argparse.ArgumentParser:
     add("dataset", nargs="?", metavar="NAME|FILE", help="a data set, or a file; see docs/data.md")
     add("--labels", help="6: the first six columns; -6: the last six; a,b: names; or a file")
     add("--tag-separator", metavar="TEXT", help="between the tags of one cell, such as space")
+    add("--tag-names", metavar="NAMES", help="of tags that are written as 0, 1, 2 and so on")
+    add("--negative", metavar="VALUES", help="the labels' values that mean no")
+    add("--blanks", choices=("negative", "unknown"), help="what a blank label means")
+    add("--text", metavar="NAMES", help="columns of text")
+    add("--embed", metavar="MODEL", help="a model that adds sentence embeddings of the text")
     add("--test-path", metavar="FILE", help="the test file of a given split")
     add("--test-labels", metavar="FILE", help="its labels, if they lie in a file of their own")
     add("--drop", metavar="NAMES", help="columns to leave out, separated by commas")
@@ -84,10 +89,11 @@ def _describe(console: Console, target: str, options: dict[str, Any]) -> None:
     console.print(_statistics(dataset, config["standing"]))
     counts = dataset.Y.sum(axis=0)
     rarest = counts.argsort(kind="stable")[:_N_RAREST]
+    is_whole = True if dataset.known is None else dataset.known.all(axis=1)
     lines = {
         "Input": dataset.reading,
         "Rarest labels": ", ".join(f"{dataset.label_names[j]!r} ({counts[j]})" for j in rarest),
-        "Rows with no label": str((~dataset.Y.any(axis=1)).sum()),
+        "Rows with no label": str((is_whole & ~dataset.Y.any(axis=1)).sum()),
         "Groups": dataset.groups is not None and len(set(dataset.groups)),
         "Given split": dataset.n_train
         and f"{dataset.n_train} rows train, {len(dataset.Y) - dataset.n_train} test",

@@ -58,6 +58,11 @@ def as_texts(column: pd.Series, missing: str | None = "") -> np.ndarray:
     return np.array([*texts, missing], dtype=object)[codes]
 
 
+def as_text_column(column: pd.Series) -> pd.Series:
+    """Plain strings, as any vectorizer takes them. A gap is an empty text."""
+    return pd.Series(as_texts(column), dtype=object)
+
+
 def as_numbers(codes: np.ndarray, texts: list[str], decimal_comma: bool) -> pd.Series:
     """A numeric column, with NaN for every text that is not a number."""
     numbers = [number_or_nan(text, decimal_comma) for text in texts]

@@ -21,7 +21,9 @@ def checked(dataset: Dataset) -> Dataset:
     """
     dataset = _with_valid_arrays(dataset)
     hashes = hash_rows(dataset.X)
-    dataset = replace(dataset, groups=_valid_groups(dataset, hashes))
+    groups, known = _valid_groups(dataset, hashes), _valid_known(dataset, hashes)
+    Y = dataset.Y if known is None else dataset.Y * known
+    dataset = replace(dataset, Y=Y, groups=groups, known=known)
     plain = replace(dataset, table=None, encoder=None)
     if dataset.encoder is not None:
         edited = replace(plain, encoder=replace(encoder_of(plain), is_edited=True))
@@ -30,8 +32,10 @@ def checked(dataset: Dataset) -> Dataset:
 
 
 def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
-    """The data set with a record of its present rows."""
-    return replace(dataset, loaded=deepcopy(Loaded(hashes, dataset.groups)))
+    """The data set with a record of its present rows, and no mask if every label is known."""
+    known = None if dataset.known is None or dataset.known.all() else dataset.known
+    loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names))
+    return replace(dataset, known=known, loaded=loaded)
 
 
 def check_groups_apart(dataset: Dataset) -> None:
@@ -78,6 +82,19 @@ def _valid_groups(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
     return groups
 
 
+def _valid_known(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
+    if dataset.known is None:
+        return None
+    known, loaded = np.asarray(dataset.known), dataset.loaded
+    if loaded and loaded.known is not None and np.array_equal(known, loaded.known):
+        if set(dataset.label_names) <= set(loaded.label_names):
+            known = known[:, [loaded.label_names.index(name) for name in dataset.label_names]]
+        known = _following_rows(dataset, "known", known, hashes)
+    if known.shape != dataset.Y.shape or not np.isin(known, (0, 1)).all():
+        raise InputError(f"{dataset.name}: known must be true or false for each value of Y")
+    return known.astype(bool)
+
+
 def _following_rows(
     dataset: Dataset, field: str, values: np.ndarray, hashes: np.ndarray
 ) -> np.ndarray:
@@ -121,7 +138,7 @@ def _with_valid_arrays(dataset: Dataset) -> Dataset:
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: {str(error).splitlines()[0]}") from error
     if not np.isin(Y, (0, 1)).all():
-        raise InputError(f"{name}: Y must hold only 0 and 1")
+        raise InputError(f"{name}: Y must hold only 0 and 1; known marks unknown labels")
     features = [str(feature) for feature in dataset.feature_names]
     labels = [str(label) for label in dataset.label_names]
     if X.shape != (len(Y), len(features)) or Y.shape[1] != len(labels):

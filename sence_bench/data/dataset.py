@@ -1,5 +1,6 @@
 """A multi-label data set, whatever file it came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +24,8 @@ class Loaded(NamedTuple):
 
     hashes: np.ndarray  # of each row of X
     groups: np.ndarray | None = None
+    known: np.ndarray | None = None
+    label_names: Sequence[str] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,7 +35,7 @@ class Dataset:
     Attributes
     ----------
     X : float64 array or CSR matrix, rows by features
-        Unscaled, with NaN where a value is missing. It is sparse if the file is.
+        Unscaled, with NaN where a value is missing. It is sparse if the file is, and for text.
     Y : integer array of 0 and 1, rows by labels
     notes : tuple of str
         What was left out, is missing or was overridden.
@@ -47,6 +50,8 @@ class Dataset:
         encoder again on its training rows. None if encoding learns nothing from the rows.
     groups : integer array or None
         Each row's group. The rows of a group are never on both sides of a split.
+    known : boolean array like Y, or None
+        False where a label is unknown; Y is 0 there. None if every label is known.
     catalogue_name : str
         The name in the catalogue, if `load_dataset` took the set from there.
     """
@@ -62,6 +67,7 @@ class Dataset:
     reading: str = ""
     table: "pd.DataFrame | None" = None
     groups: np.ndarray | None = None
+    known: np.ndarray | None = None
     catalogue_name: str = ""
     loaded: Loaded | None = None
 
@@ -73,10 +79,17 @@ class Dataset:
 
 
 def table_2(dataset: Dataset) -> dict[str, float]:
-    """The statistics of the SENCE paper's Table II. Cardinality is the labels per row."""
-    n_rows, n_labels = dataset.Y.shape
-    cardinality = float(dataset.Y.sum() / n_rows)
-    n_label_sets = len({row.tobytes() for row in np.packbits(dataset.Y, axis=1)})
+    """The statistics of the SENCE paper's Table II. Cardinality is the labels per row.
+
+    A label's frequency is that among its known rows, and only wholly known rows have a label set.
+    """
+    Y, known = dataset.Y, dataset.known
+    n_rows, n_labels = Y.shape
+    cardinality, whole = float(Y.sum() / n_rows), Y
+    if known is not None:
+        cardinality = float((Y.sum(axis=0) / known.sum(axis=0).clip(1)).sum())
+        whole = Y[known.all(axis=1)]
+    n_label_sets = len({row.tobytes() for row in np.packbits(whole, axis=1)})
     return {
         "rows": n_rows,
         "features": dataset.X.shape[1],
@@ -84,5 +97,5 @@ def table_2(dataset: Dataset) -> dict[str, float]:
         "cardinality": cardinality,
         "density": cardinality / n_labels,
         "label_sets": n_label_sets,
-        "label_set_share": n_label_sets / n_rows,
+        "label_set_share": n_label_sets / max(len(whole), 1),
     }

@@ -21,6 +21,7 @@ from sence_bench.data.limits import check_shape
 from sence_bench.data.new_rows import matched, open_rows, unseen_notes
 from sence_bench.data.nominal import Categories, ListEncoder, NominalEncoder
 from sence_bench.data.readers.source import ReadOptions, Source
+from sence_bench.data.text import EmbeddingEncoder, TfidfEncoder
 from sence_bench.data.words import quoted
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
@@ -70,6 +71,8 @@ class Encoder:
     learned: list[str] = field(default_factory=list)  # nominal features whose values the rows give
     nominal: str = "one_hot"
     lists: dict[str, str | None] = field(default_factory=dict)  # each with its items' separator
+    text: list[str] = field(default_factory=list)
+    embed: str | None = None  # the model that embeds the text
     is_edited: bool = False  # X was changed after loading, so only matrices like it can be taken
     transformer: ColumnTransformer | None = None  # None if every feature is a number
 
@@ -88,7 +91,7 @@ class Encoder:
 
     @property
     def non_numeric(self) -> list[str]:
-        return [*self.categories, *self.learned, *self.lists]
+        return [*self.categories, *self.learned, *self.lists, *self.text]
 
     @cached_property
     def numeric(self) -> list[str]:
@@ -113,13 +116,16 @@ class Encoder:
 
     def encoded_names(self) -> list[str]:
         """The names of the columns that `encode` gives."""
-        names = self._encoded_columns()[0]
-        return [names[index] for index in self._order()]
+        return self._columns["name"].tolist()
+
+    def column_kinds(self) -> np.ndarray:
+        """For each column that `encode` gives: table, tfidf or embedding."""
+        return self._columns["kind"].to_numpy(str)
 
     def pooling_notes(self) -> list[str]:
         return [
             f"{name!r} has many values: {len(categories.names) - 1:,} frequent ones get a column "
-            "each, and the others share one"
+            "each, and the others share one; if it is text, name it in dataset.text"
             for name, categories in self.fitted_categories.items()
             if categories.is_pooled
         ]
@@ -135,7 +141,7 @@ class Encoder:
         return self._encoded(source.numbers(self.numeric), source.frame(self.non_numeric))
 
     def table_of(self, source: Source) -> pd.DataFrame:
-        """The features of a source whose features are typed: the numbers, then the categories."""
+        """The features of a source whose features are typed: the numbers, then the others."""
         numbers = _as_matrix(source.numbers(self.numeric), is_sparse=False)
         table = pd.DataFrame(numbers, columns=self.numeric, copy=False)
         return pd.concat([table, source.frame(self.non_numeric)], axis=1)
@@ -175,14 +181,14 @@ class Encoder:
         X = self.projection.apply(X) if self.projection else X
         return NewRows(X, pd.DataFrame(identifiers, index=index, dtype=object), notes)
 
-    def as_table(self, rows: Any) -> pd.DataFrame | None:
+    def as_table(self, rows: Any, **options: Any) -> pd.DataFrame | None:
         """New rows as rows of `Dataset.table`, to which an encoder can be fitted.
 
         None if encoding learns nothing from rows, or if these are a matrix and so encoded already.
         """
         if not self.learns or self.projection:
             return None
-        source = open_rows(self, rows, self.options)
+        source = open_rows(self, rows, replace(self.options, **options))
         if source.is_bare:
             return None
         source, _ = matched(self, source)
@@ -197,6 +203,8 @@ class Encoder:
         kinds = [
             ("nominal", nominal, [*self.categories, *self.learned]),
             ("lists", ListEncoder(self.lists), list(self.lists)),
+            ("tfidf", TfidfEncoder(), self.text),
+            ("embedding", EmbeddingEncoder(self.embed or ""), self.text if self.embed else []),
         ]
         transformer = ColumnTransformer([kind for kind in kinds if kind[2]], sparse_threshold=1)
         with config_context(transform_output="default"):
@@ -206,28 +214,31 @@ class Encoder:
     def _encoded(self, numbers: Any, table: pd.DataFrame) -> Matrix:
         if self.transformer is None:
             return _as_matrix(numbers, self.is_sparse)
+        if not len(table):  # which scikit-learn refuses
+            return _as_matrix(np.empty((0, len(self._columns))), self.is_sparse)
         with config_context(transform_output="default"):
             return self._joined(numbers, self.transformer.transform(table))
 
     def _steps(self) -> dict[str, Any]:
         return {} if self.transformer is None else self.transformer.named_transformers_
 
-    def _encoded_columns(self) -> tuple[list[str], list[str]]:
-        """The name and the source's column of each number, then of the transformer's columns."""
-        names, origins = list(self.numeric), list(self.numeric)
-        for step in self._steps().values():
-            for origin, own in step.names_.items():
-                names += own
-                origins += [origin] * len(own)
-        return names, origins
+    @cached_property
+    def _columns(self) -> pd.DataFrame:
+        """A row for each column of X. The index is its place in `_joined`'s arguments."""
+        columns = [(name, name, "table") for name in self.numeric]
+        for title, step in self._steps().items():
+            kind = title if title in ("tfidf", "embedding") else "table"
+            for origin, names in step.names_.items():
+                columns += [(name, origin, kind) for name in names]
+        found = pd.DataFrame(columns, columns=["name", "origin", "kind"], dtype=object)
+        return found.sort_values("origin", key=pd.Index(self.features).get_indexer, kind="stable")
 
-    def _order(self) -> np.ndarray:
-        origins = self._encoded_columns()[1]
-        return np.argsort(pd.Index(self.features).get_indexer(origins), kind="stable")
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_columns"}
 
     def _joined(self, numbers: Any, encoded: Any) -> Matrix:
         """The numbers and the transformer's columns, in the order of the source's columns."""
-        order = self._order()
+        order = self._columns.index.to_numpy()
         if self.is_sparse:
             X = sparse.hstack([sparse.csr_matrix(part) for part in (numbers, encoded)], "csr")
             return _as_matrix(X[:, order], is_sparse=True)

@@ -9,7 +9,14 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_categories, as_numbers, distinct, is_declared, is_numeric
+from sence_bench.data.cells import (
+    as_categories,
+    as_numbers,
+    as_text_column,
+    distinct,
+    is_declared,
+    is_numeric,
+)
 from sence_bench.data.encoder import Encoder
 from sence_bench.data.identifiers import is_identifier, possible_counters
 from sence_bench.data.labels import find_columns
@@ -25,9 +32,11 @@ from sence_bench.data.words import (
     respelling_notes,
 )
 
-_KINDS = ("number", "declared", "nominal", "list")
+_KINDS = ("number", "declared", "nominal", "list", "text")
 _MOST_DENSE_VALUES = 200  # with more one-hot columns than this, X is sparse
-_FREE_TEXT = "free text"
+_MOLECULES = re.compile(r"(.*[\W_])?smiles", re.IGNORECASE)  # the usual name of such a column
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces, and short words.
+_WORD_BREAK = re.compile(r"\s+|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]{3}")
 _STRUCTURE = re.compile(r"\[\s*([\[{]|null|-?\d+\.\d*([,\s].*)?\]$)|\{[\"'][^:]*:", re.DOTALL)
 _WEB_ADDRESS = re.compile(r"([a-z]+://|www\.)\S*", re.IGNORECASE)
 _DATE_OR_TIME = re.compile(
@@ -59,26 +68,32 @@ def choose_features(
     The encoder has seen no rows yet.
     """
     others, kept = {*labels, *dropped}, find_columns(source, recipe.keep, "keep")
-    counters = possible_counters(source)
+    text, counters = find_columns(source, recipe.text, "text"), possible_counters(source)
     columns = {
-        name: _examine(source, name, name in kept, name in counters)
+        name: _Column("text")
+        if name in text
+        else _examine(source, name, name in kept, name in counters)
         for name in source.names
         if name not in others
     }
     features = {name: column for name, column in columns.items() if column.kind in _KINDS}
     left_out = {name: column.kind for name, column in columns.items() if name not in features}
-    for name in kept:
+    for name in kept | text:
         if name not in features:
             reason = left_out.get(name, "it is a label, dropped or the groups")
-            raise InputError(f"{source.path}: {name!r} cannot be kept as a feature: {reason}")
+            raise InputError(f"{source.path}: {name!r} cannot be a feature: {reason}")
     notes = [f"left out {quoted([name])}: {reason}" for name, reason in left_out.items()]
     if not features:
-        if _FREE_TEXT in left_out.values():
-            notes.append("turn text into numbers first, by TF-IDF for instance")
+        notes.append("dataset.text names columns of text, and dataset.keep other features")
         raise InputError("; ".join([f"{source.path}: no column is left to be a feature", *notes]))
     notes += [note for column in features.values() for note in column.notes]
     typed = {name: column.cells for name, column in features.items() if column.cells is not None}
-    source = source.with_columns(typed)
+    texts = [name for name, column in features.items() if column.kind == "text"]
+    if recipe.embed and not texts:
+        raise InputError(f"{source.path}: dataset.embed needs a column of text; give dataset.text")
+    source = source.with_columns(
+        typed | {name: as_text_column(source.column(name)) for name in texts}
+    )
 
     identifiers = {*dropped} - {*labels}
     for name, reason in left_out.items():
@@ -92,6 +107,8 @@ def choose_features(
         is_named=source.is_named,
         options=options,
         nominal=recipe.nominal,
+        text=texts,
+        embed=recipe.embed,
         **_encodings(source, features, recipe.nominal),
     )
     return source, encoder, notes
@@ -102,7 +119,7 @@ def _encodings(source: Source, features: dict[str, _Column], nominal: str) -> di
     is_sparse = sparse.issparse(source.matrix)
     declared, learned, lists, width = {}, [], {}, 0
     for name, column in features.items():
-        if column.kind == "number":
+        if column.kind in ("number", "text"):
             continue
         values = source.column(name).cat.categories.tolist()
         is_one_hot = nominal == "one_hot" and len(values) > 2
@@ -116,12 +133,15 @@ def _encodings(source: Source, features: dict[str, _Column], nominal: str) -> di
             learned.append(name)
         if is_one_hot or name in lists:
             width += len(values)
-    is_sparse = is_sparse or width > _MOST_DENSE_VALUES
+    has_text = any(column.kind == "text" for column in features.values())
+    is_sparse = is_sparse or has_text or width > _MOST_DENSE_VALUES
     return {"is_sparse": is_sparse, "categories": declared, "learned": learned, "lists": lists}
 
 
 def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Column:
     reason = source.left_out.get(name)
+    if reason == "a string attribute" and _is_prose(_typed(source, source.column(name))):
+        return _Column("text")
     if reason and not (is_kept and reason == ROW_IDENTIFIER):
         return _Column(reason)
     is_named_so = not is_kept and IDENTIFIER_NAME.fullmatch(name) is not None
@@ -136,7 +156,7 @@ def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Colu
     is_words = not (is_numeric(column.dtype) or is_categorical)
     notes = []
     if is_words and not is_named_so:
-        found = _special_words(column)
+        found = _Column("text") if _MOLECULES.fullmatch(name) else _special_words(column)
         if found is not None:
             return found
         notes = _check_numbers_among_words(source, name, column)
@@ -169,10 +189,15 @@ def _special_words(column: pd.Series) -> _Column | None:
     for separator in "|;,":
         if _are_lists(sample, separator):
             return _Column("list", column, separator=separator)
+    return _Column("text") if _is_prose(column) else None
+
+
+def _is_prose(column: pd.Series) -> bool:
+    """Whether the values are of over three words, and too many to be a questionnaire's answers."""
+    values = column.cat.categories.tolist()
     is_varied = len(values) > min(MANY_VALUES, max(column.count() / 2, 2))
-    if is_varied and "".join(sample).count(" ") > 2 * len(sample):
-        return _Column(_FREE_TEXT)
-    return None
+    sample = values[:: len(values) // 1000 + 1]
+    return is_varied and sum(len(_WORD_BREAK.findall(text)) for text in sample) > 2 * len(sample)
 
 
 def _mostly(findings: Iterable[Any]) -> bool:
@@ -219,7 +244,7 @@ def _check_numbers_among_words(source: Source, name: str, column: pd.Series) -> 
     counts = column.value_counts()
     plain = [text for text in words if text not in numeric]
     if len(plain) > len(numeric) and counts[plain].sum() > counts[list(numeric)].sum():
-        return [f"read {quoted([name])} as text, though it has some numbers"]
+        return [f"read {quoted([name])} as categories, though it has some numbers"]
     text = dressed or words[0]
     raise InputError(
         f"{source.where(int((column == text).argmax()))}: {quoted([text])} is not a plain number, "

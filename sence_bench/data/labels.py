@@ -1,13 +1,15 @@
 """The labels: which columns or which second file they are, and their values as 0 and 1."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import as_texts, distinct, is_declared, look_up
@@ -15,15 +17,17 @@ from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.formats import read_labels
 from sence_bench.data.readers.source import ReadOptions, Source, join
 from sence_bench.data.recipe import LabelChoice, Recipe
-from sence_bench.data.tags import holds_tags, tag_labels
-from sence_bench.data.words import MISSING, find_name, number_or_nan, quoted, truth
-
-
-class Labels(NamedTuple):
-    Y: np.ndarray
-    names: list[str]
-    origin: str  # where they were found, in words
-    notes: list[str]
+from sence_bench.data.tags import Labels, blanks_error, holds_tags, tag_labels
+from sence_bench.data.words import (
+    MISSING,
+    find_name,
+    number_or_nan,
+    quoted,
+    sort_key,
+    spelling_key,
+    truth,
+    usual_spellings,
+)
 
 
 def label_matrix(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labels:
@@ -36,65 +40,115 @@ def label_matrix(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labe
     kept = {column: name for column, name in chosen.items() if column not in dropped}
     if not kept:
         raise InputError(f"{source.path}: drop and drop_labels leave no label")
-    labels = _labels_in(source, kept, recipe.tag_separator)
+    labels = _labels_in(source, kept, recipe)
     if dropped:
         labels.notes.append(
             f"dropped {len(dropped)} of {len(chosen)} labels: {quoted(sorted(dropped), 10)}"
         )
-    return labels
+    known = np.broadcast_to(labels.known | (recipe.blanks == "negative"), labels.Y.shape).copy()
+    if n_unknown := np.count_nonzero(~known):
+        labels.notes.append(
+            f"unknown labels: {n_unknown:,} of {known.size:,}; no metric counts them"
+        )
+    return labels._replace(known=known)
 
 
-def _labels_in(source: Source, chosen: dict[str, str], tag_separator: str | None) -> Labels:
-    if len(chosen) == 1:
+def _labels_in(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labels:
+    if len(chosen) == 1 and not recipe.negative:
         (name,) = chosen
         _, texts = distinct(source.column(name))
-        if tag_separator or holds_tags([text for text in texts if np.isnan(_meaning(text))]):
-            return Labels(*tag_labels(source, name, tag_separator))
-    elif tag_separator:
+        words = [text for text in texts if np.isnan(_meaning(text))]
+        if recipe.tag_separator or recipe.tag_names or holds_tags(words):
+            return tag_labels(source, name, recipe)
+    elif recipe.tag_separator or recipe.tag_names:
         raise InputError(
-            f"{source.path}: tag_separator needs one column of tags, but there are {len(chosen)} "
-            "columns of labels"
+            f"{source.path}: tag_separator and tag_names need one column of tags, and no "
+            f"dataset.negative; the labels are in {quoted(chosen)}"
         )
+    if recipe.negative:
+        values = {_key(text) for name in chosen for text in distinct(source.column(name))[1]}
+        if absent := [value for value in recipe.negative if _key(value) not in values]:
+            raise InputError(f"{source.path}: no label column has the negative {quoted(absent)}")
     check_shape(source.path, source.n_rows, len(chosen), dense=True)
-    columns = [_relevance(source, name, is_alone=len(chosen) == 1) for name in chosen]
+    names, relevant, known = [], [], []
+    for column, name in chosen.items():
+        found, is_gap = _column_labels(source, column, recipe, is_alone=len(chosen) == 1)
+        if is_gap.any() and not recipe.blanks and any((y | is_gap).all() for y in found.values()):
+            raise blanks_error(source, column, is_gap)
+        names += [f"{name}={value}" if value else name for value in found]
+        relevant += found.values()
+        known += [~is_gap] * len(found)
     origin = "the columns" if len(chosen) > 1 else "the column"
-    return Labels(np.array(columns).T.astype(int, order="C"), list(chosen.values()), origin, [])
+    return Labels(np.array(relevant).T.astype(int, order="C"), names, origin, [], np.array(known).T)
 
 
 def _meaning(text: str) -> float:
     return truth(text.replace(",", ".").replace("−", "-"))
 
 
-def _relevance(source: Source, name: str, is_alone: bool) -> np.ndarray:
+def _key(text: str) -> float | str:
+    """What the spellings of a label's value share."""
+    number = number_or_nan(text)
+    return spelling_key(text) if np.isnan(number) else number
+
+
+def _column_labels(
+    source: Source, name: str, recipe: Recipe, is_alone: bool
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The rows that have each value, or under "" those that say yes; and the rows with a gap."""
     column = source.column(name)
-    if column.dtype in (int, float):  # the usual 0 and 1 need no look at their spelling
+    if column.dtype in (int, float) and not recipe.negative:  # 0 and 1 need no look at spelling
         cells = column.to_numpy()
-        is_relevant = cells == 1
-        if (is_relevant | (cells == 0)).all():
-            return is_relevant
+        if ((cells == 1) | (cells == 0)).all():
+            return {"": cells == 1}, np.zeros(len(cells), bool)
     codes, texts = distinct(column)
-    gaps = {""} if is_declared(column) else MISSING
-    is_missing = look_up([text.lower() in gaps for text in texts], codes, missing=True)
-    if is_missing.any():
-        raise InputError(
-            f"{source.where(int(is_missing.argmax()))}: the label {name!r} is missing, in "
-            f"{is_missing.sum():,} of {len(codes):,} rows; every label must be known"
-        )
-    meanings = look_up([_meaning(text) for text in texts], codes, missing=np.nan)
-    is_wrong = np.isnan(meanings)
-    if not is_wrong.any() and (meanings == 0).any():
-        is_wrong = meanings == -1  # beside 0, it may well mean "unknown"
-    if not is_wrong.any():
-        return meanings == 1
-    found = [texts[code] for code in np.unique(codes)]
-    cause = "more than two values" if len(found) > 2 else "values that are not yes or no"
-    message = (
-        f"{source.where(int(is_wrong.argmax()))}: the label {name!r} has {cause} "
-        f"({quoted(found)}); a label must be 0/1, -1/1, no/yes or false/true"
+    negative = set(map(_key, recipe.negative))
+    gaps = {""} if is_declared(column) else MISSING - negative
+    is_gap = look_up([text.lower() in gaps for text in texts], codes, missing=True)
+    counts = np.bincount(codes[~is_gap], minlength=len(texts))
+    values = {text: count for text, count in zip(texts, counts, strict=True) if count}
+    meanings = {text: _meaning(text) for text in values}
+
+    def rows_of(wanted: Collection[str]) -> np.ndarray:
+        return look_up([text in wanted for text in texts], codes, missing=False)
+
+    # Beside 0, -1 may well mean "unknown".
+    is_yes_no = {*meanings.values()} <= {0, 1} or {*meanings.values()} <= {-1, 1}
+    if negative and (not is_yes_no or negative & set(map(_key, values))):
+        return {"": rows_of({text for text in values if _key(text) not in negative})}, is_gap
+    if is_yes_no:
+        return {"": rows_of({text for text in values if meanings[text] == 1})}, is_gap
+    is_mark = len(set(map(str.casefold, values))) == 1 and is_gap.any()
+    if is_mark and np.isnan(number_or_nan(min(values))):  # such as x, beside blanks
+        return {"": ~is_gap}, is_gap
+    if fault := _why_not_words(values, is_alone):
+        is_odd = rows_of({text for text in values if meanings[text] not in (0, 1)})
+        where = source.where(int(is_odd.argmax()))
+        raise InputError(f"{where}: the label {name!r} has the values {quoted(values)}; {fault}")
+    spellings = usual_spellings(values)
+    usual = sorted(set(spellings.values()), key=sort_key)
+    check_shape(source.path, len(codes), len(usual), dense=True)
+    positions = look_up(
+        pd.Index(usual).get_indexer([spellings.get(text) for text in texts]), codes, -1
     )
-    if is_alone:
-        message += "; if these are tags, give dataset.tag_separator, such as space or '|'"
-    raise InputError(message)
+    return {value: positions == position for position, value in enumerate(usual)}, is_gap
+
+
+def _why_not_words(counts: dict[str, int], is_alone: bool) -> str:
+    """Why these values do not each give a label, if they do not."""
+    meanings = {text: _meaning(text) for text in counts}
+    others = [text for text in counts if np.isnan(meanings[text])]
+    is_mostly_yes_no = 2 * sum(counts[text] for text in others) < sum(counts.values())
+    has_yes_and_no = {1, 0} <= {*meanings.values()} and (len(others) < 2 or is_mostly_yes_no)
+    if has_yes_and_no or len(counts) < 2 or not np.isnan([*map(number_or_nan, counts)]).all():
+        return "write 0/1, -1/1, no/yes or false/true, or say in dataset.negative which mean no"
+    # In "oak elm" beside "oak", a word recurs.
+    words = Counter(word for text in counts for word in set(re.split(r"[\s/+]+", text)))
+    if (is_alone and max(words.values()) > 1) or any(re.search(r"[|;[]", text) for text in counts):
+        return "if this one column holds tags, give dataset.tag_separator, such as space or '|'"
+    if len(counts) > max(10, sum(counts.values()) / 2):
+        return "most rows have a value of their own, so check dataset.labels"
+    return ""
 
 
 def lone_label(names: list[str], choice: LabelChoice) -> str | None:

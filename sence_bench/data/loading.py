@@ -121,6 +121,10 @@ def fingerprint(config: Mapping[str, Any]) -> str:
         for key, value in asdict(recipe).items()
         if key not in LOCATIONS and value != defaults[key]
     }
+    if recipe.embed:
+        from sence_bench.data.text import model_identity
+
+        identity["embed"] = model_identity(recipe.embed)
     if not recipe.built_in:
         files = find_files(recipe)
         labels = files.labels
@@ -139,8 +143,8 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
     from sence_bench.data.reading import read_dataset
 
     if recipe.built_in:
-        columns = recipe.labels or recipe.drop or recipe.keep or recipe.groups
-        if recipe.path or recipe.test_path or recipe.given_split or columns:
+        columns = any([recipe.labels, recipe.drop, recipe.keep, recipe.groups, recipe.text])
+        if recipe.path or recipe.test_path or recipe.given_split or recipe.embed or columns:
             raise InputError(f"{name} is built in, and takes no path, split or choice of columns")
         return overlaid_digits(name)
     return read_dataset(name, find_files(recipe, frame is not None), recipe, frame)

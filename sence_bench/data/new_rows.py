@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_categories, as_texts, distinct
+from sence_bench.data.cells import as_categories, as_text_column, as_texts, distinct
 from sence_bench.data.nominal import UNSEEN
 from sence_bench.data.readers.formats import read_features
 from sence_bench.data.readers.frame import as_frame, read_frame
@@ -67,6 +67,7 @@ def matched(encoder: "Encoder", source: Source) -> tuple[Source, dict[str, np.nd
         typed[name] = as_categories(*distinct(source.column(name)), gaps)
     for name in encoder.lists:
         typed[name] = as_categories(*distinct(source.column(name)), MISSING)
+    typed |= {name: as_text_column(source.column(name)) for name in encoder.text}
     texts = {own_name[name]: as_texts(source.column(name)) for name in identifiers}
     return source.with_columns(typed), texts
 

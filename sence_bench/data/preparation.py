@@ -70,6 +70,7 @@ def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Data
     return replace(
         dataset,
         Y=np.ascontiguousarray(dataset.Y[:, kept]),
+        known=None if dataset.known is None else dataset.known[:, kept],
         label_names=labels[kept].tolist(),
         notes=(*dataset.notes, note),
     )
@@ -82,7 +83,9 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
     table = None if dataset.table is None else dataset.table.iloc[rows].reset_index(drop=True)
     X, Y, notes = dataset.X[rows], dataset.Y[rows], (*dataset.notes, note)
     groups = None if dataset.groups is None else dataset.groups[rows]
-    return replace(dataset, X=X, Y=Y, table=table, groups=groups, n_train=n_train, notes=notes)
+    known = None if dataset.known is None else dataset.known[rows]
+    dataset = replace(dataset, X=X, Y=Y, table=table, groups=groups, known=known)
+    return replace(dataset, n_train=n_train, notes=notes)
 
 
 def _project(dataset: Dataset, variance: float) -> Dataset:

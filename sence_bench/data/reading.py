@@ -1,5 +1,6 @@
 """From a source to a Dataset: read and join its files, and part the labels from the features."""
 
+import re
 from dataclasses import replace
 from functools import reduce
 
@@ -26,7 +27,7 @@ from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.libsvm import read_libsvm
 from sence_bench.data.readers.source import ReadOptions, Source, join
 from sence_bench.data.recipe import Recipe
-from sence_bench.data.words import quoted
+from sence_bench.data.words import find_name, quoted
 
 
 def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> Dataset:
@@ -56,17 +57,23 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     else:
         table, X = None, encoder.encode_source(source)
     feature_names = encoder.encoded_names()
-    notes += encoder.pooling_notes() + _gap_notes(source, X, encoder.count_gaps(source, X))
-    if any("\\x" in text for text in (*feature_names, *labels.names)):
+    notes += encoder.pooling_notes()
+    if len(feature_names) == len(encoder.pooling_notes()):  # then every row would look the same
+        raise InputError(f"{source.path}: no column is left to be a feature; {notes[-1]}")
+    notes += _gap_notes(source, X, encoder.count_gaps(source, X))
+    if re.search(r"\\x[89a-f][0-9a-f]", " ".join([*feature_names, *labels.names])):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may fix them")
     reading = (
         f"read as {source.form}: {counted(source.n_rows, 'row')}; "
         f"{counted(len(labels.names), 'label')}, {labels.origin}: {quoted(labels.names, 10)}; "
         f"{counted(len(feature_names), 'feature')}: {quoted(feature_names, 4)}"
     )
-    dataset = Dataset(name, X, labels.Y, feature_names, labels.names, reading=reading)
-    n_train = _n_train(source, recipe)
-    dataset = replace(dataset, n_train=n_train, encoder=encoder, table=table, groups=groups)
+    if encoder.text:
+        method = f"TF-IDF and {encoder.embed}" if encoder.embed else "TF-IDF"
+        reading += f"; the text in {quoted(encoder.text)} is encoded by {method}"
+    dataset = Dataset(name, X, labels.Y, feature_names, labels.names, known=labels.known)
+    dataset = replace(dataset, reading=reading, n_train=_n_train(source, recipe))
+    dataset = replace(dataset, encoder=encoder, table=table, groups=groups)
     notes += repeated_test_rows(dataset, is_published=bool(recipe.files) and not recipe.test_path)
     check_groups_apart(dataset)
     return replace(dataset, notes=tuple(dict.fromkeys(notes)))
@@ -101,9 +108,10 @@ def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> l
     sources = [] if frame is None else [read_frame(frame)]
 
     def choose_text(names: list[str]) -> list[int]:
-        """The first source says which column is the lone label, and a later one has it by name."""
+        """The text, and the lone label. The first source says which that is."""
         lone = lone_label(sources[0].names if sources else names, files.labels)
-        return [index for index, name in enumerate(names) if name == lone]
+        wanted = {lone, *map(find_name(names), recipe.text)} if recipe.text else {lone}
+        return [index for index, name in enumerate(names) if name in wanted]
 
     read = read_features if files.label_files else read_labelled
     formats = (format_of(path, recipe.encoding) for path in files.paths)
@@ -117,6 +125,8 @@ def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> l
 def _n_train(source: Source, recipe: Recipe) -> int | None:
     if not recipe.test_path and not recipe.given_split:
         return None
+    if len(source.parts) > 2 and recipe.files and not recipe.test_path:
+        return source.n_rows - len(source.parts[-1].positions)  # a catalogue set's last file
     if len(source.parts) != 2:
         raise InputError(
             f"{source.path}: a given split needs one training and one test part, but there "

@@ -49,6 +49,11 @@ class Recipe:
 
     labels: LabelChoice = None
     tag_separator: str | None = None
+    tag_names: list[str] = field(default_factory=list)
+    negative: list[str] = field(default_factory=list)
+    blanks: str | None = None
+    text: list[str] = field(default_factory=list)
+    embed: str | None = None
     drop: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     groups: str | None = None
@@ -98,15 +103,20 @@ def _path(value: Any) -> Path:
 
 
 def _names(value: Any) -> list[str]:
-    if isinstance(value, str):
-        value = [name.strip() for name in re.sub(r"^\[(.*)\]$", r"\1", value).split(",")]
+    if isinstance(value, str | int):
+        value = [name.strip() for name in re.sub(r"^\[(.*)\]$", r"\1", str(value)).split(",")]
     if isinstance(value, Mapping) or getattr(value, "ndim", 1) != 1:
         raise TypeError(value)
     return [str(name) for name in value if name != ""]
 
 
+def _model(value: Any) -> str:
+    """A folder's path is made absolute, so that a saved model finds it from anywhere."""
+    return str(_path(value).resolve()) if _path(value).is_dir() else os.fspath(value)
+
+
 def _one_name(value: Any) -> str:
-    (name,) = [str(value)] if isinstance(value, str | int) else _names(value)
+    (name,) = [value] if isinstance(value, str) else _names(value)
     return name
 
 
@@ -117,7 +127,7 @@ def _labels(value: Any) -> LabelChoice:
         return _path(value)
     if isinstance(value, int | np.integer | str) and re.fullmatch(r"\s*[-+]?\d+\s*", str(value)):
         return int(value)
-    if not _names(value):
+    if isinstance(value, bool) or not _names(value):
         raise ValueError(value)
     return _names(value)
 
@@ -132,12 +142,15 @@ _RULES: dict[str, Rule] = {
     **dict.fromkeys(("min_positives", "sample"), Number(0, whole=True)),
     "built_in": OneOf("digits"),
     "nominal": OneOf("one_hot", "codes"),
+    "blanks": OneOf("negative", "unknown"),
     "decimal": OneOf("point", "comma"),
     "pca_variance": Number(0, 1),
 }
 _PARSERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     **dict.fromkeys(("path", "test_path", "test_labels"), ("a path", _path)),
-    **dict.fromkeys(("drop", "keep", "variables", "drop_labels"), ("a list of names", _names)),
+    **dict.fromkeys(("drop", "keep", "text", "variables"), ("a list of names", _names)),
+    **dict.fromkeys(("drop_labels", "tag_names", "negative"), ("a list of names", _names)),
+    "embed": ("a model's name or folder", _model),
     "files": (
         "a list of {file, sha256}",
         lambda files: [{key: str(entry[key]) for key in ("file", "sha256")} for entry in files],

@@ -7,7 +7,8 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from itertools import compress
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from sence_bench._utils.table_file import NUMBER
 from sence_bench.data.cells import distinct
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import Source
+from sence_bench.data.recipe import Recipe
 from sence_bench.data.words import (
     MISSING,
     quoted,
@@ -40,17 +42,28 @@ _FLAGS = {"0": 0, "1": 1, "-1": -1, "false": 0, "true": 1}
 Refuse = Callable[[str, str], NoReturn]  # called with a cell and what is wrong with it
 
 
+class Labels(NamedTuple):
+    Y: np.ndarray
+    names: list[str]
+    origin: str  # where they were found, in words
+    notes: list[str]
+    known: np.ndarray  # like Y, or one column for all labels
+
+
+def blanks_error(source: Source, name: str, is_gap: np.ndarray) -> InputError:
+    return InputError(
+        f"{source.where(int(is_gap.argmax()))}: the label {name!r} is missing in {is_gap.sum():,} "
+        f"of {len(is_gap):,} rows, and no row says no; give dataset.blanks=negative if a blank "
+        "means no, or else dataset.blanks=unknown"
+    )
+
+
 def holds_tags(cells: list[str]) -> bool:
     return any(mark in cell for cell in cells for mark in f"{_SEPARATORS}[({{")
 
 
-def tag_labels(
-    source: Source, name: str, separator: str | None
-) -> tuple[np.ndarray, list[str], str, list[str]]:
-    """A label for each tag, or for each position if every cell is a row of 0s and 1s.
-
-    Returns Y, the labels' names, where they were found in words, and notes.
-    """
+def tag_labels(source: Source, name: str, recipe: Recipe) -> Labels:
+    """A label for each tag, or for each position if every cell is a row of 0s and 1s."""
     codes, texts = distinct(source.column(name))
     used, codes = np.unique(codes, return_inverse=True)
     cells = [texts[code] if code >= 0 else _UNKNOWN for code in used]
@@ -59,25 +72,31 @@ def tag_labels(
         row = int(np.argmax(codes == cells.index(cell)))
         raise InputError(f"{source.where(row)}: {quoted([cell])} in the column {name!r} {fault}")
 
-    lists, separator = _tag_lists(cells, separator, refuse)
-    is_missing = _unknown_cells(cells, lists)[codes]
-    if is_missing.any():
-        raise InputError(
-            f"{source.where(int(is_missing.argmax()))}: the label {name!r} is missing, in "
-            f"{is_missing.sum():,} of {len(codes):,} rows; every label must be known, and a row "
-            "without tags has an empty text or an empty list"
-        )
-    flags = _as_flags(cells, lists, refuse)
+    lists, separator = _tag_lists(cells, recipe.tag_separator, refuse)
+    is_gap = _unknown_cells(cells, lists)
+    if _UNKNOWN in cells and all(lists) and not recipe.blanks:  # pandas reads an empty cell so
+        raise blanks_error(source, name, is_gap[codes])
+    lists = [[] if gap else tags for gap, tags in zip(is_gap, lists, strict=True)]
+    flags = _as_flags(list(compress(cells, ~is_gap)), list(compress(lists, ~is_gap)), refuse)
     if flags is not None:
         check_shape(source.path, len(codes), flags.shape[1], dense=True)
         names = [f"{name}_{position}" for position in range(flags.shape[1])]
-        return flags[codes], names, f"one for each position in the lists of {name!r}", []
+        Y = np.zeros((len(cells), len(names)), dtype=int)
+        Y[~is_gap] = flags
+        origin = f"one for each position in the lists of {name!r}"
+        return Labels(Y[codes], names, origin, [], ~is_gap[codes, None])
+    if recipe.tag_names:
+        name_of = {str(number): tag for number, tag in enumerate(recipe.tag_names)}
+        for cell, tags in zip(cells, lists, strict=True):
+            if not name_of.keys() >= set(tags):
+                refuse(cell, f"must hold numbers from 0 to {len(name_of) - 1}, for tag_names")
+        lists = [[name_of[tag] for tag in tags] for tags in lists]
     counts: Counter[str] = Counter()
     for tags, n_rows in zip(lists, np.bincount(codes).tolist(), strict=True):
         for tag in tags:
             counts[tag] += n_rows
     spellings = usual_spellings(counts)
-    names = sorted(set(spellings.values()), key=sort_key)
+    names = recipe.tag_names or sorted(set(spellings.values()), key=sort_key)
     if not names:
         raise InputError(f"{source.path}: the column {name!r} holds no tag")
     check_shape(source.path, len(codes), len(names), dense=True)
@@ -86,7 +105,7 @@ def tag_labels(
     for row, tags in enumerate(lists):
         Y[row, [position[spellings[tag]] for tag in tags]] = 1
     origin = f"the tags in {name!r}" + (f", split at {separator!r}" if separator else "")
-    return Y[codes], names, origin, respelling_notes(spellings, name)
+    return Labels(Y[codes], names, origin, respelling_notes(spellings, name), ~is_gap[codes, None])
 
 
 def _unknown_cells(cells: list[str], lists: list[list[str]]) -> np.ndarray:

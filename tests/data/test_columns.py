@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from sence_bench import load_dataset
+from sence_bench._utils.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -33,6 +34,11 @@ def test_names_get_one_treatment_at_every_size(n_rows):
     assert data.feature_names == ["x", "c=Jo Doe", "c=(any other)"]
     new = data.encoder.transform(with_column(["JO DOE", names[0], "Al Bo", None]))
     assert sparse.csr_matrix(new)[:, 1:].toarray().tolist() == [[1, 0], [0, 1], [0, 1], [0, 1]]
+
+
+def test_only_rare_values_are_too_little_to_learn_from():
+    with pytest.raises(InputError, match=r"no column is left .*name it in dataset\.text"):
+        load_dataset(with_column([f"t{n % 40}" for n in range(50)]), "y", drop="x")
 
 
 @pytest.mark.parametrize("write_list", [list, repr, "|".join, ", ".join, ";".join])

@@ -94,7 +94,7 @@ def test_an_identifier_s_name_with_repeats_is_refused(values):
 
 
 def test_only_a_possible_feature_can_be_kept():
-    with pytest.raises(InputError, match="'y' cannot be kept"):
+    with pytest.raises(InputError, match="'y' cannot be a feature"):
         load_dataset(FRAME, "y", keep="y")
 
 

@@ -67,7 +67,7 @@ def test_the_fingerprint_follows_the_labels(write):
         ("p,q\n1,0\n1,1\n", "has 2 rows of labels, but .* has 3 of features"),
         ("id,p\n1,1\n2,0\n4,1\n", r"x\.csv, line 4: .* has no labels for 3"),
         ("a,p\n1,1\n1,0\n0,1\n", "both have 'a'; they may share only one column, an identifier"),
-        ("id,p,q\n3,1,0\n2,0,0\n1,?,0\n", r"y\.csv, line 4: the label 'p' is missing"),
+        ("id,p,q\n3,1,0\n2,0,0\n1,7,0\n", r"y\.csv, line 4: the label 'p' has the values"),
     ],
 )
 def test_labels_that_do_not_fit_are_refused(read, write, labels, message):

@@ -50,7 +50,7 @@ def test_the_file_s_own_split_is_used_on_request(read):
         (mat({"data": X, "classes": Y}), "expected the variables.*found 'data', 'classes'"),
         (mat({"data": X, "target": {"a": 1}}), "target must be a matrix of numbers"),
         (mat({"data": X * 1j, "target": Y}), "complex"),
-        (mat({"data": X, "target": Y * 2}), "data row 1: the label 'label_1' has values that"),
+        (mat({"data": X, "target": Y * 2}), "data row 1: the label 'label_1' has the values"),
         (mat({"data": X, "target": Y})[:-9], "damaged"),
         (b"MATLAB 7.3".ljust(124) + b"\x00\x02IM", "damaged"),
         (b"", "not a MATLAB file"),

@@ -4,13 +4,14 @@ import csv
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.published import published_table
-from sence_bench.data.catalogue import catalogue_names, read_config
+from sence_bench.data.catalogue import catalogue_names, data_directory, read_config
 from sence_bench.data.dataset import table_2
 from sence_bench.data.loading import config_for, fingerprint, load_from_config
 
@@ -44,6 +45,27 @@ OTHER_SHAPES = {
     "society": (5000, 636, 27),
     "tmc2007": (28596, 500, 22),
     "water_quality": (1060, 16, 14),
+    # The sets that are held out from design.
+    "bbc": (352, 1000, 6),
+    "cervical": (858, 32, 4),
+    "chess": (1675, 585, 46),
+    "drugs": (1885, 12, 18),
+    "frogs": (7195, 22, 22),
+    "gnegative": (1392, 440, 8),
+    "myocardial": (1700, 111, 11),
+    "philosophy": (3971, 842, 91),
+    "plant_go": (978, 3091, 12),
+    "thyroid": (9172, 34, 7),  # 29 attributes, of which one has 6 values
+    "virus_go": (207, 749, 6),
+    "yelp": (6000, 671, 5),
+}
+# Rows, labels and training rows.
+TEXT_SHAPES = {
+    "goemotions": (43410 + 5427, 28, 43410),
+    "goemotions_dev": (43410 + 5426, 28, 43410),
+    "semeval2018": (6838 + 886 + 3259, 11, 6838 + 886),
+    "semeval2018_dev": (6838 + 886, 11, 6838),
+    "tox21": (8014, 12, None),
 }
 
 
@@ -59,7 +81,7 @@ def shape(data):
 
 def test_every_set_is_checked_here_and_has_its_standing():
     standing = {name: read_config(name)["standing"] for name in catalogue_names()}
-    assert set(standing) == {*PAPER, *REBUILT, *OTHER_SHAPES, "digits", "nus_wide_c"}
+    assert set(standing) == {*PAPER, *REBUILT, *OTHER_SHAPES, *TEXT_SHAPES, "digits", "nus_wide_c"}
     assert [name for name in standing if standing[name] == "paper"] == PAPER
     assert [name for name in standing if standing[name] == "rebuilt"] == list(REBUILT)
     assert {name for name in standing if standing[name] != "other"} == set(TABLE_2)
@@ -86,6 +108,26 @@ def test_other_sets_have_their_shapes(name):
     assert shape(load(name)) == OTHER_SHAPES[name]
 
 
+@pytest.mark.parametrize("name", TEXT_SHAPES)
+def test_text_sets_have_a_row_for_every_line(name, monkeypatch):
+    monkeypatch.setattr("sence_bench.data.text._TERMS", {"word": {}})  # a fifth of the time
+    data = load(name)
+    assert (*data.Y.shape, data.n_train) == TEXT_SHAPES[name]
+
+
+def test_tox21_loads_from_its_file_as_published():
+    path = data_directory() / "tox21" / "tox21.csv.gz"
+    data, table = load(path, labels=12), pd.read_csv(path)
+    assert data.encoder.features == data.encoder.text == ["smiles"]
+    assert_array_equal(np.where(data.known, data.Y, np.nan), table.iloc[:, :12])
+
+
+def test_the_recordings_of_frogs_are_groups_and_no_feature():
+    assert len(set(load("frogs").groups)) == 60
+    with pytest.raises(InputError, match="'RecordID' is named like an identifier"):
+        load(data_directory() / "frogs" / "Frogs_MFCCs.csv", labels="Species")
+
+
 @pytest.mark.parametrize(("name", "n_train"), [("scene", 1211), ("arts", 2000)])
 def test_a_published_split_can_be_used(name, n_train):
     assert load(name, given_split=True).n_train == n_train
@@ -99,17 +141,11 @@ def test_other_dialects(format_samples, file, expected):
     assert shape(load(format_samples / file, nominal="codes")) == expected
 
 
-@pytest.mark.parametrize(
-    ("file", "cause"),
-    [
-        ("Music_missing_classes.arff", "the label 'amazed-suprised' is missing"),
-        ("solar_flare.arff", "the label 'c-class' has more than two values"),
-        ("thyroid-L7.arff", "has more than two values"),
-    ],
-)
-def test_files_that_are_not_multi_label_are_refused(format_samples, file, cause):
-    with pytest.raises(InputError, match=cause):
-        load(format_samples / file)
+def test_targets_that_are_missing_or_numbers(format_samples):
+    assert not load(format_samples / "Music_missing_classes.arff").known.all()
+    with pytest.raises(InputError, match=r"the label 'c-class' .*dataset\.negative"):
+        load(format_samples / "solar_flare.arff")
+    assert load(format_samples / "solar_flare.arff", negative=0).Y.shape[1] == 3
 
 
 @pytest.mark.parametrize("name", ["yeast", "enron"])
