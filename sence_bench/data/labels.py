@@ -70,10 +70,12 @@ def _labels_in(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labels
         if absent := [value for value in recipe.negative if _key(value) not in values]:
             raise InputError(f"{source.path}: no label column has the negative {quoted(absent)}")
     check_shape(source.path, source.n_rows, len(chosen), dense=True)
-    names, relevant, known = [], [], []
+    relevant: list[np.ndarray] = []
+    names, known = [], []
     for column, name in chosen.items():
         found, is_gap = _column_labels(source, column, recipe, is_alone=len(chosen) == 1)
-        if is_gap.any() and not recipe.blanks and any((y | is_gap).all() for y in found.values()):
+        is_yes_or_blank = any(y.any() and (y | is_gap).all() for y in found.values())
+        if is_gap.any() and is_yes_or_blank and not recipe.blanks:
             raise blanks_error(source, column, is_gap)
         names += [f"{name}={value}" if value else name for value in found]
         relevant += found.values()
