@@ -30,8 +30,14 @@ def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
         return table
 
     def merged(old_rows: list[Fold]) -> list[Fold]:
-        table = by_configuration(old_rows)
-        for name, folds in by_configuration(new_rows).items():
+        table, new = by_configuration(old_rows), by_configuration(new_rows)
+        for name, folds in new.items():
+            # Where no row has a copy, cv.copies changes no fold, and so makes no second result.
+            sample = next(iter(folds.values()))
+            (apart,) = by_configuration([{**sample, "cv.copies": "apart"}])
+            is_same = all(row["split"] == sample["split"] for row in table[apart].values())
+            if is_same and apart not in new and folds.keys() >= table[apart].keys():
+                del table[apart]
             table[name] = _merged(table[name], folds)
         return [table[name][fold] for name in sorted(table) for fold in sorted(table[name])]
 
