@@ -38,7 +38,11 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
 
 def _check_whole(rows: list[Fold], suite: Path) -> None:
     """Every fold of every set, with the data and the split of the suite's own rows."""
-    _, notes = set_beside(rows, read_folds([suite]), suite.name)
+    shipped = read_folds([suite])
+    _, notes = set_beside(rows, shipped, suite.name)
+    n_own, n_all = (len({row["dataset"] for row in own}) for own in (rows, shipped))
+    if n_own < n_all:
+        notes.insert(0, f"Your results cover {n_own} of the {n_all} data sets of {suite.name}.")
     trials = fold_frame(rows, limits={}).drop_duplicates("trial")
     unfinished = trials[~trials["status"].isin(HAS_RESULT)]
     notes += [f"{t.dataset} is unfinished: {t.status}." for t in unfinished.itertuples()]

@@ -17,13 +17,13 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.statistics import wilcoxon_holm
 from sence_bench.api.leaderboard import load_leaderboard
+from sence_bench.metrics import USUAL_METRICS
 from sence_bench.report.table import Cell, Table, escape_markdown, line, to_markdown, untitled
 from sence_bench.results.folds_file import read_folds
-from sence_bench.results.shipped import SUITES, suite_algorithms
+from sence_bench.results.shipped import OURS, SUITES, suite_algorithms
 
 _LABEL_SPECIFIC = ("sence", "lift", "dela", "clif")
 _GENERAL = ("random_forest", "forest_per_label", "lightgbm", "boomer", "mlp")
-_OURS = ("loo_stack", "loo_stack_forest")
 
 _PREFACE = """# What the leaderboard shows
 
@@ -31,7 +31,8 @@ _PREFACE = """# What the leaderboard shows
 data sets on which the first method is better, and those on which it is worse. It is bold where
 Wilcoxon's two-sided test over the sets is significant at {alpha:g}, with Holm's correction over the
 metrics of that line. There is no correction across lines. A passed limit counts as the worst score.
-A method marked \\* is a reconstruction.
+A method marked \\* is a reconstruction, and one marked § chooses settings on its training fold.
+Hamming loss and F1 judge a method's own predictions, and so also measure its threshold.
 
 LOOStack is this project's own method, and [was designed](../docs/loo-stack.md#which-data-shaped-it)
 on nine sets of `core` and four of `large`, or on other versions of them. That favours it there."""
@@ -74,6 +75,12 @@ def findings_page(leaderboards: Sequence[Leaderboard]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def _rankings(board: Leaderboard) -> list[Ranking]:
+    """On the metrics that the questions were asked of, before the suites were run."""
+    by_name = {ranking.metric.name: ranking for ranking in board.comparison.rankings}
+    return [by_name[name] for name in USUAL_METRICS if name in by_name]
+
+
 def _names(board: Leaderboard) -> dict[str, str]:
     """Each algorithm's shipped entry at its defaults."""
     entries = board.comparison.entries.loc[board.standings.index[~board.standings["is_own"]]]
@@ -84,7 +91,7 @@ def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[st
     names = _names(board)
     planned = [pair for pair in pairs if set(pair) <= set(suite_algorithms(board.suite))]
     results = {
-        (names[first], names[second]): duels(board.rankings, names[first], names[second])
+        (names[first], names[second]): duels(_rankings(board), names[first], names[second])
         for first, second in planned
         if first in names and second in names
     }
@@ -98,7 +105,7 @@ def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[st
             line(*pair, *(Cell(f"{d.n_better}–{d.n_worse}", bold=bool(d.sign)) for d in own))
             for pair, own in results.items()
         ]
-        header = ["Method", "Against", *(ranking.metric.title for ranking in board.rankings)]
+        header = ["Method", "Against", *(ranking.metric.title for ranking in _rankings(board))]
         yield to_markdown(Table("duels", caption, header, untitled(lines), [], 2)).rstrip()
     if absent := [a for a in dict.fromkeys(a for pair in planned for a in pair) if a not in names]:
         yield f"Not yet run on all sets, and so missing from this answer: {listed(absent, 40)}."
@@ -110,9 +117,9 @@ def _lost_sets(board: Leaderboard) -> Iterator[str]:
     if not own:
         return
     algorithms = board.comparison.entries["algorithm"]
-    rivals = [name for name in board.standings.index if algorithms[name] not in _OURS]
+    rivals = [name for name in board.standings.index if algorithms[name] not in OURS]
     items = []
-    for ranking in board.rankings:
+    for ranking in _rankings(board):
         losses = []
         for dataset, ranks in ranking.ranks[[own, *rivals]].iterrows():
             if ranks.min() < ranks[own]:

@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 from scripts.studies import PAPER_METRICS, compare_study
 from sence_bench._utils.errors import InputError
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.report import significance_tables
+from sence_bench.report import latex, significance_tables
 from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.contents import explained
 from sence_bench.report.drawing import picture, style
-from sence_bench.report.files import picture_files, table_files, write_files
+from sence_bench.report.files import picture_files, write_files
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.study_tables import dataset_table
 from sence_bench.report.sweeps import find_sweeps, sweep_figure
-from sence_bench.report.table import Table
+from sence_bench.report.table import Table, to_csv, to_markdown
 from sence_bench.report.times import time_figure
 
 _MAIN = ("sence_paper", PAPER_METRICS)
@@ -62,6 +62,7 @@ def _files(root: Path, item: str) -> dict[str, bytes]:
     """The files of an item such as ``table_3`` or ``figure_1``, from the studies under ``root``."""
     study, metrics = _STUDIES.get(item, _MAIN)
     comparison = compare_study(root / study, metrics)
+    comparison = replace(comparison, table_notes=comparison.notes)  # a reproduction warns of all
     files = {}
     if item.startswith("figure"):
         with style():
@@ -70,10 +71,34 @@ def _files(root: Path, item: str) -> dict[str, bytes]:
     else:
         for table in filter(None, _tables(item, comparison)):
             name = table.name if item == "post_hoc" else item
-            files |= table_files(explained(replace(table, name=name), comparison))
+            table = explained(replace(table, name=name), comparison)
+            files[f"{name}.md"] = to_markdown(table).encode()
+            files[f"{name}.csv"] = to_csv(table).encode("utf-8-sig")  # Excel needs the mark
+            files[f"{name}.tex"] = _as_one_float(table).encode()
     if not files:
         raise InputError(f"{root / study} does not yet hold the results that {item} needs")
     return files
+
+
+def _as_one_float(table: Table) -> str:
+    """Whole and scaled to the page, so that it can be laid beside the paper's own."""
+    rows = ([cell.text for cell in line.cells] for block in table.blocks for line in block.lines)
+    n_characters = sum(max(map(len, cells)) + 2 for cells in zip(table.header, *rows, strict=True))
+    environment = "table*" if n_characters > 70 else "table"
+    notes = latex.escape(" ".join(table.notes))
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        rf"\begin{{{environment}}}[tp]",
+        r"\centering",
+        rf"\caption{{{latex.escape(table.caption)}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\smallskip\small",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        "\n".join(latex.tabular(table)) + "}",
+        rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}",
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def _tables(item: str, comparison: Comparison) -> Sequence[Table | None]:

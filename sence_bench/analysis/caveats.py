@@ -1,44 +1,83 @@
 """A note for everything that a table of scores leaves unsaid."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.entries import is_scattered, varying_parameters
 from sence_bench.analysis.published import is_the_main_study
 from sence_bench.analysis.ranking import OK, OVER_LIMIT
-from sence_bench.analysis.trials import PROTOCOL
+from sence_bench.analysis.trials import PROTOCOL, reshuffled_datasets
 from sence_bench.metrics import Metric
+from sence_bench.results.shipped import SHAPED_OURS, shipped_datasets
 
 _LARGE_TIE_EFFECT = 0.05
 
 
-def caveats(comparison: Comparison) -> list[str]:
+class Note(NamedTuple):
+    text: str  # for whoever ran the study
+    in_paper: str = ""  # for the reader of a table, if it matters there
+
+
+def _fact(fact: str, advice: str = "") -> Note:
+    return Note(f"{fact} {advice}".strip(), fact)
+
+
+def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
     folds, trials = comparison.folds, comparison.trials
     return [
+        *(_beside_shipped(comparison, shipped) if shipped else ()),
         *_unequal_ratios(comparison),
-        *status_notes(trials),
+        *_parameters(comparison.entries, shipped),
+        *_statuses(trials),
         *_ties(folds, [metric for metric in comparison.metrics if metric.depends_on_ties]),
         *_versions(trials),
         *_settings(trials, comparison.entries),
-        *_folds(folds),
+        *_folds(comparison),
         *_data(trials),
         *(note for metric in comparison.metrics for note in _missing(folds, metric)),
     ]
 
 
-def status_notes(trials: pd.DataFrame) -> Iterator[str]:
+def _beside_shipped(comparison: Comparison, name: str) -> Iterator[Note]:
+    n_shown, n_all = len(comparison.datasets), len(shipped_datasets(name))
+    if n_shown < n_all:
+        yield _fact(f"These results cover {n_shown} of the {n_all} data sets of {name}.")
+    yield from map(Note, about_ours(comparison.entries, name))
+
+
+def about_ours(entries: pd.DataFrame, name: str) -> list[str]:
+    """Which of the shipped methods this project designed, if any, and on which data."""
+    ours = entries.loc[entries["is_ours"], "title"].unique()
+    return [f"This project's own: {listed(ours)}. {SHAPED_OURS[name]}"] if len(ours) else []
+
+
+def _parameters(entries: pd.DataFrame, shipped: str | None) -> Iterator[Note]:
+    advice = "To choose parameters on each training fold instead, give the method a `tuning` grid."
+    for _, family in entries.groupby(["algorithm", "base_learner"], sort=False):
+        title, keys = family["title"].iloc[0], varying_parameters(family)
+        if is_scattered(family):
+            fact = f"{title} has other values of {listed(keys)} on other data sets."
+            yield _fact(fact, f"Each setting is an entry, and none has all the data sets. {advice}")
+        elif family["is_swept"].any() or (keys and not shipped and len(family) < len(entries)):
+            yield Note(
+                f"The {len(family)} entries of {title} are compared on the test folds, so the best "
+                f"of them looks better than it is. {advice}"
+            )
+
+
+def _statuses(trials: pd.DataFrame) -> Iterator[Note]:
     places = trials.apply("{0.method} on {0.dataset} ({0.status})".format, axis=1)
     is_over = trials["status"].isin(OVER_LIMIT.values())
     is_unfinished = ~is_over & (trials["status"] != OK)
     if is_over.any():
-        yield f"Over a limit, and so ranked last there: {listed(places[is_over], 20)}."
+        yield _fact(f"Over a limit, and so ranked last there: {listed(places[is_over], 20)}.")
     if is_unfinished.any():
-        yield (
-            f"Unfinished, and so shown as missing: {listed(places[is_unfinished])}. Run the study "
-            "again to finish."
-        )
+        fact = f"Unfinished, and so shown as missing: {listed(places[is_unfinished])}."
+        yield _fact(fact, "Run the study again to finish.")
 
 
 def where(folds: pd.DataFrame, applies: pd.Series) -> str:
@@ -61,38 +100,41 @@ def _mixed(trials: pd.DataFrame, column: str) -> str:
     return listed(n_values.index[n_values > 1])
 
 
-def _unequal_ratios(comparison: Comparison) -> Iterator[str]:
+def _unequal_ratios(comparison: Comparison) -> Iterator[Note]:
     if is_the_main_study(comparison.entries, comparison.datasets):
-        yield (
-            "As in the paper, SENCE has four times as many clusters as LIFT. At equal ratio LIFT "
-            "ties it in most tests; see the study equal_ratio."
+        yield _fact(
+            "As in the paper, SENCE has four times as many clusters as LIFT.",
+            "At equal ratio LIFT ties it in most tests; see the study equal_ratio.",
         )
 
 
-def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[str]:
+def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[Note]:
     if not metrics:
         return
     affected = listed(metric.in_sentence for metric in metrics)
     if mixed := _mixed(folds, "ties"):
-        yield (
+        yield _fact(
             f"The tie rule differs between methods on {mixed}, so nothing is claimed there about "
-            f"{affected}. Run them with the same metrics.ties to compare these."
+            f"{affected}.",
+            "Run them with the same metrics.ties to compare these.",
         )
     effects = folds.groupby("trial")["tie_effect"].transform("mean")
     if places := where(folds, effects > _LARGE_TIE_EFFECT):
-        yield (
+        yield Note(
             f"Warning: many scores are tied for {places}. The other tie rule changes a metric "
-            f"there by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}."
+            f"there by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}.",
+            f"Many scores are tied for {places}, where the rule for ties affects {affected}.",
         )
     if ((folds["ties"] == "matlab") & (folds["status"] == OK) & effects.isna()).any():
-        yield (
-            "With metrics.ties=matlab, a row counts as right if any label tied at the top is "
-            "relevant, which flatters the one-error of votes, trees and neighbours. These results "
-            f"do not record how much ties change {affected}."
+        rule = "a row counts as right if any label tied at the top is relevant"
+        yield Note(
+            f"With metrics.ties=matlab, {rule}, which flatters the one-error of votes, trees and "
+            f"neighbours. These results do not record how much ties change {affected}.",
+            f"In one-error, {rule}.",
         )
 
 
-def _versions(trials: pd.DataFrame) -> Iterator[str]:
+def _versions(trials: pd.DataFrame) -> Iterator[Note]:
     for method, own in trials.set_index("dataset").groupby("method", sort=False)["code_hashes"]:
         # Hashes under which one trial gave the same results stand for the same method.
         versions: list[frozenset[str]] = []
@@ -101,79 +143,70 @@ def _versions(trials: pd.DataFrame) -> Iterator[str]:
             versions = [v for v in versions if v not in same] + [hashes.union(*same)]
         if len(versions) > 1:
             parts = (listed(own.index[own.map(version.issuperset)]) for version in versions)
-            yield (
+            yield _fact(
                 f"{method} mixes {len(versions)} versions of the code: one on "
-                f"{'; another on '.join(parts)}. Run it again on every data set."
+                f"{'; another on '.join(parts)}.",
+                "Run it again on every data set.",
             )
     if places := where(trials, trials["drift"] > 1e-12):
-        yield (
+        yield Note(
             f"Found more than once, with means that differ by up to {trials['drift'].max():.1g}: "
             f"{places}. The results that were named first are shown."
         )
 
 
-def _settings(trials: pd.DataFrame, entries: pd.DataFrame) -> Iterator[str]:
+def _settings(trials: pd.DataFrame, entries: pd.DataFrame) -> Iterator[Note]:
     for column, key in PROTOCOL.items():
         is_in_names = all(key in protocol for protocol in entries["protocol"])
         mixed = _mixed(trials, column)
         if mixed and column != "ties" and not is_in_names:
-            yield f"The setting {key} differs between methods on {mixed}."
+            yield _fact(f"The setting {key} differs between methods on {mixed}.")
 
 
-def _folds(folds: pd.DataFrame) -> Iterator[str]:
-    trials = (
-        folds[folds["status"] == OK]
-        .groupby("trial")
-        .agg(
-            dataset=("dataset", "first"),
-            test_sets=("test_set", frozenset),
-            n_test_sets=("test_set", "nunique"),
-            n_rows=("test_set", "size"),
-            n_folds=("n_folds", "first"),
-        )
-    )
-    if mixed := _mixed(trials, "test_sets"):
-        yield (
+def _folds(comparison: Comparison) -> Iterator[Note]:
+    finished = comparison.folds[comparison.folds["status"] == OK]
+    test_sets = finished.groupby(["dataset", "method"])["test_set"].agg(frozenset).reset_index()
+    if mixed := _mixed(test_sets, "test_set"):
+        yield _fact(
             f"The folds differ between methods on {mixed}. A t-test uses only the folds that both "
             "methods have; means and ranks use all."
         )
-    if same := set(trials.loc[trials["n_test_sets"] < trials["n_rows"], "dataset"]):
-        yield (
+    if same := set(finished.loc[finished.duplicated(["trial", "test_set"]), "dataset"]):
+        yield _fact(
             f"On {listed(sorted(same))}, the repeats test the same rows, so they are averaged "
             "before any test."
         )
-    reshuffled = trials.loc[trials["n_test_sets"] > trials["n_folds"], "dataset"]
-    if tested := set(reshuffled[reshuffled.duplicated()]):
-        yield (
-            f"On {listed(sorted(tested))}, each row is tested in several repeats, so a plain "
-            "t-test greatly overstates significance; --t-test corrected allows for that."
+    tested = reshuffled_datasets(finished)
+    if tested and not comparison.corrected:
+        yield _fact(
+            f"On {listed(tested)}, each row is tested in several repeats, so a plain t-test "
+            "greatly overstates significance.",
+            "Leave out --t-test paired to allow for that.",
         )
 
 
-def _data(trials: pd.DataFrame) -> Iterator[str]:
+def _data(trials: pd.DataFrame) -> Iterator[Note]:
     datasets = trials.drop_duplicates("dataset").sort_values("dataset")
     for name, own in datasets.groupby("stored_dataset")["dataset"]:
         if len(own) > 1:
-            yield f"Different data were run as {name}, and are kept apart: {listed(own)}."
-    for _, own in datasets.groupby("content_hash", sort=False)["dataset"]:
-        if len(own) > 1:
-            yield f"{listed(own)} are the same data, but the tests take them for separate sets."
+            yield _fact(f"Different data were run as {name}, and are kept apart: {listed(own)}.")
 
 
-def _missing(folds: pd.DataFrame, metric: Metric) -> Iterator[str]:
+def _missing(folds: pd.DataFrame, metric: Metric) -> Iterator[Note]:
     name = metric.in_sentence
     is_undefined = folds[metric.column].isna() & folds["over_limit"].isna()
     share = is_undefined.groupby(folds["trial"]).transform("mean")
     if places := where(folds, share == 1):
-        yield f"There is no {name} for {places}: it was not stored, or is undefined in every fold."
+        cause = "it was not stored, or is undefined in every fold"
+        yield Note(f"There is no {name} for {places}: {cause}.")
     described = [own[metric.name] for own in folds["own_metrics"].dropna() if metric.name in own]
     if len({own["code"] for own in described}) > 1:
-        yield (
-            f"Warning: {name} was computed by different versions of its code. Run each output "
-            f"again with the same metric/{metric.name}.yaml, which refits nothing."
+        yield _fact(
+            f"Warning: {name} was computed by different versions of its code.",
+            f"Run each output again with the same metric/{metric.name}.yaml, which refits nothing.",
         )
     if datasets := set(folds.loc[is_undefined & (share < 1), "dataset"]):
-        yield (
+        yield _fact(
             f"On {listed(sorted(datasets))}, {name} is undefined in some folds; means and tests "
             "use the others."
         )

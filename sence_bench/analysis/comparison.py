@@ -10,7 +10,16 @@ import numpy as np
 import pandas as pd
 
 from sence_bench._utils.wording import listed
-from sence_bench.analysis.ranking import OK, Ranking, by_cell, rank, with_mixed_ties
+from sence_bench.analysis.entries import MARKS
+from sence_bench.analysis.ranking import (
+    OK,
+    THRESHOLD_FREE,
+    Ranking,
+    by_cell,
+    rank,
+    repeated_data,
+    with_mixed_ties,
+)
 from sence_bench.analysis.statistics import Difference, paired_t_test
 from sence_bench.metrics import Metric
 
@@ -33,7 +42,9 @@ class Comparison:
     control: str | None = None
     notes: list[str] = field(default_factory=list)  # about the scores
     decimals: int = 3
-    always_ranked: Sequence[str] | None = None  # however few their data sets; None: the control
+    table_notes: list[str] = field(default_factory=list)  # those for the reader of a paper
+    is_control_named: bool = True  # by the user, or by being the user's method
+    always_ranked: Sequence[str] = ()  # however few their data sets, like a named control
     t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival
     corrected: bool = False  # whether the t-tests allow for overlapping training sets
     entries: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -102,10 +113,23 @@ class Comparison:
 
     @cached_property
     def rankings(self) -> list[Ranking]:
-        kept = self.always_ranked
-        if kept is None:
-            kept = [self.control] if self.control else []
+        kept = [*self.always_ranked, *filter(None, [self.named_control])]
         return [rank(self.folds, metric, self.alpha, kept) for metric in self.metrics]
+
+    @property
+    def main_rankings(self) -> list[Ranking]:
+        """Those that order the methods: on the metrics that need no threshold, if there are any."""
+        rankings = [ranking for ranking in self.rankings if ranking.datasets]
+        return [r for r in rankings if r.metric.name in THRESHOLD_FREE] or rankings
+
+    @property
+    def named_control(self) -> str | None:
+        return self.control if self.is_control_named else None
+
+    @property
+    def own_methods(self) -> list[str]:
+        """The user's, where they stand beside shipped results."""
+        return [] if self.entries.empty else list(self.entries.index[self.entries["is_own"]])
 
     @property
     def t_test_name(self) -> str:
@@ -171,10 +195,9 @@ class Comparison:
         notes = []
         if any(self.marked(name) in text for name in self.stand_ins):
             notes.append("† A stand-in for the paper's data set, not comparable with its values.")
-        if any(entry.reconstruction for entry in named):
-            notes.append("* A reconstruction, which may differ from its authors' method.")
-        if any(entry.imported for entry in named):
-            notes.append("‡ Imported scores. Their folds were checked, but not how they were made.")
+        for flag, (mark, meaning) in MARKS.items():
+            if any(getattr(entry, flag) for entry in named):
+                notes.append(f"{mark} {meaning}")
         return notes
 
     @cached_property
@@ -186,9 +209,13 @@ class Comparison:
         for ranking in self.rankings:
             mixed = with_mixed_ties(self.folds, ranking.metric, ranking.methods)
             unranked = [name for name in self.datasets if name not in ranking.datasets]
+            repeated = repeated_data(self.folds, self.datasets)
             reasons = {
                 "as not every method has a score there": [
-                    self.marked(name) for name in unranked if name not in mixed
+                    self.marked(name) for name in unranked if name not in mixed + repeated
+                ],
+                "as the same data are there under another name": [
+                    self.marked(name) for name in unranked if name in repeated
                 ],
                 "as the tie rules differ there": [
                     self.marked(name) for name in unranked if name in mixed
@@ -213,8 +240,8 @@ class Comparison:
         notes = self.notes + self.left_out_notes
         if self.is_crowded:
             notes.append(
-                f"With over {MOST_METHODS_DRAWN} methods, diagrams and tables that show every "
-                "method or every pair, and the results for each label, are left out."
+                f"With over {MOST_METHODS_DRAWN} methods, the diagrams show only some of them, and "
+                "the tables of all pairs are left out."
             )
         return notes
 

@@ -1,16 +1,20 @@
 """The entries of a comparison: which trials share a line of the tables, and what it is called.
 
-Entries are the rows of a DataFrame. Beside algorithm, base_learner, variant, reconstruction and
-imported, which are as in folds.csv, it has these columns:
+Entries are the rows of a DataFrame. Beside algorithm, base_learner, variant and the flags of
+``MARKS``, it has these columns:
 
 params
     A flat dictionary: a nested key reads ``base_learner.C``.
 is_default
     Whether its parameters and its base learner's are the usual ones.
+is_own, is_new
+    Whether it is the user's, beside shipped results; and whether those lack its configuration.
+is_ours, is_tuned
+    Whether this project designed it, and whether it searches a grid.
 protocol
     Such as ``{"seed": 1}``, if its configuration ran under several protocols.
-trials
-    The numbers of its trials.
+trials, datasets
+    The numbers of its trials, and their data sets.
 method
     Its name in the tables, made of ``title``, ``details`` and ``suffix``.
 aliases
@@ -19,19 +23,32 @@ aliases
 
 import json
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.published import ALGORITHM_ORDER, PAPER_VARIANTS
 from sence_bench.analysis.trials import CONFIGURATION, PROTOCOL, group_numbers
+from sence_bench.results.shipped import OURS
 
 Entry = Any  # a row, as ``itertuples`` gives it
 
+# By an entry's flag: what follows its title, and what the tables say of that.
+MARKS = {
+    "reconstruction": ("*", "A reconstruction, which may differ from its authors' method."),
+    "imported": ("‡", "Imported scores. Their folds were checked, but not how they were made."),
+    "chooses_settings": ("§", "Chooses settings on each training fold; that time counts."),
+    "takes_unknown_as_0": ("‖", "Trained on unknown labels as if they were absent."),
+    "is_swept": ("¶", "One of several settings tried on the test folds, which flatters the best."),
+}
+_SIGNS = "".join(mark for mark, _ in MARKS.values())
 _LEARNER_TITLES = {
     "svm": "SVM",
     "libsvm": "LIBSVM",
@@ -48,7 +65,12 @@ def make_entries(folds: pd.DataFrame) -> pd.DataFrame:
         numbers = group_numbers(settings.assign(all=0), ["all", *settings])
         for _, own in trials.groupby(numbers):
             entries.append(_entry(own, settings.loc[own.index[0]].to_dict()))
-    return _named(pd.DataFrame(sorted(entries, key=_order)))
+    table = pd.DataFrame(sorted(entries, key=_order))
+    new = table[table["is_new"]].explode("datasets")
+    swept = new.index[new.duplicated(["algorithm", "datasets"], keep=False)]
+    table["is_swept"] = table.index.isin(swept)
+    table["title"] = [_marked(entry.title, entry) for entry in table.itertuples()]
+    return _named(table)
 
 
 def choose_entries(
@@ -69,7 +91,7 @@ def choose_entries(
     for old, new in rename.items():
         family = find_entries(old, entries, "to rename, and no data set or metric of that name")
         for entry in family.itertuples():
-            title = _marked(new.removesuffix("‡").removesuffix("*"), entry)
+            title = _marked(new.rstrip(_SIGNS), entry)
             renamed.at[entry.Index, "title"] = title
             if len(family) == 1:
                 renamed.at[entry.Index, "details"] = {}
@@ -112,6 +134,12 @@ def varying_parameters(entries: pd.DataFrame) -> list[str]:
     return [key for key in keys if len({as_typed(params.get(key)) for params in every}) > 1]
 
 
+def is_scattered(family: pd.DataFrame) -> bool:
+    """Whether an algorithm's parameters change with the data set, so that no entry has all sets."""
+    n_datasets = family["datasets"].explode().nunique()
+    return bool(varying_parameters(family)) and n_datasets > family["datasets"].map(len).max()
+
+
 def value_order(value: Any) -> tuple[int, float, str]:
     """Numbers by size, then everything else by its text."""
     return (0, value, "") if isinstance(value, int | float) else (1, 0, as_typed(value))
@@ -141,28 +169,28 @@ def _telling_settings(trials: pd.DataFrame) -> pd.DataFrame:
 
 
 def _entry(trials: pd.DataFrame, protocol: dict[str, Any]) -> dict[str, Any]:
-    first = trials.iloc[0].copy()
-    first["imported"] = trials["imported"].any()
+    first = trials.iloc[0]
     params = _flat(json.loads(first["params"]))
     is_usual = not first["variant"] or (first["algorithm"], first["variant"]) in PAPER_VARIANTS
+    is_tuned = any(key.startswith("tuning.") for key in params)
     return {
-        **first[["algorithm", "base_learner", "variant", "reconstruction", "imported"]],
+        **first[["algorithm", "base_learner", "variant", "title", "reconstruction"]],
+        **trials[["imported", "is_own", "is_new"]].any(),
         "params": params,
         "is_default": is_usual and not any(key.startswith("base_learner.") for key in params),
+        "is_ours": first["algorithm"] in OURS and not trials["is_new"].any(),
+        "is_tuned": is_tuned,
+        "chooses_settings": is_tuned or trials["chooses_settings"].any(),
+        "takes_unknown_as_0": "negative" in set(trials.get("protocol.unknown", ())),
         "protocol": protocol,
         "trials": list(trials["trial"]),
-        "title": _marked(first["title"], first),
+        "datasets": list(trials["dataset"]),
         "aliases": [],
     }
 
 
 def _marked(title: str, entry: Entry) -> str:
-    """The title with the marks that the tables explain."""
-    if entry.reconstruction:
-        title += "*"
-    if entry.imported:
-        title += "‡"
-    return title
+    return title + "".join(mark for flag, (mark, _) in MARKS.items() if getattr(entry, flag))
 
 
 def _flat(params: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -199,7 +227,31 @@ def _named(entries: pd.DataFrame) -> pd.DataFrame:
     named["suffix"] = [f" #{number}" if number > 1 else "" for number in numbers]
     named["method"] += named["suffix"]
     named["aliases"] = [[*entry.aliases, entry.method] for entry in named.itertuples()]
+    for _, family in named.groupby("algorithm"):
+        for index, keys in _shared_with_full_method(family).items():
+            own = named.at[index, "details"]
+            named.at[index, "details"] = {key: own[key] for key in own if key not in keys}
+    named["method"] = [name_of(entry) for entry in named.itertuples()]
+    named["aliases"] = [[*entry.aliases, entry.method] for entry in named.itertuples()]
     return named
+
+
+def _shared_with_full_method(family: pd.DataFrame) -> dict[int, list[str]]:
+    """For an ablation's entries, the varying parameters that are as in the full method.
+
+    Entries are an ablation if they differ in switches alone, or if several parameters were changed
+    one at a time. The full method has the default parameters, or else is nearest to the others.
+    """
+    keys = varying_parameters(family)
+    values = np.array([[as_typed(own.get(key)) for key in keys] for own in family["params"]], str)
+    distances = (values[:, None] != values).sum(axis=2)
+    n_off, is_changed = (values == "false").sum(axis=1), family["variant"] != ""
+    full = np.lexsort([n_off, distances.sum(axis=1), is_changed])[0]
+    are_switches = np.isin(values, ["true", "false"]).all()
+    if not (are_switches or (len(keys) > 1 and distances[full].max() == 1)):
+        return {}
+    shared = (list(compress(keys, own == values[full])) for own in values)
+    return dict(zip(family.index, shared, strict=True))
 
 
 def _details(entry: Entry, varying: list[str], several_learners: bool) -> dict[str, str]:
@@ -224,4 +276,4 @@ def as_typed(value: Any) -> str:
 
 def _plain(name: str) -> str:
     """A method's name without its capitals and marks, which a user may well leave out."""
-    return name.replace("*", "").replace("‡", "").strip().casefold()
+    return re.sub(f"[{_SIGNS}]", "", name).strip().casefold()

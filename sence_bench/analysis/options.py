@@ -12,7 +12,7 @@ import yaml
 from sence_bench._utils.errors import InputError
 
 CHOICES = {"t_test": ("paired", "corrected"), "methods_as": ("rows", "columns")}
-_RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10)}
+_RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10), "text_width": (225, 2000)}
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,14 @@ class ReportOptions:
 
     control: str | None = None
     metrics: Sequence[str] = ()
-    t_test: str = "paired"
+    t_test: str | None = None
     alpha: float = 0.05
     methods: Sequence[str] = ()
     datasets: Sequence[str] = ()
     rename: Mapping[str, str] = field(default_factory=dict)
     methods_as: str = "rows"
     digits: int = 3
+    text_width: int = 345
     ranks_by: str | None = None
     output: Path | None = None
     shipped: str | None = None
@@ -56,7 +57,7 @@ class ReportOptions:
                 object.__setattr__(self, name, convert(name, value))
         for name, choices in CHOICES.items():
             value = getattr(self, name)
-            if value not in choices:
+            if value not in (*choices, None):
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {value!r}")
 
 

@@ -1,7 +1,7 @@
 """The one ranking: from a DataFrame of folds to the methods' ranks on a metric, and their tests."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -18,6 +18,8 @@ from sence_bench.results.columns import MEMORY, TIME
 OK = "ok"
 OVER_LIMIT = {kind: f"out of {kind}" for kind in (TIME, MEMORY)}
 HAS_RESULT = [OK, *OVER_LIMIT.values()]  # the statuses with which a method can be ranked
+# These judge the scores alone. The others also judge the threshold that makes predictions of them.
+THRESHOLD_FREE = ("ranking_loss", "one_error", "coverage", "average_precision", "macro_auc")
 PairedTests = dict[tuple[str, str], Difference]  # by pair of methods
 
 
@@ -28,15 +30,17 @@ def rank(
 
     ``folds`` has the columns dataset, method, status and the metric's. A method that passed a limit
     on a data set ranks last there. A data set is left out if a method has neither a score nor a
-    passed limit on it, or if the methods follow different tie rules.
+    passed limit on it, if the methods follow different tie rules, or if it repeats another's data.
 
     A method with results on under half as many data sets as another would take most of them out of
     the ranks. So it is left out itself, unless it is to be ``kept``.
     """
     means = by_cell(folds, metric.column)
     has_result = means.notna()
-    over = folds.loc[folds["status"].isin(OVER_LIMIT.values()), ["dataset", "method"]]
-    for dataset, method in over.drop_duplicates().to_numpy():
+    finished = folds.loc[folds["status"] == OK, "method"]
+    lacks_metric = folds["method"].isin(means.columns[~has_result.any()].intersection(finished))
+    over = folds[folds["status"].isin(OVER_LIMIT.values()) & ~lacks_metric]
+    for dataset, method in over[["dataset", "method"]].drop_duplicates().to_numpy():
         # A metric that no method has on a data set has no last place there.
         has_result.at[dataset, method] = means.loc[dataset].notna().any()
 
@@ -49,7 +53,20 @@ def rank(
 
     is_ranked = has_result[methods].all(axis=1) & means[methods].notna().any(axis=1)
     is_ranked &= ~is_ranked.index.isin(with_mixed_ties(folds, metric, methods))
+    is_ranked &= ~is_ranked.index.isin(repeated_data(folds, is_ranked.index[is_ranked]))
     return Ranking(metric, alpha, means.loc[is_ranked, methods])
+
+
+def standings(rankings: Sequence["Ranking"]) -> pd.DataFrame:
+    """By method, the best first: its place, its mean rank with the interval, and its gap.
+
+    Ranks and gaps are averaged over the metrics on each data set, and then over the data sets.
+    """
+    ranks = pd.concat([r.ranks for r in rankings]).groupby(level=0, sort=False).mean()
+    gaps = pd.concat([r.gaps for r in rankings]).groupby(level=0, sort=False).mean()
+    table = statistics.bootstrap(ranks).assign(gap=gaps.mean().round(9))
+    table["place"] = table["mean"].rank(method="min").astype("Int64")
+    return table.sort_values("mean", kind="stable")
 
 
 def by_cell(
@@ -77,6 +94,15 @@ def with_mixed_ties(folds: pd.DataFrame, metric: Metric, methods: Collection[str
     rules = folds.loc[is_scored & folds["method"].isin(methods), ["dataset", "ties"]]
     n_rules = rules.groupby("dataset")["ties"].nunique()
     return list(n_rules.index[n_rules > 1])
+
+
+def repeated_data(folds: pd.DataFrame, datasets: Collection[str]) -> list[str]:
+    """Those of the data sets that are an earlier one under another name, and so no new evidence."""
+    if "content_hash" not in folds:
+        return []
+    firsts = folds.loc[folds["dataset"].isin(datasets), ["dataset", "content_hash"]]
+    firsts = firsts.drop_duplicates("dataset")
+    return list(firsts.loc[firsts.duplicated("content_hash"), "dataset"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +137,13 @@ class Ranking:
     def ranks(self) -> pd.DataFrame:
         """Data sets by methods. The best is 1, and ties share their average."""
         return statistics.rank_rows(self.gains)
+
+    @property
+    def gaps(self) -> pd.DataFrame:
+        """The share of a method's loss that the best one avoids; all of it, for a passed limit."""
+        losses = 1 - self.means if self.metric.higher_is_better else self.means
+        gaps = losses.sub(losses.min(axis=1), axis=0) / losses
+        return gaps.mask(losses == 0, 0).fillna(1)
 
     @cached_property
     def average(self) -> dict[str, float]:
@@ -157,9 +190,19 @@ class Ranking:
         lead = self.lead(method, other)
         return int(np.sign(lead)) if self.rejects and abs(lead) >= cd else 0
 
-    def is_behind_leader(self, method: str) -> bool:
-        """By Nemenyi's test, which allows for the leader being picked after the fact."""
-        return self.rejects and self.beyond(self.leaders[0], method, self.nemenyi_cd) > 0
+    @property
+    def can_friedman_reject(self) -> bool:
+        """Whether the same order on every data set would be significant."""
+        k, n = self.size
+        return (1 - n) * math.lgamma(k + 1) < math.log(self.alpha)
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether there are enough data sets for any two methods to differ significantly."""
+        k, n = self.size
+        if k == 2:
+            return statistics.can_wilcoxon_reject(n, 1, self.alpha)
+        return self.can_friedman_reject and self.control_cd <= k - 1
 
     def bonferroni_dunn(self, control: str, other: str) -> Difference:
         p = statistics.bonferroni_dunn_p(self.lead(control, other), *self.size)
@@ -173,15 +216,29 @@ class Ranking:
             tests[pair] = Difference(self.beyond(*pair, self.nemenyi_cd), p)
         return tests
 
-    @property
-    def nemenyi_groups(self) -> list[tuple[int, int]]:
-        """Runs of methods that cannot be told apart, as positions in ``average``."""
-        cd = self.nemenyi_cd if self.rejects else math.inf
-        return statistics.groups_within(list(self.average.values()), cd)
-
     @cached_property
     def wilcoxon(self) -> PairedTests:
         """Every pair, in the order of ``methods``, with p adjusted by Holm over all the pairs."""
         alpha = self.alpha if self.rejects or len(self.methods) == 2 else 0
         tests = statistics.wilcoxon_holm(combinations(self.gains.to_numpy().T, 2), alpha)
         return dict(zip(combinations(self.methods, 2), tests, strict=True))
+
+    def wilcoxon_against(self, control: str) -> PairedTests:
+        """A control that was named beforehand against each other method, with Holm's correction."""
+        others = [method for method in self.methods if method != control]
+        pairs = [(self.gains[control].to_numpy(), self.gains[m].to_numpy()) for m in others]
+        tests = statistics.wilcoxon_holm(pairs, self.alpha)
+        return {(control, method): test for method, test in zip(others, tests, strict=True)}
+
+    def differences(self, method: str) -> pd.DataFrame:
+        """By each other method: this one's wins, ties and losses, and its mean minus the other's.
+
+        A passed limit loses to any score, and is left out of the mean difference.
+        """
+        leads = self.ranks.drop(columns=method).sub(self.ranks[method], axis=0)
+        table = statistics.bootstrap(
+            self.means.drop(columns=method).rsub(self.means[method], axis=0)
+        )
+        return table.assign(
+            wins=(leads > 0).sum(), ties=(leads == 0).sum(), losses=(leads < 0).sum()
+        )

@@ -136,10 +136,12 @@ def direction(
             raise table.error(f"{title!r} has negative values, like a negated loss; {options}")
     if is_alone and flag is not None:
         return flag, "as you said"
-    if has_arrow:
-        return "↑" in title, "by its arrow"
-    if known or (names.mentions(title, "gain") and not is_loss):
-        return not is_loss, "by its name"
+    if has_arrow or known or (names.mentions(title, "gain") and not is_loss):
+        higher = "↑" in title if has_arrow else not is_loss
+        if flag is not None and flag != higher:
+            given = "--higher-is-better" if flag else "--lower-is-better"
+            raise table.error(f"{given} and the name {title!r} disagree; {options}")
+        return higher, "by its arrow" if has_arrow else "by its name"
     if flag is False or (flag and not is_loss):
         return flag, "as you said"
     if is_loss:

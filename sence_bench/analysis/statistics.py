@@ -17,6 +17,10 @@ _EXACT_WILCOXON_LIMIT = 100
 _PERMUTED_CELLS = 200  # in a larger table, the F distribution is close enough
 _MOST_COUNTED = 250_000  # combinations of rank sums in one step of the exact count
 _N_PERMUTATIONS = 100_000
+N_RESAMPLES = 10_000
+# Park and Miller's generator, which the leaderboard's page can repeat in a line of JavaScript.
+_MULTIPLIER, _MODULUS = 48_271, 2**31 - 1
+FEWEST_RESAMPLED = 6  # on fewer data sets, a bootstrap's interval is far too narrow
 
 
 @dataclass(frozen=True)
@@ -175,6 +179,35 @@ def holm(p_values: list[float]) -> list[float]:
     order = np.argsort(p_values)
     stepped = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
     return np.minimum(np.maximum.accumulate(stepped), 1)[np.argsort(order)].tolist()
+
+
+def can_wilcoxon_reject(n: int, n_tests: int, alpha: float) -> bool:
+    """Whether winning on all N data sets would be significant, after Holm's correction."""
+    return n_tests * 2.0 ** (1 - n) < alpha
+
+
+def bootstrap(values: pd.DataFrame) -> pd.DataFrame:
+    """For each column: its mean, and the low and high end of a 95% percentile interval.
+
+    The rows, which are data sets, are resampled. NaN is left out of each mean.
+    """
+    n = len(values)
+    numbers, is_known = values.fillna(0).to_numpy(float), values.notna().to_numpy()
+    sums, counts = np.zeros((2, N_RESAMPLES, values.shape[1]))
+    states = _generator_states(n)
+    for _ in range(n):
+        states = states * _MULTIPLIER % _MODULUS
+        sums += numbers[states % n]
+        counts += is_known[states % n]
+    ends = pd.DataFrame(sums, columns=values.columns).div(counts).quantile([0.025, 0.975])
+    ends = ends.set_axis(["low", "high"]).T.where(values.count() >= FEWEST_RESAMPLED, axis=0)
+    return ends.assign(mean=values.mean())[["mean", "low", "high"]].round(9)
+
+
+@cache
+def _generator_states(n: int) -> np.ndarray:
+    """Before each resample of N draws, from the seed 1."""
+    return np.array([pow(_MULTIPLIER, i * n, _MODULUS) for i in range(N_RESAMPLES)], np.int64)
 
 
 def paired_t_test(a: np.ndarray, b: np.ndarray, test_to_train: float = 0.0) -> tuple[float, float]:

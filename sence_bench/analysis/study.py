@@ -14,12 +14,13 @@ from sence_bench.analysis.entries import (
     Entry,
     choose_entries,
     find_entries,
+    is_scattered,
     make_entries,
     varying_parameters,
 )
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.published import in_paper_order
-from sence_bench.analysis.trials import fold_frame
+from sence_bench.analysis.trials import fold_frame, reshuffled_datasets
 from sence_bench.metrics import METRICS, USUAL_METRICS, Metric
 from sence_bench.results.folds_file import Fold
 from sence_bench.results.own_metrics import stored_metrics
@@ -36,7 +37,14 @@ def compare_folds(
 ) -> Comparison:
     """If ``options.shipped`` names a suite, its limits hold for all the rows."""
     folds = fold_frame(rows, suite_limits(options.shipped))
+    if folds["over_limit"].notna().all():
+        limits = listed(f"the {kind} limit" for kind in sorted(set(folds["over_limit"])))
+        raise InputError(
+            f"every fold passed {limits}, so there is no score to show; see limits.csv, and run "
+            "again with a higher timeout or memory_gib"
+        )
     known_datasets = sorted(set(folds["dataset"]))
+    options = replace(options, datasets=_chosen_datasets(folds, options.datasets))
     known_metrics = METRICS | stored_metrics(rows)
     _check_known("data set", options.datasets, known_datasets)
     _check_known("metric", options.metrics, list(known_metrics))
@@ -57,23 +65,47 @@ def compare_folds(
     _check_distinct(datasets)
     _check_distinct(methods)
 
-    control, t_test_controls = _controls(entries, options.control)
-    always_ranked = [control] if options.control else []
+    named = options.control or _own_method(entries)
+    control, t_test_controls = _controls(entries, named)
+    folds = arranged(folds, methods, datasets)
+    t_test = options.t_test or ("corrected" if reshuffled_datasets(folds) else "paired")
     comparison = Comparison(
-        arranged(folds, methods, datasets),
+        folds,
         metrics,
         datasets,
         options.alpha,
         control,
         decimals=options.digits,
-        always_ranked=methods if options.methods else always_ranked,
+        is_control_named=bool(named),
+        always_ranked=methods if options.methods else (),
         t_test_controls=t_test_controls,
-        corrected=options.t_test == "corrected",
+        corrected=t_test == "corrected",
         entries=entries,
     )
+    found = caveats(comparison, options.shipped)
     return replace(
-        comparison, notes=[*notes, *caveats(comparison)], stability=stability.compare(comparison)
+        comparison,
+        notes=[*notes, *(note.text for note in found)],
+        table_notes=[note.in_paper for note in found if note.in_paper],
+        stability=stability.compare(comparison),
     )
+
+
+def _chosen_datasets(folds: pd.DataFrame, wanted: Sequence[str]) -> list[str]:
+    """A name that is no data set's may be a domain's, such as text, and stands for all of it."""
+    facts = folds.sort_values(["rows", "dataset"]).drop_duplicates("dataset")
+    chosen = []
+    for name in wanted:
+        domain = facts.loc[facts["domain"].str.casefold() == name.casefold(), "dataset"]
+        chosen += [name] if name in set(facts["dataset"]) or domain.empty else list(domain)
+    return chosen
+
+
+def _own_method(entries: pd.DataFrame) -> str | None:
+    """The user's method beside shipped results; of several, the first, and never by its scores."""
+    whole = entries[entries["is_own"]].groupby("algorithm").filter(lambda f: not is_scattered(f))
+    first = min(whole.itertuples(), key=lambda e: (not e.is_new, bool(e.variant)), default=None)
+    return first.method if first else None
 
 
 def _check_known(kind: str, wanted: Sequence[str], known: list[str]) -> None:

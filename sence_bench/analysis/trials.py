@@ -18,6 +18,7 @@ from sence_bench.results.columns import TIME
 from sence_bench.results.folds_file import Fold
 from sence_bench.results.migrations import with_hashes
 from sence_bench.results.own_metrics import stored_metrics
+from sence_bench.results.shipped import SECONDS_TO_TUNE
 
 # Each setting's key on the command line, by its column.
 PROTOCOL = {setting.column: setting.key for setting in SETTINGS}
@@ -27,7 +28,8 @@ ROUNDING = 0.005
 _TRIAL = ["dataset", "content_hash", *CONFIGURATION, *PROTOCOL, "split"]
 _FOLD = ["trial", "repeat", "fold"]
 _NUMBERS = ["fit_seconds", "predict_seconds", "tie_effect", "allowed", "n_train", "n_test"]
-_MAY_BE_ABSENT = ["over_limit", "imported", "chooses_settings", "own_metrics", *_NUMBERS]
+_FLAGS = ["imported", "chooses_settings", "is_own", "is_new"]
+_MAY_BE_ABSENT = ["over_limit", "own_metrics", *_FLAGS, *_NUMBERS]
 
 
 def fold_frame(rows: Sequence[Fold], limits: dict[str, float]) -> pd.DataFrame:
@@ -68,13 +70,19 @@ def group_numbers(frame: pd.DataFrame, columns: list[str]) -> pd.Series:
     return frame.groupby(columns, dropna=False, sort=False).ngroup()
 
 
+def reshuffled_datasets(folds: pd.DataFrame) -> list[str]:
+    """Those on which two or more trials test each row in several shuffled repeats."""
+    is_reshuffled = folds.groupby("trial")["test_set"].transform("nunique") > folds["n_folds"]
+    n_trials = folds[is_reshuffled].groupby("dataset")["trial"].nunique()
+    return list(n_trials.index[n_trials > 1])
+
+
 def _as_frame(rows: Sequence[Fold]) -> pd.DataFrame:
     """Settings stay Python objects, so that a level of 1 is not shown as 1.0, nor None as NaN."""
     frame = pd.DataFrame(with_hashes(rows), dtype=object)
     frame = frame.reindex(columns=frame.columns.union(_MAY_BE_ABSENT, sort=False))
     frame["params"] = frame["params"].map(canonical_json)
-    for flag in ("imported", "chooses_settings"):
-        frame[flag] = frame[flag].eq(True)
+    frame[_FLAGS] = frame[_FLAGS].eq(True)
     for name, metric in stored_metrics(rows).items():
         # In a file without this metric, a column of its name is the user's own text.
         cells = (row.get(name) for row in rows)
@@ -143,11 +151,14 @@ def _status(folds: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
     counts = n_folds.astype(str) + " of " + planned.astype(str) + " folds"
     status = status.mask(n_folds < planned, counts)
 
+    allowed = pd.DataFrame(limits, folds.index, columns=list(OVER_LIMIT), dtype=float)
     if limits:
-        is_slow = folds["fit_seconds"] + folds["predict_seconds"] > limits[TIME]
-        status[is_slow.groupby(folds["trial"]).transform("any")] = OVER_LIMIT[TIME]
+        is_tuned = folds["params"].str.contains('"tuning":', regex=False)
+        allowed.loc[is_tuned | (folds["algorithm"] == "ensemble"), TIME] = SECONDS_TO_TUNE
+    is_slow = folds["fit_seconds"] + folds["predict_seconds"] > allowed[TIME]
+    status[is_slow.groupby(folds["trial"]).transform("any")] = OVER_LIMIT[TIME]
     for fold in folds[folds["over_limit"].notna()].itertuples():
-        is_tighter = fold.allowed < limits.get(fold.over_limit, 0)
+        is_tighter = fold.allowed < allowed[fold.over_limit][fold.Index]
         over = "stopped early" if is_tighter else f"out of {fold.over_limit}"
         status[folds["trial"] == fold.trial] = over
     return status

@@ -1,32 +1,29 @@
 """A suite's shipped ranking, with the user's methods placed in it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from sence_bench.analysis.leaderboard import Leaderboard, make_leaderboard
 from sence_bench.analysis.options import ReportOptions
-from sence_bench.analysis.study import compare_folds
 from sence_bench.results.folds_file import folds_file, read_folds
-from sence_bench.results.shipped import with_shipped
+from sence_bench.results.shipped import find_suite
 
 
-def load_leaderboard(outputs: Sequence[Path], suite: str, options: ReportOptions) -> Leaderboard:
-    rows, notes = with_shipped(read_folds(outputs), suite)
-    comparison = compare_folds(rows, [], replace(options, shipped=suite), notes)
-    return make_leaderboard(comparison, suite, [str(path) for path in outputs])
+def load_leaderboard(
+    outputs: Sequence[Path], suite: str | None, options: ReportOptions, with_tuned: bool = True
+) -> Leaderboard:
+    own = read_folds(outputs)
+    return make_leaderboard(own, suite or find_suite(own), options, with_tuned)
 
 
-def draw_leaderboard(outputs: Sequence[Path], suite: str, options: ReportOptions) -> None:
-    """Write the page and the Markdown, and print the table."""
-    leaderboard = load_leaderboard(outputs, suite, options)
+def draw_leaderboard(
+    outputs: Sequence[Path], suite: str | None, options: ReportOptions, with_tuned: bool
+) -> None:
+    """Write the page and the Markdown, and print the tables."""
+    leaderboard = load_leaderboard(outputs, suite, options, with_tuned)
 
     # Matplotlib is slow to import, and bad input should not wait for it.
-    from sence_bench.report import leaderboard as views
-    from sence_bench.report.files import show
+    from sence_bench.report.leaderboard import publish
 
     homes = [folds_file(path).parent for path in outputs]
-    directory = options.output or Path(*homes[:1], "leaderboard")
-    page = views.write_leaderboard(directory, leaderboard)
-    table = views.leaderboard_table(leaderboard, narrow=True)
-    show([table], views.leaderboard_answer(leaderboard), leaderboard.notes, page)
+    publish(options.output or Path(*homes[:1], "leaderboard"), leaderboard, outputs)

@@ -14,6 +14,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.ranking import standings
 from sence_bench.analysis.study import compare_folds
 from sence_bench.report.labels import label_results
 from sence_bench.results.columns import FOLD_COLUMNS
@@ -62,7 +63,9 @@ class Results:
     def folds(self) -> pd.DataFrame:
         """``folds.csv``: one row for each fold. Changing it changes nothing else."""
         folds = self._finished
-        columns = [name for name in columns_in_use(folds) if name != "from"]
+        columns = [
+            name for name in columns_in_use(folds) if name not in ("from", "is_own", "is_new")
+        ]
         rows = [[_as_in_file(name, fold.get(name)) for name in columns] for fold in folds]
         frame = pd.DataFrame(rows, columns=columns)
         for name in set(columns) - set(FOLD_COLUMNS):  # such as a later release's metric
@@ -82,13 +85,15 @@ class Results:
     def ranks(self, metrics: Sequence[str] = ()) -> pd.DataFrame:
         """The average rank, where 1 is the best: methods by metrics, the best method first.
 
-        As in the report and the leaderboard, a method ranks last on a data set where it ran out of
-        time or memory. A data set on which a method is unfinished is left out.
+        As in the report and the leaderboard, the order is by the metrics that need no threshold,
+        and a method ranks last on a data set where it ran out of time or memory. A data set on
+        which a method is unfinished is left out.
         """
         comparison = self._compared(ReportOptions(metrics=metrics))
         averages = {ranking.metric.name: ranking.average for ranking in comparison.rankings}
         frame = pd.DataFrame(averages, comparison.methods, dtype=float)
-        frame = frame.loc[frame.mean(axis=1).round(9).sort_values(kind="stable").index]
+        order = standings(comparison.main_rankings or comparison.rankings)["mean"]
+        frame = frame.loc[order.reindex(frame.index).sort_values(kind="stable").index]
         return frame.rename(index=_names(comparison)).rename_axis("algorithm")
 
     def per_label(self) -> pd.DataFrame:
@@ -122,6 +127,7 @@ class Results:
                 raise InputError(f"these results already include the shipped {self._shipped}")
             beside = Results(self._folds, self._stability, self._homes, shipped=chosen.shipped)
             return beside.report(**options)
+        chosen = replace(chosen, shipped=self._shipped)
         comparison = self._compared(chosen)
 
         # Matplotlib is slow to import, and neither bad input nor the DataFrames should wait for it.
@@ -129,7 +135,9 @@ class Results:
 
         names = [*(home.resolve().name for home in self._homes), *filter(None, [self._shipped])]
         directory = chosen.output or Path(*self._homes[:1], "report")
-        answer = write_report(directory, " + ".join(dict.fromkeys(names)), comparison, chosen)
+        inputs = {fold["from"] for fold in self._folds} | {options.get("options")}
+        title, files = " + ".join(dict.fromkeys(names)), [Path(p) for p in inputs if p]
+        answer = write_report(directory, title, comparison, files, chosen)
         show([], answer, comparison.page_notes, directory / "index.html")
         return directory / "index.html"
 
@@ -147,7 +155,7 @@ class Results:
 def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -> Results:
     """The results in one or more output directories, or ``folds.csv`` files. Nothing is fitted.
 
-    ``shipped`` adds results that come with the package: ``"core"``, ``"large"`` or
+    ``shipped`` adds results that come with the package: a suite, such as ``"core"``, or
     ``"sence_paper"``. Only the data sets that both have are kept, and there the data, folds, tie
     rule and noise must be the same. With no output, it gives the shipped results alone.
     """

@@ -42,7 +42,7 @@ def main(argv: Sequence[str]) -> int:
         scores.decimals,
     )
     output = options.output or Path(f"{options.scores.stem}_report")
-    answer = write_report(output, options.scores.name, comparison)
+    answer = write_report(output, options.scores.name, comparison, [options.scores])
     tables = [table for table in (rank_table(comparison), friedman_table(comparison)) if table]
     show(tables, answer, comparison.page_notes, output / "index.html")
     return 0

@@ -16,8 +16,15 @@ def main(argv: Sequence[str]) -> int:
         epilog="To get your own: sence-bench run experiment=core algorithm=my_method output=out",
     )
     parser.add_argument("results", nargs="*", type=Path, help="directories that hold a folds.csv")
-    parser.add_argument("--suite", choices=SUITES, default="core", help="default: core")
-    parser.add_argument("--metrics", metavar="A,B", help="to rank by (default: the usual eight)")
+    parser.add_argument(
+        "--suite", choices=SUITES, help="default: that of your results, or the first that has any"
+    )
+    parser.add_argument("--datasets", metavar="A,B", help="data sets or domains (default: all)")
+    parser.add_argument("--hide-tuned", action="store_true", help="leave out the tuned entries")
+    parser.add_argument("--control", metavar="NAME", help="to test against (default: your method)")
+    parser.add_argument(
+        "--metrics", metavar="A,B", help="to rank by (default: the five that need no threshold)"
+    )
     parser.add_alpha()
     parser.add_argument(
         "--output",
@@ -27,9 +34,10 @@ def main(argv: Sequence[str]) -> int:
     )
     given = vars(parser.parse_intermixed_args(argv))
     paths, suite = given.pop("results"), given.pop("suite")
+    with_tuned = not given.pop("hide_tuned")
     options = ReportOptions.read(**given)
 
     from sence_bench.api.leaderboard import draw_leaderboard
 
-    draw_leaderboard(paths, suite, options)
+    draw_leaderboard(paths, suite, options, with_tuned)
     return 0

@@ -29,12 +29,13 @@ def _parser() -> Parser:
     parser.add_argument(
         "--shipped",
         metavar="NAME",
-        help="add the results that come with the package: core, large or sence_paper",
+        help="add the results that come with the package: holdout, core, large or sence_paper",
     )
     parser.add_argument(
         "--control",
         metavar="NAME",
-        help="the method that the others are tested against (default: sence, llrd or the first)",
+        help="the method that the others are tested against (default: yours, with --shipped; else "
+        "sence, llrd or the first)",
     )
     parser.add_argument(
         "--output", type=Path, metavar="DIR", help="default: report/ beside the first folds.csv"
@@ -42,7 +43,8 @@ def _parser() -> Parser:
     parser.add_argument(
         "--t-test",
         choices=CHOICES["t_test"],
-        help="'corrected' allows for overlapping training sets (default: paired, as in the papers)",
+        help="'corrected' allows for overlapping training sets (default: paired, as in the papers, "
+        "unless the folds are repeated)",
     )
     parser.add_argument("--alpha", help="the significance level (default: 0.05)")
     parser.add_argument("--options", metavar="FILE", help="a YAML file with any of these options")
@@ -59,6 +61,9 @@ def _parser() -> Parser:
     )
     tables.add_argument("--methods-as", choices=CHOICES["methods_as"], help="default: rows")
     tables.add_argument("--digits", metavar="N", help="after the decimal point (default: 3)")
+    tables.add_argument(
+        "--text-width", metavar="PT", help="of your LaTeX document's text (default: 345)"
+    )
     tables.add_argument(
         "--ranks-by", metavar="KEY", help="also rank at each value of this setting or parameter"
     )

@@ -4,12 +4,16 @@ import math
 from collections import Counter
 from dataclasses import dataclass, replace
 
+import pandas as pd
+
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
-from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.statistics import Difference
+from sence_bench.analysis.ranking import Ranking, standings
+from sence_bench.analysis.statistics import Difference, can_wilcoxon_reject
 from sence_bench.report.score_tables import mean_and_std
 from sence_bench.report.table import Cell, Table, line, p_clause, untitled
+
+TOO_FEW = "Too few data sets to tell which differences are real."
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,64 @@ class _Verdict:
 
 
 def answer(comparison: Comparison) -> Answer:
-    """Who is most accurate or, if all results are those of a stability study, most stable."""
+    """Where the user's method stands, or who is most stable in such a study, or who is best."""
+    rankings = [r for r in comparison.rankings if comparison.control in r.methods and r.datasets]
+    if comparison.control in comparison.own_methods and any(min(r.size) > 1 for r in rankings):
+        main = [ranking for ranking in comparison.main_rankings if ranking in rankings]
+        return about_control(str(comparison.control), main or rankings, rankings)
     stability = comparison.stability
     if stability and stability.status.shape == comparison.status.shape:
         lead = _answer(stability)
         return replace(lead, headline=f"Stability between seeds. {lead.headline}")
     return _answer(comparison)
+
+
+def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) -> Answer:
+    """Its place by the ``main`` rankings, and its tests on each of the others too."""
+    table, n = standings(main), max(len(ranking.datasets) for ranking in main)
+    headline = (
+        f"{control} is in place {table.at[control, 'place']} of {len(table)} on "
+        f"{counted(n, 'data set')}."
+    )
+    metrics = listed(ranking.metric.in_sentence for ranking in main)
+    where = f"Its mean rank is {mean_rank(table, control)}, over {metrics}."
+    if not can_wilcoxon_reject(n, len(table) - 1, main[0].alpha):
+        return Answer(headline, f"{where} {TOO_FEW}")
+    lines, always_worse, ever_better = [], set(table.index), dict[str, None]()
+    for ranking in rankings:
+        signs = {pair[1]: test.sign for pair, test in ranking.wilcoxon_against(control).items()}
+        worse, better = ([m for m in ranking.average if signs.get(m) == sign] for sign in (1, -1))
+        if ranking in main:
+            always_worse &= set(worse)
+            ever_better |= dict.fromkeys(better)
+        place = f"{ranking.average[control]:.2f}"
+        cells = [listed(names, 4) or "none" for names in (worse, better)]
+        lines.append(line(ranking.metric.heading, place, listed(ranking.leaders, 3), *cells))
+    tests = (
+        f"On {'all of these' if len(main) > 1 else 'this'} it is significantly ahead of "
+        f"{counted(len(always_worse), 'method')}. Significantly ahead of it on any: "
+        f"{listed(ever_better, 5) or 'none'}."
+    )
+    header = [
+        "Metric",
+        "Its average rank",
+        "Best",
+        "Significantly ahead of",
+        "Significantly behind",
+    ]
+    caption = f"{control} against each other method, by Wilcoxon's test with Holm's correction."
+    if any(ranking not in main for ranking in rankings):
+        caption += " A metric of predicted labels, such as F1, also measures a method's threshold."
+    verdicts = Table("answer", caption, header, untitled(lines), [], len(header))
+    return Answer(headline, f"{where} {tests}", verdicts)
+
+
+def mean_rank(table: pd.DataFrame, method: str) -> str:
+    """In words, from ``standings``."""
+    mean, low, high = table.loc[method, ["mean", "low", "high"]]
+    return (
+        f"{mean:.2f}" if math.isnan(low) else f"{mean:.2f} (95% interval {low:.1f} to {high:.1f})"
+    )
 
 
 def _answer(comparison: Comparison) -> Answer:
@@ -93,7 +149,8 @@ def _significance(verdicts: list[_Verdict]) -> str:
     clear = [v for v in tested if len(v.beaten or []) == len(v.ranking.methods) - 1]
     partial = [v for v in tested if v.beaten and v not in clear]
     if not clear and not partial:
-        return "No lead is statistically significant."
+        is_hopeless = all(v.ranking.size[1] > 1 and not v.ranking.can_tell for v in tested)
+        return TOO_FEW if is_hopeless else "No lead is statistically significant."
     if len(verdicts) == 1 and clear:
         return f"The lead of {clear[0].ranking.leaders[0]} is significant."
     sentences = []
@@ -129,7 +186,8 @@ def _verdict(comparison: Comparison, ranking: Ranking) -> _Verdict:
 def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
     (leader, *others), (dataset,) = ranking.average, ranking.datasets
     # The leader is known only from the results, so any pair might have been the one to be tested.
-    strict = replace(comparison, alpha=comparison.alpha / math.comb(len(ranking.methods), 2))
+    alpha = comparison.alpha / math.comb(len(ranking.methods), 2)
+    strict = replace(comparison, alpha=alpha, corrected=True)  # a plain t-test claims too much
     every = {other: strict.t_test(ranking.metric, dataset, leader, other) for other in others}
     tests = {other: test for other, test in every.items() if test}
     if not tests:
@@ -137,8 +195,8 @@ def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
         return _Verdict(ranking, None, f"No test applies: {reason}.")
     beaten = [other for other, test in tests.items() if test.sign > 0]
     if len(others) == 1:
-        return _Verdict(ranking, beaten, _yes_or_no(tests[others[0]], comparison.t_test_name))
-    text = _ahead_of(beaten, list(tests), f"{comparison.t_test_name}s, Bonferroni over all pairs")
+        return _Verdict(ranking, beaten, _yes_or_no(tests[others[0]], strict.t_test_name))
+    text = _ahead_of(beaten, list(tests), f"{strict.t_test_name}s, Bonferroni over all pairs")
     if unpaired := [other for other in others if other not in tests]:
         text += f" Not paired with {listed(unpaired, 3)}."
     return _Verdict(ranking, beaten, text)
@@ -151,7 +209,7 @@ def _of_two(comparison: Comparison, ranking: Ranking) -> _Verdict:
     text = _yes_or_no(Difference(sign, test.p), "Wilcoxon's signed-rank test")
     if sign < 0:
         text += f" By the size of the differences, {other} is significantly better."
-    if 2.0 ** (1 - n) >= ranking.alpha:
+    if not ranking.can_tell:
         text += f" {n} data sets are too few for it to show any difference."
     tests = [comparison.t_test(ranking.metric, d, leader, other) for d in ranking.datasets]
     if any(tests):

@@ -1,12 +1,15 @@
 """Critical-difference diagrams (Demšar 2006), laid out in inches so that no name can collide."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from sence_bench.analysis.comparison import MOST_METHODS_DRAWN
 from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.statistics import groups_within
 from sence_bench.report import drawing
 from sence_bench.report.drawing import ACCENT, GREY, INK, height_of, width_of, wrapped
 from sence_bench.report.table import p_clause
@@ -15,11 +18,17 @@ _AXIS_Y = 0.85  # from the top
 _LEVEL = 0.09
 _ELBOW = 0.42  # from the axis's end to the names, with room for the rank
 _ROW_GAP = 0.06
+_N_BEST = 15  # are drawn of a crowd
 
 
-def cd_figure(rankings: list[Ranking], control: str | None = None) -> Figure:
-    """With a control, its Bonferroni–Dunn interval; without, Nemenyi's groups."""
-    diagrams = [_Diagram(ranking, control) for ranking in rankings]
+def cd_figure(
+    rankings: list[Ranking], control: str | None = None, own: Sequence[str] = ()
+) -> Figure:
+    """With a control, its Bonferroni–Dunn interval; without, Nemenyi's groups.
+
+    The control and the user's ``own`` methods are in bold, and are drawn even in a crowd.
+    """
+    diagrams = [_Diagram(ranking, control, own) for ranking in rankings]
     width, height = max(d.width for d in diagrams), max(d.height for d in diagrams)
     n_rows, n_columns = drawing.grid_shape(len(diagrams), 2)
     figure = Figure((n_columns * width, n_rows * height))
@@ -47,24 +56,32 @@ def bar_levels(spans: list[tuple[float, float]], clearance: float) -> list[int]:
 class _Diagram:
     ranking: Ranking
     control: str | None
+    own: Sequence[str]
 
     def __post_init__(self) -> None:
         ranking = self.ranking
-        methods, ranks = list(ranking.average), list(ranking.average.values())
-        self.k = len(methods)
+        methods, self.k, title = list(ranking.average), len(ranking.methods), ranking.metric.title
+        if self.k > MOST_METHODS_DRAWN:
+            others = [m for m in methods[_N_BEST:] if m in self.own][: MOST_METHODS_DRAWN - _N_BEST]
+            methods = [m for m in methods if m in (*methods[:_N_BEST], *others, self.control)]
+            title += f": the best {_N_BEST} of {self.k}"
+            if len(methods) > _N_BEST:
+                title += f", and {len(methods) - _N_BEST} in bold"
+        ranks = [ranking.average[method] for method in methods]
         self.half = min(2.4, 1.05 + 0.06 * self.k)
         self.cd = ranking.nemenyi_cd if self.control is None else ranking.control_cd
         self.labels = {method: wrapped(method) for method in methods}
-        split = math.ceil(self.k / 2)
+        split = math.ceil(len(methods) / 2)
         self.sides = {-1: methods[:split], 1: methods[: split - 1 : -1]}
-        spans = [(ranks[first], ranks[last]) for first, last in ranking.nemenyi_groups]
+        groups = groups_within(ranks, ranking.nemenyi_cd if ranking.rejects else math.inf)
+        spans = [(ranks[first], ranks[last]) for first, last in groups]
         if self.control is not None and ranking.rejects:
             centre = ranking.average[self.control]
             spans = [(max(1, centre - self.cd), min(self.k, centre + self.cd))]
         self.bars = [(self.x(start), self.x(end)) for start, end in spans]
         self.levels = bar_levels(self.bars, clearance=0.15)
         self.names_top = _AXIS_Y + 0.12 + _LEVEL * (max(self.levels, default=0) + 1)
-        self.title = wrapped(ranking.metric.title, 45)
+        self.title = wrapped(title, 45 if self.k <= MOST_METHODS_DRAWN else 70)
         self.width = 2 * (self.half + _ELBOW + max(map(width_of, self.labels.values())) + 0.12)
         self.height = (
             self.names_top
@@ -112,21 +129,21 @@ class _Diagram:
     def _draw_axis(self, axes: Axes) -> None:
         ticks = [self.x(rank) for rank in range(1, self.k + 1)]
         axes.plot(ticks, [_AXIS_Y] * self.k, color=INK, linewidth=1, marker=2, markersize=4)
-        for rank in range(1, self.k + 1, 1 if self.k <= 22 else 2):
+        for rank in range(1, self.k + 1, math.ceil(self.k / 22)):
             axes.text(self.x(rank), _AXIS_Y - 0.09, str(rank), ha="center", size=9.5)
 
     def _draw_method(self, axes: Axes, method: str, side: int, y: float) -> None:
         rank, edge = self.ranking.average[method], side * (self.half + _ELBOW - 0.05)
-        is_control = method == self.control
+        is_marked = method in (self.control, *self.own)
         axes.plot(
             [self.x(rank), self.x(rank), edge],
             [_AXIS_Y, y, y],
-            color=INK if is_control else GREY,
-            linewidth=1.3 if is_control else 0.7,
+            color=INK if is_marked else GREY,
+            linewidth=1.3 if is_marked else 0.7,
         )
         inwards, outwards = ("left", "right") if side < 0 else ("right", "left")
         axes.text(edge, y - 0.03, f"{rank:.2f}", ha=inwards, size=8.5, color=GREY)
-        weight = "bold" if is_control else "normal"
+        weight = "bold" if is_marked else "normal"
         axes.text(
             edge + side * 0.05,
             y,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+import pandas as pd
+
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import MOST_METHODS_DRAWN, Comparison
@@ -10,7 +12,7 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.report import labels, paper, significance_tables, study_tables, times
 from sence_bench.report.cd_diagram import cd_figure
-from sence_bench.report.drawing import Picture, picture, style
+from sence_bench.report.drawing import Picture, picture, style, wrapped
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sweeps import at_each_value, find_sweeps, sweep_figure, swept_settings
 from sence_bench.report.table import Table, frame_to_csv
@@ -41,12 +43,15 @@ def sections(comparison: Comparison, options: ReportOptions) -> list[Section]:
     # First, so that a bad --ranks-by is refused before anything is drawn.
     ranks_by = list(_ranks_by(comparison, options.ranks_by)) if is_study else []
     with style():
-        found = [_scores(comparison, options), _tests(comparison), *_diagrams(comparison)]
+        scores = score_tables(comparison, options.methods_as == "columns", bool(options.methods))
+        found = [Section("Scores", tables=scores), _tests(comparison), *_diagrams(comparison)]
         if is_study:
-            sweeps = [*_sweeps(comparison), *ranks_by]
+            entries = comparison.entries
             found = [
                 *_stability(comparison),
-                *(sweeps + found if comparison.is_crowded else found + sweeps),
+                *found,
+                *_sweeps(comparison, entries[entries["is_own"]] if options.shipped else entries),
+                *ranks_by,
                 *_labels(comparison),
                 *_against_the_paper(comparison),
                 _times(comparison),
@@ -63,15 +68,12 @@ def sections(comparison: Comparison, options: ReportOptions) -> list[Section]:
 
 
 def explained(table: Table, comparison: Comparison) -> Table:
-    """The table with a note for each mark that its names carry."""
+    """The table with the user's methods in bold, and a note for each mark that its names carry."""
+    own = comparison.own_methods
+    for block in table.blocks:
+        for line in block.lines:
+            line.cells[:] = [replace(c, bold=True) if c.text in own else c for c in line.cells]
     return replace(table, notes=table.notes + comparison.mark_notes(table.caption + table.text))
-
-
-def _scores(comparison: Comparison, options: ReportOptions) -> Section:
-    tables = score_tables(comparison, options.methods_as == "columns", bool(options.methods))
-    if comparison.is_crowded:
-        return Section("Scores", folded=tables)
-    return Section("Scores", tables=tables)
 
 
 def _stability(comparison: Comparison) -> Iterator[Section]:
@@ -94,25 +96,26 @@ def _tests(comparison: Comparison) -> Section:
             "Friedman's test does not apply, nor do the post-hoc tests and critical-difference "
             f"diagrams that follow it: {comparison.rankings[0].why_no_friedman}."
         )
+    control = comparison.control
     tables = [
+        significance_tables.standings_table(comparison),
+        significance_tables.differences_table(comparison, control) if control else None,
         significance_tables.friedman_table(comparison),
         significance_tables.rank_table(comparison),
         significance_tables.win_tie_loss_table(comparison),
-        *significance_tables.pairwise_tables(comparison),
     ]
-    n_open = 1 if comparison.is_crowded else 3
-    shown, folded = list(filter(None, tables[:n_open])), list(filter(None, tables[n_open:]))
-    return Section("Tests", paragraphs, tables=shown, folded=folded)
+    pairs = significance_tables.pairwise_tables(comparison)
+    return Section("Tests", paragraphs, tables=list(filter(None, tables)), folded=pairs)
 
 
 def _diagrams(comparison: Comparison) -> Iterator[Section]:
-    rankings = [r for r in comparison.rankings if r.friedman and r.size[0] <= MOST_METHODS_DRAWN]
-    control, alpha = comparison.control, comparison.alpha
+    rankings = [r for r in comparison.rankings if r.friedman]
+    control, alpha, own = comparison.control, comparison.alpha, comparison.own_methods
     scale = "Average ranks; 1, on the left, is the best."
 
     def diagram(ranking: Ranking, name: str, centre: str | None) -> Picture:
         file = f"{name}_{_file_part(comparison, ranking.metric.name)}"
-        return picture(cd_figure([ranking], centre), file, ranking.metric.title)
+        return picture(cd_figure([ranking], centre, own), file, ranking.metric.title)
 
     if drawn := [ranking for ranking in rankings if control in ranking.methods]:
         text = (
@@ -123,7 +126,9 @@ def _diagrams(comparison: Comparison) -> Iterator[Section]:
         pictures = [diagram(ranking, "cd_control", control) for ranking in drawn]
         linked = []
         if len(drawn) > 1:
-            linked.append(picture(cd_figure(drawn, control), "cd_control", "All in one figure"))
+            linked.append(
+                picture(cd_figure(drawn, control, own), "cd_control", "All in one figure")
+            )
         yield Section(f"Against {control}", [text], pictures, linked=linked)
     if rankings:
         text = f"{scale} Methods that no bar joins differ significantly (Nemenyi, at {alpha:g})."
@@ -138,8 +143,8 @@ def _file_part(comparison: Comparison, metric: str) -> str:
     return metric.lower() if is_plain and is_unique else str(names.index(metric) + 1)
 
 
-def _sweeps(comparison: Comparison) -> Iterator[Section]:
-    sweeps = find_sweeps(comparison.entries)
+def _sweeps(comparison: Comparison, entries: pd.DataFrame) -> Iterator[Section]:
+    sweeps = find_sweeps(entries) if len(entries) > 1 else []
     for number, sweep in enumerate(sweeps[:_MOST_SWEEPS], 1):
         name = f"sensitivity_{number}" if len(sweeps) > 1 else "sensitivity"
         # On one data set the metrics share a figure; otherwise each has its own.
@@ -149,6 +154,8 @@ def _sweeps(comparison: Comparison) -> Iterator[Section]:
         pictures = []
         for file, metrics in parts.items():
             if figure := sweep_figure(comparison, sweep, metrics):
+                if len(sweep.series) == 1:  # several are named by the legend
+                    figure.suptitle(wrapped(listed(sweep.series), 40))
                 shown = listed((metric.in_sentence for metric in metrics), 3)
                 pictures.append(picture(figure, file, f"{listed(sweep.series)}: {shown}"))
         text = "Means over the folds, with one standard deviation."
@@ -175,7 +182,7 @@ def _ranks_by(comparison: Comparison, wanted: str | None) -> Iterator[Section]:
 
 def _labels(comparison: Comparison) -> Iterator[Section]:
     """Not for a large sweep, whose records would take long to read."""
-    if comparison.is_crowded:
+    if len(comparison.own_methods or comparison.methods) > MOST_METHODS_DRAWN:
         return
     results, problems = labels.label_results(comparison)
     by_dataset = results.groupby("dataset", sort=False)
@@ -203,8 +210,6 @@ def _times(comparison: Comparison) -> Section:
     figure = None if comparison.is_crowded else times.time_figure(comparison)
     caption = "Mean time per fold, on a logarithmic scale"
     text = "Wall-clock times, which depend on the machine and on what else ran on it."
-    if comparison.folds["machine"].nunique() > 1:
-        text += " These come from more than one machine, so they cannot all be compared."
     pictures = [picture(figure, "times", caption)] if figure else []
     return Section("Times", [text], pictures, folded=[times.time_table(comparison)])
 

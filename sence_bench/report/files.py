@@ -1,6 +1,7 @@
 """Put a report out: its page, a file for each table and figure, and its answer in the terminal."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
@@ -9,7 +10,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from sence_bench._utils.errors import InputError
+from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
@@ -25,57 +26,62 @@ _UNLIMITED = 10_000
 
 
 def write_report(
-    directory: Path, title: str, comparison: Comparison, options: ReportOptions | None = None
+    directory: Path,
+    title: str,
+    comparison: Comparison,
+    inputs: Sequence[Path],
+    options: ReportOptions | None = None,
 ) -> Answer:
     if (directory / "index.html").exists() and not (directory / _LIST).exists():
         raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
-    lead, parts = answer(comparison), sections(comparison, options or ReportOptions())
+    options = options or ReportOptions()
+    lead, parts = answer(comparison), sections(comparison, options)
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:
-        files |= {f"tables/{name}": content for name, content in table_files(table).items()}
+        # Without the byte-order mark, Excel garbles ± and the arrows, and so may a browser.
+        files[f"tables/{table.name}.md"] = to_markdown(table).encode("utf-8-sig")
+        files[f"tables/{table.name}.csv"] = to_csv(table).encode("utf-8-sig")
+        if not table.is_prose:
+            files[f"tables/{table.name}.tex"] = latex.to_latex(table, options.text_width).encode()
     for picture in (picture for part in parts for picture in part.pictures + part.linked):
         files |= {f"figures/{name}": content for name, content in picture_files(picture).items()}
     for part in parts:
         files |= {f"tables/{name}": text.encode("utf-8-sig") for name, text in part.files.items()}
     files["tables/all.tex"] = latex.document([t.name for t in tables if not t.is_prose]).encode()
     files["tables/means.csv"] = scores_csv(comparison).encode()
-    _remove_earlier(directory)
-    write_files(
-        directory, {_LIST: "".join(f"{name}\n" for name in sorted(files)).encode(), **files}
-    )
+    listing = "".join(f"{name}\n" for name in sorted(files)).encode()
+    write_files(directory, {_LIST: listing, **files}, _earlier_files(directory), inputs)
     return lead
-
-
-def table_files(table: Table) -> dict[str, bytes]:
-    files = {
-        f"{table.name}.md": to_markdown(table).encode(),
-        # Without the byte-order mark, Excel garbles ± and the arrows.
-        f"{table.name}.csv": to_csv(table).encode("utf-8-sig"),
-    }
-    if not table.is_prose:
-        files[f"{table.name}.tex"] = latex.to_latex(table).encode()
-    return files
 
 
 def picture_files(picture: Picture) -> dict[str, bytes]:
     return {f"{picture.name}.pdf": picture.pdf, f"{picture.name}.png": picture.png}
 
 
-def write_files(directory: Path, files: dict[str, bytes]) -> None:
+def write_files(
+    directory: Path,
+    files: dict[str, bytes],
+    stale: Sequence[Path] = (),
+    inputs: Sequence[Path] = (),
+) -> None:
+    """Write the files and remove the stale ones, unless any of them is one of the inputs."""
+    for file in [*stale, *(directory / name for name in files)]:
+        check_not_an_input(file, inputs)
+    for file in stale:
+        file.unlink()
     for name, content in files.items():
         (directory / name).parent.mkdir(parents=True, exist_ok=True)
         (directory / name).write_bytes(content)
 
 
-def _remove_earlier(directory: Path) -> None:
+def _earlier_files(directory: Path) -> list[Path]:
     """A table that the results no longer allow must not outlive them. Others' files stay."""
     if not (directory / _LIST).exists():
-        return
+        return []
     ours = (directory / _LIST).read_text(encoding="utf-8").splitlines()
-    for file in [*directory.glob("tables/*"), *directory.glob("figures/*")]:
-        if file.relative_to(directory).as_posix() in ours:
-            file.unlink()
+    files = [*directory.glob("tables/*"), *directory.glob("figures/*")]
+    return [file for file in files if file.relative_to(directory).as_posix() in ours]
 
 
 def template(name: str) -> jinja2.Template:
@@ -104,6 +110,8 @@ def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]
         answer=lead,
         notes=comparison.page_notes + comparison.mark_notes(names),
         sections=parts,
+        own=comparison.own_methods,
+        is_crowded=comparison.is_crowded,
     )
 
 

@@ -1,13 +1,25 @@
-"""Tables as LaTeX floats. They need booktabs and graphicx, and compile with pdflatex."""
+"""Tables as LaTeX floats. They need booktabs, and compile with pdflatex.
+
+Nothing is scaled. The sizes of text are estimated, from above, for Computer Modern.
+"""
 
 import re
+import textwrap
 import unicodedata
-from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import compress, product
 
-from sence_bench.report.table import Block, Cell, Table
+import numpy as np
 
-_LINES_PER_FLOAT = 45
-_WIDE_CHARACTERS = 70
+from sence_bench.report.table import Block, Cell, Line, Table
+
+_HEIGHT, _COLUMN = 540, 225  # in points, of an article's text and of one of its two columns
+_SIZES, _LEADING, _PADDING = (9, 8, 7), 1.15, 3.5
+# The widths of characters, in ems of bold type. At 7 pt they are widest.
+_EMS = {" ": 0.45, **dict.fromkeys(".,:;'!|il[]", 0.38), **dict.fromkeys("()/jftr", 0.53)}
+_EMS |= dict.fromkeys("mMW%@—∞&#", 1.2) | dict.fromkeys("w±+-−=<>×≤≥~", 0.9)
+_NAME_LENGTHS, _HEADING_LENGTH = (40, 24, 16), 12  # in characters, roughly
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
@@ -25,6 +37,9 @@ _REPLACEMENTS = {
     '"': r"\texttt{\char34}",
     "†": r"$^\dagger$",
     "‡": r"$^\ddagger$",
+    "§": r"$^\S$",
+    "¶": r"$^\P$",
+    "‖": r"$^\|$",
     "²": "$^2$",
     "−": "$-$",
     "–": r"\textendash{}",
@@ -37,21 +52,44 @@ _LETTERS = set("ßæÆøØœŒłŁı‘’“”")
 
 def escape(text: str) -> str:
     escaped = "".join(map(_character, unicodedata.normalize("NFC", " ".join(text.split()))))
+    escaped = re.sub(r"(?<![\w-])-(?=\d)", "$-$", escaped)
     return re.sub("-(?=-)", "-{}", escaped).replace("F\\_F", "$F_F$")
 
 
-def to_latex(table: Table) -> str:
-    """One float, or several where the table is longer than a page."""
-    floats = [_float(table, blocks, i == 0) for i, blocks in enumerate(_pages(table))]
-    return "% Needs \\usepackage{booktabs,graphicx}\n" + "\n".join(floats)
+def to_latex(table: Table, text_width: int) -> str:
+    """In the largest type that needs the fewest floats. A wide table is cut into stacked parts."""
+    forms = [_wrapped(table, length) for length in _NAME_LENGTHS]
+    layouts = [(size, _pages(form, size, text_width)) for size, form in product(_SIZES, forms)]
+    size, pages = min(layouts, key=lambda layout: (len(layout[1]), sum(map(len, layout[1]))))
+    is_wide = sum(_widths(table, size)) > _COLUMN
+    floats = [_float(page, size, page is pages[0], page is pages[-1], is_wide) for page in pages]
+    return "% Needs \\usepackage{booktabs}\n" + "\n".join(floats)
+
+
+def tabular(table: Table) -> list[str]:
+    n_columns, n_text = len(table.header), table.n_text_columns
+    lines = [
+        rf"\begin{{tabular}}{{{'l' * n_text}{'r' * (n_columns - n_text)}}}",
+        r"\toprule",
+        _row([Cell(title) for title in table.header], n_text, "b"),
+    ]
+    for block in table.blocks:
+        lines.append(r"\midrule")
+        if block.title:
+            lines += [rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(block.title)}}} \\", r"\midrule"]
+        for i, line in enumerate(block.lines):
+            if line.rule_above and i > 0:
+                lines.append(r"\addlinespace")
+            lines.append(_row(line.cells, n_text, "t"))
+    return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 
 def document(names: list[str]) -> str:
     """A document that shows the named tables."""
     lines = [
         r"\documentclass{article}",
-        r"\usepackage[a4paper,margin=18mm]{geometry}",
-        r"\usepackage{booktabs,graphicx}",
+        r"\usepackage[a4paper,margin=14mm]{geometry}",
+        r"\usepackage{booktabs}",
         r"\maxdeadcycles=1000 \extrafloats{500}",
         r"\begin{document}",
         *(rf"\input{{{name}}}\clearpage" for name in names),
@@ -70,60 +108,117 @@ def _character(character: str) -> str:
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def _pages(table: Table) -> Iterator[list[Block]]:
-    # A very wide table is scaled down, which leaves room for more lines.
-    most = _LINES_PER_FLOAT + 10 if _width(table) > 125 else _LINES_PER_FLOAT
-    page: list[Block] = []
-    for block in table.blocks:
-        for start in range(0, len(block.lines), most):
-            part = Block(block.title, block.lines[start : start + most])
-            if page and sum(len(b.lines) + 2 for b in [*page, part]) > most:
-                yield page
-                page = []
-            page.append(part)
-    yield page
+def _wrapped(table: Table, name_length: int) -> Table:
+    """With line breaks in long names and headings, and in a word only if it is very long."""
+
+    def broken(text: str, length: int = name_length) -> str:
+        if len(text) <= length:
+            return text
+        length = max(length, *(min(len(word), 20) for word in text.split(" ")))
+        return textwrap.fill(re.sub(" (?=[↑↓])", "\xa0", text), length + 2, break_on_hyphens=False)
+
+    def wrapped(line: Line) -> Line:
+        return replace(line, cells=[replace(cell, text=broken(cell.text)) for cell in line.cells])
+
+    blocks = [Block(block.title, list(map(wrapped, block.lines))) for block in table.blocks]
+    return replace(table, header=[broken(t, _HEADING_LENGTH) for t in table.header], blocks=blocks)
 
 
-def _float(table: Table, blocks: list[Block], is_first: bool) -> str:
-    n_columns, n_text = len(table.header), table.n_text_columns
-    environment = "table*" if _width(table) > _WIDE_CHARACTERS else "table"
-    caption = table.caption if is_first else "(continued)"
-    lines = [
-        rf"\begin{{{environment}}}[tp]",
-        *([] if is_first else [r"\addtocounter{table}{-1}"]),
-        r"\centering",
-        rf"\caption{{{escape(caption)}}}",
-        *([rf"\label{{tab:{table.name}}}"] if is_first else []),
-        r"\smallskip\small",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * n_text}{'r' * (n_columns - n_text)}}}",
-        r"\toprule",
-        _joined([escape(title) for title in table.header]),
+def _widths(table: Table, size: int) -> list[float]:
+    rows = (line.cells for block in table.blocks for line in block.lines)
+    columns = zip(map(Cell, table.header), *rows, strict=True)
+    return [size * max(map(_ems, column)) + 2 * _PADDING for column in columns]
+
+
+@lru_cache(maxsize=50_000)
+def _ems(cell: Cell) -> float:
+    lines = re.sub(r"[^\0-\u2e7f]", "[U+0000]", cell.text).split("\n")
+    ems = max(sum(_EMS.get(c, 0.95 if c.isupper() else 0.66) for c in line) for line in lines)
+    return ems if cell.bold else 0.9 * ems
+
+
+def _parts(table: Table, size: int, text_width: int) -> list[Table]:
+    """The table cut between columns into the fewest even parts that fit. Each has the names."""
+    widths, n_names = np.array(_widths(table, size)), table.n_text_columns
+    numbers = widths[n_names:]
+    for n_parts in range(1, 2 * len(numbers) + 1):
+        part_of = (numbers.cumsum() - numbers / 2) * n_parts // numbers.sum()
+        masks = [[True] * n_names + list(part_of == part) for part in np.unique(part_of)]
+        if all(widths[mask].sum() <= text_width for mask in masks):
+            break
+
+    def cut(block: Block, mask: list[bool]) -> Block:
+        lines = [replace(line, cells=list(compress(line.cells, mask))) for line in block.lines]
+        return Block(block.title, lines)
+
+    return [
+        replace(
+            table,
+            header=list(compress(table.header, mask)),
+            blocks=[cut(b, mask) for b in table.blocks],
+        )
+        for mask in masks
     ]
-    for block in blocks:
-        lines.append(r"\midrule")
-        if block.title:
-            lines += [rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(block.title)}}} \\", r"\midrule"]
-        for i, line in enumerate(block.lines):
-            if line.rule_above and i > 0:
-                lines.append(r"\addlinespace")
-            lines.append(_joined([_cell(cell) for cell in line.cells]))
-    lines += [r"\bottomrule", r"\end{tabular}}"]
-    if table.notes:
-        notes = escape(" ".join(table.notes))
-        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {notes}}}")
+
+
+def _pages(table: Table, size: int, text_width: int) -> list[list[Table]]:
+    """For each float, its tabulars. A block stays whole unless it is longer than a page."""
+
+    def height(line: Line) -> float:  # in lines, like all heights here
+        return 1 + max(cell.text.count("\n") for cell in line.cells) + line.rule_above * 0.7
+
+    room = (_HEIGHT - 28 - 14 * (len(table.caption) // 60)) / (_LEADING * size)
+    head = height(Line(list(map(Cell, table.header)))) + 1.5
+    line_width = _COLUMN if sum(_widths(table, size)) <= _COLUMN else text_width
+    notes = 2 + len(" ".join(table.notes)) * size * 0.56 / line_width
+    parts, pages, used = _parts(table, size, text_width), [list[Table]()], 0.0
+    for part in parts:
+        is_open = False  # whether the page ends in this part
+        for block in part.blocks:
+            heights = [height(line) for line in block.lines]
+            heights[0] += 2.5 if block.title else 0.8
+            if block is parts[-1].blocks[-1]:
+                heights[-1] += notes
+            for i, line in enumerate(block.lines):
+                is_kept_whole = i == 0 and head + sum(heights) <= room
+                needed = (sum(heights) if is_kept_whole else heights[i]) + (0 if is_open else head)
+                if pages[-1] and used + needed > room:
+                    pages.append([])
+                    is_open, used = False, 0 if i == 0 else 2.5
+                if not is_open:
+                    pages[-1].append(replace(part, blocks=[]))
+                    used += head
+                if i == 0 or not is_open:
+                    pages[-1][-1].blocks.append(Block(block.title, []))
+                pages[-1][-1].blocks[-1].lines.append(line)
+                is_open, used = True, used + heights[i]
+    return pages
+
+
+def _float(parts: list[Table], size: int, is_first: bool, is_last: bool, is_wide: bool) -> str:
+    table, environment = parts[0], "table*" if is_wide else "table"
+    lines = [rf"\begin{{{environment}}}[tp]", r"\centering"]
+    if is_first:
+        lines += [rf"\caption{{{escape(table.caption)}}}", rf"\label{{tab:{table.name}}}"]
+    else:
+        lines += [r"\addtocounter{table}{-1}", r"\caption{(continued)}"]
+    lines.append(rf"\fontsize{{{size}}}{{{_LEADING * size:g}}}\selectfont")
+    lines.append(rf"\setlength{{\tabcolsep}}{{{_PADDING}pt}}")
+    for part in parts:
+        lines += [r"\par\smallskip", *tabular(part)]
+    if table.notes and is_last:
+        lines.append(rf"\par\smallskip\raggedright {escape(' '.join(table.notes))}\par")
     return "\n".join([*lines, rf"\end{{{environment}}}", ""])
 
 
-def _width(table: Table) -> int:
-    lines = ([cell.text for cell in line.cells] for block in table.blocks for line in block.lines)
-    return sum(max(map(len, column)) + 2 for column in zip(table.header, *lines, strict=True))
-
-
-def _joined(cells: list[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _cell(cell: Cell) -> str:
-    text = rf"\textbf{{{escape(cell.text)}}}" if cell.bold else escape(cell.text)
-    return text + (rf"\rlap{{{escape(cell.mark)}}}" if cell.mark else "")
+def _row(cells: list[Cell], n_text: int, anchor: str) -> str:
+    """A cell of several lines is anchored by its top or bottom one."""
+    texts = []
+    for i, cell in enumerate(cells):
+        parts = [escape(part) for part in cell.text.split("\n")]
+        text = r"\\".join(rf"\textbf{{{part}}}" if cell.bold else part for part in parts)
+        if len(parts) > 1:
+            side = "l" if i < n_text else "r"
+            text = rf"\begin{{tabular}}[{anchor}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+        texts.append(text + (rf"\rlap{{{escape(cell.mark)}}}" if cell.mark else ""))
+    return " & ".join(texts) + r" \\"

@@ -119,7 +119,7 @@ def _by_metric(comparison: Comparison, names: list[str], groups: list[_Group]) -
         lines += _lines(group, [_columns(comparison, m, datasets, group)[0] for m in metrics])
     header = [*names, *(metric.heading for metric in metrics)]
     caption = _caption(comparison, f"Results on {comparison.marked(datasets[0])}")
-    notes = _legend(comparison, groups) + comparison.notes
+    notes = _legend(comparison, groups) + comparison.table_notes
     return Table("scores", caption, header, untitled(lines), notes, len(names))
 
 
@@ -150,7 +150,7 @@ def _by_dataset(
         header.append("Win/tie/loss")
         notes.append("Win/tie/loss counts are the control's, over all data sets.")
     if is_last:
-        notes += comparison.notes + comparison.left_out_notes
+        notes += comparison.table_notes + comparison.left_out_notes
     return Table("scores", _caption(comparison, "Results"), header, blocks, notes, len(names))
 
 

@@ -4,16 +4,27 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import permutations
+from typing import Any
 
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.published import is_the_main_study, published_table
-from sence_bench.analysis.ranking import PairedTests, Ranking
-from sence_bench.analysis.statistics import Difference
-from sence_bench.metrics import Metric
+from sence_bench.analysis.ranking import PairedTests, Ranking, standings
+from sence_bench.analysis.statistics import FEWEST_RESAMPLED, Difference, can_wilcoxon_reject
+from sence_bench.metrics import METRICS
 from sence_bench.report.score_tables import mark_of, rank_cell, tally
 from sence_bench.report.table import Block, Cell, Table, line, p_value, untitled
 
 _GUARD = "Where Friedman's test does not reject, no difference is marked."
+_POWERLESS = "There are too few data sets for this test to find any difference significant."
+_BOOTSTRAP = (
+    f"An interval is from a bootstrap of the data sets, and needs {FEWEST_RESAMPLED} or more."
+)
+STANDING = ["Mean rank", "95% interval", "Gap to the best"]
+STANDING_NOTES = [
+    _BOOTSTRAP,
+    "Gap to the best: the share of a method's loss that the best one on each data set avoids.",
+]
 
 
 def friedman_table(comparison: Comparison) -> Table | None:
@@ -40,6 +51,8 @@ def friedman_table(comparison: Comparison) -> Table | None:
             "The verdict follows p, which comes from permuting each data set's ranks. The critical "
             "value is that of the F distribution, which is too lenient on small tables."
         )
+    if all(ranking.friedman and not ranking.can_friedman_reject for ranking in rankings):
+        notes.append(_POWERLESS)
     if published:
         header.append("Published F_F")
         notes.append("The published values are for the paper's 18 data sets.")
@@ -100,14 +113,87 @@ def ranks_by_table(comparison: Comparison, by_value: dict[str, Comparison]) -> T
 
 
 def pairwise_tables(comparison: Comparison) -> list[Table]:
-    if comparison.is_crowded:
-        return []
+    """Nemenyi's test, and Wilcoxon's: against a control that was named, or else of all pairs."""
     rankings = [ranking for ranking in comparison.rankings if min(ranking.size) > 1]
-    nemenyi = {ranking.metric: ranking.nemenyi for ranking in rankings if ranking.friedman}
-    wilcoxon = {ranking.metric: ranking.wilcoxon for ranking in rankings}
-    holm = "Wilcoxon's signed-rank test: p-values, adjusted by Holm's method over all pairs."
-    kinds = [("nemenyi", "Nemenyi's test: p-values.", nemenyi), ("wilcoxon", holm, wilcoxon)]
-    return [_pairs(comparison, name, caption, tests) for name, caption, tests in kinds if tests]
+    control, nemenyi, wilcoxon = comparison.named_control, {}, {}
+    if not comparison.is_crowded:
+        nemenyi = {ranking: ranking.nemenyi for ranking in rankings if ranking.friedman}
+    if control:
+        wilcoxon = {r: r.wilcoxon_against(control) for r in rankings if control in r.methods}
+    elif not comparison.is_crowded:
+        wilcoxon = {ranking: ranking.wilcoxon for ranking in rankings}
+
+    tables = []
+    if nemenyi:
+        notes = [_GUARD]
+        if all(ranking.nemenyi_cd > len(ranking.methods) - 1 for ranking in nemenyi):
+            notes.append(_POWERLESS)
+        tables.append(_pairs(comparison, "nemenyi", "Nemenyi's test: p-values.", nemenyi, notes))
+    if wilcoxon:
+        n_tests = max(map(len, wilcoxon.values()))
+        family = f"the {counted(n_tests, 'comparison')} with {control}" if control else "all pairs"
+        caption = f"Wilcoxon's signed-rank test: p-values, adjusted by Holm's method over {family}."
+        notes = [] if control or n_tests == 1 else [_GUARD]
+        if not any(can_wilcoxon_reject(r.size[1], n_tests, r.alpha) for r in wilcoxon):
+            notes.append(_POWERLESS)
+        tables.append(_pairs(comparison, "wilcoxon", caption, wilcoxon, notes))
+    return tables
+
+
+def standings_table(comparison: Comparison) -> Table | None:
+    """For stored results on several data sets, by our own metrics, whose best value is known."""
+    rankings = [r for r in comparison.main_rankings if r.metric.name in METRICS and min(r.size) > 1]
+    if not rankings or comparison.entries.empty:
+        return None
+    lines = [line(row.Index, *standing_cells(row)) for row in standings(rankings).itertuples()]
+    caption = f"Mean rank over {listed(r.metric.in_sentence for r in rankings)}; 1 is the best."
+    return Table("standings", caption, ["Method", *STANDING], untitled(lines), STANDING_NOTES)
+
+
+def standing_cells(row: Any) -> list[str]:
+    return [f"{row.mean:.2f}", _interval(row, ".1f"), f"{100 * row.gap:.1f}%"]
+
+
+def differences_table(comparison: Comparison, method: str) -> Table | None:
+    """One method against each other. There is a p only if it was named as the control."""
+    is_named, blocks = method == comparison.named_control, []
+    signed = f"+.{comparison.decimals}f"
+    for ranking in comparison.rankings:
+        if min(ranking.size) < 2 or method not in ranking.methods:
+            continue
+        tests, lines = ranking.wilcoxon_against(method) if is_named else {}, []
+        for row in ranking.differences(method).itertuples():
+            mean = "–" if math.isnan(row.mean) else f"{row.mean:{signed}}"
+            cells = [f"{row.wins}/{row.ties}/{row.losses}", mean, _interval(row, signed)]
+            p = [_p_cell(tests[method, row.Index])] if is_named else []
+            lines.append(line(row.Index, *cells, *p))
+        blocks.append(Block(ranking.metric.heading, lines))
+    header = ["Against", "Win/tie/loss", "Difference", "95% interval"]
+    notes = [
+        f"Win/tie/loss: the data sets on which the mean of {method} is better, equal and worse. "
+        "Difference: its score minus the other's, averaged where both have one.",
+        _BOOTSTRAP,
+    ]
+    if is_named:
+        header.append("p")
+        notes.append(
+            "p: Wilcoxon's signed-rank test, with Holm's correction over the methods. •/∘: "
+            f"{method} is significantly better/worse, at {comparison.alpha:g}."
+        )
+        if not any(
+            can_wilcoxon_reject(r.size[1], r.size[0] - 1, r.alpha) for r in comparison.rankings
+        ):
+            notes.append(_POWERLESS)
+    caption = f"{method} against each other method."
+    return Table("differences", caption, header, blocks, notes) if blocks else None
+
+
+def _interval(row: Any, style: str) -> str:
+    return "–" if math.isnan(row.low) else f"[{row.low:{style}}, {row.high:{style}}]"
+
+
+def _p_cell(test: Difference | None) -> Cell:
+    return Cell(p_value(test.p), bool(test.sign), mark_of(test)) if test else Cell("–", mark="")
 
 
 def win_tie_loss_table(comparison: Comparison) -> Table | None:
@@ -141,16 +227,15 @@ def win_tie_loss_table(comparison: Comparison) -> Table | None:
 
 
 def _pairs(
-    comparison: Comparison, name: str, caption: str, tests: dict[Metric, PairedTests]
+    comparison: Comparison,
+    name: str,
+    caption: str,
+    tests: dict[Ranking, PairedTests],
+    notes: list[str],
 ) -> Table:
-    def cell(test: Difference | None) -> Cell:
-        return Cell(p_value(test.p), bool(test.sign), mark_of(test)) if test else Cell("–", mark="")
-
     tested = {pair for own in tests.values() for pair in own}
     pairs = [pair for pair in permutations(comparison.methods, 2) if pair in tested]
-    lines = [line(*pair, *(cell(own.get(pair)) for own in tests.values())) for pair in pairs]
-    notes = [f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."]
-    if len(pairs) > 1:
-        notes.append(_GUARD)
-    header = ["Method", "Against", *(metric.heading for metric in tests)]
-    return Table(name, caption, header, untitled(lines), notes, n_text_columns=2)
+    lines = [line(*pair, *(_p_cell(own.get(pair)) for own in tests.values())) for pair in pairs]
+    marks = f"•/∘: the first method is significantly better/worse, at {comparison.alpha:g}."
+    header = ["Method", "Against", *(ranking.metric.heading for ranking in tests)]
+    return Table(name, caption, header, untitled(lines), [marks, *notes], n_text_columns=2)

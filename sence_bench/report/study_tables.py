@@ -4,9 +4,10 @@ from collections import Counter
 
 import pandas as pd
 
+from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.caveats import where
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.entries import as_typed, learner_title
+from sence_bench.analysis.entries import Entry, as_typed, learner_title
 from sence_bench.analysis.trials import PROTOCOL
 from sence_bench.report.table import Table, line, untitled
 
@@ -54,13 +55,27 @@ def method_table(comparison: Comparison) -> Table:
             entry.method,
             entry.algorithm,
             learner_title(entry.base_learner) or "–",
-            ", ".join(f"{key}={as_typed(value)}" for key, value in entry.params.items()) or "–",
+            _parameters(entry, comparison.folds) or "–",
             ", ".join(sorted(code[:12] for code in hashes[entry.method])),
         )
         for entry in comparison.entries.itertuples()
     ]
     header = ["Method", "Config", "Base learner", "Parameters", "Code hash"]
     return Table("methods", "The methods.", header, untitled(lines), [], len(header))
+
+
+def _parameters(entry: Entry, folds: pd.DataFrame) -> str:
+    """One that was searched has the values that were chosen, with their numbers of folds."""
+    winners = folds.loc[folds["method"] == entry.method, "tuned"]
+    chosen = Counter((key, as_typed(value)) for own in winners if own for key, value in own.items())
+    texts = {key: f"{key}={as_typed(value)}" for key, value in entry.params.items()}
+    for key in dict.fromkeys(key for key, _ in chosen):
+        counts = (
+            f"{value} ({counted(n, 'fold')})" for (k, value), n in chosen.most_common() if k == key
+        )
+        texts[key] = f"{key} chosen as {listed(counts, 6)}"
+        texts.pop(f"tuning.grid.{key}", None)
+    return ", ".join(texts.values())
 
 
 def protocol_table(comparison: Comparison) -> Table:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.ranking import OK, by_cell
 from sence_bench.report.drawing import (
     ACCENT,
     GREY,
@@ -22,6 +24,7 @@ from sence_bench.report.drawing import (
 )
 from sence_bench.report.table import Table, line, untitled
 
+OTHER_MACHINE = "A time in parentheses is from another machine, and cannot be compared."
 _SHORTEST = 1e-4  # seconds
 _DURATIONS = {-4: "0.1ms", -3: "1ms", -2: "10ms", -1: "0.1s", 0: "1s", 1: "10s", 2: "100s"}
 _OWN = "#b3421b"
@@ -39,13 +42,26 @@ def time_table(comparison: Comparison) -> Table:
     fit, predict = _mean_seconds(comparison)
     datasets = [name for name in comparison.datasets if name in set(comparison.trials["dataset"])]
 
+    is_apart = _from_other_machines(comparison)
+
     def cell(dataset: str, method: str) -> str:
         seconds = fit.at[dataset, method], predict.at[dataset, method]
-        return "–" if np.isnan(seconds).any() else " / ".join(map(short_number, seconds))
+        text = "–" if np.isnan(seconds).any() else " / ".join(map(short_number, seconds))
+        return f"({text})" if is_apart.at[dataset, method] else text
 
     lines = [line(m, *(cell(name, m) for name in datasets)) for m in comparison.methods]
     header = ["Method", *map(comparison.marked, datasets)]
-    return Table("times", "Seconds per fold, to train / to test.", header, untitled(lines))
+    notes = [OTHER_MACHINE] if is_apart.any(axis=None) else []
+    return Table("times", "Seconds per fold, to train / to test.", header, untitled(lines), notes)
+
+
+def _from_other_machines(comparison: Comparison) -> pd.DataFrame:
+    """Data sets by methods: whether any fold was timed elsewhere than most were."""
+    folds = comparison.folds
+    machines = folds["machine"].where(folds["fit_seconds"].notna() & (folds["status"] == OK))
+    is_other = machines.notna() & ~machines.isin(machines.mode()[:1])
+    shares = by_cell(folds.assign(is_other=is_other), "is_other")
+    return shares.reindex(comparison.datasets) > 0
 
 
 def _mean_seconds(comparison: Comparison) -> list[pd.DataFrame]:
@@ -73,10 +89,13 @@ def time_figure(comparison: Comparison) -> Figure | None:
     low, high = math.floor(np.nanmin(every)), math.floor(np.nanmax(every)) + 1
     decades = range(low, high + 1, math.ceil((high - low) / 4))
     n_columns, rows = grid_shape(len(logs), 4)[1], np.arange(len(labels))
+    is_apart = _from_other_machines(comparison)
     for i, (axes, (dataset, log)) in enumerate(zip(all_axes, logs.items(), strict=True)):
         axes.hlines(rows, *log.T, color=GREY, linewidth=0.7)
         axes.plot(log[:, 0], rows, "o", color=ACCENT, markersize=5, label="train")
         axes.plot(log[:, 1], rows, "D", color=INK, mfc="white", markersize=4, label="test")
+        for row in rows[is_apart.loc[dataset]]:
+            axes.axhspan(row - 0.5, row + 0.5, color=PALE, linewidth=0, zorder=0)
         axes.set(xlim=(low - 0.3, high + 0.3), ylim=(len(labels) - 0.4, -0.6))
         axes.set_xticks(decades, [_DURATIONS.get(power, f"{10**power}s") for power in decades])
         axes.set_yticks(*((rows, labels) if i % n_columns == 0 else ([],)))
@@ -84,7 +103,10 @@ def time_figure(comparison: Comparison) -> Figure | None:
             label.set(va="center", linespacing=0.9)
         axes.set_title(wrapped(comparison.marked(dataset), 22))
         axes.grid(axis="x")
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    handles = all_axes[0].get_legend_handles_labels()[0]
+    if is_apart.any(axis=None):
+        handles.append(Patch(color=PALE, label="another machine"))
+    figure.legend(handles=handles, loc="outside lower center", ncols=3)
     return figure
 
 
@@ -103,7 +125,7 @@ def rank_and_time_figure(standings: pd.DataFrame, names: list[str]) -> Figure:
         (_LEFT / size[0], _BOTTOM / size[1], _PLOT_WIDTH / size[0], height / size[1])
     )
     x = np.log10(standings["seconds"].clip(_SHORTEST).to_numpy())
-    y = standings["mean_rank"].to_numpy()
+    y = standings["mean"].to_numpy()
     left, right = math.floor(x.min() - 0.05), math.ceil(x.max() + 0.05)
     margin = 0.03 * np.ptp(y) + 0.1
     top, bottom = y.min() - margin, y.max() + margin

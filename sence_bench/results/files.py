@@ -1,10 +1,11 @@
 """Writing a file so that a reader sees all of it or none."""
 
 import errno
+import glob
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -15,16 +16,17 @@ class FileInUse(OSError):
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    """Also removes the temporary files that killed writers of this path have left.
+
+    One of them may be a live writer's, which then writes again.
+    """
     with writing(path):
-        try:
-            with temporary.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            _replace(temporary, path)
-        finally:
-            temporary.unlink(missing_ok=True)
+        for left in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 8}.tmp"):
+            with suppress(OSError):
+                left.unlink()
+        is_written = False
+        while not is_written:
+            is_written = _write_and_rename(path, content)
 
 
 @contextmanager
@@ -49,6 +51,25 @@ def writing(path: Path) -> Iterator[None]:
             f"cannot write {path}: {error.strerror}. Finished folds are kept: {remedy}, "
             "and run the same command again"
         ) from error
+
+
+def _write_and_rename(path: Path, content: bytes) -> bool:
+    """False if another writer removed the temporary file meanwhile."""
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    file = temporary.open("wb")
+    try:
+        with file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        _replace(temporary, path)
+    except OSError as error:
+        if error.errno not in (errno.ENOENT, errno.ESTALE):  # the second is how NFS says it
+            raise
+        return False
+    finally:
+        temporary.unlink(missing_ok=True)
+    return True
 
 
 def _replace(temporary: Path, path: Path) -> None:

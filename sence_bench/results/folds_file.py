@@ -39,9 +39,9 @@ _LONGEST_CELL = 2**30  # the csv module's own limit is too short for thousands o
 
 
 def folds_file(path: Path) -> Path:
-    """The folds.csv that a directory holds, or the path itself if it is a file."""
+    """A directory's folds.csv, or the path itself. It is absent if every fold passed a limit."""
     file = path if path.is_file() else path / FOLDS_FILE
-    if not file.is_file():
+    if not file.is_file() and not file.with_name(LIMITS_FILE).is_file():
         raise InputError(f"{file} does not exist; `sence-bench run ... output={path}` writes it")
     return file
 
@@ -55,7 +55,7 @@ def read_folds(paths: Sequence[Path]) -> list[Fold]:
     for path in paths:
         file = folds_file(path)
         folds, limits = read_rows(file), read_rows(file.with_name(LIMITS_FILE))
-        if not folds:
+        if not folds and not limits:
             raise InputError(f"{file} holds no finished fold")
         if over := set(map(configuration_of, limits)):
             folds = [fold for fold in folds if configuration_of(fold) not in over]

@@ -1,5 +1,6 @@
 """The results that come with the package, and which of a user's folds are comparable with them."""
 
+import csv
 import shlex
 from collections.abc import Sequence
 from operator import itemgetter
@@ -10,15 +11,30 @@ import yaml
 
 from sence_bench._utils import resources
 from sence_bench._utils.errors import InputError
+from sence_bench._utils.hashing import canonical_json
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import MEMORY, TIME
 from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_folds, read_rows
 from sence_bench.results.migrations import with_hashes
 
-SUITES = ("core", "large")
+SUITES = ("holdout", "core", "large")  # the first that has results is the default
 SHIPPED = (*SUITES, "sence_paper")
-# A method may have its own seed and scaling. The split's seed counts through the folds that it cut.
-_MUST_AGREE = [s for s in SETTINGS if s.name not in ("seed", "scaling", "cv_seed")]
+OURS = ("loo_stack", "loo_stack_forest", "ensemble")
+SHAPED_OURS = {
+    "holdout": "No default or design of ours was chosen on these data sets. Prototypes with fixed "
+    "settings had run on chess, yelp, plant_go, virus_go, bbc, myocardial and frogs, and the "
+    "ensemble's recipe draws on their pooled results. plant_go has the proteins of core's plant.",
+    "core": "These are the data sets that we develop on, which favours our methods. LOOStack was "
+    "designed on flags, emotions, cal500, medical, enron, llog, image, scene and yeast, and its "
+    "forest was tried on flags, birds, water_quality, plant and gpositive.",
+    "large": "LOOStack was designed on arts, business and other versions of slashdot and corel5k, "
+    "which favours our methods there.",
+    "sence_paper": "They were designed on these data sets, which favours them.",
+}
+SECONDS_TO_TUNE = 3600  # the limit for a fold of a tuned entry or of the ensemble, in any suite
+# These belong to a method. The split's seed counts through the folds that it cut.
+_MAY_DIFFER = ("seed", "scaling", "thresholds", "unknown", "cv.seed")
+_MUST_AGREE = [setting for setting in SETTINGS if setting.key not in _MAY_DIFFER]
 
 
 def shipped_directory(name: str) -> Path:
@@ -30,6 +46,23 @@ def shipped_directory(name: str) -> Path:
             f"with `sence-bench run experiment={name} output=out`, then `sence-bench report out`"
         )
     return resources.RESULTS_DIR / name
+
+
+def shipped_datasets(name: str) -> set[str]:
+    """Empty for a suite that has no results yet."""
+    file = resources.RESULTS_DIR / name / FOLDS_FILE
+    if not file.is_file():
+        return set()
+    with file.open(encoding="utf-8", newline="") as stream:
+        return {row["dataset"] for row in csv.DictReader(stream)}
+
+
+def find_suite(own: Sequence[Fold]) -> str:
+    """The suite with results that has most of these rows' data sets."""
+    names = {row["dataset"] for row in own}
+    suites = {suite: shipped_datasets(suite) for suite in SUITES}
+    shares = {suite: len(names & datasets) for suite, datasets in suites.items() if datasets}
+    return max(shares, key=shares.__getitem__, default="core")
 
 
 def contributed_to(suite: Path) -> list[Path]:
@@ -64,11 +97,14 @@ def set_beside(
 ) -> tuple[list[Fold], list[str]]:
     """Both kinds of rows on the data sets that they share, and notes on what was left out.
 
-    A method that ran on such a set only with other data, folds, tie rule or noise is refused.
+    The user's rows get the flag ``is_own``, and ``is_new`` if no shipped method has their
+    parameters. A method that ran on such a set only with other data, folds, tie rule or noise is
+    refused.
     """
     if not own:
         return list(shipped), []
     datasets = {row["dataset"] for row in shipped}
+    methods = {_method_of(row) for row in shipped}
     kept, unlike, foreign = [], {}, {}
     for row, difference in zip(own, _differences(own, shipped), strict=True):
         if row["dataset"] not in datasets:
@@ -76,7 +112,7 @@ def set_beside(
         elif difference:
             unlike[row["algorithm"], row["dataset"]] = row, difference
         else:
-            kept.append(row)
+            kept.append(row | {"is_own": True, "is_new": _method_of(row) not in methods})
     alike = {(row["algorithm"], row["dataset"]) for row in kept}
     for place, (row, difference) in unlike.items():
         if place not in alike:
@@ -85,15 +121,13 @@ def set_beside(
                 f"{name} results, as {difference}; {_how_to_rerun(row, name)}"
             )
     if not kept:
+        advice, suite = _how_to_rerun(own[0], name), find_suite(own)
+        if "" in _differences(own, read_rows(resources.RESULTS_DIR / suite / FOLDS_FILE)):
+            advice = f"its folds are those of {suite}, so use --suite {suite} or --shipped {suite}"
         raise InputError(
-            f"{own[0]['from']} shares no data set with the shipped {name} results; "
-            + (_other_suite(own, name) or _how_to_rerun(own[0], name))
+            f"{own[0]['from']} shares no data set with the shipped {name} results; {advice}"
         )
     shared, notes = {dataset for _, dataset in alike}, []
-    if len(shared) < len(datasets):
-        notes.append(
-            f"Your results cover {len(shared)} of the {len(datasets)} data sets of {name}."
-        )
     if foreign:
         notes.append(
             f"Left out, because {name} does not have these data sets: {', '.join(foreign)}."
@@ -104,6 +138,10 @@ def set_beside(
             f"Some runs of {places} do not follow the protocol of {name}, and are left out."
         )
     return [*kept, *(row for row in shipped if row["dataset"] in shared)], notes
+
+
+def _method_of(row: Fold) -> tuple[Any, ...]:
+    return row["algorithm"], row["base_learner"], canonical_json(row["params"]), row["seed"]
 
 
 def _differences(own: Sequence[Fold], shipped: Sequence[Fold]) -> list[str]:
@@ -125,15 +163,6 @@ def _differences(own: Sequence[Fold], shipped: Sequence[Fold]) -> list[str]:
         return "" if row[cut] == sample[cut] else "its folds are not the same"
 
     return [difference(row) for row in rows[: len(own)]]
-
-
-def _other_suite(own: Sequence[Fold], name: str) -> str:
-    """Advice to choose the suite that these rows are of, if there is one."""
-    for suite in SUITES:
-        rows = read_rows(resources.RESULTS_DIR / suite / FOLDS_FILE) if suite != name else []
-        if "" in _differences(own, rows):
-            return f"its folds are those of {suite}, so use --suite {suite} or --shipped {suite}"
-    return ""
 
 
 def _how_to_rerun(row: Fold, name: str) -> str:

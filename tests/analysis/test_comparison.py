@@ -49,10 +49,8 @@ def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share(
     comparison = compare(repeated(first, *later), lift)
     assert p_of(comparison) == pytest.approx(p_of(compare(first, lift)))
     assert "only the folds that both methods have" in comparison.page_notes[-1]
-    assert (
-        "--t-test corrected"
-        in compare(repeated(first, *later), repeated(lift, lift)).page_notes[-1]
-    )
+    plain = compare(repeated(first, *later), repeated(lift, lift), t_test="paired")
+    assert "greatly overstates significance" in plain.page_notes[-1]
 
 
 def hashed(folds, content, **columns):
@@ -79,9 +77,10 @@ def test_rows_of_format_1_pair_with_new_rows_of_the_same_file_and_split():
     assert len(compare(sence, hashed(lift, "arrays", features=6)).datasets) == 2
 
 
-def test_the_same_arrays_under_two_names_are_pointed_out():
-    (note,) = compare(*(hashed(run(name, "lift"), "same") for name in "ab")).page_notes
-    assert note.startswith("a and b are the same data")
+def test_the_same_arrays_under_two_names_are_ranked_once():
+    comparison = compare(*(hashed(run(d, m), "same") for d in "ab" for m in ("sence", "lift")))
+    assert comparison.rankings[0].datasets == ["a"]
+    assert comparison.page_notes[0].endswith("the same data are there under another name: b.")
 
 
 @pytest.mark.parametrize("datasets", ["a", "abcdefg"])
@@ -112,8 +111,9 @@ def test_two_tie_rules_allow_claims_only_on_the_metrics_that_ties_leave_alone(da
 def test_ties_that_change_a_value_much_are_named_beside_the_table(effect, metric, words):
     runs = run("a", "sence", ties="matlab"), run("a", "lift", 0.0, noise=0, ties="matlab")
     runs = [[{**f, "tie_effect": e} for f in own] for own, e in zip(runs, (0, effect), strict=True)]
-    notes = [n for n in score_tables(compare(*runs, metrics=metric))[0].notes if " tie" in n]
-    assert [words in note for note in notes] == ([True] if words else [])
+    comparison = compare(*runs, metrics=metric)
+    assert [words in note for note in comparison.notes] == ([True] if words else [])
+    assert sum(" tie" in note for note in score_tables(comparison)[0].notes) == bool(words)
 
 
 def test_bold_goes_by_the_unrounded_means():

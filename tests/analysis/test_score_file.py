@@ -166,7 +166,7 @@ def test_tables_that_need_no_option(read, table, expected):
         (
             long("acc,fit_time,neg_mse", ".9,1.5,-.1", ".8,2.5,-.2"),
             "--minimize fit_time",
-            "--lower-is-better",
+            "",
             {"acc": "A B", "fit_time": "A B", "neg_mse": "A B"},
         ),
         (long("C,f1", ".1,.9", "1,.8"), "--ignore C", "", {"f1": "A B"}),

@@ -12,7 +12,7 @@ from scripts.studies import PAPER_METRICS
 from sence_bench._utils.resources import PUBLISHED_DIR
 from sence_bench.analysis import statistics
 from sence_bench.analysis.published import published_value
-from sence_bench.analysis.ranking import Ranking, rank
+from sence_bench.analysis.ranking import Ranking, rank, standings
 from sence_bench.metrics import METRICS
 
 
@@ -78,11 +78,10 @@ def test_rank_one_is_the_best_and_rounding_noise_is_a_tie():
 def test_perfect_agreement_has_its_exact_chance():
     ranking = ranking_of([[1, 2, 3]] * 2)
     assert (ranking.friedman.f, ranking.friedman.p) == (math.inf, pytest.approx(1 / 6))
-    assert ranking.nemenyi_groups == [(0, 2)]
 
 
 def test_no_group_where_every_pair_differs():
-    assert ranking_of([[1, 2, 3]] * 30).nemenyi_groups == []
+    assert statistics.groups_within([1, 2, 3], ranking_of([[1, 2, 3]] * 30).nemenyi_cd) == []
     assert statistics.groups_within([1, 2, 3, 3.5, 6], 1.6) == [(0, 1), (1, 3)]
 
 
@@ -139,3 +138,41 @@ def test_without_any_difference_the_tests_reject_at_most_at_their_level(k):
 
 def test_equal_differences_on_few_folds_prove_nothing():
     assert statistics.paired_t_test(np.array([0.2, 0.3]), np.array([0.1, 0.2]))[1] == 0.5
+
+
+def test_the_bootstrap_equals_a_slow_twin_and_agrees_with_scipy():
+    values = np.random.default_rng(0).exponential(size=14)
+    with_gap = np.where(np.arange(14) == 3, np.nan, values)
+    found = statistics.bootstrap(pd.DataFrame({"whole": values, "gap": with_gap}))
+    state, draws = 1, []
+    for _ in range(14 * statistics.N_RESAMPLES):
+        state = state * 48271 % (2**31 - 1)
+        draws.append(state % 14)
+    for name, own in (("whole", values), ("gap", with_gap)):
+        means = np.nanmean(own[np.reshape(draws, (-1, 14))], axis=1)
+        expected = [np.nanmean(own), *np.percentile(means, [2.5, 97.5])]
+        assert found.loc[name].tolist() == pytest.approx(expected)
+    theirs = stats.bootstrap([values], np.mean, method="percentile", random_state=0)
+    # Two sets of 10,000 resamples differ by about 0.04 standard errors at these ends.
+    ends = pytest.approx(tuple(theirs.confidence_interval), abs=0.12 * theirs.standard_error)
+    assert tuple(found.loc["whole", ["low", "high"]]) == ends
+    assert statistics.bootstrap(pd.DataFrame({"few": values[:5]})).low.isna().all()
+
+
+def test_mean_ranks_and_gaps_by_hand():
+    losses = ranking_of([[0.1, 0.2, np.nan], [0, 0, 0.5]], "coverage")
+    gains = ranking_of([[0.6, 0.9, np.nan], [1, 0.5, 0.75]], "macro_auc")
+    table = standings([losses, gains])
+    assert table["mean"].to_dict() == {"0": 5.5 / 4, "1": 7.5 / 4, "2": 11 / 4}
+    assert table["gap"].tolist() == pytest.approx([0.75 / 4, (0.5 + 1) / 4, 1])
+
+
+def test_a_control_against_the_others_agrees_with_scipy_and_statsmodels():
+    means = np.random.default_rng(0).normal(size=(12, 6)) + np.arange(6) / 2
+    ranking, others = ranking_of(means), np.delete(means, 4, axis=1)
+    raw = [stats.wilcoxon(means[:, 4], other).pvalue for other in others.T]
+    found = [test.p for test in ranking.wilcoxon_against("4").values()]
+    assert found == pytest.approx(multipletests(raw, method="holm")[1])
+    differences = ranking.differences("4")
+    assert differences["mean"].tolist() == pytest.approx((means[:, [4]] - others).mean(axis=0))
+    assert differences["wins"].tolist() == (means[:, [4]] > others).sum(axis=0).tolist()

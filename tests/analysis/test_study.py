@@ -222,3 +222,23 @@ def test_another_task_is_never_set_beside_the_published_values(tmp_path, change)
 
 def test_a_title_comes_from_the_rows(load):
     assert load(run("a", "lift", title="Ours", format_version=2)).methods == ["Ours"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "names"),
+    [
+        ([(True, True), (False, True), (True, False)], ["(x=false)", "(y=false)", ""]),
+        ([(5, "a"), (1, "a"), (5, "b")], ["(x=1)", "", "(y=b)"]),
+        ([(1, "a"), (2, "a")], ["(x=1)", "(x=2)"]),
+    ],
+)
+def test_an_ablation_is_named_by_what_differs_from_the_full_method(load, settings, names):
+    runs = [run("a", "lift", params={"x": x, "y": y}) for x, y in settings]
+    assert load(*runs).methods == [f"LIFT {name}".strip() for name in names]
+
+
+def test_a_passed_limit_is_no_rank_on_a_metric_that_the_method_never_stored():
+    rows = [("a", "old", "out of time", None), ("b", "old", "ok", None)]
+    rows += [("a", "new", "ok", 0.1), ("b", "new", "ok", 0.1)]
+    ranking = rank(pd.DataFrame(rows, columns=["dataset", "method", "status", LOSS.name]), LOSS)
+    assert (ranking.methods, ranking.datasets) == (["new"], ["a", "b"])

@@ -25,9 +25,9 @@ def test_only_shared_sets_are_kept_and_the_rest_is_named(out):
     assert (set(results.folds.dataset), len(results.folds)) == ({"a", "b"}, 60)
     assert results.ranks().coverage.to_dict() == {"sence": 1, "mine": 2, "lift": 3}
     assert results.notes[:3] == [
-        "Your results cover 2 of the 3 data sets of core.",
         "Left out, because core does not have these data sets: z.",
         "Some runs of mine on a do not follow the protocol of core, and are left out.",
+        "These results cover 2 of the 3 data sets of core.",
     ]
 
 
@@ -67,7 +67,7 @@ def test_what_is_not_there_is_said_plainly(out):
     for name, message in {
         "core": "shares no data set",
         "large": "no results for large yet",
-        "../core": "choose from core, large, sence_paper",
+        "../core": "choose from holdout, core, large, sence_paper",
     }.items():
         with pytest.raises(InputError, match=message):
             load_results(out, shipped=name)

@@ -54,7 +54,7 @@ def test_from_an_installed_wheel_to_a_compiled_table(tmp_path, real_data):
     assert (set(folds.algorithm), len(list(home.rglob("*.npz")))) == ({"ridge"}, 30)
     assert folds.macro_auc.mean() > 0.7
     table = (home / "paper/tables/scores.tex").read_text("utf-8")
-    assert "ML-kNN & LLSF & Kernel ridge & Ours" in table
+    assert "ML-kNN & LLSF & Kernel ridge$^\\S$ & Ours" in table
     assert (table.count(r"$\pm$") == 1 + 4 * 3 * 2, "missing" in table) == (True, False)
     assert "Ridge" in (home / "out/leaderboard/leaderboard.md").read_text("utf-8")
     assert all((home / name).is_file() for name in re.findall(r"`(paper/.*?)`", GUIDE))

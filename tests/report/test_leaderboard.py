@@ -1,20 +1,21 @@
 """The leaderboard, on made-up folds."""
 
-import json
 import re
-import shutil
-import subprocess
-from html import unescape
+from itertools import product
 
+import numpy as np
 import pytest
 
-from sence_bench import load_results
+from sence_bench import evaluate, load_results
 from sence_bench._utils import resources
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.cli import main
+from sence_bench.metrics import METRICS
 from sence_bench.report.drawing import style
 from sence_bench.report.times import rank_and_time_figure
+from sence_bench.results.shipped import find_suite
+from tests.report.browser import in_chromium, needs_chromium
 from tests.synthetic_folds import run, write_folds
 
 ODD_NAME = "<img src=x> $a_b$ | *c*"
@@ -45,7 +46,7 @@ def load(*outputs):
     return leaderboard, {row.Index: row for row in leaderboard.standings.itertuples()}
 
 
-def test_ranks_and_wins_by_hand_with_limits_ranking_last(core):
+def test_ranks_by_hand_with_limits_ranking_last(core):
     losses = {
         "a": (0.1, 0.2, 0.3),
         "b": (0.2, 0.2, 0.3),
@@ -60,13 +61,13 @@ def test_ranks_and_wins_by_hand_with_limits_ranking_last(core):
     write_limits(write_folds(core, *runs), ("c", "A", "time", 600), ("c", "B", "memory", 23))
     leaderboard, by_name = load()
     # A: 1, 1.5, 2.5, 3. B: 2, 1.5, 2.5, 2. C: 3, 3, 1, 1.
-    assert {n: (c.place, c.mean_rank, c.wins, str(c.seconds)) for n, c in by_name.items()} == {
-        "A": (1, 2, 1.5 / 4, "nan"),
-        "B": (1, 2, 0.5 / 4, "2.0"),
-        "C": (1, 2, 2 / 4, "2.0"),
+    assert {n: (c.place, c.mean, str(c.seconds)) for n, c in by_name.items()} == {
+        "A": (1, 2, "nan"),
+        "B": (1, 2, "2.0"),
+        "C": (1, 2, "2.0"),
     }
-    assert leaderboard.passed_limits("A") == {"c": "time", "d": "time"}
-    assert leaderboard.passed_limits("B") == {"c": "memory"}
+    over = "A on c (out of time), A on d (out of time) and B on c (out of memory)."
+    assert any(note.endswith(over) for note in leaderboard.comparison.notes)
 
 
 @pytest.mark.slow
@@ -93,7 +94,7 @@ def test_the_suites_limits_hold_in_python_too(core, tmp_path):
 def test_python_and_the_leaderboard_rank_the_shipped_large_suite_alike():
     ranks = load_results(shipped="large").ranks()
     leaderboard = load_leaderboard([], "large", ReportOptions())
-    assert any(map(leaderboard.passed_limits, leaderboard.standings.index))
+    assert (leaderboard.comparison.status != "ok").any(axis=None)
     algorithms = leaderboard.comparison.entries.algorithm[leaderboard.standings.index]
     assert [name.split()[0] for name in ranks.index] == list(algorithms)
     for ranking in leaderboard.rankings:
@@ -106,14 +107,50 @@ def test_who_is_unfinished_or_had_tighter_limits_is_not_ranked_and_costs_no_set(
     write_limits(write_folds(core, *runs[:-1], runs[-1][:1]), ("a", "C", "time", 5))
     leaderboard, by_name = load()
     assert (list(by_name), leaderboard.comparison.datasets) == (["A", "B"], ["a", "b"])
-    assert "lack some of the data sets: C (1 of 2) and D (1 of 2)." in leaderboard.notes[0]
+    notes = " ".join(leaderboard.comparison.notes)
+    assert "lack some of the data sets: C (1 of 2) and D (1 of 2)." in notes
 
 
-def test_a_gap_is_significant_from_nemenyis_critical_difference(core):
-    write_folds(core, *(timed(f"d{d}", m, i / 9) for d in range(5) for i, m in enumerate("ABC")))
-    for ranking in load()[0].rankings:
-        assert ranking.nemenyi_cd == pytest.approx(2.343 * (3 * 4 / (6 * 5)) ** 0.5, abs=1e-3)
-        assert [ranking.is_behind_leader(name) for name in "ABC"] == [False, False, True]
+def test_a_tuned_entry_and_the_ensemble_may_take_an_hour(core):
+    params = {"A": {}, "ensemble": {}, "tuned": {"tuning": {"folds": 3}}}
+    runs = [timed("a", m, 0.2, seconds=3000, params=own) for m, own in params.items()]
+    write_folds(core, *runs, timed("a", "late", 0.2, seconds=3601, params=params["tuned"]))
+    is_ok = load()[0].comparison.status.loc["a"] == "ok"
+    assert is_ok.to_dict() == {"A": False, "ensemble": True, "late§": False, "tuned§": True}
+
+
+def test_a_shift_of_a_methods_scores_moves_neither_its_mean_rank_nor_its_break_even_f1(core):
+    generator = np.random.default_rng(0)
+    truth = generator.random((3, 40, 5)) < 0.3
+    scores = {name: truth + generator.normal(0, 1, truth.shape) for name in "ABC"}
+
+    def ranks(shift):
+        runs = []
+        for (name, own), i in product(scores.items(), range(3)):
+            shifted = own[i] + (shift if name == "A" else 0)
+            values = evaluate(truth[i], shifted, shifted > 0.5, metrics=METRICS)
+            runs.append([fold | values for fold in timed(f"d{i}", name, 0)])
+        write_folds(core, *runs)
+        board = load_leaderboard([], "core", ReportOptions())
+        means = {name: list(table["A"]) for name, table in board.comparison.means.items()}
+        return board.standings["mean"].to_dict(), means
+
+    (before, means), (after, shifted_means) = ranks(0), ranks(4)
+    assert before == after
+    for name in ("micro_f1_break_even", "macro_f1_break_even"):
+        assert means[name] == shifted_means[name]
+    assert means["micro_f1"] != shifted_means["micro_f1"]
+
+
+@pytest.mark.slow
+def test_the_suite_is_that_of_the_users_results_or_else_the_first_with_any(core, tmp_path):
+    write_folds(core, timed("a", "A", 0.2))
+    write_folds(tmp_path / "large", timed("z", "A", 0.2))
+    out = write_folds(tmp_path / "out", timed("z", "Mine", 0.1, seed=3, cv_seed=0, split="0-2-z"))
+    assert load_leaderboard([out], None, ReportOptions()).suite == "large"
+    assert load_leaderboard([], None, ReportOptions()).suite == "core"
+    write_folds(tmp_path / "holdout", timed("h", "A", 0.2))
+    assert find_suite([]) == "holdout"
 
 
 def test_the_users_methods_are_placed_on_their_sets_and_timed_apart(core, tmp_path):
@@ -155,14 +192,15 @@ def crowd(core, tmp_path):
 def test_the_three_views_agree_and_names_stay_text(crowd, capsys):
     assert main(["leaderboard", str(crowd), "--metrics", "coverage"]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert "1 M00 § 1.00 1.00 100% 0 100" in lines
-    assert f"2 {ODD_NAME} (yours) 2.00 2.00 0% 0 (0.5)" in lines
-    assert "35 M33 35.00 35.00• 0% 0 2.9" in lines
+    assert "1 M00§ 1.00 [1.0, 1.0] 0.0% 1.00 0 100" in lines
+    assert f"2 {ODD_NAME} (yours) 2.00 [2.0, 2.0] 4.8% 2.00 0 (0.5)" in lines
+    assert "35 M33 missing missing 35.00 35.00 35.00" in lines
     markdown = (crowd / "leaderboard/leaderboard.md").read_text("utf-8")
-    assert r"| 2 | **\<img src=x> \$a_b\$ \| \*c\* (yours)** | 2.00 | 2.00 | 0% |" in markdown
+    assert r"| 2 | **\<img src=x> \$a_b\$ \| \*c\* (yours)** | 2.00 | \[2.0, 2.0\] |" in markdown
     page = (crowd / "leaderboard/leaderboard.html").read_text("utf-8")
     assert "&lt;img src=x&gt;" in page
-    assert {link[:5] for link in re.findall(r'<\w[^>]* (?:src|href)="?([^">]*)', page)} == {"data:"}
+    links = re.findall(r'<\w[^>]* (?:src|href)="?([^">]*)', page)
+    assert all(link.startswith(("data:", "#")) for link in links)
 
 
 @pytest.mark.slow
@@ -178,24 +216,87 @@ def test_no_names_overlap_in_the_figure_even_where_all_ranks_tie(core):
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
 
 
-@pytest.mark.skipif(
-    "snap" in (shutil.which("chromium") or "snap"),
-    reason="no Chromium that may read temporary files",
-)
+@needs_chromium
 @pytest.mark.slow
-def test_the_page_sorts_in_a_browser_and_leaves_other_machines_times_last(crowd, tmp_path):
+def test_the_page_sorts_from_the_top_and_keeps_the_focus_in_sight(crowd, tmp_path):
     main(["leaderboard", str(crowd), "--metrics", "coverage"])
+    script = """
+        const table = byId("ranking-table"), frame = table.parentElement;
+        const buttons = [...table.querySelectorAll("button")];
+        const orders = [7, 7, 5, 5].map(column => {
+            frame.scrollTop = 300;
+            buttons[column].click();
+            const places = [...table.tBodies[0].rows].map(row => +row.cells[0].textContent);
+            return [frame.scrollTop, places];
+        });
+        const isInSight = buttons.reverse().map(button => {
+            button.focus();
+            button.dispatchEvent(new Event("focusin", { bubbles: true }));
+            const { left, top, height } = button.getBoundingClientRect();
+            return document.elementFromPoint(left + 3, top + height / 2) === button;
+        });
+        return [orders, isInSight, document.querySelectorAll("table img").length];
+    """
     page = crowd / "leaderboard/leaderboard.html"
-    clicks = """<script>document.body.textContent = JSON.stringify([6, 6, 3, 3].map(column => {
-        document.querySelectorAll("th button")[column].click();
-        return [...document.querySelector("tbody").rows].map(row => +row.cells[0].textContent);
-    }))</script></body>"""
-    page.write_text(page.read_text("utf-8").replace("</body>", clicks), "utf-8")
-    options = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]
-    command = ["chromium", *options, f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
-    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
-    fast, slow, best, worst = json.loads(
-        unescape(re.search(r"<body>(\S+)", shown)[1].split("<")[0])
-    )
+    orders, is_in_sight, n_images = in_chromium(page, script, tmp_path / "profile")
+    tops, (fast, slow, best, worst) = zip(*orders, strict=True)
     assert (fast[0], fast[-3:], slow[:2], slow[-1]) == (35, [3, 1, 2], [1, 3], 2)
     assert best == worst[::-1] == list(range(1, 36))
+    assert (set(tops), set(is_in_sight), n_images) == ({0}, {True}, 0)
+
+
+@needs_chromium
+@pytest.mark.slow
+def test_the_page_narrows_as_the_command_does(core, tmp_path):
+    generator, names = np.random.default_rng(0), ["loo_stack", "A", "B", "C", "D_tuned"]
+
+    def folds(dataset, name, **columns):
+        loss, seconds = generator.integers(1, 6) / 16, generator.uniform(0.1, 90)  # with ties
+        domain = "Text" if dataset > "b" else "Audio"
+        params = {"tuning": {"folds": 3}} if "tuned" in name else {}
+        return timed(dataset, name, loss, seconds, domain=domain, params=params, **columns)
+
+    write_folds(core, *(folds(d, name) for d in "abcdefghij" for name in names))
+    write_limits(core, ("c", "A", "time", 600), ("c", "B", "memory", 8))
+    own = (folds(d, "Mine", micro_f1_break_even=0.5) for d in "abcdefghij")
+    out = write_folds(tmp_path / "out", *own)
+
+    def of_command(*options):
+        assert main(["leaderboard", str(out), *options]) == 0
+        text = (out / "leaderboard/leaderboard.md").read_text("utf-8")
+        text = re.sub(r"\*\*|[\\•∘]", "", text)
+        ranking, labels, duels = (
+            [row.strip("| ").split(" | ") for row in table.splitlines()[2:]]
+            for table in re.findall(r"(?m)(?:^\|.*\n)+", text)[:3]
+        )
+        return [ranking, labels, sorted(duels)]
+
+    hidden, text, whole = (
+        of_command("--datasets", "text", "--hide-tuned"),
+        of_command("--datasets", "text"),
+        of_command(),
+    )
+    script = """
+        const texts = row => [...row.cells].map(cell => cell.textContent);
+        const rows = id => [...byId(id).tBodies[0].rows].map(texts);
+        const tables = () => ["ranking-table", "labels-table", "duels-table"].map(rows);
+        const choose = (id, change) => {
+            Object.assign(byId(id), change).dispatchEvent(new Event("change", { bubbles: true }));
+            return tables();
+        };
+        const views = [tables(), choose("domain", { value: "in Text" })];
+        views.push(choose("hide-tuned", { checked: true }));
+        choose("scores-method", { value: data.methods.findIndex(method => method.name === "A") });
+        return [views, rows("scores-table"), document.querySelector("header").textContent];
+    """
+    views, scores, header = in_chromium(
+        out / "leaderboard/leaderboard.html", script, tmp_path / "p"
+    )
+    for view, expected in zip(views, [whole, text, hidden], strict=True):
+        assert view[:2] == expected[:2]
+        duels = sorted([row[0].removesuffix(" (ours)"), *row[1:]] for row in view[2])
+        assert duels == [row if expected is whole else [*row[:-1], "–"] for row in expected[2]]
+    means = load_results(shipped="core").means().ranking_loss.xs("A", level=1)
+    assert [row[1][:5] for row in scores] == ["out o", *(f"{means[d]:.3f}" for d in "defghij")]
+    assert (len(whole[0]), len(hidden[0])) == (6, 5)
+    assert "This project's own: loo_stack." in header

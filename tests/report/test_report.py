@@ -1,5 +1,5 @@
+import codecs
 import csv
-import os
 import re
 import runpy
 import shutil
@@ -12,11 +12,14 @@ from pathlib import Path
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from sence_bench._utils import resources
 from sence_bench.cli import main
+from sence_bench.report import contents
 from sence_bench.report.answer import answer
 from sence_bench.report.cd_diagram import bar_levels, cd_figure
 from sence_bench.report.drawing import style
 from sence_bench.report.score_tables import score_tables
+from tests.report.browser import in_chromium, needs_chromium
 from tests.synthetic_folds import compared, published_runs, run, sweep_runs, write_folds
 
 NAMES = ["=1+1", "[x] ~^\\ α é 日 -- `q`", "a_b & <i>50%</i> $x"]
@@ -56,17 +59,72 @@ def test_the_latex_compiles(odd, tmp_path):
     assert done.returncode == 0, done.stdout[-2000:]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@needs_chromium
 @pytest.mark.slow
-def test_the_page_renders(odd, tmp_path):
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    flags += [f"--user-data-dir={tmp_path}", "--enable-logging=stderr", "--dump-dom"]
-    command = ["chromium", *flags, (odd / "index.html").as_uri()]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
-    assert "<h1>Over 6 data sets, =1+1 has the best average rank.</h1>" in done.stdout
-    assert "Content Security Policy" not in done.stderr  # logged for any attempt to fetch
+def test_on_a_phone_the_names_stay_in_sight_and_only_frames_scroll(odd, tmp_path):
+    script = """
+        const frames = [...document.querySelectorAll("section > .scroll, [open] > .scroll")];
+        const left = element => element.getBoundingClientRect().left;
+        const shifts = frames.map(frame => {
+            frame.scrollLeft = 1000;
+            return left(frame.querySelector("tbody th")) - left(frame);
+        });
+        const isWhole = document.documentElement.scrollWidth <= innerWidth;
+        const headline = document.querySelector("h1").textContent;
+        return [headline, shifts, frames[0].scrollLeft > 0, isWhole];
+    """
+    page = Path(shutil.copy(odd / "index.html", tmp_path))
+    headline, shifts, *checks = in_chromium(page, script, tmp_path / "profile")
+    assert headline == "Over 6 data sets, =1+1 has the best average rank."
+    assert (set(shifts), checks) == ({0}, [True, True])
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.slow
+def test_large_tables_fit_one_and_two_columns_at_7_points_or_more(tmp_path, monkeypatch):
+    names = [f"Method {i} {'with a long name ' * (i % 3)}".strip() for i in range(12)]
+    runs = [
+        run(f"data_set_{d}", name, i / 20, n_folds=2)[: 1 if (d, i) == (0, 0) else 2]
+        for d in range(14)
+        for i, name in enumerate(names)
+    ]
+    monkeypatch.setattr(contents, "_diagrams", lambda comparison: [])  # slow to draw
+    assert main(["report", str(write_folds(tmp_path, *runs))]) == 0
+    files = [file for file in tmp_path.glob("report/tables/*.tex") if file.stem != "all"]
+    tables = "".join(file.read_text("utf-8") + "\\clearpage\n" for file in files)
+    assert {int(size) for size in re.findall(r"fontsize{(\d+)}", tables)} <= {7, 8, 9}
+    assert not re.search("resizebox|--|Run |sence-bench", tables)
+    for columns in ("onecolumn", "twocolumn"):
+        preamble = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
+        (tmp_path / "main.tex").write_text(rf"{preamble}{tables}\end{{document}}", "utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "main.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+        assert not re.search(b"Overfull|too large", done.stdout)
+
+
+@pytest.mark.slow
+def test_beside_shipped_results_the_report_is_about_the_users_method(tmp_path, monkeypatch):
+    monkeypatch.setattr(resources, "RESULTS_DIR", tmp_path)
+    sets = "abcdefghijkl"
+    shipped = [run(d, f"m{i:02}", i / 100, n_folds=2) for d in sets for i in range(1, 29)]
+    shipped += [run(d, "lift", 0.5 + r, n_folds=2, params={"r": r}) for d in sets for r in (0, 0.1)]
+    write_folds(tmp_path / "core", *shipped)
+    out = write_folds(tmp_path / "out", *(run(d, "mine", 0.205, n_folds=2) for d in sets))
+    page = (report(out, "--shipped", "core") / "index.html").read_text("utf-8")
+    assert "<h1>mine is in place 21 of 31 on 12 data sets.</h1>" in page
+    assert "<b>mine</b> (yours)" in page
+    assert re.findall("<h2>(.*)</h2>", page)[:3] == ["Scores", "Tests", "Against mine"]
+    assert not list(out.glob("report/figures/sensitivity*"))
+    assert (out / "report/tables/scores_1.md").read_bytes().startswith(codecs.BOM_UTF8)
+
+
+def test_the_diagram_of_a_crowd_has_the_best_and_the_users_and_says_so(tmp_path):
+    runs = [run(d, f"m{i:02}", i / 100, n_folds=2) for d in "abcdefg" for i in range(30)]
+    with style():
+        figure = cd_figure(comparison_of(tmp_path, *runs).rankings, None, own=["m27"])
+    title, *texts = (text.get_text() for text in figure.axes[0].texts)
+    assert title == "Macro AUC: the best 15 of 30, and 1 in bold"
+    assert {text for text in texts if text[0] == "m"} == {f"m{i:02}" for i in [*range(15), 27]}
 
 
 @pytest.mark.slow
@@ -124,9 +182,9 @@ def test_no_text_of_a_diagram_overlaps_or_is_clipped(tmp_path, k):
 
 
 @pytest.mark.slow
-def test_a_large_sweep_gets_a_map_and_no_diagram(tmp_path):
+def test_a_large_sweep_gets_a_map(tmp_path):
     runs = sweep_runs("ab", lambda ratio, count: ratio / 2, [0.1, 0.2, 0.4], range(1, 11))
-    figures = report(write_folds(tmp_path, *runs)).glob("figures/*.pdf")
+    figures = report(write_folds(tmp_path, *runs)).glob("figures/sens*.pdf")
     assert [file.stem for file in figures] == ["sensitivity_macro_auc"]
 
 

@@ -51,8 +51,8 @@ def test_the_page_answers_what_it_can_and_names_what_is_missing(board_of):
         mlp=[0.1] * 3,
     )
     page = findings_page([board])
-    assert "| sence | random_forest | 1–7 | 1–7 |" in page
-    assert "| loo_stack | loo_stack_forest | **0–8** | **0–8** |" in page
-    assert "significantly better in 2 and significantly worse in 2." in page
+    assert "| sence | random_forest | 1–7 | 1–7 | 1–7 | 1–7 |" in page
+    assert "| loo_stack | loo_stack_forest | **0–8** | **0–8** | **0–8** | **0–8** |" in page
+    assert "significantly better in 0 and significantly worse in 4." in page
     assert "missing from this answer: dela and mlp." in page
     assert "- By coverage: h (random_forest).\n" in page
