@@ -43,6 +43,8 @@ def _problem(X: Any, sensitive_to: Scale) -> str | None:
     if widest == 0:
         return None
     typical = np.quantile(widths[widths > 0], 0.5, method="lower")
+    if sparse.issparse(X):  # a word's weight is small, but a text has many of them
+        typical = max(typical, _NARROWEST)
     if Scale.BALANCE in sensitive_to and widest > _MOST_WIDTH_RATIO * typical:
         return f"column {widths.argmax()} has over {_MOST_WIDTH_RATIO} times the typical range"
     if Scale.SIZE in sensitive_to and not _NARROWEST <= widest <= _WIDEST:

@@ -20,13 +20,15 @@ from sence_bench.solvers.jit import kernel
 
 _BLOCK = 512
 _SPARSE_BELOW = 0.03
+_WIDEST_DENSE = 10_000
+_MANY_FULL_COLUMNS = 32
 # Beyond this, sums of squared distances overflow float32.
 _LARGEST_NORM = 1e14
 
 
 def stays_sparse(n_samples: int, n_features: int, n_stored: int) -> bool:
-    """Dense products are faster, unless nearly all entries are zero."""
-    return n_stored <= _SPARSE_BELOW * n_samples * n_features
+    """Dense products are faster, unless nearly all entries are zero. Text is too wide for them."""
+    return n_features > _WIDEST_DENSE or n_stored <= _SPARSE_BELOW * n_samples * n_features
 
 
 class Anchors:
@@ -124,8 +126,17 @@ def _checked_norms(X: Any) -> np.ndarray:
 
 
 def _squared(A: Any, a_norms: np.ndarray, B: Any, b_norms: np.ndarray) -> np.ndarray:
-    products = np.ascontiguousarray(safe_sparse_dot(A, B.T, dense_output=True))
-    return _from_products(products, a_norms, b_norms)
+    return _from_products(np.ascontiguousarray(_products(A, B)), a_norms, b_norms)
+
+
+def _products(A: Any, B: Any) -> np.ndarray:
+    """ABᵀ. Full columns among sparse ones, such as embeddings beside words, are left to BLAS."""
+    if sparse.issparse(A) and sparse.issparse(B):
+        full = np.bincount(A.indices, minlength=A.shape[1]) > A.shape[0] / 2
+        if full.sum() >= _MANY_FULL_COLUMNS:
+            products = A[:, full].toarray() @ B[:, full].toarray().T
+            return products + safe_sparse_dot(A[:, ~full], B[:, ~full].T, dense_output=True)
+    return safe_sparse_dot(A, B.T, dense_output=True)
 
 
 @kernel

@@ -110,11 +110,25 @@ def landmark_ridge(
         leverages = np.einsum("ij,ij->i", whitened, whitened)[:, np.newaxis]
         residuals = Y[block] - means - whitened @ weights.astype(np.float32)
         left_out[block] = Y[block] - residuals / (1 - leverages)
-    for batch in _batches(groups):
-        whitened = mapped(to_whitened, np.concatenate(batch))
-        parts = np.split(whitened, np.cumsum([len(rows) for rows in batch])[:-1])
-        for rows, part in zip(batch, parts, strict=True):
-            left_out[rows] = Y[rows] - _group_residuals(part, Y[rows] - means, weights)
+
+    for batch in _batches([rows for rows in groups if len(rows) <= BLOCK]):
+        whitened = mapped(to_whitened, np.concatenate(batch)).astype(float)
+        for rows, W in zip(
+            batch, np.split(whitened, np.cumsum([*map(len, batch)])[:-1]), strict=True
+        ):
+            residuals = Y[rows] - means - W @ weights
+            left_out[rows] = Y[rows] - solve(np.eye(len(rows)) - W @ W.T, residuals)
+    for rows in (rows for rows in groups if len(rows) > BLOCK):
+        # So large a group is taken out of the sums block by block, and the rest is solved anew.
+        parts = [rows[block] for block in gen_batches(len(rows), BLOCK)]
+        gram, moments = np.eye(len(landmarks)), weights.copy()
+        for part in parts:
+            W = mapped(to_whitened, part).astype(float)
+            gram -= W.T @ W
+            moments -= W.T @ (Y[part] - means)
+        others_weights = solve(gram, moments)
+        for part in parts:
+            left_out[part] = mapped(to_whitened, part) @ others_weights + means
     return Ridge(kernel, to_whitened.T @ weights, means), left_out
 
 
@@ -123,15 +137,6 @@ def _batches(groups: Sequence[np.ndarray]) -> Iterator[list[np.ndarray]]:
     starts = np.cumsum([0, *map(len, groups)])[:-1]
     for _, batch in groupby(zip(starts, groups, strict=True), lambda pair: pair[0] // BLOCK):
         yield [rows for _, rows in batch]
-
-
-def _group_residuals(W: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(I − WWᵀ)⁻¹(targets − W·weights), by the smaller of two systems."""
-    W = W.astype(float)
-    residuals = targets - W @ weights
-    if len(W) <= W.shape[1]:
-        return solve(np.eye(len(W)) - W @ W.T, residuals)
-    return residuals + W @ solve(np.eye(W.shape[1]) - W.T @ W, W.T @ residuals)
 
 
 def _inverse_factor(matrix: np.ndarray, shift: float) -> np.ndarray:
