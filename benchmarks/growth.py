@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.measuring import MIB, measure, print_row
 from sence_bench import LIFT, SENCE
-from sence_bench.model.rows import FoldData
+from sence_bench.model.inner_folds import FoldData
 
 _SHARES = np.array([0.2, 0.05, 0.01])  # of the rows, that have each label
 _N_FACTORS = 20

@@ -22,7 +22,8 @@ from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.data.loading import load_from_config
 from sence_bench.experiment.splits import outer_folds
-from sence_bench.model.rows import FoldData, Rows, fold_data
+from sence_bench.model.inner_folds import FoldData, fold_data
+from sence_bench.model.rows import Rows
 from sence_bench.solvers.leave_one_out import Ridge, exact_ridge, landmark_ridge
 from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
 from sence_bench.splitting import Splitter

@@ -21,7 +21,8 @@ from sence_bench.config.resolution import resolve
 from sence_bench.data.loading import load_from_config
 from sence_bench.experiment.splits import outer_folds
 from sence_bench.experiment.workers.warm_up import n_compiled
-from sence_bench.model.rows import FoldData, Rows, fold_data
+from sence_bench.model.inner_folds import FoldData, fold_data
+from sence_bench.model.rows import Rows
 
 MIB = 2**20
 _LEAST_SECONDS = 2  # a shorter fit is repeated, and the median taken

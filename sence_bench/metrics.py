@@ -14,20 +14,33 @@ from sence_bench._utils.errors import InputError
 from sence_bench.protocol import TIE_RULES
 
 
-@dataclass(frozen=True)
 class Outputs:
-    """What a method said about some rows, and the truth. All arrays are rows by labels."""
+    """What a method said about some rows, and the truth. All arrays are rows by labels.
 
-    truth: np.ndarray
-    scores: np.ndarray
-    predictions: np.ndarray
-    ties: str = "strict"
+    A pair that is not ``known`` is neither true nor predicted, and scores below all others.
+    """
+
+    def __init__(
+        self,
+        truth: np.ndarray,
+        scores: np.ndarray,
+        predictions: np.ndarray,
+        known: np.ndarray | None = None,
+        ties: str = "strict",
+    ) -> None:
+        self.known = np.ones(truth.shape, bool) if known is None else known
+        self.truth, self.predictions = truth & self.known, predictions & self.known
+        self.scores, self.ties = np.where(self.known, scores, -np.inf), ties
 
     @cached_property
     def mixed(self) -> "Outputs":
         """The rows with both relevant and irrelevant labels. Only those can be ranked wrongly."""
-        rows = self.truth.any(axis=1) & ~self.truth.all(axis=1)
-        return Outputs(self.truth[rows], self.scores[rows], self.predictions[rows], self.ties)
+        return self.of_rows(self.truth.any(axis=1) & (self.known & ~self.truth).any(axis=1))
+
+    def of_rows(self, rows: np.ndarray) -> "Outputs":
+        arrays = self.truth, self.scores, self.predictions, self.known
+        truth, scores, predictions, known = (array[rows] for array in arrays)
+        return Outputs(truth, scores, predictions, known, self.ties)
 
     @cached_property
     def worst_ranks(self) -> tuple[np.ndarray, np.ndarray]:
@@ -89,7 +102,7 @@ def _metric(title: str, better: str, **facts: Any) -> Callable[[Any], Any]:
 
 @_metric("Hamming loss", "lower", abbreviation="HL")
 def hamming_loss(outputs: Outputs) -> float:
-    return _mean(outputs.predictions != outputs.truth)
+    return _mean((outputs.predictions != outputs.truth)[outputs.known])
 
 
 @_metric("Ranking loss", "lower", abbreviation="RL")
@@ -98,7 +111,8 @@ def ranking_loss(outputs: Outputs) -> float:
     truth, (rank, relevant_rank) = outputs.mixed.truth, outputs.mixed.worst_ranks
     # The labels at or above a relevant one, less the relevant among them, are its misordered pairs.
     misordered = ((rank - relevant_rank) * truth).sum(axis=1)
-    return _mean(misordered / (truth.sum(axis=1) * (~truth).sum(axis=1)))
+    n_irrelevant = (outputs.mixed.known & ~truth).sum(axis=1)
+    return _mean(misordered / (truth.sum(axis=1) * n_irrelevant))
 
 
 @_metric("One-error", "lower", abbreviation="OE", depends_on_ties=True)
@@ -112,7 +126,7 @@ def one_error(outputs: Outputs) -> float:
 @_metric("Coverage", "lower", abbreviation="Cov", depends_on_ties=True)
 def coverage(outputs: Outputs) -> float:
     truth, (rank, _) = outputs.mixed.truth, outputs.mixed.ranks
-    return _mean(((rank * truth).max(axis=1) - 1) / truth.shape[1])
+    return _mean(((rank * truth).max(axis=1) - 1) / outputs.mixed.known.sum(axis=1))
 
 
 @_metric("Average precision", "higher", abbreviation="AP", depends_on_ties=True)
@@ -127,7 +141,7 @@ def macro_auc(outputs: Outputs) -> float:
 
 @_metric("Macro F1", "higher", abbreviation="MaF1")
 def macro_f1(outputs: Outputs) -> float:
-    return _mean(f1_by_label(outputs))
+    return _mean_where_defined(f1_by_label(outputs))
 
 
 @_metric("Micro F1", "higher", abbreviation="MiF1")
@@ -140,7 +154,7 @@ USUAL_METRICS = tuple(METRICS)  # those above are shown by default, and those be
 
 @_metric("Subset accuracy", "higher")
 def subset_accuracy(outputs: Outputs) -> float:
-    return _mean((outputs.predictions == outputs.truth).all(axis=1))
+    return _mean(_jaccard_by_row(outputs) == 1)
 
 
 @_metric("Example F1", "higher")
@@ -186,7 +200,12 @@ def macro_f1_break_even(outputs: Outputs) -> float:
 
 
 def evaluate(
-    Y: Any, scores: Any, labels: Any, ties: str = "strict", metrics: Iterable[str] | None = None
+    Y: Any,
+    scores: Any,
+    labels: Any,
+    ties: str = "strict",
+    metrics: Iterable[str] | None = None,
+    known: Any = None,
 ) -> dict[str, float]:
     """The metrics' values, by name.
 
@@ -207,12 +226,19 @@ def evaluate(
         loss and counts half in AUC.
     metrics : list of str, optional
         By default, the eight metrics of the two papers.
+    known : boolean array, rows by labels, optional
+        The pairs that count. The others are left out of every metric, whatever Y holds there.
     """
     if ties not in TIE_RULES:
         raise InputError(f"ties must be one of {', '.join(TIE_RULES)}, not {ties!r}")
     names = [metrics] if isinstance(metrics, str) else metrics
     functions = {name: _function(name) for name in (USUAL_METRICS if names is None else names)}
-    _check_same_columns(Y, scores, labels)
+    _check_same_columns(Y, scores, labels, known)
+    if known is not None:
+        known = _binary(known, "known")
+        if known.shape != _dense(Y).shape:
+            raise InputError(f"known must have Y's shape, {_dense(Y).shape}, not {known.shape}")
+        Y = np.where(known, _dense(Y), 0)
     Y, labels, scores = _binary(Y, "Y"), _binary(labels, "labels"), _dense(scores).astype(float)
     if Y.ndim != 2 or not Y.size or not Y.shape == scores.shape == labels.shape:
         raise InputError(
@@ -221,16 +247,17 @@ def evaluate(
         )
     if not np.isfinite(scores).all():
         raise InputError("scores must be finite, but some are NaN or infinite")
-    outputs = Outputs(Y, scores, labels, ties)
+    outputs = Outputs(Y, scores, labels, known, ties)
     return {name: function(outputs) for name, function in functions.items()}
 
 
 def auc_by_label(outputs: Outputs) -> np.ndarray:
     """A tie counts half. NaN for a label with one class."""
     n_positive, ranks = outputs.truth.sum(axis=0), _rankdata(outputs.scores, "average", axis=0)
-    wins = (ranks * outputs.truth).sum(axis=0) - n_positive * (n_positive + 1) / 2
+    n_unknown = (~outputs.known).sum(axis=0)  # they rank lowest
+    wins = ((ranks - n_unknown) * outputs.truth).sum(axis=0) - n_positive * (n_positive + 1) / 2
     with np.errstate(invalid="ignore"):
-        return wins / (n_positive * (len(ranks) - n_positive))
+        return wins / (n_positive * (len(ranks) - n_unknown - n_positive))
 
 
 def average_precision_by_label(outputs: Outputs) -> np.ndarray:
@@ -240,10 +267,11 @@ def average_precision_by_label(outputs: Outputs) -> np.ndarray:
 
 
 def f1_by_label(outputs: Outputs) -> np.ndarray:
-    """0 for a label with no true and no predicted positive."""
+    """0 for a label with no true and no predicted positive; NaN for one that is never known."""
     truth, predictions = outputs.truth, outputs.predictions
     claims = truth.sum(axis=0) + predictions.sum(axis=0)
-    return 2 * (truth & predictions).sum(axis=0) / np.maximum(claims, 1)
+    f1 = 2 * (truth & predictions).sum(axis=0) / np.maximum(claims, 1)
+    return np.where(outputs.known.any(axis=0), f1, np.nan)
 
 
 def _worst_ranks(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -259,9 +287,10 @@ def _precisions(truth: np.ndarray, rank: np.ndarray, relevant_rank: np.ndarray) 
 
 
 def _precision_at(k: int, outputs: Outputs) -> float:
-    """Labels that tie at the cut count by their expected share. NaN with fewer than k labels."""
+    """Labels that tie at the cut count by their expected share. A row needs k known labels."""
+    outputs = outputs.of_rows(outputs.known.sum(axis=1) >= k)
     truth, scores = outputs.truth, outputs.scores
-    if truth.shape[1] < k:
+    if not len(truth):
         return float("nan")
     cut = np.sort(scores, axis=1)[:, [-k]]
     above, tied = scores > cut, scores == cut
@@ -281,19 +310,20 @@ def _break_even_f1(outputs: Outputs) -> float:
     above, tied = scores > cut, scores == cut
     predicted = above + tied * (n_positive - above.sum()) / tied.sum()
     claims = truth.sum(axis=0) + predicted.sum(axis=0)
-    return _mean(2 * (truth * predicted).sum(axis=0) / np.where(claims, claims, 1))
+    f1 = 2 * (truth * predicted).sum(axis=0) / np.where(claims, claims, 1)
+    return _mean(f1[outputs.known.any(axis=0)])
 
 
 def _jaccard_by_row(outputs: Outputs) -> np.ndarray:
     either = (outputs.truth | outputs.predictions).sum(axis=1)
     both = (outputs.truth & outputs.predictions).sum(axis=1)
-    return np.where(either == 0, 1.0, both / np.maximum(either, 1))
+    return np.where(either == 0, 1.0, both / np.maximum(either, 1))[outputs.known.any(axis=1)]
 
 
 def _as_one_label(outputs: Outputs) -> Outputs:
-    arrays = outputs.truth, outputs.scores, outputs.predictions
-    truth, scores, predictions = (array.reshape(-1, 1) for array in arrays)
-    return Outputs(truth, scores, predictions)
+    arrays = outputs.truth, outputs.scores, outputs.predictions, outputs.known
+    truth, scores, predictions, known = (array.reshape(-1, 1) for array in arrays)
+    return Outputs(truth, scores, predictions, known)
 
 
 def _rankdata(values: np.ndarray, method: str, axis: int) -> np.ndarray:

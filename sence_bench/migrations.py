@@ -95,7 +95,7 @@ class _TrainedModel:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         from sence_bench.model.fitting import Model, ModelConfig
-        from sence_bench.model.rows import Preprocessor
+        from sence_bench.model.preprocessing import Preprocessor
         from sence_bench.model.trained import TrainedModel
 
         method, encoder = state["method"], state["encoder"]
@@ -115,11 +115,8 @@ class _TrainedModel:
                 sigmoids=state["_sigmoids"],
                 thresholds=None if thresholds is None else thresholds.to_numpy(),
             )
-            new.encoder_, new.n_rows_, new.n_labels_ = (
-                encoder,
-                state["_shape"][0],
-                state["n_labels_"],
-            )
+            new.encoder_, new.labels_per_row_ = encoder, None
+            new.n_rows_, new.n_labels_ = state["_shape"][0], state["n_labels_"]
         _become(self, new)
 
 

@@ -80,6 +80,15 @@ class Protocol:
     copies: str = _setting(
         "cv.copies", "apart", OneOf("together", "apart"), "whether identical rows share a fold"
     )
+    thresholds: str | None = _setting(
+        "thresholds", None, OneOf(None, "f1", "micro_f1"), "or f1, micro_f1: choose the cuts"
+    )
+    unknown: str | None = _setting(
+        "unknown",
+        None,
+        OneOf(None, "negative"),
+        "negative: if need be, train on unknown labels as 0",
+    )
 
     @classmethod
     def from_keys(cls, values: Mapping[str, Any]) -> "Protocol":

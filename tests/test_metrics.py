@@ -75,6 +75,20 @@ def test_the_further_metrics_equal_loops_with_ties_and_empty_rows(seed):
     assert evaluate(Y, scores, labels, metrics=FURTHER) == pytest.approx(expected, nan_ok=True)
 
 
+@pytest.mark.parametrize("ties", ["strict", "matlab"])
+@pytest.mark.parametrize("seed", range(20))
+def test_masked_metrics_equal_loops_that_drop_the_unknown_pairs(seed, ties):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 8), rng.integers(1, 7)
+    Y, labels = rng.integers(0, 2, (2, *shape))
+    scores, known = rng.integers(-1, 3, shape), rng.random(shape) < rng.uniform(0.3, 1)
+    known[0, 0] = True
+    arrays = (array.tolist() for array in (Y, scores, labels, known))
+    expected = reference.without_unknown(*arrays, ties)
+    found = evaluate(np.where(known, Y, np.nan), scores, labels, ties, METRICS, known=known)
+    assert found == pytest.approx(expected, nan_ok=True)
+
+
 def test_the_further_metrics_equal_scikit_learns():
     rng = np.random.default_rng(0)
     (Y, labels), scores = (rng.random((2, 80, 4)) < 0.3).astype(int), rng.integers(0, 5, (80, 4))

@@ -12,7 +12,13 @@ from sence_bench.data.checking import checked
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import encoder_of
 from sence_bench.data.loading import load_from_config
+from sence_bench.experiment.datasets import n_tfidf_columns
 from sence_bench.experiment.job import Job
+from sence_bench.experiment.suitability import (
+    gets_reduced_text,
+    reduction_note,
+    with_rule_for_unknown,
+)
 from sence_bench.model.fitting import fold_seed
 from sence_bench.model.groups import copies_note, n_rows_with_copies
 from sence_bench.model.rows import Rows
@@ -38,8 +44,8 @@ def train(
     algorithm : name of a config, or estimator
     settings : dict, optional
         Keys of the command line that concern the model, such as ``{"algorithm.ratio": 0.2}``.
-    thresholds : None or "f1"
-        With "f1", each label's threshold is the one with the best F1 on out-of-fold scores.
+    thresholds : None, "f1" or "micro_f1"
+        Choose each label's threshold, or one for all, by the F1 of out-of-fold scores.
         By default, ``predict`` gives the method's own predictions.
     random_state : int, optional
         By default that of a benchmark's first fold. A fold's record holds its own.
@@ -49,28 +55,29 @@ def train(
     if "output" in (settings or {}):
         raise InputError("train writes no file; save its model as any other, with joblib.dump")
     configs = configs_in(config_dir)
+    if thresholds is not None:
+        settings = {**(settings or {}), "thresholds": thresholds}
     (job,) = resolve_one(as_request([data], [algorithm], settings, configs), configs).jobs
     if isinstance(data, Dataset):
-        return train_job(job, checked(data), thresholds, random_state)
+        return train_job(job, checked(data), random_state)
     dataset = load_from_config(job.dataset_config)
     for note in dataset.notes:
         warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
-    return train_job(job, dataset, thresholds, random_state)
+    return train_job(job, dataset, random_state)
 
 
-def train_job(
-    job: Job, dataset: Dataset, thresholds: str | None, random_state: int | None = None
-) -> TrainedModel:
-    if thresholds not in (None, "f1"):
-        raise InputError(f"thresholds must be 'f1' or left out, not {thresholds!r}")
-    note = copies_note(n_rows_with_copies(dataset.X), len(dataset.Y), job.protocol.copies)
-    if note and job.protocol.copies == "together":
+def train_job(job: Job, dataset: Dataset, random_state: int | None = None) -> TrainedModel:
+    job, copies = with_rule_for_unknown(job, dataset.known is not None), job.protocol.copies
+    notes = [reduction_note(job) if gets_reduced_text(job, n_tfidf_columns(dataset)) else None]
+    if copies == "together":
+        notes.append(copies_note(n_rows_with_copies(dataset.X), len(dataset.Y), copies))
+    for note in filter(None, notes):
         warnings.warn(f"{dataset.name}: {note}", stacklevel=3)
     model = TrainedModel(
         encoder=encoder_of(dataset),
         label_names=dataset.label_names,
-        config=replace(job.model_config, thresholds=thresholds, probabilities=True),
+        config=replace(job.model_config, probabilities=True),
         name=job.method.description,
         random_state=fold_seed(job.protocol.seed, 0, 0) if random_state is None else random_state,
     )
-    return model.fit_rows(Rows.of(dataset, job.protocol.copies))
+    return model.fit_rows(Rows.of(dataset, copies))

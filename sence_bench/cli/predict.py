@@ -1,41 +1,45 @@
-"""``sence-bench predict``: fit one method on all rows of a data set, and label new rows."""
+"""``sence-bench predict``: label new rows, with a saved model or with one that it fits."""
 
 import csv
 import io
 import sys
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench.cli.run import overrides_parser, take_keys
+from sence_bench.cli.train import MODEL_KEYS, failures_in_one_line, fit_aloud
 
-_OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "thresholds")
-_HELP = """\
+_OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "model")
+_HELP = f"""\
 keys:
-  rows=FILE         the new rows, without labels; read as the data set's file is,
+  rows=FILE         the new rows, without labels; read as the training file was,
                     unless rows.sheet or rows.encoding says otherwise
-  thresholds=f1     give each label the threshold with the best out-of-fold F1
   output=DIR        gets predictions.csv (default: out)
-  and those of `sence-bench run` that concern one model: dataset, algorithm,
-  base_learner, their parameters, scaling and seed
+  model=FILE        from `sence-bench train`. Opening it runs code, so it must be one you trust.
+or, to fit a model first:
+{MODEL_KEYS}
 
-example:
+examples:
+  sence-bench predict model=my.joblib rows=new.csv output=out
   sence-bench predict dataset=file dataset.path=my.csv dataset.labels=tags \\
       algorithm=loo_stack rows=new.csv output=out
 """
 
 
 def main(argv: Sequence[str]) -> int:
-    description = "Fit one method on all rows of a data set, and label new rows."
+    description = "Label new rows, with a saved model or with one that is fitted first."
     arguments = overrides_parser("predict", description, _HELP).parse_intermixed_args(argv)
     own, words = take_keys(arguments.overrides, _OWN_KEYS)
     if not own.get("rows"):
         raise InputError("name the file of new rows, as rows=new.csv")
+    _, of_a_fit = take_keys(words, ["output"])
+    if "model" in own and of_a_fit:
+        raise InputError(f"a saved model is used as it is, so {of_a_fit[0]} does not go with it")
 
-    from sence_bench.api.training import train_job
+    from sence_bench.api.saving import load_model
+    from sence_bench.cli.summary import thresholds_hint
     from sence_bench.config.files import Configs
     from sence_bench.config.overrides import parse_overrides
     from sence_bench.config.resolution import resolve_one
@@ -43,43 +47,37 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.data.loading import load_from_config
     from sence_bench.data.recipe import parse_recipe
     from sence_bench.experiment.datasets import files_of
+    from sence_bench.model.rows import labels_per_row
     from sence_bench.results.files import write_atomically
 
     configs = Configs(arguments.config_dir)
     config = resolve_one(parse_overrides(words, False, configs), configs)
-    (job,) = config.jobs
-    dataset, rows = load_from_config(job.dataset_config), Path(own["rows"]).expanduser()
-    file = config.output / "predictions.csv"
-    check_not_an_input(file, [rows, *files_of(job.dataset_config)])
-    reading = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
-    parse_recipe(reading)  # checks the values
-    new = encoder_of(dataset).read(rows, **reading)  # before the fit, which may take long
-    for name, notes in ((dataset.name, dataset.notes), (rows, new.notes)):
-        for note in notes:
-            print(f"note: {name}: {note}", file=sys.stderr)
-    if dataset.reading:
-        print(f"{dataset.name}: {dataset.reading}")
-    print(f"Fitting {job.method.description} on {len(dataset.Y):,} rows.", flush=True)
-    with _failures_in_one_line():
-        model = train_job(job, dataset, own.get("thresholds"))
-        labels, probabilities = model.predict_encoded(new.X)
-    write_atomically(file, _as_csv(new.identifiers, dataset.label_names, labels, probabilities))
+    rows, file = Path(own["rows"]).expanduser(), config.output / "predictions.csv"
+    options = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
+    parse_recipe(options)  # checks the values
+    if "model" in own:
+        saved = Path(own["model"]).expanduser()
+        check_not_an_input(file, [rows, saved])
+        model = load_model(saved)
+    else:
+        (job,) = config.jobs
+        dataset = load_from_config(job.dataset_config)
+        check_not_an_input(file, [rows, *files_of(job.dataset_config)])
+        encoder_of(dataset).read(rows, **options)  # refuse them before a fit that may take long
+        model = fit_aloud(job, dataset)
+    new = model.read(rows, **options)
+    for note in new.notes:
+        print(f"note: {rows}: {note}", file=sys.stderr)
+    with failures_in_one_line():
+        labels, probabilities = model.labels_and_probabilities(new)
+    write_atomically(file, _as_csv(new.identifiers, model.label_names, labels, probabilities))
     print(f"The labels and probabilities of {len(labels):,} rows are in {file}")
+    predicted, usual = labels_per_row(labels), model.labels_per_row_
+    if usual is not None:
+        print(f"Labels per row: {predicted:.2f} predicted, {usual:.2f} in the training data.")
+        if hint := thresholds_hint(predicted, usual, model.config.thresholds):
+            print(f"note: the model {hint}", file=sys.stderr)
     return 0
-
-
-@contextmanager
-def _failures_in_one_line() -> Iterator[None]:
-    """A method, which may be the user's, can warn of or raise anything."""
-    with warnings.catch_warnings(record=True) as caught:
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:
-            raise InputError(f"the method failed: {type(error).__name__}: {error}") from error
-    for message in dict.fromkeys(str(warning.message) for warning in caught):
-        print(f"warning: {message}", file=sys.stderr)
 
 
 def _as_csv(identifiers: Any, names: list[str], labels: Any, probabilities: Any) -> bytes:

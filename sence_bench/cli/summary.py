@@ -19,6 +19,7 @@ from sence_bench.protocol import n_planned
 from sence_bench.results.folds_file import STABILITY_FILE, Fold
 
 _MAX_TABLED_JOBS = 150
+_FAR_APART = 1.5  # as a ratio of the predicted to the true labels, or the other way
 _GAP = "  "
 
 
@@ -26,6 +27,7 @@ def print_outcome(runner: Runner) -> None:
     run = runner.run
     if table := _results_table(run):
         print(f"\n{table}")
+        _print_labels_per_row(runner)
         print(f"Every fold is in {run.folds_path}")
         if names := ",".join(metric.name for metric in runner.own_metrics):
             print(f"So are your own metrics; a report shows them with --metrics {names}")
@@ -45,6 +47,33 @@ def print_outcome(runner: Runner) -> None:
 def print_dry_run(runner: Runner) -> None:
     print(_dry_run_table(runner.run))
     print(f"{runner.n_stored} folds are finished, {len(runner.remaining)} remain to fit.")
+
+
+def thresholds_hint(predicted: float, true: float, thresholds: str | None) -> str:
+    """What to do if a method predicts far more or far fewer labels than the rows have."""
+    if true / _FAR_APART <= predicted <= true * _FAR_APART:
+        return ""
+    found = f"predicts far {'fewer' if predicted < true else 'more'} labels than the rows have"
+    if thresholds:
+        return f"{found}, since that gave the best F1 under thresholds={thresholds}"
+    return f"{found}; fit it with thresholds=f1 or thresholds=micro_f1 to choose better cuts"
+
+
+def _print_labels_per_row(runner: Runner) -> None:
+    """For the user's own data, where the predictions are likely to be used."""
+    run, titles = runner.run, _job_titles(runner.run.jobs)
+    for tasks in run.jobs[:_MAX_TABLED_JOBS]:
+        job = tasks[0].job
+        if job.dataset_config.get("standing") != "user" or len(run.rows(tasks)) < len(tasks):
+            continue
+        folds = [run.labels_per_row[task.key] for task in tasks]
+        predicted, true = map(statistics.fmean, zip(*folds, strict=True))
+        title = f"{titles[id(tasks)]} on {job.dataset}"
+        print(
+            f"Labels per row: {predicted:.2f} predicted, {true:.2f} true, for {title}", flush=True
+        )
+        if hint := thresholds_hint(predicted, true, job.protocol.thresholds):
+            runner.display.say("note", f"{title} {hint}")
 
 
 def as_command(*words: object, system: str = os.name) -> str:

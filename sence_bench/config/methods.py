@@ -11,7 +11,6 @@ from typing import Any
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import canonical_json
 from sence_bench._utils.rules import Number
-from sence_bench.algorithms.base import is_installed
 from sence_bench.config.files import Configs
 from sence_bench.config.settings import REMOVED, Values, as_mapping, unknown
 from sence_bench.experiment.code_identity import targets_in
@@ -25,7 +24,7 @@ from sence_bench.model.building import (
     parameter_names,
     with_values,
 )
-from sence_bench.model.tuning import grid_points
+from sence_bench.model.tuning import points_of
 
 _IDENTITY = ("_target_", "_instance_")
 _BY_NAME = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
@@ -110,7 +109,7 @@ def resolve_method(
     if is_instance:
         params = _described(config["_instance_"].get()) | params
     missing = _missing_extra(name, config)
-    for point in () if missing else grid_points(tuning["grid"] if tuning else {}):
+    for point in () if missing else points_of(tuning):
         _check_estimator(name, with_values(config, point))
     return Method(
         algorithm=name,
@@ -152,10 +151,8 @@ def _described(estimator: Any) -> Config:
 
 
 def _missing_extra(name: str, config: Config) -> str:
-    extra, module = getattr(constructor_of(config), "_extra", None) or ("", "")
-    if not extra or is_installed(module):
-        return ""
-    return f'{name} needs {module}: pip install "sence-bench[{extra}]"'
+    lacking = getattr(constructor_of(config), "_lacking", str)()
+    return f"{name} needs {lacking}" if lacking else ""
 
 
 def _changed(config: Config, values: Values) -> Config:
@@ -191,7 +188,7 @@ def _as_typed(value: Any) -> str:
 def _tuning(algorithm: str, section: Any, fixed: set[str]) -> Config | None:
     """The search with its defaults filled in. A parameter that the user has set is not searched."""
     tuning = {**_TUNING_DEFAULTS, **as_mapping(section, f"{algorithm}: tuning")}
-    valid = ("grid", *_TUNING_DEFAULTS)
+    valid = ("grid", "settings", *_TUNING_DEFAULTS)
     for key in tuning:
         if key not in valid:
             raise InputError(f"{algorithm}: tuning has {unknown('key', key, valid)}")
@@ -200,9 +197,25 @@ def _tuning(algorithm: str, section: Any, fixed: set[str]) -> Config | None:
     rule = Number(2, whole=True)
     if not rule.accepts(tuning["folds"]):
         raise InputError(f"{algorithm}: tuning.folds must be {rule}, not {tuning['folds']!r}")
-    grid = dict(_axes(algorithm, as_mapping(tuning.get("grid"), f"{algorithm}: tuning.grid")))
-    grid = {path: values for path, values in grid.items() if path not in fixed}
-    return {**tuning, "grid": grid} if grid else None
+    axes = _axes(algorithm, as_mapping(tuning.pop("grid", None), f"{algorithm}: tuning.grid"))
+    grid = {path: values for path, values in axes if path not in fixed}
+    settings = _settings(algorithm, tuning.pop("settings", None), fixed)
+    searched = {key: part for key, part in (("grid", grid), ("settings", settings)) if any(part)}
+    return tuning | searched if searched else None
+
+
+def _settings(algorithm: str, listed: Any, fixed: set[str]) -> list[Values]:
+    """The distinct settings of a list, without the parameters that are ``fixed``."""
+    if not isinstance(listed, list | None):
+        raise InputError(f"{algorithm}: tuning.settings must be a list, not {listed!r}")
+    settings = []
+    for item in listed or ():
+        given = as_mapping(item, f"{algorithm}: each of tuning.settings")
+        by_path = {str(name).replace("__", "."): value for name, value in given.items()}
+        setting = {path: value for path, value in by_path.items() if path not in fixed}
+        if setting not in settings:
+            settings.append(setting)
+    return settings
 
 
 def _axes(algorithm: str, grid: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:

@@ -21,7 +21,7 @@ from sence_bench.experiment.job import Job, Limits
 from sence_bench.model.building import Instance, with_values
 from sence_bench.results.files import write_atomically
 
-_KEYS_OF_A_MODEL = ("seed", "scaling", "cv.copies", "output")
+_KEYS_OF_A_MODEL = ("seed", "scaling", "cv.copies", "thresholds", "unknown", "output")
 
 
 @dataclass(frozen=True)

@@ -95,15 +95,21 @@ class Datasets:
 
 
 def hash_of_arrays(dataset: Dataset) -> str:
-    return digest_arrays(*_parts(dataset.X), dataset.Y)
+    Y = dataset.Y if dataset.known is None else np.where(dataset.known, dataset.Y, -1)
+    return digest_arrays(*_parts(dataset.X), Y)
+
+
+def n_tfidf_columns(dataset: Dataset) -> int:
+    if dataset.table is None or dataset.encoder is None:
+        return 0
+    return int((dataset.encoder.column_kinds() == "tfidf").sum())
 
 
 def exact_hash(dataset: Dataset) -> str:
     """Of all that a fold starts from: the arrays, and any groups and table."""
-    groups = getattr(dataset, "groups", None)
     parts = [hash_of_arrays(dataset)]
-    if groups is not None:
-        parts.append(digest_arrays(groups))
+    if dataset.groups is not None:
+        parts.append(digest_arrays(dataset.groups))
     if dataset.table is not None:
         from pandas.util import hash_pandas_object  # slow to import, and a matrix does not need it
 
@@ -154,7 +160,9 @@ def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
         n_stored=int(X.nnz) if sparse.issparse(X) else None,
         n_bytes=sum(part.nbytes for part in _parts(X)),
         n_with_copies=n_rows_with_copies(X),
-        has_groups=getattr(dataset, "groups", None) is not None,
+        has_groups=dataset.groups is not None,
+        has_unknown=dataset.known is not None,
+        n_tfidf=n_tfidf_columns(dataset),
         reading=dataset.reading,
         notes=list(dataset.notes),
     )

@@ -33,6 +33,12 @@ class Export:
     fold: np.ndarray
     scaling: str  # what a method gets here, fitted on each fold's training rows; X has none
 
+    @property
+    def Y(self) -> np.ndarray:
+        """With NaN where a label is unknown."""
+        Y, known = self.dataset.Y.astype(np.int64), self.dataset.known
+        return Y if known is None else np.where(known, Y, np.nan)
+
     def write(self) -> None:
         writers = {".mat": _as_matlab, ".npz": _as_numpy, ".csv": _as_csv}
         write_atomically(self.file, writers[self.file.suffix](self))
@@ -54,6 +60,11 @@ def plan_exports(
             raise InputError(
                 f"{other} and {job.dataset} would share a file on some systems; give one of them "
                 "another dataset.name"
+            )
+        if data.n_tfidf:
+            raise InputError(
+                f"{job.dataset} has text, whose encoding differs from fold to fold, so one X "
+                "cannot hold it; leave the text out with dataset.drop"
             )
         if format != "mat":
             check_shape(f"{job.dataset} with format={format}", *data.shape[:2], dense=True)
@@ -99,7 +110,7 @@ def _as_matlab(export: Export) -> bytes:
     data, content = export.dataset, io.BytesIO()
     variables = {
         "X": sparse.csc_matrix(data.X, dtype=float) if sparse.issparse(data.X) else data.X * 1.0,
-        "Y": data.Y.astype(float),
+        "Y": export.Y.astype(float),
         "fold": export.fold.astype(float),
         "scaling": export.scaling,
         "label_names": np.array(data.label_names, dtype=object),
@@ -113,7 +124,7 @@ def _as_numpy(export: Export) -> bytes:
     np.savez_compressed(
         content,
         X=dense(data.X),
-        Y=data.Y.astype(np.int64),
+        Y=export.Y,
         fold=export.fold,
         scaling=export.scaling,
         label_names=np.array(data.label_names, dtype=str),
@@ -127,7 +138,7 @@ def _as_csv(export: Export) -> bytes:
     writer = csv.writer(text, lineterminator="\n")
     labels, features = [f"Y_{n}" for n in data.label_names], [f"X_{n}" for n in data.feature_names]
     writer.writerow(["fold", *labels, *features])
-    for fold, y, x in zip(export.fold, data.Y.astype(int), dense(data.X), strict=True):
-        cells = (repr(value).removesuffix(".0").replace("nan", "NaN") for value in x.tolist())
-        writer.writerow([fold, *y, *cells])
+    for fold, y, x in zip(export.fold, export.Y, dense(data.X), strict=True):
+        values = [*y.tolist(), *x.tolist()]
+        writer.writerow([fold, *(repr(v).removesuffix(".0").replace("nan", "NaN") for v in values)])
     return text.getvalue().encode()

@@ -51,20 +51,26 @@ class _Importer:
             if threshold is None:
                 threshold = self._evident_threshold(job, file, scores[fold > 0])
             predictions = scores > threshold
-        truth = datasets.load(job, data.fingerprint).Y.astype(bool)
+        dataset = datasets.load(job, data.fingerprint)
+        truth = dataset.Y.astype(bool)
         split = split_hash(data.fingerprint, datasets.split(job, data.fingerprint))
         keyed = []
         for task in tasks:
             rows = np.flatnonzero(fold == task.fold + 1)
             key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
             meta = describe_fold(task, split) | provenance() | {"machine": ""}  # it is not known
-            record = Record(rows, truth[rows], scores[rows], predictions[rows], meta)
+            known = None if dataset.known is None else dataset.known[rows]
+            record = Record(rows, truth[rows], scores[rows], predictions[rows], meta, known=known)
             keyed.append(replace(task, key=key, record=record))
         return keyed
 
     def _check_job(self, job: Job, files: ScoreFiles) -> None:
         if job.stability:
             raise InputError("stability=true compares seeds, which imported scores do not have")
+        if job.protocol.thresholds:
+            raise InputError(
+                "thresholds needs a method to fit; imported scores take algorithm.threshold"
+            )
         path, name = files.path, job.method.description
         other = self._paths.setdefault(job.description, path)
         if other != path:

@@ -58,7 +58,13 @@ class Job:
     @property
     def model_config(self) -> ModelConfig:
         method, protocol = self.method, self.protocol
-        return ModelConfig(method.config, method.tuning, protocol.scaling, copies=protocol.copies)
+        return ModelConfig(
+            method.config,
+            method.tuning,
+            protocol.scaling,
+            protocol.thresholds,
+            copies=protocol.copies,
+        )
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,8 @@ class DataSummary:
     n_bytes: int
     n_with_copies: int  # the rows whose features another row has too
     has_groups: bool
+    has_unknown: bool
+    n_tfidf: int  # the columns of X that are TF-IDF
     reading: str  # how its source was understood
     notes: list[str]
 

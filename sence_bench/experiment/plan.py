@@ -12,8 +12,14 @@ from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import DataSummary, Job, Method, PlannedJob, Task
+from sence_bench.experiment.suitability import (
+    gets_reduced_text,
+    reduction_note,
+    with_rule_for_unknown,
+)
 from sence_bench.experiment.variables import variables_of
 from sence_bench.model.groups import copies_note
+from sence_bench.model.preprocessing import N_TEXT_COMPONENTS
 from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.records import Store
@@ -51,6 +57,9 @@ def make_plan(jobs: list[Job], datasets: Datasets, from_python: bool = False) ->
             )
         if id(method) not in codes:
             codes[id(method)] = _code_of(method, index, datasets.store, from_python)
+        if gets_reduced_text(job, data.n_tfidf):
+            plan.notes.append(f"{job.dataset}: {reduction_note(job)}")
+        job = with_rule_for_unknown(job, data.has_unknown)
         planned = PlannedJob(_fitted_to(job, data), data, **codes[id(method)])
         distinct.setdefault(repr(planned.job), _tasks(planned))
     if not distinct:
@@ -77,11 +86,14 @@ def peak_bytes(planned: PlannedJob) -> int:
     """An estimate of one fold's memory. Raises ``InputError`` if the method refuses the size."""
     job, data, (rows, features, labels) = planned.job, planned.data, planned.data.shape
     n_train = data.n_train or rows - rows // job.protocol.n_folds
-    n_stored = None if job.protocol.scaling == "standard" else data.n_stored
-    grid = job.method.tuning["grid"] if job.method.tuning else {}
-    points = suitable_points(job.method.config, grid, (n_train, features, labels, n_stored))
+    n_stored = data.n_stored if job.protocol.scaling != "standard" or data.n_tfidf else None
+    if gets_reduced_text(job, data.n_tfidf):
+        features, n_stored = features - data.n_tfidf + N_TEXT_COMPONENTS, None
+    points = suitable_points(
+        job.method.config, job.method.tuning, (n_train, features, labels, n_stored)
+    )
     # Of a method that gives no estimate we know only that it may get dense copies of the data.
-    unknown = 3 * 8 * rows * features
+    unknown = 3 * 8 * rows * (features - data.n_tfidf if n_stored else features)
     return int(max(estimate or unknown for _, estimate in points)) + 3 * data.n_bytes
 
 

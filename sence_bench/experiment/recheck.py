@@ -20,7 +20,7 @@ from sence_bench.results.records import Store
 
 def folds_to_recheck(run: Run) -> list[Task]:
     """For each of the user's methods its oldest stored fold, which predates any change."""
-    stored = defaultdict(list)
+    stored: dict[int, list[Task]] = defaultdict(list)
     for tasks in run.jobs:
         if tasks[0].planned.code.is_users:
             stored[id(tasks[0].job.method)] += [task for task in tasks if run.rows([task])]

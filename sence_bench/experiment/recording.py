@@ -22,7 +22,8 @@ _DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning
 def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Record:
     """Fit on all rows but ``test_rows``, and predict those. ``split`` is the split's hash."""
     job, training, test = task.job, rows.without(test_rows), rows.take(test_rows)
-    training = replace(training, Y=noisy_labels(training.Y, job.protocol, task.repeat, task.fold))
+    noisy = noisy_labels(training.Y, job.protocol, task.repeat, task.fold)
+    training = replace(training, Y=noisy if training.known is None else noisy * training.known)
     seed = fold_seed(job.protocol.seed, task.repeat, task.fold)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
@@ -41,7 +42,7 @@ def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Re
         "warnings": _distinct(caught),
     }
     clusters = _clusters(model.method, training.Y) if job.stability else None
-    return Record(test_rows, test.Y.astype(bool), scores, labels, meta, clusters)
+    return Record(test_rows, test.Y.astype(bool), scores, labels, meta, clusters, test.known)
 
 
 def describe_fold(task: Task, split: str) -> dict[str, Any]:

@@ -31,9 +31,11 @@ def measure(record: Record) -> dict[str, dict[str, float | None]]:
     """Every metric under each tie rule."""
     arrays = record.truth, record.scores, record.predictions
     strict, *others = TIE_RULES
-    common = evaluate(*arrays, strict, METRICS)
+    common = evaluate(*arrays, strict, METRICS, record.known)
     affected = [name for name, metric in METRICS.items() if metric.depends_on_ties]
-    by_rule = {strict: common} | {r: common | evaluate(*arrays, r, affected) for r in others}
+    by_rule = {strict: common} | {
+        r: common | evaluate(*arrays, r, affected, record.known) for r in others
+    }
     return {rule: _without_nan(values) for rule, values in by_rule.items()}
 
 

@@ -15,6 +15,7 @@ from sence_bench.experiment.rows import columns_of_job, limit_row, measure, metr
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
+from sence_bench.model.rows import labels_per_row
 from sence_bench.protocol import n_planned
 from sence_bench.results.files import FileInUse, write_atomically
 from sence_bench.results.folds_file import (
@@ -58,6 +59,7 @@ class Run:
         self._over_limit: dict[int, Fold] = {}  # by the planned job's id
         self.failures: dict[str, str] = {}  # by key
         self._rows: dict[int, Fold] = {}  # by the task's id: two names may share a record
+        self.labels_per_row: dict[str, tuple[float, float]] = {}  # predicted and true, by key
         self._tasks: dict[str, list[Task]] = defaultdict(list)
         self._said: set[str] = set()
         self._published_at, self._n_published = time.monotonic(), 0
@@ -229,6 +231,10 @@ class Run:
             return False
         for task in self._tasks[key]:
             self._rows[id(task)] = row_of(self._columns[id(task.planned)], record)
+        self.labels_per_row[key] = (
+            labels_per_row(record.predictions, record.known),
+            labels_per_row(record.truth, record.known),
+        )
         for text in record.meta["warnings"]:
             kind = task.job.method.algorithm + re.sub(r"[\d.e+-]*\d", "", text)
             self._say_once("warning", f"{task.job.description}: {text}", kind)

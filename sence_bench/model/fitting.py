@@ -9,12 +9,17 @@ from scipy.special import expit
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
-from sence_bench.model.building import Config, with_values
-from sence_bench.model.calibration import fit_sigmoids, out_of_fold_scores
+from sence_bench.model.building import Config, build, with_values
+from sence_bench.model.calibration import fit_sigmoids
+from sence_bench.model.inner_folds import InnerFolds
+from sence_bench.model.inputs import input_of
 from sence_bench.model.method import FittedMethod, fit_method
-from sence_bench.model.rows import Preprocessor, Rows, preprocess
+from sence_bench.model.preprocessing import Preprocessor, preprocess
+from sence_bench.model.rows import Rows
 from sence_bench.model.thresholds import best_thresholds
 from sence_bench.model.tuning import Winner, search
+
+_N_INNER_FOLDS = 5  # unless a search has its own
 
 
 @dataclass(frozen=True)
@@ -69,29 +74,31 @@ def fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
 
 
 def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
-    preprocessor, X = preprocess(rows, config.scaling)
-    started = time.perf_counter()
-    winner = Winner({})
+    wanted = input_of(build(config.estimator, seed))
+    n_folds = config.tuning["folds"] if config.tuning else _N_INNER_FOLDS
+    folds = InnerFolds(rows, n_folds, config.scaling, wanted, seed)
+    preprocessor, X = preprocess(rows, config.scaling, wanted)
+
+    started, winner = time.perf_counter(), Winner({})
     if config.tuning:
         keep_scores = config.probabilities or config.thresholds is not None
-        winner = search(config.estimator, config.tuning, rows, X, config.scaling, seed, keep_scores)
+        winner = search(config.estimator, config.tuning, folds, X, keep_scores)
     seconds = time.perf_counter() - started
 
     estimator = with_values(config.estimator, winner.point)
-    method = fit_method(estimator, seed, X, rows.Y, rows.groups)
+    method = fit_method(estimator, seed, X, rows.Y, **preprocessor.facts_about(rows))
     seconds += method.seconds
     needs_sigmoids = config.probabilities and not hasattr(method.estimator, "predict_proba")
     if not needs_sigmoids and config.thresholds is None:
         return Model(preprocessor, method, winner.point, seconds)
 
-    started = time.perf_counter()
-    scores = winner.out_of_fold_scores
+    started, scores = time.perf_counter(), winner.out_of_fold_scores
     if scores is None:
-        scores = out_of_fold_scores(estimator, config.tuning, rows, config.scaling, seed)
-    sigmoids = None if method.has_calibrated_scores(X) else fit_sigmoids(scores, rows.Y)
+        scores = folds.scores(estimator)
+    sigmoids = None if method.has_calibrated_scores(X) else fit_sigmoids(scores, rows.Y, rows.known)
     thresholds = None
     if config.thresholds:
-        thresholds = best_thresholds(config.thresholds, scores, rows.Y, sigmoids)
+        thresholds = best_thresholds(config.thresholds, scores, rows.Y, sigmoids, rows.known)
     seconds += time.perf_counter() - started
     kept_sigmoids = sigmoids if needs_sigmoids else None
     return Model(preprocessor, method, winner.point, seconds, kept_sigmoids, thresholds)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit
-from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from sence_bench._utils.errors import InputError
 from sence_bench.model.building import Config, build, is_ours
+from sence_bench.model.inputs import Input, can_use, input_of
 from sence_bench.model.scaling import dense
 from sence_bench.model.seeding import seed_global_generators
 
@@ -61,7 +61,7 @@ class FittedMethod:
         output = getattr(self.estimator, method)(_own_copy(self.estimator, X))
         if n_samples == len(only_class) and _is_one_array_per_label(output, n_samples):
             # These arrays could be rows as well as labels. One more row tells which.
-            return self._numbers(method, X[[*range(n_samples), 0]])[:-1]
+            return self._numbers(method, getattr(X, "iloc", X)[[*range(n_samples), 0]])[:-1]
         if _is_one_array_per_label(output, len(only_class)):
             output = np.column_stack([_last_class(part) for part in output])
         elif len(only_class) == 1:  # it may have been taken for a binary problem
@@ -86,14 +86,18 @@ class FittedMethod:
 
 
 def fit_method(
-    config: Config, seed: int, X: Any, Y: np.ndarray, groups: np.ndarray | None = None
+    config: Config, seed: int, X: Any, Y: np.ndarray, known: np.ndarray | None = None, **facts: Any
 ) -> FittedMethod:
-    """Fit a new estimator on rows that are preprocessed already."""
+    """Fit a new estimator on rows that are preprocessed already.
+
+    It gets ``known``, and each of the ``facts`` such as ``groups``, if it can use them.
+    """
     only_class = np.where((Y[0] == Y).all(axis=0), Y[0], _VARIES)
     varying = only_class == _VARIES
 
     def fit(labels: np.ndarray) -> FittedMethod:
-        estimator, seconds = _fit(config, seed, X, Y[:, labels], groups)
+        mask = None if known is None else known[:, labels]
+        estimator, seconds = _fit(config, seed, X, Y[:, labels], {"known": mask, **facts})
         return FittedMethod(estimator, only_class, labels, seconds)
 
     if varying.all() or not varying.any() or is_ours(build(config, seed)):
@@ -114,37 +118,31 @@ def fit_method(
 
 
 def _fit(
-    config: Config, seed: int, X: Any, Y: np.ndarray, groups: np.ndarray | None
+    config: Config, seed: int, X: Any, Y: np.ndarray, facts: dict[str, Any]
 ) -> tuple[Any, float]:
     """The fitted estimator, and the seconds that its fit took."""
     had_torch = "torch" in sys.modules
     seed_global_generators(seed)  # a constructor may draw a network's weights
     estimator = build(config, seed)
-    arguments = {"groups": groups} if groups is not None and _takes_groups(estimator) else {}
+    arguments = {
+        name: value.copy()
+        for name, value in facts.items()
+        if value is not None and can_use(estimator, name)
+    }
     features, labels = _own_copy(estimator, X), np.array(Y, dtype=np.int64, order="C")
     seed_global_generators(seed)
     started = time.perf_counter()
     estimator.fit(features, labels, **arguments)
     if not had_torch and "torch" in sys.modules and not is_ours(estimator):
-        return _fit(config, seed, X, Y, groups)  # it imported PyTorch too late to be seeded
+        return _fit(config, seed, X, Y, facts)  # it imported PyTorch too late for the seed
     return estimator, time.perf_counter() - started
-
-
-def _takes_groups(estimator: Any) -> bool:
-    """By name or, like scikit-learn's searches, on behalf of a splitter such as ``GroupKFold``."""
-    is_search = hasattr(estimator, "_run_search") and "Group" in type(estimator.cv).__name__
-    return is_search or has_fit_parameter(estimator, "groups")
 
 
 def _own_copy(estimator: Any, X: Any) -> Any:
     """A method that is not ours may write to its input, which the next call needs unchanged."""
     if is_ours(estimator):
         return X
-    try:
-        takes_sparse = get_tags(estimator).input_tags.sparse
-    except AttributeError:  # it, or a part of it, is not built on scikit-learn's BaseEstimator
-        takes_sparse = False
-    return X.copy() if takes_sparse or isinstance(X, np.ndarray) else dense(X)
+    return dense(X) if sparse.issparse(X) and input_of(estimator) is Input.DENSE else X.copy()
 
 
 def _is_one_array_per_label(output: Any, n_labels: int) -> bool:

@@ -1,14 +1,11 @@
-"""Labelled rows, and the steps that turn them into the matrix that a method gets."""
+"""Labelled rows, before any preprocessing."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sence_bench._utils.errors import InputError
 from sence_bench.model.groups import row_groups
-from sence_bench.model.scaling import Scaler
 from sence_bench.splitting import Splitter, other_rows
 
 if TYPE_CHECKING:
@@ -21,16 +18,18 @@ class Rows:
     """``features`` is a matrix or, if there is an ``encoder``, a table that it can encode."""
 
     features: Any
-    Y: np.ndarray
+    Y: np.ndarray  # 0 where a label is unknown
     encoder: "Encoder | None" = None
     groups: np.ndarray | None = None  # rows with the same number are never split
+    known: np.ndarray | None = None  # a mask like Y, unless every label is known
+    names: list[str] | None = None  # of a matrix's columns
 
     @classmethod
     def of(cls, dataset: "Dataset", copies: str = "apart") -> "Rows":
-        groups = row_groups(dataset.X, getattr(dataset, "groups", None), copies)
+        groups = row_groups(dataset.X, dataset.groups, copies)
         if dataset.table is None:
-            return cls(dataset.X, dataset.Y, None, groups)
-        return cls(dataset.table, dataset.Y, dataset.encoder, groups)
+            return cls(dataset.X, dataset.Y, None, groups, dataset.known, dataset.feature_names)
+        return cls(dataset.table, dataset.Y, dataset.encoder, groups, dataset.known)
 
     def __len__(self) -> int:
         return len(self.Y)
@@ -40,61 +39,19 @@ class Rows:
         return Splitter(len(self), self.groups)
 
     def take(self, positions: np.ndarray) -> "Rows":
-        features = self.features.iloc if self.encoder else self.features
-        groups = None if self.groups is None else self.groups[positions]
-        return Rows(features[positions], self.Y[positions], self.encoder, groups)
+        return replace(
+            self,
+            features=(self.features.iloc if self.encoder else self.features)[positions],
+            Y=self.Y[positions],
+            groups=None if self.groups is None else self.groups[positions],
+            known=None if self.known is None else self.known[positions],
+        )
 
     def without(self, positions: np.ndarray) -> "Rows":
         return self.take(other_rows(len(self), positions))
 
 
-@dataclass(frozen=True)
-class Preprocessor:
-    """Encoding, imputation and scaling, as they were fitted on the training rows."""
-
-    encoder: "Encoder | None"
-    scaler: Scaler
-
-    def transform(self, features: Any) -> Any:
-        return self.scaler.transform(self.encoder.encode(features) if self.encoder else features)
-
-
-def preprocess(training: Rows, scaling: str) -> tuple[Preprocessor, Any]:
-    """Fit the preprocessing on these rows alone. Returns it, and the rows' own matrix."""
-    X, encoder = training.features, None
-    if training.encoder:
-        encoder = training.encoder.fitted_to(training.features)
-        X = encoder.encode(training.features)
-    scaler = Scaler(X, scaling)
-    return Preprocessor(encoder, scaler), scaler.transform(X)
-
-
-@dataclass(frozen=True)
-class FoldData:
-    """All that a method gets to see of a fold. The test rows' labels are not part of it."""
-
-    X_train: Any
-    Y_train: np.ndarray
-    X_test: Any
-    groups: np.ndarray | None = None  # of the training rows
-
-
-def fold_data(rows: Rows, test_rows: np.ndarray, scaling: str) -> FoldData:
-    training = rows.without(test_rows)
-    preprocessor, X_train = preprocess(training, scaling)
-    X_test = preprocessor.transform(rows.take(test_rows).features)
-    return FoldData(X_train, training.Y, X_test, training.groups)
-
-
-def inner_folds(
-    rows: Rows, n_folds: int, scaling: str, seed: int
-) -> Iterator[tuple[np.ndarray, FoldData]]:
-    """Cross-validation within the training rows: each fold's test rows, and its data."""
-    splitter = rows.splitter
-    if splitter.n_groups < 2:
-        raise InputError(
-            "tuning, calibration and thresholds need to hold rows out, but all training rows are "
-            "in one group; use more data, or no dataset.groups"
-        )
-    for test_rows in splitter.folds(min(n_folds, splitter.n_groups), np.random.RandomState(seed)):
-        yield test_rows, fold_data(rows, test_rows, scaling)
+def labels_per_row(labels: np.ndarray, known: np.ndarray | None = None) -> float:
+    """The mean number of labels in a row. Each label's share is taken where it is known."""
+    known = np.ones(labels.shape, bool) if known is None else known
+    return float(((labels * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)).sum())

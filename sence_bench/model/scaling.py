@@ -19,7 +19,8 @@ class Scaler:
         if scaling == "minmax" and self._is_sparse:
             extremes = np.vstack([dense(X.min(axis=0)), dense(X.max(axis=0))])
             self._scaler = MinMaxScaler().fit(extremes)
-            self._is_sparse = not extremes[0].any()  # only then do zeros stay zeros
+            # A column's zeros stay zeros only if its least value is 0. A few others may fill up.
+            self._is_sparse = np.count_nonzero(extremes[0]) < X.shape[1] / 10
         else:
             self._scaler = (MinMaxScaler if scaling == "minmax" else StandardScaler)().fit(dense(X))
             self._is_sparse = False
@@ -31,6 +32,9 @@ class Scaler:
         X = sparse.csr_matrix(X, copy=True)
         if self._scaler is not None:
             X.data *= self._scaler.scale_[X.indices]
+            if self._scaler.min_.any():
+                ones = sparse.csr_matrix(np.ones((X.shape[0], 1)))
+                X = X + ones @ sparse.csr_matrix(self._scaler.min_)
         return X
 
     def _filled(self, X: Any) -> Any:

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-RULES = ("f1", "micro_f1")
 # With fewer positives, a label's own best threshold is mostly noise.
 _FEW_POSITIVES = 10
 
 
 def best_thresholds(
-    rule: str, scores: np.ndarray, Y: np.ndarray, sigmoids: np.ndarray | None = None
+    rule: str,
+    scores: np.ndarray,
+    Y: np.ndarray,
+    sigmoids: np.ndarray | None = None,
+    known: np.ndarray | None = None,
 ) -> np.ndarray:
     """For each label, the score above which it is predicted.
 
@@ -20,11 +23,13 @@ def best_thresholds(
     """
     slopes, offsets = (1.0, 0.0) if sigmoids is None else sigmoids
     comparable = slopes * scores + offsets
-    cuts = np.full(Y.shape[1], _best_cut(comparable.ravel(), Y.ravel(), most=Y.size))
+    known = np.ones(Y.shape, bool) if known is None else known
+    cuts = np.full(Y.shape[1], _best_cut(comparable[known], Y[known], most=Y.size))
     if rule == "f1":
         for label in np.flatnonzero(Y.sum(axis=0) >= _FEW_POSITIVES):
-            y = Y[:, label]
-            cuts[label] = _best_cut(comparable[:, label], y, most=2 * y.sum())
+            rows = known[:, label]
+            y = Y[rows, label]
+            cuts[label] = _best_cut(comparable[rows, label], y, most=2 * y.sum())
     # Where the slope is 0, the label is predicted for every row or for none.
     constant = np.where(offsets > cuts, -np.inf, np.inf)
     return np.divide(cuts - offsets, slopes, out=constant, where=slopes != 0)

@@ -16,13 +16,15 @@ from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.model.fitting import Model, ModelConfig, fit_model
 from sence_bench.model.groups import row_groups
-from sence_bench.model.rows import Rows
+from sence_bench.model.preprocessing import AsTable
+from sence_bench.model.rows import Rows, labels_per_row
 from sence_bench.model.scaling import dense
 from sence_bench.model.seeding import global_generators_kept
 
 if TYPE_CHECKING:
-    from sence_bench.data.encoder import Encoder
+    from sence_bench.data.encoder import Encoder, NewRows
 
+FORMAT_VERSION = 1  # of a pickled model; migrations.py opens those from before there was one
 # New rows are worked on in blocks of about this many numbers, which bounds the memory.
 _BLOCK_CELLS = 2**22
 _Output = Callable[[Model, Any], np.ndarray]  # Model.scores, Model.probabilities or Model.labels
@@ -43,6 +45,8 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     thresholds_ : Series or None
         With ``thresholds``, the value of ``decision_function`` above which each label is
         predicted.
+    labels_per_row_ : float or None
+        The mean number of labels in a training row, if the model has recorded it.
     """
 
     def __init__(
@@ -63,25 +67,34 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         sizes = f"{len(self.encoder.features)} columns to {len(self.label_names)} labels"
         return f"<TrainedModel {self.name}: {sizes}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "format_version": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"this model has format {state['format_version']}, and this release reads up to "
+                f"{FORMAT_VERSION}; upgrade sence-bench"
+            )
+        super().__setstate__(state)
+
     def fit(self, X: Any, y: Any, groups: Any = None) -> "TrainedModel":
         """Fit everything again, on other rows. ``y`` is 0/1, rows by labels.
 
         Rows with the same value in ``groups`` are held out together.
         """
         Y, table = self._label_matrix(y), self.encoder.as_table(X)
-        if table is None:
-            X = self.encoder.transform(X)
-        else:
-            X = self.encoder.fitted_to(table).encode(table)
+        X = self.encoder.transform(X) if table is None else self.encoder.fit_encode(table)[1]
         if Y.shape != (X.shape[0], len(self.label_names)) or not np.isin(Y, (0, 1)).all():
             raise InputError(f"y must be 0/1, {X.shape[0]} rows by {len(self.label_names)} labels")
         if groups is not None:
             check_consistent_length(Y, groups)
             groups = pd.factorize(np.ravel(groups))[0]
         groups = row_groups(X, groups, self.config.copies)
-        if table is None:
-            return self.fit_rows(Rows(X, Y, None, groups))
-        return self.fit_rows(Rows(table, Y, self.encoder, groups))
+        if table is not None:
+            return self.fit_rows(Rows(table, Y, self.encoder, groups))
+        names = None if self.encoder.projection else self.encoder.encoded_names()
+        return self.fit_rows(Rows(X, Y, None, groups, names=names))
 
     def fit_rows(self, rows: Rows) -> "TrainedModel":
         """Fit on rows that were read and checked already."""
@@ -91,6 +104,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
             self.model_ = fit_model(self.config, rows, self.random_state)
         self.encoder_ = self.model_.preprocessor.encoder or self.encoder
         self.n_rows_, self.n_labels_ = rows.Y.shape
+        self.labels_per_row_: float | None = labels_per_row(rows.Y, rows.known)
         return self
 
     def decision_function(self, X: Any) -> pd.DataFrame:
@@ -109,11 +123,21 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         """The share of rows with exactly the right labels."""
         return super().score(X, self._label_matrix(y), sample_weight)
 
-    def predict_encoded(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The labels and the probabilities of rows that ``encoder_`` has read already."""
-        shape = X.shape[0], self.n_labels_
-        labels = self._in_blocks(Model.labels, [X], np.empty(shape, np.int8))
-        return labels, self._in_blocks(Model.probabilities, [X], np.empty(shape))
+    def read(self, rows: Any, **options: Any) -> "NewRows":
+        """New rows as the model starts from them: encoded, unless its pipeline does that."""
+        new, scaler = self.encoder_.read(rows, **options), self.model_.preprocessor.scaler
+        if not isinstance(scaler, AsTable) or not scaler.from_table:
+            return new
+        with warnings.catch_warnings(record=True):  # they are among the notes already
+            table = self.encoder_.as_table(rows, **options)
+        if table is None:
+            raise InputError("this model's pipeline takes a table; give a DataFrame or a file")
+        return new._replace(X=table)
+
+    def labels_and_probabilities(self, new: "NewRows") -> tuple[np.ndarray, np.ndarray]:
+        shape = new.X.shape[0], self.n_labels_
+        labels = self._in_blocks(Model.labels, [new.X], np.empty(shape, np.int8))
+        return labels, self._in_blocks(Model.probabilities, [new.X], np.empty(shape))
 
     @property
     def estimator_(self) -> Any:
@@ -147,7 +171,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         if isinstance(rows, pd.DataFrame):
             index, parts = rows.index, self._encoded_in_slices(rows, notes)
         else:
-            new = self.encoder_.read(rows)
+            new = self.read(rows)
             index, parts = pd.RangeIndex(new.X.shape[0]), [new.X]
             notes = {note: note for note in new.notes}
         values = self._in_blocks(output, parts, np.empty((len(index), self.n_labels_), dtype))
@@ -159,7 +183,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         """One-hot columns can be far larger than the frame. Each kind of note is kept once."""
         size = max(1024, _BLOCK_CELLS // len(self.encoder_.encoded_names()))
         for start in range(0, len(frame), size):
-            X, _, found = self.encoder_.read(frame.iloc[start : start + size])
+            X, _, found = self.read(frame.iloc[start : start + size])
             for note in found:
                 kind, has_counts = re.subn(r"\d[\d,]*", "", note.partition(" rows: ")[0])
                 if has_counts and len(frame) > size:
@@ -172,7 +196,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         """A method may compare each new row with every training row."""
         scaler, n_done = self.model_.preprocessor.scaler, 0
         for X in parts:
-            size = max(64, _BLOCK_CELLS // max(self.n_rows_, X.shape[1]))
+            size = max(256, _BLOCK_CELLS // max(self.n_rows_, X.shape[1]))
             for start in range(0, X.shape[0], size):
                 with config_context(transform_output="default"):  # as it was for the fit
                     values = output(self.model_, scaler.transform(X[start : start + size]))

@@ -1,7 +1,6 @@
-"""Grid search by cross-validation within a training fold."""
+"""The search for the best parameters, by cross-validation within a training fold."""
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -12,8 +11,7 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.model.building import Config, build, with_values
-from sence_bench.model.method import fit_method
-from sence_bench.model.rows import Rows, inner_folds
+from sence_bench.model.inner_folds import InnerFolds
 from sence_bench.solvers.reuse import reusing
 
 # If the scores of all points take more than this, the winner's are computed again instead.
@@ -27,37 +25,31 @@ class Winner:
 
 
 def search(
-    estimator: Config,
-    tuning: Config,
-    rows: Rows,
-    X: Any,
-    scaling: str,
-    seed: int,
-    keep_scores: bool,
+    estimator: Config, tuning: Config, folds: InnerFolds, X: Any, keep_scores: bool
 ) -> Winner:
-    """The grid point with the best mean over the inner folds; of equally good ones, the first.
+    """The point with the best mean over the inner folds; of equally good ones, the first.
 
-    Each inner fold is preprocessed anew; ``X``, the matrix of all rows, only tells its size. Ties
-    between scores are always judged by the strict rule, so that the run's rule changes no fit.
+    ``X``, the matrix of all rows, only tells the size of a fit. Ties between scores are always
+    judged by the strict rule, so that the run's rule changes no fit.
     """
-    n_train = len(rows) - math.ceil(len(rows) / tuning["folds"])
+    rows = folds.rows
+    n_train = len(rows) - math.ceil(len(rows) / folds.n_folds)
     size = n_train, X.shape[1], rows.Y.shape[1], X.nnz if sparse.issparse(X) else None
-    points = [point for point, _ in suitable_points(estimator, tuning["grid"], size)]
+    points = [point for point, _ in suitable_points(estimator, tuning, size)]
     if len(points) == 1:
         return Winner(points[0])
     kept = None
     if keep_scores and 8 * len(points) * rows.Y.size <= _MAX_KEPT_BYTES:
         kept = np.empty((len(points), *rows.Y.shape))
     metric, by_fold = METRICS[tuning["metric"]], []
-    for test_rows, fold in inner_folds(rows, tuning["folds"], scaling, seed):
-        by_point = []
+    for test_rows, fold in folds:
+        test, by_point = rows.take(test_rows), []
         with reusing():
             for index, point in enumerate(points):
-                config = with_values(estimator, point)
-                method = fit_method(config, seed, fold.X_train, fold.Y_train, fold.groups)
+                method = fold.fit(with_values(estimator, point), folds.seed)
                 scores = method.scores(fold.X_test)
                 labels = method.labels(fold.X_test, scores)
-                measured = evaluate(rows.Y[test_rows], scores, labels, metrics=[metric.name])
+                measured = evaluate(test.Y, scores, labels, metrics=[metric.name], known=test.known)
                 by_point.append(measured[metric.name])
                 if kept is not None:
                     kept[index, test_rows] = scores
@@ -72,15 +64,23 @@ def search(
     return Winner(points[best], None if kept is None else kept[best].copy())
 
 
-def grid_points(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
-    """Every combination, with the names in alphabetical order and the last changing fastest."""
+def points_of(tuning: Config | None) -> list[dict[str, Any]]:
+    """Each of the listed settings with every combination of the grid's values.
+
+    The grid's names go in alphabetical order, and the last changes fastest.
+    """
+    settings, grid = (tuning or {}).get("settings", [{}]), (tuning or {}).get("grid", {})
     names = sorted(grid)
-    combinations = product(*(grid[name] for name in names))
-    return [dict(zip(names, values, strict=True)) for values in combinations]
+    combinations = list(product(*(grid[name] for name in names)))
+    return [
+        setting | dict(zip(names, values, strict=True))
+        for setting in settings
+        for values in combinations
+    ]
 
 
 def suitable_points(
-    config: Config, grid: Mapping[str, Sequence[Any]], size: tuple[int, int, int, int | None]
+    config: Config, tuning: Config | None, size: tuple[int, int, int, int | None]
 ) -> list[tuple[dict[str, Any], int | None]]:
     """The points that suit so many rows, features, labels and stored values; at least one.
 
@@ -88,7 +88,7 @@ def suitable_points(
     large for this machine is an error: leaving it out would let the machine choose the winner.
     """
     points, refusals = [], []
-    for point in grid_points(grid):
+    for point in points_of(tuning):
         check = getattr(build(with_values(config, point), seed=0), "_check_size", None)
         try:
             points.append((point, check(*size) if check else None))

@@ -40,9 +40,9 @@ def _measures(folds: pd.DataFrame, records: list[Record]) -> pd.DataFrame:
 
     F1 pools the predictions, so that a fold without the label does not count as 0.
     """
-    arrays = [(record.truth, record.scores, record.predictions) for record in records]
-    outputs = [Outputs(*own) for own in arrays]
-    truth, scores, predictions = map(np.vstack, zip(*arrays, strict=True))
+    outputs = [Outputs(r.truth, r.scores, r.predictions, r.known) for r in records]
+    arrays = [(own.truth, own.scores, own.predictions, own.known) for own in outputs]
+    truth, scores, predictions, known = map(np.vstack, zip(*arrays, strict=True))
     numbered = [f"label {k + 1}" for k in range(truth.shape[1])]
     return pd.DataFrame(
         {
@@ -50,7 +50,7 @@ def _measures(folds: pd.DataFrame, records: list[Record]) -> pd.DataFrame:
             "support": truth.sum(axis=0) // folds["repeat"].nunique(),
             "auc": pd.DataFrame(map(auc_by_label, outputs)).mean(),
             "average_precision": pd.DataFrame(map(average_precision_by_label, outputs)).mean(),
-            "f1": f1_by_label(Outputs(truth, scores, predictions)),
+            "f1": f1_by_label(Outputs(truth, scores, predictions, known)),
         }
     )
 

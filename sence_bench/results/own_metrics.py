@@ -3,6 +3,7 @@
 Each has a column of its name. A row's cell ``own_metrics`` says what its values of them mean.
 """
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from numbers import Real
@@ -24,7 +25,13 @@ def own_metric(
 
     def measure(outputs: Outputs) -> Any:
         truth, predictions = outputs.truth.astype(int), outputs.predictions.astype(int)
-        return function(truth, outputs.scores.copy(), predictions)
+        if outputs.known.all():
+            return function(truth, outputs.scores.copy(), predictions)
+        if "known" not in inspect.signature(function).parameters:
+            raise TypeError(
+                "some labels are unknown, so it needs an argument known=None for their mask"
+            )
+        return function(truth, outputs.scores.copy(), predictions, known=outputs.known.copy())
 
     return Metric(name, title, direction == "higher", measure, code=code)
 
@@ -78,7 +85,9 @@ def _value(metric: Metric, record: Record, row: Fold) -> float | None:
     """None where the metric is undefined."""
     assert metric.function
     try:
-        value: Any = metric.function(Outputs(record.truth, record.scores, record.predictions))
+        value: Any = metric.function(
+            Outputs(record.truth, record.scores, record.predictions, record.known)
+        )
     except Exception as error:  # the user's code may raise anything
         fault = f"raised {type(error).__name__}: {error}"
     else:

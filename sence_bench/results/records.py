@@ -15,7 +15,7 @@ from sence_bench.results.files import write_atomically, writing
 
 _FORMAT_VERSION = 2
 _STORES_FILE = ".stores"
-_ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters")
+_ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters", "known")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Record:
     predictions: np.ndarray
     meta: dict[str, Any]
     clusters: np.ndarray | None = None
+    known: np.ndarray | None = None  # a mask like ``truth``, unless every label is known
 
 
 class DamagedRecord(Exception):

@@ -187,7 +187,7 @@ def test_thresholds_raise_macro_f1_on_new_rows(real_data):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"thresholds": "auc"}, "must be 'f1'"),
+        ({"thresholds": "auc"}, "thresholds must be one of"),
         ({"settings": {"cv.folds": 3}}, "no effect on one model"),
         ({"settings": {"seed": [0, 1]}}, "one value for each setting"),
     ],

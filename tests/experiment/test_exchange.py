@@ -149,7 +149,7 @@ def test_an_export_is_refused_before_any_file_is_written(workspace, export, word
 
 
 def test_an_export_does_not_overwrite_its_source(workspace, export):
-    savemat("toy.mat", {"X": np.arange(40.0).reshape(20, 2), "Y": np.eye(20, 3)})
+    savemat("toy.mat", {"X": np.arange(40.0).reshape(20, 2) / 3, "Y": np.eye(20, 3)})
     assert "is an input" in export("dataset.path=toy.mat", "output=.")[1]
 
 

@@ -4,8 +4,10 @@ import errno
 import os
 import random
 import signal
+import sys
 import threading
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -300,3 +302,13 @@ def test_a_run_goes_on_while_a_spreadsheet_holds_folds_csv(workspace, monkeypatc
     never_closed = workspace.run("seed=1")
     assert (never_closed.status, never_closed.fits) == (2, 3)
     assert "close it, and run the same command again" in never_closed.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no umask")
+def test_a_claim_on_a_fold_follows_the_umask_so_that_a_store_can_be_shared(tmp_path):
+    before = os.umask(0o002)
+    try:
+        claim = Store(tmp_path).claim("key")
+    finally:
+        os.umask(before)
+    assert Path(claim.lock_file).stat().st_mode & 0o777 == 0o664

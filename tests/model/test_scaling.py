@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from sence_bench.model.rows import Rows, fold_data
+from sence_bench.model.inner_folds import fold_data
+from sence_bench.model.rows import Rows
 from sence_bench.model.scaling import dense
 from sence_bench.protocol import SCALINGS
 
@@ -33,3 +34,13 @@ def test_sparse_input_gives_the_same_and_stays_sparse_where_it_can(scaling, lowe
     np.testing.assert_array_equal(matrix.toarray(), values)
     if lowest == 0:
         assert sparse.issparse(ours.X_train) == (scaling != "standard")
+
+
+def test_a_few_columns_of_numbers_do_not_make_many_sparse_ones_dense():
+    values = np.column_stack([np.arange(30) + 5.0, np.eye(30)])
+    ours, expected = (
+        fold_data(Rows(x, np.zeros((30, 2))), TEST_ROWS, "minmax")
+        for x in (sparse.csr_matrix(values), values)
+    )
+    assert ours.X_train.nnz <= 2 * 28
+    np.testing.assert_allclose(dense(ours.X_test), expected.X_test, atol=1e-14)

@@ -6,6 +6,7 @@ from scipy.special import expit
 from sklearn.metrics import f1_score
 
 import sence_bench as sb
+from sence_bench.model.calibration import fit_sigmoids
 from sence_bench.model.thresholds import best_thresholds
 
 
@@ -31,6 +32,38 @@ def test_both_rules_equal_a_search_over_all_cuts(seed):
         else:
             expected = best_f1(y, chances[:, label], 2 * y.sum())
             assert f1_score(y, own[:, label]) == pytest.approx(expected)
+
+
+def test_unknown_labels_have_no_say_in_thresholds_or_sigmoids():
+    generator = np.random.default_rng(0)
+    Y = generator.integers(2, size=(90, 2))
+    scores, known = Y + generator.normal(size=Y.shape), np.arange(180).reshape(90, 2) < 120
+    np.testing.assert_array_equal(
+        fit_sigmoids(scores, Y * known, known), fit_sigmoids(scores[:60], Y[:60])
+    )
+    for rule in ("f1", "micro_f1"):
+        masked = best_thresholds(rule, scores, Y * known, known=known)
+        np.testing.assert_array_equal(masked, best_thresholds(rule, scores[:60], Y[:60]))
+
+
+def test_a_run_stores_the_predictions_of_the_model_that_train_gives(workspace):
+    words = "algorithm=llsf", "dataset.test_path=test.arff"
+    workspace.write_data("test.arff", seed=1)
+    assert workspace.run(*words, "thresholds=micro_f1").status == 0
+    model = sb.train("toy.arff", "llsf", thresholds="micro_f1")
+    stored = np.load(workspace.records()[0])["predictions"]
+    np.testing.assert_array_equal(model.predict(sb.load_dataset("test.arff").X), stored)
+    workspace.run(*words)
+    assert sorted(row["protocol.thresholds"] for row in workspace.rows()) == ["", "micro_f1"]
+
+
+def test_a_run_names_thresholds_if_a_method_predicts_next_to_nothing(workspace):
+    assert "thresholds=" not in workspace.run().err
+    workspace.edit("toy_method.py", "np.round(X @ self.weights, 1)", "X @ self.weights - 9")
+    result = workspace.run()
+    assert "Labels per row: 0.00 predicted, 1." in result.out
+    assert "far fewer labels than the rows have; fit it with thresholds=f1" in result.err
+    assert "fit it with" not in workspace.run("thresholds=f1").err
 
 
 @pytest.mark.slow

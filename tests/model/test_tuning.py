@@ -72,10 +72,10 @@ def test_the_test_fold_has_no_say(workspace):
 
 def test_ranks_of_q_or_more_are_left_out():
     llrd, size = {"_target_": "sence_bench.LLRD"}, (50, 4, 3, None)
-    points = suitable_points(llrd, {"rank": [1, 2, 3, 4]}, size)
+    points = suitable_points(llrd, {"grid": {"rank": [1, 2, 3, 4]}}, size)
     assert [point for point, _ in points] == [{"rank": 1}, {"rank": 2}]
     with pytest.raises(InputError, match="rank"):
-        suitable_points(llrd, {"rank": [3, 4]}, size)
+        suitable_points(llrd, {"grid": {"rank": [3, 4]}}, size)
 
 
 def test_a_point_too_large_for_this_machine_fails_the_fold(monkeypatch):
@@ -98,6 +98,16 @@ def test_winners_are_recorded_per_fold_and_a_value_set_by_hand_is_not_searched(w
 
 
 @pytest.mark.slow
+def test_a_list_of_settings_is_searched_as_it_stands(workspace):
+    settings = "[{alpha: 1.0e+6, pause: 0.001}, {alpha: 0.1}, {alpha: 0.1, pause: 0.001}]"
+    tuning = f"tuning: {{settings: {settings}, folds: 2}}"
+    workspace.write("conf/algorithm/listed.yaml", f"defaults: [toy, _self_]\n{tuning}")
+    assert workspace.run("algorithm=listed").fits == 3 * (3 * 2 + 1)
+    assert [json.loads(row["tuned"]) for row in workspace.rows()] == [{"alpha": 0.1}] * 3
+    assert workspace.run("algorithm=listed", "algorithm.pause=0").fits == 3 * (2 * 2 + 1)
+    assert "must be a list" in workspace.run("algorithm.tuning.settings=3").err
+
+
 def test_a_grid_may_reach_into_the_base_learner(workspace):
     grid = "+algorithm.tuning.grid.base_learner.n_neighbors=[3,9]"
     assert workspace.run("algorithm=binary_relevance", "base_learner=knn", grid).status == 0

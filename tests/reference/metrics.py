@@ -68,29 +68,59 @@ def further(Y, scores, labels):
             for y, f in zip(Y, scores, strict=True)
         )
 
-    def break_even(groups):
-        """The mean F1 of these groups of labels. A score tied at the cut is partly predicted."""
-        n_positive = sum(y for y, _ in cells)
-
-        def predicted(score):
-            room = n_positive - sum(other > score for _, other in cells)
-            return min(max(room / sum(other == score for _, other in cells), 0), 1)
-
-        def f1(group):
-            own = [(Y[i][k], predicted(scores[i][k])) for i in rows for k in group]
-            hits = sum(y * share for y, share in own)
-            return 2 * hits / sum(y + share for y, share in own) if hits else 0
-
-        return mean(map(f1, groups)) if n_positive else nan
-
+    by_label = [[(i, k) for i in rows] for k in columns]
     seen = [k for k in columns if any(y[k] for y in Y)]
     return {
         "subset_accuracy": mean(float(a == b) for a, b in sets),
         "example_f1": mean(2 * len(a & b) / (len(a) + len(b)) if a | b else 1 for a, b in sets),
         "jaccard": mean(len(a & b) / len(a | b) if a | b else 1 for a, b in sets),
-        "micro_f1_break_even": break_even([columns]),
-        "macro_f1_break_even": break_even([[k] for k in columns]),
+        "micro_f1_break_even": break_even(Y, scores, [[(i, k) for i in rows for k in columns]]),
+        "macro_f1_break_even": break_even(Y, scores, by_label),
         "micro_auc": mean(pairs) if pairs else nan,
         "macro_ap": mean(map(precision_of, seen)) if seen else nan,
         **{f"precision_at_{n}": precision_at(n) if n <= len(columns) else nan for n in (3, 5)},
     }
+
+
+def without_unknown(Y, scores, labels, known, ties):
+    """Every metric, from the pairs that are left once the unknown ones are dropped."""
+    rows, columns, nan = range(len(Y)), range(len(Y[0])), float("nan")
+
+    def measure(parts):
+        """Each part is a table of pairs. The mean of each metric over the parts that define it."""
+        found = []
+        for part in parts:
+            if part and part[0]:
+                tables = [[[M[i][k] for i, k in row] for row in part] for M in (Y, scores, labels)]
+                found.append(evaluate(*tables, ties) | further(*tables))
+        defined = {name: [f[name] for f in found if f[name] == f[name]] for name in found[0]}
+        return {name: mean(values) if values else nan for name, values in defined.items()}
+
+    by_row = measure([[(i, k) for k in columns if known[i][k]]] for i in rows)
+    by_label = measure([[(i, k)] for i in rows if known[i][k]] for k in columns)
+    pooled = measure([[[(i, k)] for i in rows for k in columns if known[i][k]]])
+    is_pooled = {name for name in pooled if name.startswith(("micro", "hamming"))}
+    values = by_row | {name: by_label[name] for name in ("macro_auc", "macro_f1", "macro_ap")}
+    values |= {name: pooled[name] for name in is_pooled}
+    pairs = [(i, k) for i in rows for k in columns if known[i][k]]
+    values["macro_f1_break_even"] = break_even(
+        Y, scores, [[p for p in pairs if p[1] == k] for k in columns]
+    )
+    return values
+
+
+def break_even(Y, scores, groups):
+    """The mean F1 of these groups of pairs. A score tied at the cut is partly predicted."""
+    cells = [(Y[i][k], scores[i][k]) for group in groups for i, k in group]
+    n_positive = sum(y for y, _ in cells)
+
+    def predicted(score):
+        room = n_positive - sum(other > score for _, other in cells)
+        return min(max(room / sum(other == score for _, other in cells), 0), 1)
+
+    def f1(group):
+        own = [(Y[i][k], predicted(scores[i][k])) for i, k in group]
+        hits = sum(y * share for y, share in own)
+        return 2 * hits / sum(y + share for y, share in own) if hits else 0
+
+    return mean(f1(group) for group in groups if group) if n_positive else float("nan")
