@@ -160,7 +160,6 @@ def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
         n_stored=int(X.nnz) if sparse.issparse(X) else None,
         n_bytes=sum(part.nbytes for part in _parts(X)),
         n_with_copies=n_rows_with_copies(X),
-        has_groups=dataset.groups is not None,
         has_unknown=dataset.known is not None,
         n_tfidf=n_tfidf_columns(dataset),
         reading=dataset.reading,

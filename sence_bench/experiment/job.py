@@ -89,7 +89,6 @@ class DataSummary:
     n_stored: int | None  # the values in X, if it is sparse
     n_bytes: int
     n_with_copies: int  # the rows whose features another row has too
-    has_groups: bool
     has_unknown: bool
     n_tfidf: int  # the columns of X that are TF-IDF
     reading: str  # how its source was understood

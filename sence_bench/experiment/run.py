@@ -97,8 +97,7 @@ class Run:
                 self.observer.say("refused", f"{job.description}: {refusal}")
                 self.failures.update({task.key: str(refusal) for task in unfinished})
                 continue
-            if job.protocol.stratified or planned.data.has_groups or planned.data.n_with_copies:
-                datasets.split(job, planned.data.fingerprint)  # it may be refused
+            datasets.split(job, planned.data.fingerprint)  # so that it is refused before any fit
             remaining.update({task.key: replace(task, peak_bytes=peak) for task in unfinished})
         # Within a data set every method gets its turn early, which shows failures and costs soon.
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))

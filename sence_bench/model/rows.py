@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sence_bench._utils.errors import InputError
 from sence_bench.model.groups import row_groups
 from sence_bench.splitting import Splitter, other_rows
 
@@ -26,6 +27,10 @@ class Rows:
 
     @classmethod
     def of(cls, dataset: "Dataset", copies: str = "apart") -> "Rows":
+        if dataset.known is not None and not dataset.known.any():
+            raise InputError(
+                f"{dataset.name}: every label is unknown, so there is nothing to learn"
+            )
         groups = row_groups(dataset.X, dataset.groups, copies)
         if dataset.table is None:
             return cls(dataset.X, dataset.Y, None, groups, dataset.known, dataset.feature_names)

@@ -35,6 +35,12 @@ def test_a_method_that_cannot_leave_them_out_is_refused_until_told_and_then_mark
     assert len(results.ranks()) == 2
 
 
+def test_a_data_set_with_no_known_label_is_refused(data):
+    for call in (sb.benchmark, sb.train):
+        with pytest.raises(InputError, match="every label is unknown"):
+            call(replace(data, known=np.zeros_like(data.known)), "mlknn")
+
+
 def test_the_stored_metrics_leave_them_out(workspace, data):
     results = sb.benchmark(data, "mlknn", settings=QUICK)
     for _, row in results.folds.iterrows():
