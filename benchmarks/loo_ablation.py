@@ -5,7 +5,6 @@ Level one is fitted once for each fold, and every variant of level two is tried 
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,6 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import print_row
 from sence_bench import LOOStackForest, evaluate
-from sence_bench.algorithms.copies import without_artificial_copies
 from sence_bench.algorithms.loo_stack import Learner
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -106,9 +104,7 @@ def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each variant's name, and its log-odds for the test rows."""
     X, Y, rng = data.X_train, data.Y_train.astype(bool), np.random.RandomState(0)
-    rows, splitter = without_artificial_copies(X, Y, np.ones_like(Y), Splitter(len(Y)))
-    data = replace(data, X_train=X[rows], Y_train=data.Y_train[rows])
-    X, Y, known = X[rows], Y[rows], np.ones_like(Y[rows])
+    splitter, known = Splitter(len(Y)), np.ones_like(Y)
 
     def scores(learner: Learner) -> Scores:
         return rebalanced(learner[1], Y), learner[0].predict(data.X_test)
