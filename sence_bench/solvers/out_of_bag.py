@@ -18,7 +18,7 @@ class GroupForest:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         rows = X.astype(np.float32)
-        return sum(tree.predict(rows) for tree in self.trees) / len(self.trees)
+        return np.divide(sum(tree.predict(rows) for tree in self.trees), len(self.trees))
 
 
 def extra_trees(
