@@ -64,6 +64,8 @@ def make_leaderboard(
     methods, datasets = list(has_result.columns[has_result.all()]), list(has_result.index)
     if not (methods and datasets):
         raise InputError(f"no method has finished the data sets; run experiment={suite} again")
+    if options.control and every.control not in methods:
+        raise InputError(f"the control, {every.control}, lacks some data sets; see --datasets")
     comparison = replace(
         every.among(methods, datasets),
         entries=every.entries.loc[methods],

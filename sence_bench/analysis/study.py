@@ -102,10 +102,13 @@ def _chosen_datasets(folds: pd.DataFrame, wanted: Sequence[str]) -> list[str]:
 
 
 def _own_method(entries: pd.DataFrame) -> str | None:
-    """The user's method beside shipped results; of several, the first, and never by its scores."""
+    """The user's method beside shipped results. Of several, it is never chosen by its scores."""
     whole = entries[entries["is_own"]].groupby("algorithm").filter(lambda f: not is_scattered(f))
-    first = min(whole.itertuples(), key=lambda e: (not e.is_new, bool(e.variant)), default=None)
-    return first.method if first else None
+    if whole.empty:
+        return None
+    return min(
+        whole.itertuples(), key=lambda e: (-len(e.datasets), not e.is_new, bool(e.variant))
+    ).method
 
 
 def _check_known(kind: str, wanted: Sequence[str], known: list[str]) -> None:

@@ -34,10 +34,16 @@ class _Verdict:
 
 def answer(comparison: Comparison) -> Answer:
     """Where the user's method stands, or who is most stable in such a study, or who is best."""
-    rankings = [r for r in comparison.rankings if comparison.control in r.methods and r.datasets]
-    if comparison.control in comparison.own_methods and any(min(r.size) > 1 for r in rankings):
+    control = str(comparison.control)
+    rankings = [r for r in comparison.rankings if control in r.methods and r.datasets]
+    rankings = [ranking for ranking in rankings if len(ranking.methods) > 1]
+    if control in comparison.own_methods and rankings:
         main = [ranking for ranking in comparison.main_rankings if ranking in rankings]
-        return about_control(str(comparison.control), main or rankings, rankings)
+        own = about_control(control, main or rankings, rankings)
+        if any(len(ranking.datasets) > 1 for ranking in rankings):
+            return own
+        lead = _answer(comparison)  # one data set is tested over its folds
+        return Answer(own.headline, f"{lead.headline} {lead.significance}", lead.table)
     stability = comparison.stability
     if stability and stability.status.shape == comparison.status.shape:
         lead = _answer(stability)
@@ -66,11 +72,10 @@ def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) ->
         place = f"{ranking.average[control]:.2f}"
         cells = [listed(names, 4) or "none" for names in (worse, better)]
         lines.append(line(ranking.metric.heading, place, listed(ranking.leaders, 3), *cells))
-    tests = (
-        f"On {'all of these' if len(main) > 1 else 'this'} it is significantly ahead of "
-        f"{counted(len(always_worse), 'method')}. Significantly ahead of it on any: "
-        f"{listed(ever_better, 5) or 'none'}."
-    )
+    on_all, on_any = (" on all of these", " on at least one") if len(main) > 1 else ("", "")
+    behind = listed(ever_better, 5) + on_any if ever_better else "none"
+    ahead = counted(len(always_worse), "method") + on_all
+    tests = f"It is significantly ahead of {ahead}, and significantly behind {behind}."
     header = [
         "Metric",
         "Its average rank",
@@ -96,7 +101,7 @@ def mean_rank(table: pd.DataFrame, method: str) -> str:
 def _answer(comparison: Comparison) -> Answer:
     finished = comparison.has_score.columns[comparison.has_score.any()]
     if finished.empty:
-        return Answer("No run has finished yet.", "There is nothing to compare.")
+        return Answer("No method has a score on these metrics yet.", "There is nothing to compare.")
     if len(finished) == 1:
         return Answer(f"Only {finished[0]} has results.", "No test applies to one method.")
     rankings = [r for r in comparison.rankings if r.datasets and len(r.methods) > 1]

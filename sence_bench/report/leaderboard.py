@@ -88,7 +88,7 @@ def _answer(board: Leaderboard) -> Answer:
         return Answer(headline, TOO_FEW)
     best, second = standings.index[:2]
     ranks = [mean_rank(standings, method) for method in (best, second)]
-    return Answer(headline, f"It is {ranks[0]}. Next is {second}, with {ranks[1]}.")
+    return Answer(headline, f"{best} has {ranks[0]}; the next, {second}, has {ranks[1]}.")
 
 
 def _protocol(board: Leaderboard) -> str:

@@ -157,3 +157,12 @@ def test_no_command_writes_over_its_input(out, tmp_path, capsys):
         before = file.read_bytes()
         assert (main(words), file.read_bytes()) == (2, before)
         assert "is an input" in capsys.readouterr().err
+
+
+def test_a_trial_on_one_data_set_is_not_the_control_and_costs_the_others_no_data(out, command):
+    write_folds(out, timed("a", "First", 0.5), *(timed(d, "Mine", 0.15) for d in SETS))
+    for words in (["leaderboard"], ["report", "--shipped", "core"]):
+        assert "Mine is in place 2 of 4 on 8 data sets" in command(*words, out)
+    assert "lacks some data sets" in command("leaderboard", out, "--control", "First", status=2)
+    alone = command("report", out, "--shipped", "core", "--datasets", "a", "--control", "First")
+    assert "First is in place 5 of 5 on 1 data set" in alone
