@@ -218,17 +218,17 @@ class Ranking:
 
     @cached_property
     def wilcoxon(self) -> PairedTests:
-        """Every pair, in the order of ``methods``, with p adjusted by Holm over all the pairs."""
+        """Every pair, in the order of ``methods``."""
         alpha = self.alpha if self.rejects or len(self.methods) == 2 else 0
-        tests = statistics.wilcoxon_holm(combinations(self.gains.to_numpy().T, 2), alpha)
-        return dict(zip(combinations(self.methods, 2), tests, strict=True))
+        return self._wilcoxon_holm(list(combinations(self.methods, 2)), alpha)
 
     def wilcoxon_against(self, control: str) -> PairedTests:
-        """A control that was named beforehand against each other method, with Holm's correction."""
-        others = [method for method in self.methods if method != control]
-        pairs = [(self.gains[control].to_numpy(), self.gains[m].to_numpy()) for m in others]
-        tests = statistics.wilcoxon_holm(pairs, self.alpha)
-        return {(control, method): test for method, test in zip(others, tests, strict=True)}
+        """A control that was named beforehand against each other method."""
+        return self._wilcoxon_holm([(control, m) for m in self.methods if m != control], self.alpha)
+
+    def _wilcoxon_holm(self, pairs: list[tuple[str, str]], alpha: float) -> PairedTests:
+        gains = [(self.gains[a].to_numpy(), self.gains[b].to_numpy()) for a, b in pairs]
+        return dict(zip(pairs, statistics.wilcoxon_holm(gains, alpha), strict=True))
 
     def differences(self, method: str) -> pd.DataFrame:
         """By each other method: this one's wins, ties and losses, and its mean minus the other's.

@@ -97,10 +97,8 @@ def _counted_sums(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.nda
         # Numbered first, as numpy finds equal numbers much faster than equal rows.
         numbers = np.ravel_multi_index((every - every.min(axis=0)).T, np.ptp(every, axis=0) + 1)
         _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
-        sums, chances = (
-            every[firsts],
-            np.bincount(places, chances.repeat(len(orders))) / len(orders),
-        )
+        sums = every[firsts]
+        chances = np.bincount(places, chances.repeat(len(orders))) / len(orders)
     return sums, chances
 
 

@@ -15,7 +15,7 @@ from sence_bench.report.cd_diagram import cd_figure
 from sence_bench.report.drawing import Picture, picture, style, wrapped
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sweeps import at_each_value, find_sweeps, sweep_figure, swept_settings
-from sence_bench.report.table import Table, frame_to_csv
+from sence_bench.report.table import Cell, Table, frame_to_csv
 
 _MOST_SWEEPS = 6
 _STABILITY = (
@@ -70,9 +70,7 @@ def sections(comparison: Comparison, options: ReportOptions) -> list[Section]:
 def explained(table: Table, comparison: Comparison) -> Table:
     """The table with the user's methods in bold, and a note for each mark that its names carry."""
     own = comparison.own_methods
-    for block in table.blocks:
-        for line in block.lines:
-            line.cells[:] = [replace(c, bold=True) if c.text in own else c for c in line.cells]
+    table = table.with_cells(lambda row: (Cell(c.text, True) if c.text in own else c for c in row))
     return replace(table, notes=table.notes + comparison.mark_notes(table.caption + table.text))
 
 

@@ -48,7 +48,7 @@ def write_report(
         files |= {f"figures/{name}": content for name, content in picture_files(picture).items()}
     for part in parts:
         files |= {f"tables/{name}": text.encode("utf-8-sig") for name, text in part.files.items()}
-    files["tables/all.tex"] = latex.document([t.name for t in tables if not t.is_prose]).encode()
+    files["tables/all.tex"] = template("all.tex").render(tables=tables).encode()
     files["tables/means.csv"] = scores_csv(comparison).encode()
     listing = "".join(f"{name}\n" for name in sorted(files)).encode()
     write_files(directory, {_LIST: listing, **files}, _earlier_files(directory), inputs)

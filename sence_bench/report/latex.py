@@ -3,11 +3,12 @@
 Nothing is scaled. The sizes of text are estimated, from above, for Computer Modern.
 """
 
+import math
 import re
 import textwrap
 import unicodedata
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import compress, product
 
 import numpy as np
@@ -84,20 +85,6 @@ def tabular(table: Table) -> list[str]:
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 
-def document(names: list[str]) -> str:
-    """A document that shows the named tables."""
-    lines = [
-        r"\documentclass{article}",
-        r"\usepackage[a4paper,margin=14mm]{geometry}",
-        r"\usepackage{booktabs}",
-        r"\maxdeadcycles=1000 \extrafloats{500}",
-        r"\begin{document}",
-        *(rf"\input{{{name}}}\clearpage" for name in names),
-        r"\end{document}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
 def _character(character: str) -> str:
     if character in _REPLACEMENTS:
         return _REPLACEMENTS[character]
@@ -117,11 +104,8 @@ def _wrapped(table: Table, name_length: int) -> Table:
         length = max(length, *(min(len(word), 20) for word in text.split(" ")))
         return textwrap.fill(re.sub(" (?=[↑↓])", "\xa0", text), length + 2, break_on_hyphens=False)
 
-    def wrapped(line: Line) -> Line:
-        return replace(line, cells=[replace(cell, text=broken(cell.text)) for cell in line.cells])
-
-    blocks = [Block(block.title, list(map(wrapped, block.lines))) for block in table.blocks]
-    return replace(table, header=[broken(t, _HEADING_LENGTH) for t in table.header], blocks=blocks)
+    table = table.with_cells(lambda cells: (replace(c, text=broken(c.text)) for c in cells))
+    return replace(table, header=[broken(title, _HEADING_LENGTH) for title in table.header])
 
 
 def _widths(table: Table, size: int) -> list[float]:
@@ -146,53 +130,47 @@ def _parts(table: Table, size: int, text_width: int) -> list[Table]:
         masks = [[True] * n_names + list(part_of == part) for part in np.unique(part_of)]
         if all(widths[mask].sum() <= text_width for mask in masks):
             break
-
-    def cut(block: Block, mask: list[bool]) -> Block:
-        lines = [replace(line, cells=list(compress(line.cells, mask))) for line in block.lines]
-        return Block(block.title, lines)
-
-    return [
-        replace(
-            table,
-            header=list(compress(table.header, mask)),
-            blocks=[cut(b, mask) for b in table.blocks],
-        )
-        for mask in masks
-    ]
+    parts = []
+    for mask in masks:
+        part = table.with_cells(partial(compress, selectors=mask))
+        parts.append(replace(part, header=list(compress(table.header, mask))))
+    return parts
 
 
 def _pages(table: Table, size: int, text_width: int) -> list[list[Table]]:
-    """For each float, its tabulars. A block stays whole unless it is longer than a page."""
-
-    def height(line: Line) -> float:  # in lines, like all heights here
-        return 1 + max(cell.text.count("\n") for cell in line.cells) + line.rule_above * 0.7
-
-    room = (_HEIGHT - 28 - 14 * (len(table.caption) // 60)) / (_LEADING * size)
-    head = height(Line(list(map(Cell, table.header)))) + 1.5
-    line_width = _COLUMN if sum(_widths(table, size)) <= _COLUMN else text_width
-    notes = 2 + len(" ".join(table.notes)) * size * 0.56 / line_width
-    parts, pages, used = _parts(table, size, text_width), [list[Table]()], 0.0
-    for part in parts:
-        is_open = False  # whether the page ends in this part
-        for block in part.blocks:
-            heights = [height(line) for line in block.lines]
-            heights[0] += 2.5 if block.title else 0.8
-            if block is parts[-1].blocks[-1]:
-                heights[-1] += notes
-            for i, line in enumerate(block.lines):
-                is_kept_whole = i == 0 and head + sum(heights) <= room
-                needed = (sum(heights) if is_kept_whole else heights[i]) + (0 if is_open else head)
-                if pages[-1] and used + needed > room:
-                    pages.append([])
-                    is_open, used = False, 0 if i == 0 else 2.5
-                if not is_open:
-                    pages[-1].append(replace(part, blocks=[]))
-                    used += head
-                if i == 0 or not is_open:
-                    pages[-1][-1].blocks.append(Block(block.title, []))
-                pages[-1][-1].blocks[-1].lines.append(line)
-                is_open, used = True, used + heights[i]
+    """For each float, its tabulars. Heights are in lines."""
+    room = (_HEIGHT - 28 - 14 * (len(table.caption) // 60)) / (_LEADING * size)  # below the caption
+    head = _height(Line(list(map(Cell, table.header)))) + 1.5
+    notes_width = _COLUMN if sum(_widths(table, size)) <= _COLUMN else text_width
+    notes = 2 + len(" ".join(table.notes)) * size * 0.56 / notes_width
+    longest = max(10, room - head - notes - 5)
+    parts = _parts(table, size, text_width)
+    pieces = [(part, piece) for part in parts for b in part.blocks for piece in _cut(b, longest)]
+    pages: list[list[Table]] = []
+    used = math.inf
+    for i, (part, block) in enumerate(pieces):
+        needed = sum(map(_height, block.lines)) + (2.5 if block.title else 0.8)
+        if i == len(pieces) - 1:
+            needed += notes
+        is_new_part = i == 0 or part is not pieces[i - 1][0]
+        if used + needed + (head if is_new_part else 0) > room:
+            pages.append([])
+            used = 0
+        if is_new_part or not pages[-1]:
+            pages[-1].append(replace(part, blocks=[]))
+            used += head
+        pages[-1][-1].blocks.append(block)
+        used += needed
     return pages
+
+
+def _cut(block: Block, longest: float) -> list[Block]:
+    pieces = np.cumsum(list(map(_height, block.lines))) // longest
+    return [Block(block.title, list(compress(block.lines, pieces == i))) for i in np.unique(pieces)]
+
+
+def _height(line: Line) -> float:
+    return 1 + max(cell.text.count("\n") for cell in line.cells) + (0.7 if line.rule_above else 0)
 
 
 def _float(parts: list[Table], size: int, is_first: bool, is_last: bool, is_wide: bool) -> str:

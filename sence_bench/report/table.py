@@ -1,8 +1,8 @@
 """A table, and its plain forms: Markdown and CSV."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -52,6 +52,14 @@ class Table:
         """Every cell, for finding out which names the table mentions."""
         cells = (cell.text for block in self.blocks for line in block.lines for cell in line.cells)
         return "\n".join([*self.header, *cells])
+
+    def with_cells(self, change: Callable[[list[Cell]], Iterable[Cell]]) -> "Table":
+        """The table with each line's cells changed."""
+        blocks = [
+            Block(block.title, [replace(own, cells=list(change(own.cells))) for own in block.lines])
+            for block in self.blocks
+        ]
+        return replace(self, blocks=blocks)
 
 
 def line(*cells: str | Cell, rule_above: bool = False) -> Line:

@@ -20,17 +20,7 @@ from sence_bench.results.migrations import with_hashes
 SUITES = ("holdout", "core", "large")  # the first that has results is the default
 SHIPPED = (*SUITES, "sence_paper")
 OURS = ("loo_stack", "loo_stack_forest", "ensemble")
-SHAPED_OURS = {
-    "holdout": "No default or design of ours was chosen on these data sets. Prototypes with fixed "
-    "settings had run on chess, yelp, plant_go, virus_go, bbc, myocardial and frogs, and the "
-    "ensemble's recipe draws on their pooled results. plant_go has the proteins of core's plant.",
-    "core": "These are the data sets that we develop on, which favours our methods. LOOStack was "
-    "designed on flags, emotions, cal500, medical, enron, llog, image, scene and yeast, and its "
-    "forest was tried on flags, birds, water_quality, plant and gpositive.",
-    "large": "LOOStack was designed on arts, business and other versions of slashdot and corel5k, "
-    "which favours our methods there.",
-    "sence_paper": "They were designed on these data sets, which favours them.",
-}
+SHAPED_OURS = yaml.safe_load(Path(__file__).with_name("shaped_ours.yaml").read_bytes())
 SECONDS_TO_TUNE = 3600  # the limit for a fold of a tuned entry or of the ensemble, in any suite
 # These belong to a method. The split's seed counts through the folds that it cut.
 _MAY_DIFFER = ("seed", "scaling", "thresholds", "unknown", "cv.seed")

@@ -166,3 +166,11 @@ def test_a_trial_on_one_data_set_is_not_the_control_and_costs_the_others_no_data
     assert "lacks some data sets" in command("leaderboard", out, "--control", "First", status=2)
     alone = command("report", out, "--shipped", "core", "--datasets", "a", "--control", "First")
     assert "First is in place 5 of 5 on 1 data set" in alone
+
+
+def test_thresholds_and_unknown_labels_may_differ_and_the_latter_is_marked(out, command):
+    settings = {"protocol.thresholds": "f1", "protocol.unknown": "negative"}
+    write_folds(out, *(timed(d, "Mine", 0.15, **settings) for d in SETS))
+    for words in (["leaderboard"], ["report", "--shipped", "core"]):
+        assert "Mine‖ is in place 2 of 4 on 8 data sets" in command(*words, out)
+    assert "Trained on unknown labels" in text(out, "scores.tex")

@@ -8,6 +8,7 @@ import sys
 from contextlib import redirect_stdout
 from itertools import combinations
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -186,6 +187,10 @@ def test_a_large_sweep_gets_a_map(tmp_path):
     runs = sweep_runs("ab", lambda ratio, count: ratio / 2, [0.1, 0.2, 0.4], range(1, 11))
     figures = report(write_folds(tmp_path, *runs)).glob("figures/sens*.pdf")
     assert [file.stem for file in figures] == ["sensitivity_macro_auc"]
+    comparison = compared(tmp_path, metrics="macro_auc")
+    with mock.patch.object(contents, "picture") as picture:
+        list(contents._sweeps(comparison, comparison.entries))
+    assert picture.call_args.args[0].get_suptitle() == "SENCE"
 
 
 def test_compare(tmp_path, capsys):

@@ -1,0 +1,14 @@
+# For each name of shipped results: how its data shaped this project's own methods.
+holdout: >-
+  No default or design of ours was chosen on these data sets. Prototypes with fixed settings had run
+  on chess, yelp, plant_go, virus_go, bbc, myocardial and frogs, and the ensemble's recipe draws on
+  their pooled results. plant_go has the proteins of core's plant.
+core: >-
+  These are the data sets that we develop on, which favours our methods. LOOStack was designed on
+  flags, emotions, cal500, medical, enron, llog, image, scene and yeast, and its forest was tried on
+  flags, birds, water_quality, plant and gpositive.
+large: >-
+  LOOStack was designed on arts, business and other versions of slashdot and corel5k, which favours
+  our methods there.
+sence_paper: >-
+  They were designed on these data sets, which favours them.
