@@ -182,8 +182,9 @@ def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
     characters, starts = np.frombuffer(lines.text, np.uint8), lines.starts
     # The narrowest type adds fastest. A line so long that it overflows is refused by pandas.
     widths, kind = [], np.min_scalar_type(width)
-    for at in range(0, len(lines), 1000):
-        block = starts[at : at + 1001]
+    step = 2**20 * len(lines) // len(characters) + 1  # a mebibyte stays in the cache
+    for at in range(0, len(lines), step):
+        block = starts[at : at + step + 1]
         text = characters[block[0] : block[-1]]
         widths.append(_n_cells(text, block[:-1] - block[0], separator, kind))
     is_irregular = np.concatenate(widths) != width
@@ -197,15 +198,19 @@ def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
 def _n_cells(
     characters: np.ndarray, starts: np.ndarray, separator: str, kind: np.dtype
 ) -> np.ndarray:
-    """Each line's number of cells, or 0 if it leaves a quote open."""
+    """Each line's number of cells, or 0 if it leaves a quote open or opens one after a space.
+
+    pandas could skip such spaces, but then takes a third longer.
+    """
     is_separator = (characters == ord(separator)).view(np.uint8)
     n_cells = np.add.reduceat(is_separator, starts, dtype=kind) + 1
     quotes = np.flatnonzero(characters == ord('"'))
     line_of = np.searchsorted(starts, quotes, side="right") - 1
     is_open = np.bincount(line_of, minlength=len(starts)) % 2 == 1
     is_paired = ~is_open[line_of]
-    n_quoted = np.add.reduceat(is_separator, quotes[is_paired], dtype=kind)[::2]
-    np.subtract.at(n_cells, line_of[is_paired][::2], n_quoted)
+    quotes, line_of = quotes[is_paired], line_of[is_paired][::2]
+    np.subtract.at(n_cells, line_of, np.add.reduceat(is_separator, quotes, dtype=kind)[::2])
+    n_cells[line_of[characters[quotes[::2] - 1] == ord(" ")]] = 0
     return np.where(is_open, 0, n_cells)
 
 

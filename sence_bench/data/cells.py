@@ -63,6 +63,14 @@ def as_text_column(column: pd.Series) -> pd.Series:
     return pd.Series(as_texts(column), dtype=object)
 
 
+def side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
+    """Filling some rows at a time is several times as fast, since they stay in the cache."""
+    X, step = np.empty((n_rows, len(columns))), 1024
+    for start in range(0, n_rows if columns else 0, step):
+        X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
+    return X
+
+
 def as_numbers(codes: np.ndarray, texts: list[str], decimal_comma: bool) -> pd.Series:
     """A numeric column, with NaN for every text that is not a number."""
     numbers = [number_or_nan(text, decimal_comma) for text in texts]

@@ -16,6 +16,7 @@ from sklearn import config_context
 from sklearn.compose import ColumnTransformer
 
 from sence_bench._utils.errors import InputError
+from sence_bench.data.cells import side_by_side
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.data.new_rows import matched, open_rows, unseen_notes
@@ -112,7 +113,7 @@ class Encoder:
     def fit_encode(self, table: pd.DataFrame) -> tuple["Encoder", Matrix]:
         """An encoder that has seen only these rows, and their X."""
         fitted, encoded = self._fitted(table)
-        return fitted, fitted._joined(table[self.numeric].to_numpy(float), encoded)
+        return fitted, fitted._joined(table[self.numeric], encoded)
 
     def encoded_names(self) -> list[str]:
         """The names of the columns that `encode` gives."""
@@ -132,7 +133,7 @@ class Encoder:
 
     def encode(self, table: pd.DataFrame) -> Matrix:
         """X, before any PCA, for rows of `Dataset.table`."""
-        return self._encoded(table[self.numeric].to_numpy(float, copy=not self.transformer), table)
+        return self._encoded(table[self.numeric], table)
 
     def encode_source(self, source: Source) -> Matrix:
         """X, before any PCA, for a source whose features are typed."""
@@ -142,9 +143,9 @@ class Encoder:
 
     def table_of(self, source: Source) -> pd.DataFrame:
         """The features of a source whose features are typed: the numbers, then the others."""
-        numbers = _as_matrix(source.numbers(self.numeric), is_sparse=False)
-        table = pd.DataFrame(numbers, columns=self.numeric, copy=False)
-        return pd.concat([table, source.frame(self.non_numeric)], axis=1)
+        columns = source.frame(self.numeric).items()
+        numbers = {name: cells.to_numpy(float, na_value=np.nan) for name, cells in columns}
+        return pd.DataFrame(numbers | dict(source.frame(self.non_numeric).items()), copy=False)
 
     def count_gaps(self, source: Source, X: Matrix) -> int:
         """How many of the source's values are missing from its X. An infinite one is refused."""
@@ -242,12 +243,9 @@ class Encoder:
         if self.is_sparse:
             X = sparse.hstack([sparse.csr_matrix(part) for part in (numbers, encoded)], "csr")
             return _as_matrix(X[:, order], is_sparse=True)
-        parts = [_as_matrix(part, is_sparse=False) for part in (numbers, encoded)]
-        X = np.empty((len(parts[0]), len(order)))
-        for start in range(0, len(X), 512):  # a few rows at a time, which spares a copy of X
-            block = np.hstack([part[start : start + 512] for part in parts])
-            block.take(order, axis=1, out=X[start : start + 512], mode="clip")
-        return X
+        columns = [cells.to_numpy(float) for _, cells in pd.DataFrame(numbers, copy=False).items()]
+        columns += list(encoded.toarray("F").T if sparse.issparse(encoded) else encoded.T)
+        return side_by_side([columns[index] for index in order], encoded.shape[0])
 
     def _as_encoded(self, source: Source) -> Matrix | None:
         """The rows of a matrix that has the columns of X, before or after the PCA; else None."""

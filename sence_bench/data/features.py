@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
@@ -148,7 +149,8 @@ def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Colu
     if name in source.numeric and not (is_named_so or may_count):
         return _Column("number")
     cells = source.column(name)
-    if is_named_so and cells.dtype.kind == "O" and len(cells) > 2 and _all_differ(cells):
+    # A quick way out for a column of identifiers, whose cells need not be looked at.
+    if is_named_so and len(cells) > 2 and is_string_dtype(cells) and cells.is_unique:
         return _Column(ROW_IDENTIFIER)
     column = cells if name in source.numeric else _typed(source, cells)
     converted = None if column is cells else column
@@ -167,11 +169,6 @@ def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Colu
     if is_declared(cells):
         return _Column("declared", converted)
     return _Column("nominal", column, notes + respelling_notes(spellings_in(column), name))
-
-
-def _all_differ(cells: pd.Series) -> bool:
-    """A quick way out for a column of identifiers, whose cells need not be looked at."""
-    return pd.api.types.infer_dtype(cells) == "string" and cells.is_unique
 
 
 def _special_words(column: pd.Series) -> _Column | None:

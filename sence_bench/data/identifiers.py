@@ -51,13 +51,16 @@ def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
     """Whether a column of numbers or categories tells the rows apart. One in doubt is refused."""
     if is_numeric(column.dtype) and not is_whole(column):
         return False
+    is_named_so = IDENTIFIER_NAME.fullmatch(name) is not None
+    if not is_numeric(column.dtype) and not is_named_so:
+        n_values = len(column.cat.categories)
+        return n_values >= max(_FEWEST_WORDS, len(column) - 1) and column.is_unique
     values = column.dropna()
     n_rows, n_values = len(values), values.nunique()
     if n_values <= 2:
         return False
-    numbers = values.to_numpy(float) if is_numeric(column.dtype) else None
-    is_counter = numbers is not None and _counts_rows(numbers, n_values)
-    if IDENTIFIER_NAME.fullmatch(name):
+    is_counter = is_numeric(column.dtype) and _counts_rows(values.to_numpy(float), n_values)
+    if is_named_so:
         # An index starts again where frames were joined, and a counter may have a slip or two.
         is_excused = INDEX_NAME.fullmatch(name) or n_rows - n_values <= 1 + n_rows / 100
         if n_values == n_rows or (is_counter and is_excused):
@@ -67,9 +70,7 @@ def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
             f"{n_rows:,} rows; give dataset.groups if rows with the same value belong together, "
             "dataset.drop to leave it out, or dataset.keep if it is a feature"
         )
-    if numbers is None:
-        return n_values == n_rows >= max(_FEWEST_WORDS, len(column) - 1)
-    if not is_counter and _may_count_rows(numbers, n_values):
+    if not is_counter and _may_count_rows(values.to_numpy(float), n_values):
         raise InputError(
             f"{source.path}: the whole numbers in {name!r} may only number the rows, which could "
             "give the labels away; give dataset.drop to leave the column out, dataset.keep if it "

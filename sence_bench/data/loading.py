@@ -53,12 +53,15 @@ def load_dataset(
     >>> load_dataset("digits")
     <Dataset digits: 899 rows, 64 features, 10 labels>
     """
-    frame, catalogue_name = None, ""
+    given = {key: value for key, value in dict(options, labels=labels).items() if value is not None}
     if isinstance(name_or_path, str | os.PathLike):
-        config = config_for(name_or_path, labels=labels, **options)
-        catalogue_name = config_for(name_or_path)["name"] or ""
+        frame, config = None, config_for(name_or_path)
+        catalogue_name = config["name"] or ""
     else:
-        frame, config = _frame(name_or_path), _frame_config(labels=labels, **options)
+        frame, config, catalogue_name = _frame(name_or_path), {"name": "data"}, ""
+        if unfit := given.keys() & _FILE_KEYS:
+            raise InputError(f"{min(unfit)} does not go with a DataFrame")
+    config |= given
     recipe = parse_recipe(config)
     dataset = _read(dataset_name(config), recipe, frame)
     for note in dataset.notes:
@@ -75,13 +78,6 @@ def _frame(rows: Any) -> "pd.DataFrame":
             f"a data set must be a name, a path or a pandas DataFrame, not {type(rows).__name__}"
         )
     return frame
-
-
-def _frame_config(**options: Any) -> dict[str, Any]:
-    config = {key: value for key, value in options.items() if value is not None}
-    if unfit := config.keys() & _FILE_KEYS:
-        raise InputError(f"{min(unfit)} does not go with a DataFrame")
-    return {"name": "data"} | config
 
 
 def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:

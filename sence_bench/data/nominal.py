@@ -62,7 +62,7 @@ class Categories:
         values, columns = np.repeat([1, np.nan], width), np.tile(np.arange(width), 2)
         patterns = sparse.csr_matrix((values, columns, [*range(width + 1), 2 * width, 2 * width]))
         rows = np.nan_to_num(meanings, nan=width, neginf=width + 1).astype(int)
-        return patterns[rows] if width > MANY_VALUES else patterns.toarray().take(rows, axis=0)
+        return patterns[rows] if width > MANY_VALUES else patterns.toarray().T.take(rows, axis=1).T
 
 
 class NominalEncoder(TransformerMixin, BaseEstimator):
@@ -136,7 +136,7 @@ def spellings_in(column: pd.Series) -> dict[str, str]:
 
 def _counts(column: pd.Series) -> dict[str, int]:
     codes, texts = distinct(column)
-    counts = np.bincount(codes[codes >= 0], minlength=len(texts)).tolist()
+    counts = np.bincount(codes.astype(int) + 1, minlength=len(texts) + 1)[1:].tolist()
     return {text: n for text, n in zip(texts, counts, strict=True) if n}
 
 

@@ -14,7 +14,7 @@ from pandas.api.types import infer_dtype
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
-from sence_bench.data.cells import is_numeric, is_whole
+from sence_bench.data.cells import as_texts, is_numeric, is_whole
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import (
     ROW_IDENTIFIER,
@@ -73,7 +73,8 @@ def read_table(
         path, text, (len(numbers), width), as_text, sep=file.separator, decimal=decimal
     )
     if len(filled) < width:
-        table = table.drop(columns=[i for i in table if i not in filled and table[i].isna().all()])
+        empty = [i for i in range(width) if i not in filled and not as_texts(table[i]).any()]
+        table = table.drop(columns=empty)
     names = [names[index] for index in table.columns]
     check_names(names, path)
     table.columns = pd.Index(names)
@@ -132,7 +133,6 @@ def parse_rows(
                     dtype=dict.fromkeys(forced, object),
                     keep_default_na=False,
                     na_values={i: text_gaps if i in kept else number_gaps for i in range(width)},
-                    skipinitialspace=True,
                     skip_blank_lines=False,
                     **_EXACT_NUMBERS,
                     **options,

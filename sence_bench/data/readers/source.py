@@ -12,7 +12,15 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import as_numbers, as_texts, distinct, is_declared, is_numeric, look_up
+from sence_bench.data.cells import (
+    as_numbers,
+    as_texts,
+    distinct,
+    is_declared,
+    is_numeric,
+    look_up,
+    side_by_side,
+)
 from sence_bench.data.limits import check_shape
 from sence_bench.data.words import is_number_or_gap, quoted
 
@@ -130,11 +138,7 @@ class Source:
             return self.matrix.take(positions, axis=1)
         check_shape(self.path, self.n_rows, len(names), dense=True)
         columns = [self.column(name).to_numpy(float, na_value=np.nan) for name in names]
-        # Filling some rows at a time is several times as fast, since they stay in the cache.
-        X, step = np.empty((self.n_rows, len(names))), 2048
-        for start in range(0, len(X) if names else 0, step):
-            X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
-        return X
+        return side_by_side(columns, self.n_rows)
 
     def as_numbers(self, name: str) -> pd.Series:
         """A column that must hold numbers, or true and false."""
