@@ -34,7 +34,8 @@ def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
         *_parameters(comparison.entries, shipped),
         *_statuses(trials),
         *_ties(folds, [metric for metric in comparison.metrics if metric.depends_on_ties]),
-        *_versions(trials),
+        # Refits show that shipped rows describe one code, whatever their hashes.
+        *_versions(trials[trials["is_own"]] if shipped else trials),
         *_settings(trials, comparison.entries),
         *_folds(comparison),
         *_data(trials),

@@ -144,7 +144,7 @@ def _label_tables(board: Leaderboard) -> list[Table]:
     notes = [
         "Break-even F1 gives every method the same rule: its highest scores are predicted, as many "
         "as there are true labels. The other metrics judge a method's own predictions, and so also "
-        "measure its threshold. A rank is among the methods whose results hold that metric."
+        "measure its threshold. A rank covers the methods and data sets that have that metric."
     ]
     caption = "Average ranks by predicted labels, which do not count in the mean rank."
     return [Table("labels", caption, header, untitled(lines), notes, 2)] if rankings else []

@@ -106,3 +106,12 @@ def test_a_new_method_meets_the_real_shipped_folds_and_nothing_else_is_fitted(wo
         load_results("out", shipped="sence_paper")
     workspace.run(*words, "metrics.ties=matlab", defaults=())
     assert "sence" in set(load_results("out", shipped="sence_paper").folds.algorithm)
+
+
+def test_only_the_users_methods_are_suspected_of_mixing_versions(out):
+    def mixed(algorithm):
+        return [run(d, algorithm, code_hash=d) for d in "ab"]
+
+    write_folds(resources.RESULTS_DIR / "core", *mixed("lift"))
+    (note,) = load_results(write_folds(out, *mixed("mine")), shipped="core").notes
+    assert note.startswith("mine mixes 2 versions")
