@@ -1,6 +1,7 @@
 import argparse
 import sys
 
+from benchmarks.ensemble import ensemble
 from benchmarks.growth import features, rows
 from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
@@ -13,7 +14,7 @@ from sence_bench._utils.errors import InputError
 _PARTS = {
     part.__name__: part
     for part in (
-        *(speed, threads, literal, features, methods, rows, loading, rivals),
+        *(speed, threads, literal, features, methods, rows, loading, rivals, ensemble),
         *(loo_speed, loo_rows, loo_ablation),
         *(start_up, predicting),
     )

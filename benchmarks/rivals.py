@@ -27,17 +27,17 @@ _METHODS = {
     "dela": DELA,
     "clif": CLIF,
 }
-_CORE = (
+CORE = (
     *("flags", "emotions", "birds", "cal500", "genbase", "medical", "enron", "llog_raw"),
     *("image", "scene", "yeast", "water_quality", "plant", "gpositive"),
 )
-_FINISHED = joblib.Memory("out/bench", verbose=0)
+FINISHED = joblib.Memory("out/bench", verbose=0)
 
 
 def rivals() -> None:
     """Today's rivals on a fold of each core set: CPU seconds, and the process's peak memory"""
     print_row("Data set", *_METHODS, header=True)
-    for name in _CORE:
+    for name in CORE:
         print_row(name, *(cell(algorithm, name) for algorithm in _METHODS))
 
 
@@ -48,10 +48,10 @@ def cell(algorithm: str, name: str) -> str:
         return f"needs [{model._extra[0]}]"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return _cost(model, first_fold(name, algorithm), _sources())
+        return _cost(model, first_fold(name, algorithm), sources_hash())
 
 
-@_FINISHED.cache
+@FINISHED.cache
 def _cost(model: Any, data: Any, sources: str) -> str:
     # A toy fit imports the library, so that the limit on threads reaches it and the clock does not.
     clone(model).fit(np.eye(20), np.tri(20)[:, 9:11])
@@ -65,7 +65,7 @@ def _cost(model: Any, data: Any, sources: str) -> str:
     return f"{seconds:.1f} s, {before + max(rises):.0f} MiB{epochs}"
 
 
-def _sources() -> str:
+def sources_hash() -> str:
     package = Path(sence_bench.__file__).parent
     files = sorted([*package.glob("algorithms/*.py"), *package.glob("solvers/*.py")])
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

@@ -4,6 +4,8 @@ from .algorithms.clif import CLIF as CLIF
 from .algorithms.clr import CLR as CLR
 from .algorithms.dela import DELA as DELA
 from .algorithms.ecc import ECC as ECC
+from .algorithms.ensemble import Ensemble as Ensemble
+from .algorithms.forests import ExtraTrees as ExtraTrees
 from .algorithms.forests import ForestPerLabel as ForestPerLabel
 from .algorithms.forests import RandomForest as RandomForest
 from .algorithms.kernel_ridge import KernelRidge as KernelRidge
@@ -13,6 +15,7 @@ from .algorithms.lightgbm import LightGBM as LightGBM
 from .algorithms.linear_svm import LinearSVM as LinearSVM
 from .algorithms.llrd import LLRD as LLRD
 from .algorithms.llsf import LLSF as LLSF
+from .algorithms.logistic import Logistic as Logistic
 from .algorithms.loo_stack import LOOStack as LOOStack
 from .algorithms.loo_stack import LOOStackForest as LOOStackForest
 from .algorithms.lplc import LPLC as LPLC
@@ -23,6 +26,7 @@ from .algorithms.mlp import MLP as MLP
 from .algorithms.mlsf import MLSF as MLSF
 from .algorithms.msvr import MSVR as MSVR
 from .algorithms.rakel import RAkEL as RAkEL
+from .algorithms.rbf_svm import RBFSVM as RBFSVM
 from .algorithms.reliab import RELIAB as RELIAB
 from .algorithms.scikit_multilearn import ScikitMultilearn as ScikitMultilearn
 from .algorithms.sence import SENCE as SENCE

@@ -1,17 +1,19 @@
-"""scikit-learn's random forests: one for all labels, or one for each."""
+"""scikit-learn's random forests and extra trees: one for all labels, or one for each."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import RandomForestRegressor
+from scipy.special import expit
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.utils import check_random_state
 
-from sence_bench._utils.rules import COUNT, Number, OneOf
-from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench._utils.rules import COUNT, FLAG, Number, OneOf
+from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.splitting import rows_where
+from sence_bench.solvers.shared_calibration import as_margins
+from sence_bench.splitting import Splitter, rows_where
 
 # With a smaller share of non-zero values, scikit-learn's search of sparse columns is the faster.
 _SPARSE_BELOW = 0.1
@@ -29,7 +31,7 @@ class _FeatureShare:
 
 
 @dataclass(eq=False, repr=False)
-class _Forests(MultiLabelEstimator):
+class _Forests(Calibrated):
     """Regression forests on the 0/1 labels, whose predictions are therefore probabilities.
 
     A label that is positive in a share p of a node's rows has the variance p(1 − p) there, and the
@@ -40,10 +42,14 @@ class _Forests(MultiLabelEstimator):
     _sensitive_to = Scale.ROUNDING | Scale.ORIGIN  # the trees work in float32
     _takes_sparse = True
     _threshold = 0.5
+    _forest: ClassVar = RandomForestRegressor
+    min_samples_split = 2
     _rules: ClassVar = {
         "n_estimators": COUNT,
         "max_features": _FeatureShare(),
         "min_samples_leaf": COUNT,
+        "min_samples_split": Number(2, whole=True),
+        "calibrate": FLAG,
     }
 
     n_estimators: int = 100
@@ -51,13 +57,14 @@ class _Forests(MultiLabelEstimator):
     min_samples_leaf: int = 1
     random_state: Any = None
 
-    def _fit(self, X: Any, Y: np.ndarray, known: np.ndarray) -> None:
+    def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         generator, columns = check_random_state(self.random_state), _by_column(X)
         self.forests_ = [
-            RandomForestRegressor(
+            self._forest(
                 self.n_estimators,
                 max_features=self.max_features,
                 min_samples_leaf=self.min_samples_leaf,
+                min_samples_split=self.min_samples_split,
                 random_state=generator.randint(2**31 - 1),
             ).fit(columns[rows], target[rows])
             for target, rows in self._targets(Y, known)
@@ -67,9 +74,15 @@ class _Forests(MultiLabelEstimator):
         """What each forest learns (one label as a vector, or several as a matrix), and its rows."""
         raise NotImplementedError
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _shares(self, X: Any) -> np.ndarray:
         rows = _in_float32(X)
         return np.column_stack([forest.predict(rows) for forest in self.forests_])
+
+    def _margins(self, X: Any) -> np.ndarray:
+        return as_margins(self._shares(X))
+
+    def _scores(self, X: Any) -> np.ndarray:
+        return self._shares(X) if self.calibration_ is None else expit(super()._scores(X))
 
     def _probabilities(self, X: Any) -> np.ndarray:
         return self._scores(X)
@@ -80,7 +93,7 @@ class _Forests(MultiLabelEstimator):
     def _sparse_peak_bytes(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int
     ) -> int:
-        copies = min(8 * n_samples * n_features, 80 * n_stored) + 32 * n_samples * n_labels
+        copies = min(8 * n_samples * n_features, 80 * n_stored) + 64 * n_samples * n_labels
         leaves = n_samples / self.min_samples_leaf
         return copies + int(self.n_estimators * self._tree_bytes(leaves, n_labels))
 
@@ -89,6 +102,7 @@ class _Forests(MultiLabelEstimator):
         raise NotImplementedError
 
 
+@dataclass(eq=False, repr=False)
 class RandomForest(_Forests):
     """One random forest for all labels, whose splits lower the sum of the labels' variances.
 
@@ -104,12 +118,25 @@ class RandomForest(_Forests):
     min_samples_leaf : int
         The fewest rows in a leaf.
     random_state : int, RandomState or None
+    min_samples_split : int
+        The fewest rows in a node that is split.
+    calibrate : bool
+        Whether the labels share a calibration, which is learnt on held-out rows.
 
     Attributes
     ----------
     forests_ : list
         The one fitted forest.
     """
+
+    _most_calibration_labels = None
+
+    min_samples_split: int = 2
+    calibrate: bool = False
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A model that was saved without these parameters was fitted with these values.
+        super().__setstate__({"min_samples_split": 2, "calibrate": False} | state)
 
     def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
         return [(Y if Y.shape[1] > 1 else Y[:, 0], slice(None))]
@@ -119,10 +146,28 @@ class RandomForest(_Forests):
         return 1.3 * most_leaves * (_NODE_BYTES + 8 * n_labels)
 
 
+@dataclass(eq=False, repr=False)
+class ExtraTrees(RandomForest):
+    """Extremely randomised trees (Geurts, Ernst and Wehenkel, Machine Learning 2006).
+
+    As ``RandomForest``, but every tree sees all rows, and each feature offers one random cut.
+    """
+
+    _forest = ExtraTreesRegressor
+
+    n_estimators: int = 300
+    max_features: str | float = "sqrt"
+    min_samples_split: int = 12
+    calibrate: bool = True
+
+    def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
+        return 2 * most_leaves * (_NODE_BYTES + 8 * n_labels)
+
+
 class ForestPerLabel(_Forests):
     """Binary relevance with a random forest for each label, also known as RFDTBR.
 
-    It takes the parameters of ``RandomForest``; ``n_estimators`` counts the trees of each label.
+    It takes ``RandomForest``'s first four parameters; ``n_estimators`` counts each label's trees.
 
     Attributes
     ----------

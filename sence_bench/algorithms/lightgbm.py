@@ -5,39 +5,57 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from sence_bench._utils.rules import COUNT, POSITIVE, Number
-from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench._utils.rules import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.splitting import Splitter
 
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120
-# A leaf's histogram of one feature: 255 bins, each with a gradient and a Hessian.
-_HISTOGRAM_BYTES = 255 * 16
+_BIN_BYTES = 16  # a gradient and a Hessian
+# The setting with the best mean rank on the suite core, apart from its calibration.
+BEST_ON_CORE: dict[str, Any] = {
+    "learning_rate": 0.05,
+    "num_leaves": 16,
+    "min_child_samples": 2,
+    "max_rounds": 100,
+    "validation_fraction": 0.0,
+    "feature_fraction": 0.2,
+    "extra_trees": True,
+    "reg_lambda": 0.3,
+    "max_bin": 31,
+}
+# What a model that was saved without these parameters was fitted with.
+_FORMERLY = {
+    "feature_fraction": 1.0,
+    "extra_trees": False,
+    "reg_lambda": 0.0,
+    "max_bin": 255,
+    "calibrate": False,
+}
 
 
 @dataclass(eq=False, repr=False)
-class LightGBM(MultiLabelEstimator):
-    """Binary relevance with LightGBM (Ke et al., NeurIPS 2017), stopped early for each label.
-
-    A share of the label's positive rows, and the same share of its negative ones, is held out.
-    Boosting on the rest stops when the held-out cross-entropy has not fallen for ``patience``
-    rounds. The model is then fitted again on all rows, with the best number of rounds, since a
-    rare label cannot spare any. Scores are log-odds.
+class LightGBM(Calibrated):
+    """Binary relevance with LightGBM (Ke et al., NeurIPS 2017). Scores are log-odds.
 
     Parameters
     ----------
-    learning_rate, num_leaves, min_child_samples
-        LightGBM's parameters, at its defaults.
+    learning_rate, num_leaves, min_child_samples, feature_fraction, extra_trees, reg_lambda, max_bin
+        LightGBM's parameters.
     max_rounds : int
         The most trees for one label.
     patience : int
     validation_fraction : float
-        The share of rows that is held out. With 0, every label gets ``max_rounds`` rounds.
+        With 0, every label gets ``max_rounds`` rounds. Otherwise this share of each of the label's
+        classes is held out, and boosting on the rest stops when the held-out cross-entropy has not
+        fallen for ``patience`` rounds. The model is then fitted again on all rows, with the best
+        number of rounds, since a rare label cannot spare any.
     random_state : int, RandomState or None
+    calibrate : bool
+        Whether the labels share a calibration, which is learnt on held-out rows.
 
     Attributes
     ----------
@@ -56,6 +74,11 @@ class LightGBM(MultiLabelEstimator):
         "max_rounds": COUNT,
         "patience": COUNT,
         "validation_fraction": Number(0, 0.5),
+        "feature_fraction": Number(0, 1, strict=True),
+        "extra_trees": FLAG,
+        "reg_lambda": NON_NEGATIVE,
+        "max_bin": Number(2, 2**16, whole=True),
+        "calibrate": FLAG,
     }
 
     learning_rate: float = 0.1
@@ -65,8 +88,16 @@ class LightGBM(MultiLabelEstimator):
     patience: int = 20
     validation_fraction: float = 0.1
     random_state: Any = None
+    feature_fraction: float = 1.0
+    extra_trees: bool = False
+    reg_lambda: float = 0.0
+    max_bin: int = 255
+    calibrate: bool = False
 
-    def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(_FORMERLY | state)
+
+    def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         import lightgbm
 
         generator = check_random_state(self.random_state)
@@ -75,10 +106,15 @@ class LightGBM(MultiLabelEstimator):
             "learning_rate": self.learning_rate,
             "num_leaves": self.num_leaves,
             "min_child_samples": self.min_child_samples,
+            "feature_fraction": self.feature_fraction,
+            "extra_trees": self.extra_trees,
+            "reg_lambda": self.reg_lambda,
+            "max_bin": self.max_bin,
             "seed": generator.randint(2**31 - 1),
             "num_threads": 1,
             "deterministic": True,
-            "force_row_wise": True,  # or it would time two layouts, whose sums round differently
+            # Unless told, it would time both layouts, whose sums round differently.
+            "force_row_wise" if self.feature_fraction == 1 else "force_col_wise": True,
             "verbosity": -1,
         }
         # The features are sorted into bins once, for all labels.
@@ -112,9 +148,9 @@ class LightGBM(MultiLabelEstimator):
             callbacks=[lightgbm.early_stopping(int(self.patience), verbose=False)],
         ).best_iteration
 
-    def _scores(self, X: Any) -> np.ndarray:
+    def _margins(self, X: Any) -> np.ndarray:
         X = _as_read(X)
-        scores = np.empty((X.shape[0], self.n_labels_))
+        scores = np.empty((X.shape[0], len(self.boosters_)))
         for label, booster in enumerate(self.boosters_):
             if isinstance(booster, float):
                 scores[:, label] = booster
@@ -124,9 +160,6 @@ class LightGBM(MultiLabelEstimator):
                 scores[:, label] = np.clip(log_odds, 1 - LOG_ODDS_BOUND, LOG_ODDS_BOUND - 1)
         return scores
 
-    def _probabilities(self, X: Any) -> np.ndarray:
-        return expit(self._scores(X))
-
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         return self._sparse_peak_bytes(n_samples, n_features, n_labels, n_samples * n_features)
 
@@ -134,9 +167,9 @@ class LightGBM(MultiLabelEstimator):
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int
     ) -> int:
         leaves = min(self.num_leaves, n_samples)
-        histograms = leaves * min(_HISTOGRAM_BYTES * n_features, 32 * n_stored)
+        histograms = leaves * min(_BIN_BYTES * self.max_bin * n_features, 32 * n_stored)
         trees = n_labels * self.max_rounds * leaves * _LEAF_BYTES
-        return 32 * n_stored + 100 * n_samples + histograms + trees
+        return 40 * n_stored + n_samples * (100 + 64 * n_labels) + histograms + trees
 
 
 def _as_read(X: Any) -> Any:

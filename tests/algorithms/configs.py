@@ -21,6 +21,14 @@ SMALLER = {
     "forest": {"n_estimators": 3},
     "random_forest": {"n_estimators": 10},
     "forest_per_label": {"n_estimators": 10},
+    "extra_trees": {"n_estimators": 10},
+    "ensemble": {
+        "members": [
+            {"_target_": "sence_bench.LOOStack"},
+            {"_target_": "sence_bench.RBFSVM", "calibrate": False},
+        ],
+        "n_folds": 2,
+    },
     "ecc": {"n_chains": 2},
     "lightgbm": {"max_rounds": 30},
     "boomer": {"max_rules": 50},

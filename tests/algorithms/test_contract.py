@@ -19,6 +19,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench
 from sence_bench._utils.errors import InputError, TooLarge
+from sence_bench.algorithms.lightgbm import BEST_ON_CORE
 from sence_bench.metrics import METRICS
 from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor
@@ -41,6 +42,11 @@ every_pairing = pytest.mark.parametrize(
         for learner in (configs.BASE_LEARNERS if "base_learner" in constructor(name) else [None])
     ],
 )
+# A config's keys are part of a stored row's identity, and the shipped rows were made without these.
+UNLISTED = {
+    "lightgbm": ("feature_fraction", "extra_trees", "reg_lambda", "max_bin", "calibrate"),
+    "random_forest": ("min_samples_split", "calibrate"),
+}
 
 _X, _Y = toy_problem(80, 8, 4)
 _X[_X < 0.3] = 0
@@ -89,6 +95,8 @@ def test_the_config_lists_the_defaults_of_a_public_class(name):
     }
     if "n_jobs" not in listed:  # it changes no result, so a config need not record it
         defaults.pop("n_jobs", None)
+    for key in UNLISTED.get(name.removesuffix("_tuned"), ()):
+        del defaults[key]
     if config(name)["_target_"] == "sence_bench.ScikitMultilearn":
         defaults["method"] = listed["method"]
     assert listed == defaults
@@ -101,11 +109,26 @@ def test_a_grid_holds_valid_parameters_of_a_tested_method(name):
     assert configs.arguments(name) in map(configs.arguments, configs.METHODS)
     assert tuning["metric"] in METRICS
     assert tuning["folds"] >= 2
-    assert tuning["grid"]
-    for parameter, values in tuning["grid"].items():
+    assert tuning.get("grid") or tuning["settings"]
+    for setting in tuning.get("settings", ()):
+        clone(estimator).set_params(**setting)._check_parameters()
+    for parameter, values in tuning.get("grid", {}).items():
         assert len(set(values)) == len(values) > 1
         for value in values:
             clone(estimator).set_params(**{parameter: value})._check_parameters()
+
+
+def test_ten_tuned_entries_have_one_budget_and_try_the_default_first():
+    names = [name for name in configs.TUNED if "settings" in config(name)["tuning"]]
+    assert len(names) == 10
+    for name in names:
+        tuning = config(name)["tuning"]
+        assert (tuning["metric"], tuning["folds"]) == ("average_precision", 3)
+        assert len(set(map(str, tuning["settings"]))) == 6
+        defaults = {key: parameter.default for key, parameter in constructor(name).items()}
+        if name == "lightgbm_tuned":
+            defaults = BEST_ON_CORE | {"calibrate": True}
+        assert tuning["settings"][0].items() <= defaults.items()
 
 
 @pytest.mark.slow

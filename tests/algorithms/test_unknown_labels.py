@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("few_trees")
 X, Y = toy_problem(120, 4, 3)
 KNOWN = np.random.default_rng(0).random(Y.shape) < 0.6
 ALONE = ["binary_relevance", "forest_per_label", "lift", "mlknn", "sence", "sence_g", "sence_k"]
-ABLE = [*ALONE, "lightgbm", "loo_stack", "loo_stack_forest"]
+ABLE = [*ALONE, "lightgbm", "loo_stack", "loo_stack_forest", "logistic", "rbf_svm", "ensemble"]
 
 
 def scores(name, labels, known, features=X):
@@ -37,8 +37,12 @@ def test_the_value_under_an_unknown_label_changes_no_score(name):
 
 @pytest.mark.parametrize("name", ABLE)
 def test_unknown_labels_are_not_read_as_negative(name):
-    probabilities = build(name).fit(X, Y, known=KNOWN).predict_proba(X)
-    assert probabilities.mean() == pytest.approx(Y.mean(), abs=0.05)
+    # A calibration from a third of so few rows varies with the draw of that third.
+    seeds = range(8 if getattr(build(name), "calibrate", False) else 1)
+    models = [build(name, seed=seed).fit(X, Y, known=KNOWN) for seed in seeds]
+    assert np.mean([model.predict_proba(X) for model in models]) == pytest.approx(
+        Y.mean(), abs=0.05
+    )
 
 
 @pytest.mark.parametrize("name", ALONE)

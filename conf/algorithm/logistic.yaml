@@ -1,0 +1,4 @@
+_target_: sence_bench.Logistic
+_title_: Logistic regression
+C: 2.0
+calibrate: true

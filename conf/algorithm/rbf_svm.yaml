@@ -1,0 +1,5 @@
+_target_: sence_bench.RBFSVM
+_title_: RBF SVM
+C: 3.0
+gamma: 1.0
+calibrate: true

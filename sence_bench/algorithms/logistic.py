@@ -1,0 +1,65 @@
+"""Binary relevance with scikit-learn's logistic regression."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from sence_bench._utils.rules import FLAG, POSITIVE
+from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from sence_bench.algorithms.calibrated import Calibrated
+from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.solvers.shared_calibration import varying_labels
+from sence_bench.splitting import Splitter, rows_where
+
+
+@dataclass(eq=False, repr=False)
+class Logistic(Calibrated):
+    """A logistic regression with a ridge penalty for each label. Scores are log-odds.
+
+    Parameters
+    ----------
+    C : float
+        The weight of the log-loss, once the features' variances sum to 1.
+    calibrate : bool
+        Whether the labels share a calibration, which is learnt on held-out rows.
+    random_state : int, RandomState or None
+        Draws those rows.
+    """
+
+    _takes_sparse = True
+    _leaves_out_unknown = True
+    _sensitive_to = Scale.BALANCE
+    _rules: ClassVar = {"C": POSITIVE, "calibrate": FLAG}
+
+    C: float = 2.0
+    calibrate: bool = True
+    random_state: Any = None
+
+    def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
+        # Scaling the features by √C is the same as weighting the loss by C.
+        statistics = StandardScaler(with_mean=False).fit(X)
+        scale = np.sqrt(self.C / (statistics.var_.sum() or 1))
+        origin = np.zeros(X.shape[1]) if sparse.issparse(X) else statistics.mean_
+        X = scale * (X if sparse.issparse(X) else X - origin)
+        self.coef_ = np.zeros((X.shape[1], Y.shape[1]))
+        self.intercept_ = np.where(Y.any(axis=0), LOG_ODDS_BOUND, -LOG_ODDS_BOUND)
+        for label in np.flatnonzero(varying_labels(Y, known)):
+            rows = rows_where(known[:, label])
+            model = LogisticRegression(solver="newton-cg").fit(X[rows], Y[rows, label])
+            self.coef_[:, label] = scale * model.coef_[0]
+            self.intercept_[label] = model.intercept_[0] - origin @ self.coef_[:, label]
+
+    def _margins(self, X: Any) -> np.ndarray:
+        return X @ self.coef_ + self.intercept_
+
+    def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
+        return self._sparse_peak_bytes(n_samples, n_features, n_labels, n_samples * n_features)
+
+    def _sparse_peak_bytes(
+        self, n_samples: int, n_features: int, n_labels: int, n_stored: int
+    ) -> int:
+        return 48 * n_stored + (n_labels + 20) * (16 * n_features + 64 * n_samples)

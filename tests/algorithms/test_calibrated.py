@@ -1,0 +1,72 @@
+"""The shared calibration, and the rivals that are thin adapters around it."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.svm import SVC
+
+from sence_bench import RBFSVM, ExtraTrees, Logistic
+from sence_bench.solvers.shared_calibration import fit_calibration
+from tests.algorithms.toy import toy_problem
+
+X, Y = toy_problem(150, 5, 3)
+QUERIES = toy_problem(400, 5, 3, seed=1)[0]
+
+
+def test_logistic_equals_scikit_learns_with_the_loss_weighted_by_c():
+    weights = np.full(150, 3 / X.var(axis=0).sum())
+    plain = LogisticRegression(tol=1e-9, max_iter=1000)
+    expected = [plain.fit(X, y, weights).decision_function(QUERIES) for y in Y.T]
+    scores = Logistic(3, calibrate=False).fit(X, Y).decision_function(QUERIES)
+    assert_allclose(scores, np.transpose(expected), atol=0.02)
+
+
+def test_the_svm_equals_scikit_learns_and_has_no_probabilities_of_its_own():
+    plain = SVC(C=3, gamma=2 / cdist(X, X, "sqeuclidean").mean())
+    expected = [plain.fit(X, y).decision_function(QUERIES) for y in Y.T]
+    model = RBFSVM(3, 2, calibrate=False).fit(X, Y)
+    assert_allclose(model.decision_function(QUERIES), np.transpose(expected), atol=0.01)
+    assert not hasattr(model, "predict_proba")
+
+
+def test_extra_trees_equal_scikit_learns_classifier():
+    model = ExtraTrees(5, "sqrt", min_samples_split=40, calibrate=False, random_state=0).fit(X, Y)
+    seed = model.forests_[0].random_state
+    plain = ExtraTreesClassifier(5, min_samples_split=40, random_state=seed).fit(X, Y)
+    expected = [both[:, 1] for both in plain.predict_proba(QUERIES)]
+    assert_allclose(model.predict_proba(QUERIES), np.transpose(expected), atol=1e-12)
+
+
+def test_the_calibration_minimises_its_objective():
+    rng = np.random.default_rng(0)
+    inputs, usable = rng.normal(size=(4, 150, 3)), rng.random((150, 3)) < 0.7
+
+    def objective(weights):
+        log_odds = weights @ inputs[:, usable]
+        loss = np.logaddexp(0, log_odds) - Y[usable] * log_odds
+        return loss.sum() + np.sum((weights - [1, 0, 0, 0]) ** 2) / 2
+
+    expected = minimize(objective, np.zeros(4)).x
+    assert_allclose(fit_calibration(inputs, Y.astype(bool), usable), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("copies", ["none", "equal", "grouped"])
+def test_a_model_that_learns_noise_by_heart_is_calibrated_to_a_coin(copies):
+    rng = np.random.default_rng(0)
+    noise, rows = rng.integers(2, size=(550, 3)), np.arange(150 if copies == "none" else 450) % 150
+    features = X[rows] + (rng.normal(0, 1e-4, (450, 5)) if copies == "grouped" else 0)
+    model = ExtraTrees(20, min_samples_split=2, calibrate=True, random_state=0)
+    model.fit(features, noise[rows], groups=rows if copies == "grouped" else None)
+    assert log_loss(noise[150:].ravel(), model.predict_proba(QUERIES).ravel()) < np.log(2) + 0.03
+
+
+def test_many_labels_share_a_calibration_from_some_and_constant_ones_stay_certain():
+    labels = np.column_stack([np.zeros(150), np.ones(150), np.tile(Y, 10)])
+    scores = Logistic(calibrate=True, random_state=0).fit(X, labels).decision_function(QUERIES)
+    assert_array_equal(scores[:, :2], [[-50, 50]] * 400)
+    assert_allclose(scores[:, 2:], np.tile(scores[:, 2:5], 10), atol=1e-9)
