@@ -55,7 +55,7 @@ def benchmark(
         runner.finish()
     run = runner.run
     home = config.output.resolve()
-    folds = [{**row, "from": str(home)} for tasks in run.jobs for row in run.rows(tasks)]
+    folds = [{**row, "from": str(home)} for row in run.rows_with_limits()]
     failures = {
         task.description: run.failures[task.key]
         for tasks in run.jobs
@@ -64,7 +64,7 @@ def benchmark(
     }
     if failures:
         first = ": ".join(next(iter(failures.items())))
-        if not folds:
+        if not any(map(run.rows, run.jobs)):
             raise InputError(f"no fold finished. {first}")
         warnings.warn(f"{len(failures)} folds did not finish, such as {first}", stacklevel=2)
     return Results(folds, read_rows(home / STABILITY_FILE), [home], failures)

@@ -73,6 +73,14 @@ class Run:
     def rows(self, tasks: list[Task]) -> list[Fold]:
         return [self._rows[id(task)] for task in tasks if id(task) in self._rows]
 
+    def rows_with_limits(self) -> list[Fold]:
+        """As a reader of the output gets them: a passed limit stands for its job's folds."""
+        rows = []
+        for tasks in self.jobs:
+            limit = self._over_limit.get(id(tasks[0].planned))
+            rows += [limit] if limit else self.rows(tasks)
+        return rows
+
     def take_stock(self, read_only: bool = False) -> None:
         """Read the records that are there already."""
         for key in self._tasks:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sence_bench import load_results
+from sence_bench import benchmark, load_results
 from sence_bench.algorithms import base
 from sence_bench.experiment.workers import capacity
 from sence_bench.results.folds_file import read_rows
@@ -33,6 +33,14 @@ def test_a_limit_is_recorded_shown_and_cleared_by_a_finished_run(workspace, monk
 def test_only_a_limit_can_be_accepted(workspace, fault, status):
     assert workspace.run(f"algorithm.fault='{fault}'", "accept_limits=true").status == status
     assert len(limits(workspace)) == 1 - status
+
+
+def test_benchmark_ranks_a_limit_last_as_its_output_does(workspace):
+    settings = {"cv.folds": 2, "algorithm.fault": "raise MemoryError"}
+    with pytest.warns(UserWarning, match="did not finish"):
+        results = benchmark("toy", ["toy", "llsf"], settings=settings, config_dir="conf")
+    assert results.ranks()["coverage"].to_dict() == {"llsf": 1, "toy": 2}
+    assert results.ranks().equals(load_results("out").ranks())
 
 
 def test_a_refusal_for_memory_is_recorded_unless_the_run_is_dry(workspace, monkeypatch):
