@@ -1,6 +1,6 @@
-"""Each directory here was made by the release that it is named after. Never regenerate one.
+"""Each directory here was made by the release, or the format, that it is named after.
 
-A program changes only by an upgrade step of the changelog.
+Never regenerate one. A program changes only by an upgrade step of the changelog.
 """
 
 import io
@@ -24,6 +24,7 @@ from sklearn.base import clone
 
 import sence_bench
 from sence_bench import evaluate, load_results
+from sence_bench.cli import main
 from sence_bench.metrics import USUAL_METRICS
 from tests.algorithms.configs import require_extra
 
@@ -166,3 +167,14 @@ def test_the_second_output_opens_and_its_program_runs_into_it(second_program, wo
             keys = [key for key in ("dataset", "algorithm") if key in expected]
             found, expected = (f.set_index(keys).sort_index() for f in (found, expected))
             pd.testing.assert_frame_equal(found, expected, atol=1e-6)
+
+
+@needs_libraries_as_new
+@pytest.mark.parametrize("name", ["loo_stack", "llsf"])
+def test_a_model_of_format_1_predicts_the_same(tmp_path, name):
+    """They were trained on text, a number with gaps and a category, with some labels unknown."""
+    saved = Path(__file__).with_name("model_format_1")
+    words = [f"model={saved / name}.joblib", f"rows={saved / 'new.csv'}", f"output={tmp_path}"]
+    assert main(["predict", *words]) == 0
+    found, expected = pd.read_csv(tmp_path / "predictions.csv"), pd.read_csv(saved / f"{name}.csv")
+    pd.testing.assert_frame_equal(found, expected, atol=1e-5)
