@@ -77,7 +77,8 @@ class CodeIndex:
         for target in targets_in([config, tuning]):
             found = import_target(target)
             roots.add(target.rpartition(".")[0])
-            roots.update(part.__module__ for part in getattr(found, "__mro__", [found]))
+            parts = getattr(found, "__mro__", [found])
+            roots.update(getattr(part, "__module__", "") for part in parts)  # a ufunc may have none
         # Without a grid the search, and the metrics that it imports, take no part in a fit.
         code = self.of_modules(roots, skip=() if tuning else [f"{_OURS}.model.tuning"])
         code.has_notebook_code = "_instance_" in config and config["_instance_"].has_notebook_code

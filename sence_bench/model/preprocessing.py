@@ -31,7 +31,9 @@ class TextScaler:
         self._axes = None
         if reduce and words.shape[1] > N_TEXT_COMPONENTS:
             svd = TruncatedSVD(min(N_TEXT_COMPONENTS, X.shape[0]), n_iter=2, random_state=0)
-            self._axes = np.ascontiguousarray(svd.fit(words).components_.T, np.float32)
+            lengths = svd.fit(words).singular_values_
+            axes = svd.components_[lengths > 1e-6 * lengths[0]]  # few distinct texts span fewer
+            self._axes = np.ascontiguousarray(axes.T, np.float32)
         n_words = words.shape[1] if self._axes is None else self._axes.shape[1]
         self.kinds_out = np.repeat(_KINDS, [table.shape[1], n_words, (kinds == "embedding").sum()])
 

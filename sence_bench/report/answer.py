@@ -93,9 +93,7 @@ def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) ->
 def mean_rank(table: pd.DataFrame, method: str) -> str:
     """In words, from ``standings``."""
     mean, low, high = table.loc[method, ["mean", "low", "high"]]
-    return (
-        f"{mean:.2f}" if math.isnan(low) else f"{mean:.2f} (95% interval {low:.1f} to {high:.1f})"
-    )
+    return f"{mean:.2f}" if pd.isna(low) else f"{mean:.2f} (95% interval {low:.1f} to {high:.1f})"
 
 
 def _answer(comparison: Comparison) -> Answer:

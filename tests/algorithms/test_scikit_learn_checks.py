@@ -1,6 +1,8 @@
 """scikit-learn's own conformance checks, on every config in conf/algorithm."""
 
 import pytest
+import sklearn
+from packaging.version import Version
 from sklearn.utils.estimator_checks import check_estimator
 
 from tests.algorithms.configs import METHODS, build
@@ -27,6 +29,10 @@ EXEMPT_WITH_PROBABILITIES = {
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(
+    Version(sklearn.__version__) < Version("1.7"),
+    reason="its checks give classes 1 and 2 to an estimator that declares it takes only 0 and 1",
+)
 @pytest.mark.usefixtures("few_trees")
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", METHODS)

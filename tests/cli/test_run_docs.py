@@ -22,13 +22,15 @@ def examples(name, language):
 
 @pytest.mark.slow
 def test_own_study_and_grid(workspace):
-    study, grid = examples("running.md", "yaml")
+    study, grid, listed = examples("running.md", "yaml")
     workspace.write("conf/experiment/mine.yaml", study)
     workspace.write("conf/algorithm/lift_tuned.yaml", grid)
     shown = workspace.run("-cd", "conf", "experiment=mine", "--cfg", "job", defaults=()).out
     assert (shown.count("folds: 5"), shown.count("shuffle: false")) == (6, 2)
     workspace.run("algorithm=lift_tuned", "cv.folds=2", "algorithm.tuning.folds=2")
     assert all("base_learner.C" in row["tuned"] for row in workspace.rows())
+    workspace.write("conf/algorithm/listed.yaml", f"defaults: [lift, _self_]\n{listed}")
+    assert workspace.run("algorithm=listed", "cv.folds=2").status == 0
 
 
 @pytest.mark.slow
@@ -57,7 +59,7 @@ def test_the_example_of_a_comparison_and_a_model(workspace, name):
 @pytest.mark.slow
 def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
     notebook = nbformat.read(DOCS / "tutorial.ipynb", 4)
-    check = "assert (model.predict(new).to_numpy() == grows[390:].to_numpy()).mean() > 0.85"
+    check = "assert (model.predict(new).values == pd.DataFrame(suits)[390:].values).mean() > 0.85"
     notebook.cells.append(nbformat.v4.new_code_cell(check))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(tmp_path)}}).execute()
     assert (tmp_path / "out/report/index.html").exists()

@@ -82,8 +82,10 @@ def test_a_terminal_shows_what_is_being_downloaded(server, monkeypatch):
     assert "Downloading toy.arff" in screen.getvalue()
 
 
+# Before urllib3 2, only the checksum shows that a download was cut off.
 @pytest.mark.parametrize(
-    ("behaviour", "cause"), [("cut", "cut off"), ("wrong", "wrong checksum"), ("absent", "404")]
+    ("behaviour", "cause"),
+    [("cut", "cut off|wrong checksum"), ("wrong", "wrong checksum"), ("absent", "404")],
 )
 def test_a_failed_download_leaves_nothing_and_can_be_repeated(server, behaviour, cause):
     server.behaviour = behaviour

@@ -275,7 +275,7 @@ def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
 @pytest.mark.slow
 def test_a_method_without_its_extra_is_skipped_and_the_rest_run(workspace):
     workspace.write(
-        "heavy.py", "from toy_method import Toy\nclass Heavy(Toy): _extra = 'deep', 'nil'"
+        "heavy.py", "from sence_bench import LLSF\nclass Heavy(LLSF): _extra = 'deep', 'nil'"
     )
     workspace.write("conf/algorithm/heavy.yaml", "_target_: heavy.Heavy")
     advice = 'heavy needs nil: pip install "sence-bench[deep]"'
