@@ -139,6 +139,7 @@ def test_a_clone_with_the_same_seed_repeats_exactly(name, base_learner):
     assert_array_equal(first.decision_function(QUERIES), second.decision_function(QUERIES))
 
 
+@pytest.mark.slow
 @every_method
 def test_a_second_fit_forgets_the_first(name):
     model = build(name).fit(*toy_problem(20, 3, 3))
@@ -162,6 +163,7 @@ def test_the_container_does_not_matter(name, container):
     assert_same_outputs(fitted(name), container(QUERIES), name, atol=atol)
 
 
+@pytest.mark.slow
 @every_method
 @pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
 def test_input_is_neither_changed_nor_relied_on_after_the_fit(name, container):

@@ -66,6 +66,7 @@ def test_a_checklist_with_every_row_twice_is_as_without_the_copies():
     assert_allclose(twice.predict_proba(features), once.predict_proba(features), atol=1e-4)
 
 
+@pytest.mark.slow
 @every_form
 @pytest.mark.parametrize("noise", [0, 1])
 @pytest.mark.parametrize(

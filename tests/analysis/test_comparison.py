@@ -23,6 +23,7 @@ def p_of(comparison, metric=LOSS, dataset="a"):
     return test and test.p
 
 
+@pytest.mark.slow
 def test_repeats_of_a_given_split_allow_no_test():
     runs = run("a", "sence", 0.2, n_folds=1), run("a", "lift", 0.2 + 1 / 60, n_folds=1)
     comparison = compare(*(repeated(folds, folds) for folds in runs))
@@ -43,6 +44,7 @@ def test_unshuffled_repeats_add_no_significance(seed):
     assert "averaged before any test" in comparison.page_notes[0]
 
 
+@pytest.mark.slow
 def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share():
     first, *later = (run("a", "sence", 0.2, noise=noise) for noise in (0.01, 0.02, 0.03))
     lift = run("a", "lift", 0.205)
@@ -71,6 +73,7 @@ def test_the_same_arrays_from_another_file_are_paired():
     assert p_of(compare(hashed(run("a", "sence"), "same"), lift))
 
 
+@pytest.mark.slow
 def test_rows_of_format_1_pair_with_new_rows_of_the_same_file_and_split():
     sence, lift = run("a", "sence"), run("a", "lift", 0.205)
     assert p_of(compare(sence, hashed(lift, "arrays"))) == p_of(compare(sence, lift)) < 1
@@ -83,6 +86,7 @@ def test_the_same_arrays_under_two_names_are_ranked_once():
     assert comparison.page_notes[0].endswith("the same data are there under another name: b.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("datasets", ["a", "abcdefg"])
 def test_two_tie_rules_allow_claims_only_on_the_metrics_that_ties_leave_alone(datasets):
     runs = [run(d, "sence", 0.3) for d in datasets]

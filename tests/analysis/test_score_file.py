@@ -50,6 +50,7 @@ def deviations(scores):
     return scores.folds[scores.metrics[0].std_column].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -149,6 +150,7 @@ def test_tables_that_need_no_option(read, table, expected):
 
 
 # The table, the option that its refusal names, what settles it, and the right answer.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "remedy", "options", "expected"),
     [

@@ -24,6 +24,7 @@ def ranking_of(means, metric="macro_auc"):
     )
 
 
+@pytest.mark.slow
 def test_the_published_means_give_the_papers_statistics():
     table = pd.read_csv(PUBLISHED_DIR / "tables_3_4.csv").rename(columns={"algorithm": "method"})
     folds = table.pivot(index=["dataset", "method"], columns="metric", values="mean").reset_index()
@@ -35,6 +36,7 @@ def test_the_published_means_give_the_papers_statistics():
     assert statistics.bonferroni_dunn_cd(7, 13, 0.05) == pytest.approx(2.235, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_post_hoc_tests_agree_with_other_libraries(seed):
     k = 3 + seed

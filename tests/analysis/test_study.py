@@ -117,6 +117,7 @@ def test_a_base_learners_settings_are_shown_once_beside_it(tmp_path):
     assert lines[2:] == [["| kNN (n_neighbors=5)", "SENCE"], ["| ", "LIFT"]]
 
 
+@pytest.mark.slow
 def test_copies_count_once_and_disagreeing_directories_stay_apart(tmp_path):
     losses = {"x": 0.1, "y": 0.1, "z": 0.2}
     x, y, z = (write_folds(tmp_path / name, run("a", "lift", v)) for name, v in losses.items())

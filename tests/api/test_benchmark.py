@@ -222,6 +222,7 @@ def sign(depth=2):
     assert results.means()["macro_auc"].item() > 0.6
 
 
+@pytest.mark.slow
 def test_a_studys_method_settings_reach_an_instance_of_that_method(workspace):
     section = "method_settings: {kernel_ridge: {scaling: none}, loo_stack: {scaling: standard}}"
     workspace.write("conf/experiment/mine.yaml", section)

@@ -19,6 +19,7 @@ def out(tmp_path, monkeypatch):
     return tmp_path / "out"
 
 
+@pytest.mark.slow
 def test_only_shared_sets_are_kept_and_the_rest_is_named(out):
     own = [run(d, "mine", 0.25, scaling="none") for d in "abz"]
     results = load_results(write_folds(out, *own, run("a", "mine", n_folds=3)), shipped="core")
@@ -81,12 +82,14 @@ def test_folds_of_the_other_suite_are_pointed_to_it(out):
         load_results(write_folds(out, run("z", "mine", n_folds=5)), shipped="core")
 
 
+@pytest.mark.slow
 def test_a_report_of_the_shipped_results_alone_goes_to_the_working_directory(out):
     assert main(["report", "--shipped", "core", "--datasets", "a", "--metrics", "coverage"]) == 0
     assert "LIFT" in (out.parent / "report/tables/scores.md").read_text("utf-8")
     assert [path.name for path in (resources.RESULTS_DIR / "core").iterdir()] == ["folds.csv"]
 
 
+@pytest.mark.slow
 def test_the_option_of_a_report_adds_them_too(out):
     results = load_results(write_folds(out, run("a", "mine")))
     page = results.report(shipped="core", metrics="coverage").read_text("utf-8")

@@ -130,6 +130,7 @@ def test_a_users_file_wins_over_ours_and_is_not_passed_off_as_the_papers(workspa
     assert {(row["variant"], row["seed"]) for row in workspace.rows()} == {("ratio=0.3", "4")}
 
 
+@pytest.mark.slow
 def test_a_config_may_refer_to_the_seed(workspace):
     workspace.edit("conf/algorithm/toy.yaml", "alpha: 1.0", "random_state: ${seed}")
     workspace.run("-m", "seed=1,2")

@@ -144,6 +144,7 @@ def test_a_mistake_in_a_study_is_named(workspace, text, message):
     assert message in result.err
 
 
+@pytest.mark.slow
 def test_a_set_that_is_not_available_is_named_and_fails_nothing(workspace):
     result = workspace.run("dataset=toy,nus_wide_c")
     assert (result.status, len(workspace.rows())) == (0, 3)

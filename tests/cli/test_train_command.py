@@ -15,6 +15,7 @@ def saved(workspace):
     return workspace.path / "models/my.joblib"
 
 
+@pytest.mark.slow
 def test_a_saved_model_predicts_without_a_fit_what_a_fresh_one_does(workspace, saved, capsys):
     main(["predict", *TRAIN[1:], "thresholds=f1", "rows=toy.arff", "output=fresh"])
     n_fits = len(workspace.fit_pids())

@@ -146,6 +146,7 @@ hydra:
     } == {("toy", "alpha=3.0", "8", scaling) for scaling in ("none", "standard")}
 
 
+@pytest.mark.slow
 def test_another_primary_config(workspace):
     text = "defaults: [config, _self_, override algorithm: toy, override dataset: toy]\n"
     workspace.write("conf/mine.yaml", text + "cv: {folds: 2}\nalgorithm: {alpha: 2.0}")
@@ -153,6 +154,7 @@ def test_another_primary_config(workspace):
     assert (result.status, result.fits, workspace.rows()[0]["variant"]) == (0, 2, "alpha=2.0")
 
 
+@pytest.mark.slow
 def test_the_output_has_the_config_and_the_overrides(workspace):
     workspace.run("-m", "algorithm.alpha=1,2")
     assert [(job["algorithm"]["alpha"], job["cv"]["folds"]) for job in saved(workspace)] == [
@@ -171,6 +173,7 @@ def test_a_title_is_declared_in_the_config_and_not_inherited(workspace):
     assert [row["title"] for row in workspace.rows()[::3]] == ["heir", "ML-kNN", "My kNN"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_a_config", [False, True])
 def test_where_there_is_no_slurm_the_run_says_so(workspace, monkeypatch, in_a_config):
     monkeypatch.setenv("PATH", "")

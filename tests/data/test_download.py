@@ -151,6 +151,7 @@ def test_a_silent_host_is_given_up(server, monkeypatch):
         load(server)
 
 
+@pytest.mark.slow
 def test_two_processes_asking_at_once_download_once(server, tmp_path):
     server.behaviour = "slow"
     script = (

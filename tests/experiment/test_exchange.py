@@ -123,6 +123,7 @@ def test_x_is_exported_unscaled_with_its_gaps(workspace, export, format):
     assert (np.isnan(X).sum(), set(fold.ravel())) == (2, {1, 2, 3})
 
 
+@pytest.mark.slow
 def test_the_training_rows_of_a_given_split_need_no_scores(workspace, export):
     workspace.write_data("test.arff", n_rows=10, seed=1)
     export("format=npz", "dataset.test_path=test.arff")
@@ -160,6 +161,7 @@ def test_file_names_are_harmless_and_distinct():
     assert (len(set(stems)), set(stems) & set(names)) == (len(names), {"up"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "spoil", "format", "message"),
     [

@@ -61,6 +61,7 @@ def test_failed_jobs_are_listed_the_rest_finish_and_a_rerun_tries_only_those(wor
     assert not list((workspace.path / "out/failures").iterdir())
 
 
+@pytest.mark.slow
 def test_a_warning_reaches_the_user_once_and_every_record(workspace):
     warn = "algorithm.fault='import warnings; warnings.warn(f\"stopped at {X.sum()}\")'"
     for result in (workspace.run(warn), workspace.run(warn)):  # fitted, then from the records
@@ -69,6 +70,7 @@ def test_a_warning_reaches_the_user_once_and_every_record(workspace):
     assert all(store.read(path.stem).meta["warnings"] for path in workspace.records())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["empty", "cut", "flipped", "swapped"])
 def test_a_damaged_record_is_refitted(workspace, damage):
     workspace.run()
@@ -88,6 +90,7 @@ def test_a_damaged_record_is_refitted(workspace, damage):
     assert workspace.results() == expected
 
 
+@pytest.mark.slow
 def test_a_damaged_summary_of_the_data_is_not_believed(workspace):
     workspace.run()
     (summary,) = (workspace.path / "out/records/data").iterdir()
@@ -96,6 +99,7 @@ def test_a_damaged_summary_of_the_data_is_not_believed(workspace):
     assert {row["rows"] for row in workspace.rows()} == {"45"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"), [("dataset,", "name,"), (",2\n", "\n"), (",2\n", ",3\n"), (",2\n", ",2,x\n")]
 )

@@ -35,6 +35,7 @@ def test_only_a_limit_can_be_accepted(workspace, fault, status):
     assert len(limits(workspace)) == 1 - status
 
 
+@pytest.mark.slow
 def test_benchmark_ranks_a_limit_last_as_its_output_does(workspace):
     settings = {"cv.folds": 2, "algorithm.fault": "raise MemoryError"}
     with pytest.warns(UserWarning, match="did not finish"):
@@ -43,6 +44,7 @@ def test_benchmark_ranks_a_limit_last_as_its_output_does(workspace):
     assert results.ranks().equals(load_results("out").ranks())
 
 
+@pytest.mark.slow
 def test_a_refusal_for_memory_is_recorded_unless_the_run_is_dry(workspace, monkeypatch):
     for module in (base, capacity):
         monkeypatch.setattr(module, "memory_limit", lambda: 1)
@@ -69,6 +71,7 @@ def test_the_first_folds_are_those_of_a_full_run_and_count_as_whole(workspace):
     assert load_results("out").means().coverage.item() == float(first["coverage"])
 
 
+@pytest.mark.slow
 def test_a_launchers_job_records_a_limit_and_the_run_accepts_it(workspace):
     words = ["algorithm.fault='raise MemoryError'", "accept_limits=true", "hydra/launcher=joblib"]
     result = workspace.run(*words, "hydra.launcher.n_jobs=1")

@@ -21,6 +21,7 @@ def reading(workspace, monkeypatch):
     return workspace
 
 
+@pytest.mark.slow
 def test_a_change_to_what_the_method_reads_refits_all_its_folds(reading, monkeypatch):
     reading.write_data("other.arff", seed=1)
     other = "dataset=file", "dataset.path=other.arff"
@@ -37,6 +38,7 @@ def test_a_change_to_what_the_method_reads_refits_all_its_folds(reading, monkeyp
     assert run(reading).fits == 1
 
 
+@pytest.mark.slow
 def test_a_check_that_fails_loses_nothing(reading, monkeypatch):
     run(reading)
     monkeypatch.delenv("TOY_ALPHA")
@@ -47,6 +49,7 @@ def test_a_check_that_fails_loses_nothing(reading, monkeypatch):
     assert run(reading).fits == 1
 
 
+@pytest.mark.slow
 def test_our_methods_and_a_librarys_are_not_checked(workspace):
     workspace.write("conf/algorithm/tree.yaml", "_target_: sklearn.tree.DecisionTreeClassifier")
     run(workspace, "algorithm=llsf,tree")

@@ -60,6 +60,7 @@ def test_each_setting_that_changes_a_fit_is_in_the_key(workspace):
     assert len(workspace.rows()) == 8 * 3
 
 
+@pytest.mark.slow
 def test_the_tie_rule_changes_the_metrics_but_refits_nothing(workspace):
     workspace.run("algorithm.alpha=100")
     strict = workspace.rows()
@@ -68,6 +69,7 @@ def test_the_tie_rule_changes_the_metrics_but_refits_nothing(workspace):
     assert float(workspace.rows()[0]["one_error"]) < float(strict[0]["one_error"])
 
 
+@pytest.mark.slow
 def test_edited_metrics_are_computed_anew_from_the_stored_scores(workspace, monkeypatch):
     workspace.run()
     monkeypatch.setattr(rows, "metrics_code", lambda: "edited")
@@ -106,6 +108,7 @@ def test_rows_without_records_are_refitted_and_the_other_rows_kept(workspace):
     assert workspace.results() == before
 
 
+@pytest.mark.slow
 def test_old_and_new_code_never_mix_in_one_configuration(workspace):
     workspace.run()
     before = workspace.rows()
@@ -117,6 +120,7 @@ def test_old_and_new_code_never_mix_in_one_configuration(workspace):
     assert "still has results of earlier code or data" in result.err
 
 
+@pytest.mark.slow
 def test_an_edit_after_planning_is_never_stored_under_the_old_key(workspace, monkeypatch):
     def edit_then_load(config, load=datasets.load_from_config):
         dataset = load(config)
@@ -163,6 +167,7 @@ def test_imports_are_followed_in_every_form(workspace):
     assert code.libraries["joblib"] == sys.modules["joblib"].__version__
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("library", "fits"), [("numpy", 3), ("psutil", 0), ("filelock", 0)])
 def test_a_new_version_of_a_library_refits_if_it_has_a_say(workspace, monkeypatch, library, fits):
     workspace.edit("toy_solver.py", "import numpy", "from sence_bench import LLSF\nimport numpy")

@@ -24,6 +24,7 @@ def data(workspace):
     return sb.load_dataset("assays.csv", -3)
 
 
+@pytest.mark.slow
 def test_a_method_that_cannot_leave_them_out_is_refused_until_told_and_then_marked(data):
     for call in (sb.benchmark, sb.train):
         with pytest.raises(InputError, match="unknown=negative"):
@@ -41,6 +42,7 @@ def test_a_data_set_with_no_known_label_is_refused(data):
             call(replace(data, known=np.zeros_like(data.known)), "mlknn")
 
 
+@pytest.mark.slow
 def test_the_stored_metrics_leave_them_out(workspace, data):
     results = sb.benchmark(data, "mlknn", settings=QUICK)
     for _, row in results.folds.iterrows():
@@ -50,6 +52,7 @@ def test_the_stored_metrics_leave_them_out(workspace, data):
     assert results.per_label()["support"].tolist() == data.Y.sum(axis=0).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["loo_stack", "lift"])
 def test_the_value_under_an_unknown_label_changes_nothing(data, algorithm):
     search = {"algorithm.tuning.grid.ratio": [0.1, 0.3]} if algorithm == "lift" else {}
@@ -66,6 +69,7 @@ def test_the_value_under_an_unknown_label_changes_nothing(data, algorithm):
     assert first.thresholds_.equals(second.thresholds_)
 
 
+@pytest.mark.slow
 def test_an_own_metric_must_take_the_mask(workspace, data):
     workspace.write("conf/metric/share.yaml", "function: shares.share\ndirection: higher")
     workspace.write("shares.py", "def share(Y, scores, labels): return 1")

@@ -30,6 +30,7 @@ def macro_auc(table, settings=(), algorithm=NEAREST, name="data", **options):
     return results.means()["macro_auc"].item()
 
 
+@pytest.mark.slow
 def test_a_table_with_each_row_twice_scores_no_better_than_chance(workspace, capsys):
     table = pd.concat([random_table(200)] * 2, ignore_index=True)
     assert macro_auc(table) < 0.55
@@ -37,6 +38,7 @@ def test_a_table_with_each_row_twice_scores_no_better_than_chance(workspace, cap
     assert macro_auc(table, {"cv.copies": "apart"}) > 0.75
 
 
+@pytest.mark.slow
 def test_an_oversampled_catalogue_set_no_longer_has_the_literatures_folds(workspace):
     digits = sb.load_dataset("digits")
     rows = np.tile(np.arange(60), 2)
@@ -98,6 +100,7 @@ def grouped_data():
     return sb.load_dataset(table, LABELS, groups="site")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stratified", [False, True])
 def test_no_group_is_on_both_sides_of_an_outer_fold_or_a_search(workspace, stratified):
     settings = {"scaling": "none", "algorithm.tuning.grid.shift": [0, 1], "cv.folds": 3}

@@ -61,6 +61,7 @@ def test_a_folds_test_rows_have_no_say_in_its_vocabulary_or_its_reduction():
         assert abs(first.X_train - second.X_train).max() == 0
 
 
+@pytest.mark.slow
 def test_a_method_that_needs_dense_features_gets_a_reduction_and_the_user_is_told(
     workspace, data, capsys
 ):
@@ -72,6 +73,7 @@ def test_a_method_that_needs_dense_features_gets_a_reduction_and_the_user_is_tol
     assert model.estimator_.n_features_in_ == 1 + 120  # there are fewer rows than components
 
 
+@pytest.mark.slow
 def test_a_pipeline_that_names_columns_gets_the_table(workspace, data):
     columns = make_column_transformer((CountVectorizer(), "report"))
     pipeline = make_pipeline(columns, OneVsRestClassifier(LogisticRegression()))

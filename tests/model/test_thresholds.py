@@ -46,6 +46,7 @@ def test_unknown_labels_have_no_say_in_thresholds_or_sigmoids():
         np.testing.assert_array_equal(masked, best_thresholds(rule, scores[:60], Y[:60]))
 
 
+@pytest.mark.slow
 def test_a_run_stores_the_predictions_of_the_model_that_train_gives(workspace):
     words = "algorithm=llsf", "dataset.test_path=test.arff"
     workspace.write_data("test.arff", seed=1)
@@ -57,6 +58,7 @@ def test_a_run_stores_the_predictions_of_the_model_that_train_gives(workspace):
     assert sorted(row["protocol.thresholds"] for row in workspace.rows()) == ["", "micro_f1"]
 
 
+@pytest.mark.slow
 def test_a_run_names_thresholds_if_a_method_predicts_next_to_nothing(workspace):
     assert "thresholds=" not in workspace.run().err
     workspace.edit("toy_method.py", "np.round(X @ self.weights, 1)", "X @ self.weights - 9")

@@ -44,6 +44,7 @@ def test_the_winner_is_that_of_scikit_learns_search(metric, scoring, seed):
     assert list(winner.values()) == list(search.best_params_.values())
 
 
+@pytest.mark.slow
 def test_thresholds_come_from_the_searchs_scores_without_another_fit(monkeypatch):
     fits, fit = [], KNeighborsClassifier.fit
     monkeypatch.setattr(KNeighborsClassifier, "fit", lambda *given: fits.append(1) or fit(*given))
@@ -108,6 +109,7 @@ def test_a_list_of_settings_is_searched_as_it_stands(workspace):
     assert "must be a list" in workspace.run("algorithm.tuning.settings=3").err
 
 
+@pytest.mark.slow
 def test_a_grid_may_reach_into_the_base_learner(workspace):
     grid = "+algorithm.tuning.grid.base_learner.n_neighbors=[3,9]"
     assert workspace.run("algorithm=binary_relevance", "base_learner=knn", grid).status == 0

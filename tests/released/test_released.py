@@ -101,6 +101,7 @@ def test_the_first_configs_run_into_their_output_and_give_the_same_rows(workspac
     pd.testing.assert_frame_equal(new.iloc[:, :-2], old.iloc[:, :-2], atol=1e-6)
 
 
+@pytest.mark.slow
 @needs_libraries_as_new
 @pytest.mark.parametrize("name", SAVED)
 def test_a_saved_model_predicts_the_same_and_is_saved_again_in_todays_form(second_program, name):

@@ -46,6 +46,7 @@ def load(*outputs):
     return leaderboard, {row.Index: row for row in leaderboard.standings.itertuples()}
 
 
+@pytest.mark.slow
 def test_ranks_by_hand_with_limits_ranking_last(core):
     losses = {
         "a": (0.1, 0.2, 0.3),
@@ -82,6 +83,7 @@ def test_a_passed_limit_ranks_last_in_a_report_and_in_python_too(tmp_path, capsy
     assert "| out of memory | 2.00 |" in (tmp_path / "report/tables/scores.md").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_suites_limits_hold_in_python_too(core, tmp_path):
     write_folds(core, *(timed(d, "A", 0.2) for d in "abc"))
     own = timed("a", "Mine", 0.1, seconds=601), timed("b", "Mine", 0.1)
@@ -102,6 +104,7 @@ def test_python_and_the_leaderboard_rank_the_shipped_large_suite_alike():
         assert (len(ranking.datasets), ranks[ranking.metric.name].tolist()) == (10, expected)
 
 
+@pytest.mark.slow
 def test_who_is_unfinished_or_had_tighter_limits_is_not_ranked_and_costs_no_set(core):
     runs = [timed(d, m, 0.2) for d in "ab" for m in "ABCD"]
     write_limits(write_folds(core, *runs[:-1], runs[-1][:1]), ("a", "C", "time", 5))
@@ -119,6 +122,7 @@ def test_a_tuned_entry_and_the_ensemble_may_take_an_hour(core):
     assert is_ok.to_dict() == {"A": False, "ensemble": True, "late§": False, "tuned§": True}
 
 
+@pytest.mark.slow
 def test_a_shift_of_a_methods_scores_moves_neither_its_mean_rank_nor_its_break_even_f1(core):
     generator = np.random.default_rng(0)
     truth = generator.random((3, 40, 5)) < 0.3
@@ -153,6 +157,7 @@ def test_the_suite_is_that_of_the_users_results_or_else_the_first_with_any(core,
     assert find_suite([]) == "holdout"
 
 
+@pytest.mark.slow
 def test_the_users_methods_are_placed_on_their_sets_and_timed_apart(core, tmp_path):
     write_folds(core, *(timed(d, m, loss) for d in "abc" for m, loss in (("A", 0.1), ("B", 0.3))))
     own = [timed(d, "Mine", 0.2, machine="laptop") for d in "ab"]

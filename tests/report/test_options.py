@@ -58,6 +58,7 @@ def test_on_one_data_set_methods_as_columns_gives_a_line_for_each_metric(study):
     assert lines == [["Metric", "SENCE"], ["Coverage ↓", "0.2±0.0"]]
 
 
+@pytest.mark.slow
 def test_an_entry_is_chosen_and_renamed_by_its_name_in_the_tables(tmp_path):
     grid = [{"x": x, "y": y} for x in (1, 2) for y in (1, 2)]
     write_folds(tmp_path, *(run("a", "lift", params=params) for params in grid))

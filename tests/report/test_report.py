@@ -119,6 +119,7 @@ def test_beside_shipped_results_the_report_is_about_the_users_method(tmp_path, m
     assert (out / "report/tables/scores_1.md").read_bytes().startswith(codecs.BOM_UTF8)
 
 
+@pytest.mark.slow
 def test_the_diagram_of_a_crowd_has_the_best_and_the_users_and_says_so(tmp_path):
     runs = [run(d, f"m{i:02}", i / 100, n_folds=2) for d in "abcdefg" for i in range(30)]
     with style():
@@ -193,6 +194,7 @@ def test_a_large_sweep_gets_a_map(tmp_path):
     assert picture.call_args.args[0].get_suptitle() == "SENCE"
 
 
+@pytest.mark.slow
 def test_compare(tmp_path, capsys):
     file = tmp_path / "s.csv"
     file.write_text("d,A,B,C\n" + "".join(f"d{i},0.1,0.2,0.3\n" for i in range(20)))

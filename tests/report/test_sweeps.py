@@ -60,6 +60,7 @@ def test_seeds_are_no_axis():
     assert find_sweeps(comparison_of(*(run("a", "lift", seed=s) for s in range(3))).entries) == []
 
 
+@pytest.mark.slow
 def test_noise_levels_are_entries_an_axis_and_a_line_of_the_protocol():
     noise = [{"noise.kind": "missing", "noise.level": level} for level in (0, 0.1, 0.5)]
     runs = [run("a", "lift"), *(run("a", "lift", **own) for own in noise)]

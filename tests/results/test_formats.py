@@ -80,6 +80,7 @@ def test_format_1_and_new_rows_are_paired(workspace, capsys):
     assert "not paired" not in (workspace.path / "out/report/tables/win_tie_loss.csv").read_text()
 
 
+@pytest.mark.slow
 def test_any_set_of_metrics_and_unknown_columns_are_kept(workspace):
     workspace.run()
     rows = workspace.rows()
@@ -95,6 +96,7 @@ def test_any_set_of_metrics_and_unknown_columns_are_kept(workspace):
     assert kept == [("-0.25", "=fine", "")] * 3
 
 
+@pytest.mark.slow
 def test_an_unknown_setting_is_refused(workspace):
     workspace.run()
     save(workspace.path / "out/folds.csv", [{**row, "cv.groups": "a"} for row in workspace.rows()])
@@ -102,6 +104,7 @@ def test_an_unknown_setting_is_refused(workspace):
         load_results("out")
 
 
+@pytest.mark.slow
 def test_label_names_are_written_once_and_read_for_every_row(workspace):
     workspace.run()
     assert [row["label_names"] for row in workspace.rows()] == ['["y0", "y1", "y2"]', "", ""]

@@ -37,6 +37,7 @@ def test_it_needs_no_refit_and_travels_with_the_file(measured):
     assert list(ranks["right"]) == list(ranks["hamming_loss"]) == [1, 2]
 
 
+@pytest.mark.slow
 def test_an_edit_reaches_every_row_or_empties_it(measured):
     measured.run()
     measured.edit("mine.py", "(Y == labels)", "(Y != labels)")
@@ -60,6 +61,7 @@ def test_rows_without_it_are_missing_with_a_note(measured):
     assert "There is no Right &amp; &lt;b&gt; for toy (alpha=99.0)" in page
 
 
+@pytest.mark.slow
 def test_opposite_directions_are_refused(defined):
     defined.run()
     defined.edit(YAML, "higher", "lower")
@@ -91,6 +93,7 @@ def test_a_name_may_not_pass_for_another_column(workspace, name):
     assert "rename it" in workspace.run().err
 
 
+@pytest.mark.slow
 def test_the_manuals_example(workspace):
     page = (CONF_DIR.parent / "docs/metrics.md").read_text("utf-8")
     for name, text in re.findall(r"`([\w/]+\.\w+)`:\n\n```\w+\n(.*?)```", page, re.S):

@@ -1,10 +1,13 @@
 """The remarks that go with the SENCE paper's study must agree with the committed folds."""
 
+import pytest
+
 from scripts.studies import PAPER_METRICS, compare_study
 from sence_bench._utils.resources import RESULTS_DIR
 from sence_bench.analysis.comparison import win_tie_loss
 
 
+@pytest.mark.slow
 def test_the_main_study_says_that_lift_ties_sence_at_equal_ratio_and_it_does():
     main = compare_study(RESULTS_DIR / "sence_paper", PAPER_METRICS)
     assert "At equal ratio" in main.notes[0]

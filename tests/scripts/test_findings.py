@@ -42,6 +42,7 @@ def test_a_passed_limit_is_a_loss(board_of):
     assert duels(board.rankings, "dela", "mlp") == [Duel(7, 1, 0)] * 2
 
 
+@pytest.mark.slow
 def test_the_page_answers_what_it_can_and_names_what_is_missing(board_of):
     board = board_of(
         loo_stack=[0.2] * 8,

@@ -17,6 +17,7 @@ RUNS = [
 ]
 
 
+@pytest.mark.slow
 def test_each_setting_is_ranked_apart():
     text = noise_section(as_read(*RUNS))
     assert "| Method | No noise | missing 0.3 | partial 1 |" in text
@@ -24,6 +25,7 @@ def test_each_setting_is_ranked_apart():
     assert text.count("| 0.750 (2.0) | **0.650 (1.5)** | **0.600 (1.0)** |") == 2
 
 
+@pytest.mark.slow
 def test_means_over_different_sets_are_never_set_side_by_side():
     with pytest.raises(InputError, match="unfinished"):
         noise_section(as_read(*RUNS[1:]))
