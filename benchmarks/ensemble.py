@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import print_row
 from benchmarks.rivals import CORE, FINISHED, sources_hash
-from sence_bench import Ensemble, ExtraTrees, LightGBM, evaluate
+from sence_bench import Ensemble, ExtraTrees, LightGBM, LOOStackForest, evaluate
 from sence_bench.algorithms.lightgbm import BEST_ON_CORE
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -31,6 +31,7 @@ METHODS = {
     "LightGBM at the chosen setting": LightGBM(**BEST_ON_CORE, calibrate=True),
     "extra_trees": ExtraTrees(),
     _LIBRARY: LightGBM(),
+    _REFERENCE: LOOStackForest(),
 }
 
 
@@ -73,7 +74,6 @@ def measured(method: str, name: str, fold: int, sources: str) -> list[dict[str, 
         scores = {method: model.fit(data.X_train, data.Y_train).decision_function(data.X_test)}
         seconds = time.process_time() - started
         if isinstance(model, Ensemble):
-            scores[_REFERENCE] = model.members_[0].estimator.decision_function(data.X_test)
             for member, own in zip(
                 model.members_, model._member_log_odds(data.X_test), strict=True
             ):
