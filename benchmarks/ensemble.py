@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measuring import print_row
 from benchmarks.rivals import CORE, FINISHED, sources_hash
 from sence_bench import Ensemble, ExtraTrees, LightGBM, LOOStackForest, evaluate
-from sence_bench.algorithms.lightgbm import BEST_ON_CORE
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
@@ -28,9 +27,20 @@ _REFERENCE = "loo_stack_forest"
 _LIBRARY = "LightGBM at the library's defaults"
 METHODS = {
     "ensemble": Ensemble(),
-    "LightGBM at the chosen setting": LightGBM(**BEST_ON_CORE, calibrate=True),
+    "lightgbm": LightGBM(),
     "extra_trees": ExtraTrees(),
-    _LIBRARY: LightGBM(),
+    _LIBRARY: LightGBM(
+        learning_rate=0.1,
+        num_leaves=31,
+        min_child_samples=20,
+        max_rounds=1000,
+        validation_fraction=0.1,
+        feature_fraction=1.0,
+        extra_trees=False,
+        reg_lambda=0.0,
+        max_bin=255,
+        calibrate=False,
+    ),
     _REFERENCE: LOOStackForest(),
 }
 

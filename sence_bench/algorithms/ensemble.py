@@ -13,7 +13,7 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import fresh_learner
 from sence_bench.algorithms.calibrated import bounded
 from sence_bench.algorithms.copies import without_artificial_copies
-from sence_bench.algorithms.lightgbm import BEST_ON_CORE, LightGBM
+from sence_bench.algorithms.lightgbm import LightGBM
 from sence_bench.algorithms.logistic import Logistic
 from sence_bench.algorithms.loo_stack import LOOStack, LOOStackForest
 from sence_bench.algorithms.members import Member, MembersRule
@@ -109,7 +109,7 @@ class Ensemble(MultiLabelEstimator):
         if self.members is not None:
             return [(member, every) for member in self.members]
         if "tfidf" not in kinds and n_features <= _WIDE:
-            return [(LOOStackForest(), every), (LightGBM(**BEST_ON_CORE), every)]
+            return [(LOOStackForest(), every), (LightGBM(calibrate=False), every)]
         not_counts = np.flatnonzero(kinds != "tfidf") if "embedding" in kinds else every
         return [(LOOStack(), not_counts), (Logistic(calibrate=False), every)]
 

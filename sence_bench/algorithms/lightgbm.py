@@ -15,18 +15,6 @@ from sence_bench.splitting import Splitter
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120
 _BIN_BYTES = 16  # a gradient and a Hessian
-# The setting with the best mean rank on the suite core, apart from its calibration.
-BEST_ON_CORE: dict[str, Any] = {
-    "learning_rate": 0.05,
-    "num_leaves": 16,
-    "min_child_samples": 2,
-    "max_rounds": 100,
-    "validation_fraction": 0.0,
-    "feature_fraction": 0.2,
-    "extra_trees": True,
-    "reg_lambda": 0.3,
-    "max_bin": 31,
-}
 # What a model that was saved without these parameters was fitted with.
 _FORMERLY = {
     "feature_fraction": 1.0,
@@ -66,7 +54,6 @@ class LightGBM(Calibrated):
     _extra = ("boosting", "lightgbm")
     _takes_sparse = True
     _leaves_out_unknown = True
-    _chooses_settings = True  # the number of rounds
     _rules: ClassVar = {
         "learning_rate": POSITIVE,
         "num_leaves": Number(2, 2**17, whole=True),
@@ -81,18 +68,18 @@ class LightGBM(Calibrated):
         "calibrate": FLAG,
     }
 
-    learning_rate: float = 0.1
-    num_leaves: int = 31
-    min_child_samples: int = 20
-    max_rounds: int = 1000
+    learning_rate: float = 0.05
+    num_leaves: int = 16
+    min_child_samples: int = 2
+    max_rounds: int = 100
     patience: int = 20
-    validation_fraction: float = 0.1
+    validation_fraction: float = 0.0
     random_state: Any = None
-    feature_fraction: float = 1.0
-    extra_trees: bool = False
-    reg_lambda: float = 0.0
-    max_bin: int = 255
-    calibrate: bool = False
+    feature_fraction: float = 0.2
+    extra_trees: bool = True
+    reg_lambda: float = 0.3
+    max_bin: int = 31
+    calibrate: bool = True
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(_FORMERLY | state)

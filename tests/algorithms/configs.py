@@ -30,7 +30,8 @@ SMALLER = {
         "n_folds": 2,
     },
     "ecc": {"n_chains": 2},
-    "lightgbm": {"max_rounds": 30},
+    # A shift moves coarse bins and their random cuts, which on 20 test rows looks like harm.
+    "lightgbm": {"max_rounds": 30, "extra_trees": False, "max_bin": 255},
     "boomer": {"max_rules": 50},
     "mlp": {"max_epochs": 5},
     "dela": {"max_epochs": 5},

@@ -19,7 +19,6 @@ from sklearn.preprocessing import MinMaxScaler
 
 import sence_bench
 from sence_bench._utils.errors import InputError, TooLarge
-from sence_bench.algorithms.lightgbm import BEST_ON_CORE
 from sence_bench.metrics import METRICS
 from tests.algorithms import configs
 from tests.algorithms.configs import build, config, constructor
@@ -44,7 +43,6 @@ every_pairing = pytest.mark.parametrize(
 )
 # A config's keys are part of a stored row's identity, and the shipped rows were made without these.
 UNLISTED = {
-    "lightgbm": ("feature_fraction", "extra_trees", "reg_lambda", "max_bin", "calibrate"),
     "random_forest": ("min_samples_split", "calibrate"),
 }
 
@@ -126,8 +124,6 @@ def test_ten_tuned_entries_have_one_budget_and_try_the_default_first():
         assert (tuning["metric"], tuning["folds"]) == ("average_precision", 3)
         assert len(set(map(str, tuning["settings"]))) == 6
         defaults = {key: parameter.default for key, parameter in constructor(name).items()}
-        if name == "lightgbm_tuned":
-            defaults = BEST_ON_CORE | {"calibrate": True}
         assert tuning["settings"][0].items() <= defaults.items()
 
 

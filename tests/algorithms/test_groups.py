@@ -84,7 +84,7 @@ def test_a_learner_that_names_groups_gets_those_of_its_rows(name):
 
 
 def test_lightgbm_stops_by_other_groups(monkeypatch):
-    model, splits = build("lightgbm"), []
+    model, splits = build("lightgbm").set_params(validation_fraction=0.1, calibrate=False), []
     import lightgbm
 
     def spy(settings, rows, *arguments, train=lightgbm.train, **options):

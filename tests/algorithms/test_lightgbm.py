@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 
 from sence_bench import LightGBM
 from sence_bench.algorithms import lightgbm as adapter
@@ -12,6 +13,18 @@ import lightgbm  # noqa: E402
 
 X, Y = toy_problem(300, 6, 3)
 QUERIES = toy_problem(40, 6, 3, seed=1)[0]
+LIBRARY = LightGBM(
+    learning_rate=0.1,
+    num_leaves=31,
+    min_child_samples=20,
+    max_rounds=1000,
+    validation_fraction=0.1,
+    feature_fraction=1.0,
+    extra_trees=False,
+    reg_lambda=0.0,
+    max_bin=255,
+    calibrate=False,
+)
 
 
 def plain(n_rounds):
@@ -19,7 +32,7 @@ def plain(n_rounds):
 
 
 def test_each_label_has_the_librarys_default_model_on_all_rows():
-    model = LightGBM(random_state=0).fit(X, Y)
+    model = clone(LIBRARY).set_params(random_state=0).fit(X, Y)
     expected = [
         plain(booster.num_trees()).fit(X, y).predict_proba(QUERIES)[:, 1]
         for booster, y in zip(model.boosters_, Y.T, strict=True)
@@ -27,11 +40,25 @@ def test_each_label_has_the_librarys_default_model_on_all_rows():
     assert_allclose(model.predict_proba(QUERIES), np.transpose(expected), atol=1e-9)
 
 
+def test_the_default_setting_reaches_the_library():
+    expected = {"learning_rate": 0.05, "num_leaves": 16, "min_child_samples": 2, "max_bin": 31}
+    expected |= {"feature_fraction": 0.2, "extra_trees": True, "reg_lambda": 0.3}
+    assert LightGBM().fit(X, Y[:, :1]).boosters_[0].params.items() >= expected.items()
+
+
+def test_a_model_that_was_saved_with_fewer_parameters_reports_those_of_its_fit():
+    state, model = LIBRARY.__getstate__().copy(), LightGBM.__new__(LightGBM)
+    for name in ("feature_fraction", "extra_trees", "reg_lambda", "max_bin", "calibrate"):
+        del state[name]
+    model.__setstate__(state)
+    assert model.get_params() == LIBRARY.get_params()
+
+
 def test_the_rounds_are_those_with_the_least_held_out_loss(monkeypatch):
     held = np.arange(300) % 4 == 0
     monkeypatch.setattr(adapter.Splitter, "held_out_by_class", lambda *_: held)
     features = np.round(X, 1)  # few values, so that any of the rows give the same bins
-    model = LightGBM(max_rounds=120, patience=120).fit(features, Y)
+    model = clone(LIBRARY).set_params(max_rounds=120, patience=120).fit(features, Y)
     for booster, y in zip(model.boosters_, Y.T, strict=True):
         whole = plain(120).fit(features[~held], y[~held]).booster_
         margins = [
@@ -43,7 +70,7 @@ def test_the_rounds_are_those_with_the_least_held_out_loss(monkeypatch):
 
 
 def test_with_nothing_held_out_all_rounds_are_run():
-    model = LightGBM(max_rounds=7, validation_fraction=0).fit(X, Y)
+    model = clone(LIBRARY).set_params(max_rounds=7, validation_fraction=0).fit(X, Y)
     assert [booster.num_trees() for booster in model.boosters_] == [7, 7, 7]
 
 
