@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from sence_bench import RBFSVM, ExtraTrees, LightGBM, Logistic, RandomForest
+from sence_bench._utils.arrays import dense
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -19,7 +20,6 @@ from sence_bench.config.resolution import resolve
 from sence_bench.data.loading import load_from_config
 from sence_bench.model.inner_folds import FoldData, fold_data
 from sence_bench.model.rows import Rows
-from sence_bench.model.scaling import dense
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, fit_calibration
 from sence_bench.splitting import Splitter
 

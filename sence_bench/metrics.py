@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.protocol import TIE_RULES
 
@@ -236,10 +237,10 @@ def evaluate(
     _check_same_columns(Y, scores, labels, known)
     if known is not None:
         known = _binary(known, "known")
-        if known.shape != _dense(Y).shape:
-            raise InputError(f"known must have Y's shape, {_dense(Y).shape}, not {known.shape}")
-        Y = np.where(known, _dense(Y), 0)
-    Y, labels, scores = _binary(Y, "Y"), _binary(labels, "labels"), _dense(scores).astype(float)
+        if known.shape != dense(Y).shape:
+            raise InputError(f"known must have Y's shape, {dense(Y).shape}, not {known.shape}")
+        Y = np.where(known, dense(Y), 0)
+    Y, labels, scores = _binary(Y, "Y"), _binary(labels, "labels"), dense(scores).astype(float)
     if Y.ndim != 2 or not Y.size or not Y.shape == scores.shape == labels.shape:
         raise InputError(
             "Y, scores and labels must be rows by labels and of one shape, "
@@ -353,12 +354,8 @@ def _check_same_columns(*tables: Any) -> None:
         raise InputError("Y, scores and labels have the same columns, but in different orders")
 
 
-def _dense(values: Any) -> np.ndarray:
-    return values.toarray() if hasattr(values, "toarray") else np.asarray(values)
-
-
 def _binary(values: Any, name: str) -> np.ndarray:
-    values = _dense(values)
+    values = dense(values)
     if not np.isin(values, (0, 1)).all():
         raise InputError(f"{name} must hold only 0 and 1")
     return values.astype(bool)

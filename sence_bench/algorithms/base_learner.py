@@ -17,14 +17,17 @@ LOG_ODDS_BOUND = 50.0
 _NAMES = ("svm", "libsvm", "knn", "cart", "cart_merged", "logistic", "forest")
 
 
+def gives_scores(value: Any) -> bool:
+    """Whether it is a scikit-learn estimator with probabilities or margins."""
+    scores = hasattr(value, "predict_proba") or hasattr(value, "decision_function")
+    return scores and hasattr(value, "get_params") and not isinstance(value, type)
+
+
 class BaseLearnerRule:
     """What a ``base_learner`` parameter accepts."""
 
     def accepts(self, value: Any) -> bool:
-        if isinstance(value, str):
-            return value in _NAMES
-        scores = hasattr(value, "predict_proba") or hasattr(value, "decision_function")
-        return scores and hasattr(value, "get_params") and not isinstance(value, type)
+        return value in _NAMES if isinstance(value, str) else gives_scores(value)
 
     def as_estimator(self, value: Any) -> Any:
         """A new learner for one of the names, and anything else as it is."""

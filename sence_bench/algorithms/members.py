@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import has_fit_parameter
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
+from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND, gives_scores
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, varying_labels
 from sence_bench.splitting import Splitter
 
@@ -19,7 +20,7 @@ class MembersRule:
     def accepts(self, value: Any) -> bool:
         if not isinstance(value, list | tuple):
             return value is None
-        return len(value) > 0 and all(map(_gives_scores, value))
+        return len(value) > 0 and all(map(gives_scores, value))
 
     def __str__(self) -> str:
         return "None, or a list of scikit-learn estimators that give scores for all labels"
@@ -69,7 +70,7 @@ class Member:
         """Rows by labels, also from a column for each class of each label, or of a single one."""
         if isinstance(output, list) and all(np.ndim(part) == 2 for part in output):
             return np.column_stack([part[:, -1] for part in output])
-        values = np.asarray(output.toarray() if sparse.issparse(output) else output, dtype=float)
+        values = dense(output).astype(float, copy=False)
         return values.reshape(len(values), -1)[:, -1:] if self.labels.sum() == 1 else values
 
     def _features(self, X: Any) -> Any:
@@ -78,11 +79,6 @@ class Member:
             return X
         # Another library's estimator may write to its input, or refuse a sparse one.
         return X.toarray() if sparse.issparse(X) and not _takes_sparse(self.estimator) else X.copy()
-
-
-def _gives_scores(value: Any) -> bool:
-    scores = hasattr(value, "predict_proba") or hasattr(value, "decision_function")
-    return scores and hasattr(value, "get_params") and not isinstance(value, type)
 
 
 def _takes_sparse(estimator: Any) -> bool:

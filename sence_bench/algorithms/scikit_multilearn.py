@@ -11,11 +11,11 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from skmultilearn.problem_transform import LabelPowerset
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import COUNT, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
@@ -114,7 +114,7 @@ class ScikitMultilearn(MultiLabelEstimator):
         return self.estimator_.classifier.predict_proba(X) @ sets
 
     def _in_label_order(self, output: Any) -> np.ndarray:
-        output = np.asarray(output.toarray() if sparse.issparse(output) else output, dtype=float)
+        output = dense(output).astype(float, copy=False)
         # A chain returns its columns in its own order.
         order = getattr(self.estimator_, "order", None)
         if order is not None:

@@ -57,8 +57,12 @@ def train(
     configs = configs_in(config_dir)
     if thresholds is not None:
         settings = {**(settings or {}), "thresholds": thresholds}
-    (job,) = resolve_one(as_request([data], [algorithm], settings, configs), configs).jobs
-    if isinstance(data, Dataset):
+    config = resolve_one(as_request([data], [algorithm], settings, configs), configs)
+    (job,) = config.jobs
+    if config.given_data:  # which is checked already
+        (dataset,) = config.given_data.values()
+        return train_job(job, dataset, random_state)
+    if isinstance(data, Dataset):  # a catalogue set, unchanged
         return train_job(job, checked(data), random_state)
     dataset = load_from_config(job.dataset_config)
     for note in dataset.notes:

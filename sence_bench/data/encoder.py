@@ -15,6 +15,7 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.compose import ColumnTransformer
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import side_by_side
 from sence_bench.data.dataset import Dataset
@@ -275,7 +276,7 @@ def encoder_of(dataset: Dataset) -> Encoder:
 
 def _as_matrix(X: Any, is_sparse: bool) -> Matrix:
     if not is_sparse:
-        return np.require(X.toarray() if sparse.issparse(X) else X, float, ["C", "W"])
+        return np.require(dense(X), float, ["C", "W"])
     X = sparse.csr_matrix(X, dtype=float)
     X.eliminate_zeros()
     X.sort_indices()

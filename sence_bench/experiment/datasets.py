@@ -105,9 +105,9 @@ def n_tfidf_columns(dataset: Dataset) -> int:
     return int((dataset.encoder.column_kinds() == "tfidf").sum())
 
 
-def exact_hash(dataset: Dataset) -> str:
-    """Of all that a fold starts from: the arrays, and any groups and table."""
-    parts = [hash_of_arrays(dataset)]
+def _exact_hash(dataset: Dataset, arrays: str) -> str:
+    """Of all that a fold starts from: the arrays, any groups, and a table with its encoder."""
+    parts = [arrays]
     if dataset.groups is not None:
         parts.append(digest_arrays(dataset.groups))
     if dataset.table is not None:
@@ -115,6 +115,7 @@ def exact_hash(dataset: Dataset) -> str:
 
         rows = hash_pandas_object(dataset.table, index=False)
         parts.append(digest_bytes(rows.to_numpy().tobytes()))
+        parts.append(CodeIndex().of_modules([type(dataset.encoder).__module__]).hash)
     return digest(parts)
 
 
@@ -142,10 +143,8 @@ def _parts(X: Any) -> list[np.ndarray]:
 
 def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
     X: Any = dataset.X
-    content, exact = hash_of_arrays(dataset), exact_hash(dataset)
-    if dataset.table is not None:  # then each fold runs the encoder's code
-        encoding = CodeIndex().of_modules([type(dataset.encoder).__module__])
-        exact = digest(exact, encoding.hash)
+    content = hash_of_arrays(dataset)
+    exact = _exact_hash(dataset, content)
     if config.get("pca_variance"):
         # The last bits and the signs of principal components differ between processors.
         lengths = np.linalg.norm(X, axis=1).round(4)

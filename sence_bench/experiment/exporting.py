@@ -11,13 +11,13 @@ import numpy as np
 from scipy import sparse
 from scipy.io import savemat
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench._utils.hashing import digest
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.limits import check_shape
 from sence_bench.experiment.datasets import Datasets, files_of
 from sence_bench.experiment.job import Task
-from sence_bench.model.scaling import dense
 from sence_bench.results.files import write_atomically
 
 FORMATS = ("mat", "npz", "csv")

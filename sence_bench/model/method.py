@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.model.building import Config, build, is_ours
 from sence_bench.model.inputs import Input, can_use, input_of
-from sence_bench.model.scaling import dense
 from sence_bench.model.seeding import seed_global_generators
 
 CERTAIN = 1e30  # the score of a label that was left out of the fit

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 
+from sence_bench._utils.arrays import dense
 from sence_bench.model.inputs import Input
 from sence_bench.model.rows import Rows
-from sence_bench.model.scaling import Scaler, dense
+from sence_bench.model.scaling import Scaler
 
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from sence_bench._utils.arrays import dense
+
 
 class Scaler:
     """Fills gaps with the training means, and scales. Sparse rows stay sparse where they can."""
@@ -46,10 +48,6 @@ class Scaler:
         X = X.copy()
         X.data[gaps] = self._means[X.indices[gaps]]
         return X
-
-
-def dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else np.asarray(values)
 
 
 def _column_means(X: Any) -> np.ndarray:

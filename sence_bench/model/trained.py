@@ -12,13 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.model.fitting import Model, ModelConfig, fit_model
 from sence_bench.model.groups import row_groups
 from sence_bench.model.preprocessing import AsTable
 from sence_bench.model.rows import Rows, labels_per_row
-from sence_bench.model.scaling import dense
 from sence_bench.model.seeding import global_generators_kept
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from sence_bench._utils.arrays import dense
 from sence_bench.model.inner_folds import fold_data
 from sence_bench.model.rows import Rows
-from sence_bench.model.scaling import dense
 from sence_bench.protocol import SCALINGS
 
 NAN = np.nan

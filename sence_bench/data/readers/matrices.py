@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import Dialect, Part, ReadOptions, Source, join
@@ -197,7 +198,7 @@ def _labelled(X: Any, Y: Any, part: Part) -> Source:
     if sparse.issparse(X):
         cells = sparse.hstack([sparse.csc_matrix(m, dtype=float) for m in (X, Y)], format="csc")
     else:
-        cells = np.hstack([X, Y.toarray() if sparse.issparse(Y) else Y], dtype=float)
+        cells = np.hstack([X, dense(Y)], dtype=float)
     labels = [f"label_{index + 1}" for index in range(n_labels)]
     names = [f"feature_{index + 1}" for index in range(n_features)] + labels
     return Source(names, [part], matrix=cells, matrix_names=names, declared_labels=labels)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 
+from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.data.readers.delimited import read_table
 from sence_bench.data.readers.matlab import open_matlab
@@ -39,7 +39,7 @@ def _read_matrices(file: MatrixFile, wanted: Shapes) -> dict[str, np.ndarray]:
     _check_shapes(file.path, shapes, wanted)
     matrices = {}
     for name, matrix in load_matrices(file, names).items():
-        values = matrix.toarray() if sparse.issparse(matrix) else matrix
+        values = dense(matrix)
         matrices[name] = values.astype(float).reshape(wanted[name])
     return matrices
 
