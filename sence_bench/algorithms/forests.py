@@ -107,7 +107,7 @@ class RandomForest(_Forests):
     """One random forest for all labels, whose splits lower the sum of the labels' variances.
 
     This is the criterion of RF-PCT (Kocev, Vens, Struyf and Džeroski, ECML 2007). A label's score
-    is its share of positives in a row's leaves, averaged over the trees.
+    is its share of positives in a row's leaves, averaged over the trees and then calibrated.
 
     Parameters
     ----------
@@ -131,8 +131,8 @@ class RandomForest(_Forests):
 
     _most_calibration_labels = None
 
-    min_samples_split: int = 2
-    calibrate: bool = False
+    min_samples_split: int = 8
+    calibrate: bool = True
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A model that was saved without these parameters was fitted with these values.
@@ -156,9 +156,7 @@ class ExtraTrees(RandomForest):
     _forest = ExtraTreesRegressor
 
     n_estimators: int = 300
-    max_features: str | float = "sqrt"
     min_samples_split: int = 12
-    calibrate: bool = True
 
     def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
         return 2 * most_leaves * (_NODE_BYTES + 8 * n_labels)

@@ -41,10 +41,6 @@ every_pairing = pytest.mark.parametrize(
         for learner in (configs.BASE_LEARNERS if "base_learner" in constructor(name) else [None])
     ],
 )
-# A config's keys are part of a stored row's identity, and the shipped rows were made without these.
-UNLISTED = {
-    "random_forest": ("min_samples_split", "calibrate"),
-}
 
 _X, _Y = toy_problem(80, 8, 4)
 _X[_X < 0.3] = 0
@@ -93,8 +89,6 @@ def test_the_config_lists_the_defaults_of_a_public_class(name):
     }
     if "n_jobs" not in listed:  # it changes no result, so a config need not record it
         defaults.pop("n_jobs", None)
-    for key in UNLISTED.get(name.removesuffix("_tuned"), ()):
-        del defaults[key]
     if config(name)["_target_"] == "sence_bench.ScikitMultilearn":
         defaults["method"] = listed["method"]
     assert listed == defaults
