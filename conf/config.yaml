@@ -11,6 +11,7 @@ output: out          # gets folds.csv
 store: null          # the folds' records; by default <output>/records
 n_jobs: null         # workers; by default one for each granted core
 timeout: null        # the seconds that one fold may take
+tuned_timeout: null  # the same for a tuned entry or the ensemble; by default, timeout
 memory_gib: null     # the memory that one fold's worker may hold
 accept_limits: false # true: passing either limit is a result, not an error
 recheck: true        # refit one stored fold of your own method before using the others

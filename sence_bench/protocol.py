@@ -122,6 +122,11 @@ def n_planned(columns: Mapping[str, Any]) -> int:
     return (columns["cv.first_folds"] or columns["n_folds"]) * columns["n_repeats"]
 
 
+def gets_tuned_timeout(algorithm: str, is_tuned: bool) -> bool:
+    """A search and the ensemble fit many models in one fold, so a suite allows them longer."""
+    return is_tuned or algorithm == "ensemble"
+
+
 def _check_noise(kind: str, level: float | None) -> None:
     rule = _NOISE_LEVELS[kind]
     if rule is None and level:

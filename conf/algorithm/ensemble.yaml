@@ -1,4 +1,3 @@
 _target_: sence_bench.Ensemble
 _title_: Ensemble
 members: null  # the default ones: see docs/ensemble.md
-n_folds: 3

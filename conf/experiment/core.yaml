@@ -1,7 +1,8 @@
-# The leaderboard's main suite: see docs/leaderboard.md. Its sets and folds never change.
+# The leaderboard's suite for development: see docs/leaderboard.md. Its sets and folds never change.
 settings:
   cv.seed: 0  # whatever the models' seed
   timeout: 600
+  tuned_timeout: 3600
   memory_gib: 8
   accept_limits: true
 dataset_settings:
@@ -15,6 +16,7 @@ blocks:
       sence, lift, liftace, llsf, mlsf, lplc, wrap, llrd, mlfe, ml2, reliab, rakel, clr, msvr,
       binary_relevance, classifier_chain, label_powerset, mlknn, kernel_ridge, loo_stack,
       loo_stack_forest, random_forest, forest_per_label, ecc, lightgbm, boomer, mlp, dela, clif,
+      extra_trees, logistic, rbf_svm, ensemble,
     ]
   - dataset: *sets
     algorithm: lift

@@ -3,6 +3,7 @@ settings:
   cv.seed: 0  # whatever the models' seed
   cv.first_folds: 1
   timeout: 600
+  tuned_timeout: 3600
   memory_gib: 8
   accept_limits: true
 blocks:
@@ -11,7 +12,7 @@ blocks:
     ]
     algorithm: [
       loo_stack, loo_stack_forest, sence, lift, llsf, wrap, mlknn, binary_relevance, random_forest,
-      lightgbm, mlp,
+      lightgbm, mlp, ensemble,
     ]
   - dataset: *sets
     algorithm: lift

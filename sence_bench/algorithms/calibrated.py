@@ -14,6 +14,7 @@ from sence_bench.solvers.shared_calibration import Baseline, fit_calibration
 from sence_bench.splitting import Splitter
 
 HELD_OUT = 1 / 3
+MOST_LABELS = 24  # where each label has its own model, enough to learn four weights
 
 
 class Calibrated(MultiLabelEstimator):
@@ -23,8 +24,7 @@ class Calibrated(MultiLabelEstimator):
     teach one logistic regression to turn the first model's margins into log-odds.
     """
 
-    # Where each label has its own model, so many of them are enough to learn four weights.
-    _most_calibration_labels: ClassVar[int | None] = 24
+    _most_calibration_labels: ClassVar[int | None] = MOST_LABELS
     calibrate: bool = False
     random_state: Any
     calibration_: np.ndarray | None = None
@@ -39,9 +39,7 @@ class Calibrated(MultiLabelEstimator):
     def _calibration(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> Any:
         rows, splitter = without_artificial_copies(X, Y, known, splitter)
         X, Y, known = X[rows], Y[rows], known[rows]
-        by_frequency = np.argsort(Y.sum(axis=0), kind="stable")
-        count = min(Y.shape[1], self._most_calibration_labels or Y.shape[1])
-        labels = np.sort(by_frequency[np.linspace(0, Y.shape[1] - 1, count).round().astype(int)])
+        labels = labels_to_calibrate(Y, self._most_calibration_labels or Y.shape[1])
         Y, known = Y[:, labels], known[:, labels]
         held = splitter.held_out(HELD_OUT, check_random_state(self.random_state))
         second = copy(self)
@@ -66,6 +64,13 @@ class Calibrated(MultiLabelEstimator):
 
     def _margins(self, X: Any) -> np.ndarray:
         raise NotImplementedError
+
+
+def labels_to_calibrate(Y: np.ndarray, most: int = MOST_LABELS) -> np.ndarray:
+    """The positions of so many labels, spread from the rarest to the commonest."""
+    by_frequency = np.argsort(Y.sum(axis=0), kind="stable")
+    places = np.linspace(0, Y.shape[1] - 1, min(Y.shape[1], most)).round().astype(int)
+    return np.sort(by_frequency[places])
 
 
 def bounded(log_odds: np.ndarray, baseline: Baseline) -> np.ndarray:

@@ -8,40 +8,38 @@ from scipy.special import expit
 from sklearn.utils import check_random_state
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.rules import Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import fresh_learner
-from sence_bench.algorithms.calibrated import bounded
+from sence_bench.algorithms.calibrated import HELD_OUT, bounded, labels_to_calibrate
 from sence_bench.algorithms.copies import without_artificial_copies
+from sence_bench.algorithms.forests import ExtraTrees
 from sence_bench.algorithms.lightgbm import LightGBM
-from sence_bench.algorithms.logistic import Logistic
-from sence_bench.algorithms.loo_stack import LOOStack, LOOStackForest
 from sence_bench.algorithms.members import Member, MembersRule
+from sence_bench.algorithms.stacks import Stack, TableStack, TextStack
 from sence_bench.solvers.mixing import mixed, mixture_weights
-from sence_bench.solvers.shared_calibration import fit_calibration
-from sence_bench.splitting import Splitter, other_rows
+from sence_bench.solvers.shared_calibration import fit_calibration, varying_labels
+from sence_bench.splitting import Splitter
 
 _WIDE = 5000  # more features than this are taken for counts of words, which trees search slowly
+_UNCHANGED = np.array([1.0, 0.0, 0.0, 0.0])  # the calibration of what is calibrated already
 
 
 @dataclass(eq=False, repr=False)
 class Ensemble(MultiLabelEstimator):
     """A weighted mean of its members' calibrated probabilities. Scores are its log-odds.
 
-    Inner folds give each member's scores for rows that it has not seen. From these it gets one
-    calibration for all labels, and the weight that lowers the mean's log-loss. Each member is then
-    fitted on all rows.
+    Each member is fitted twice: on all rows, and without a third of them. The second fit's scores
+    for that third give it one calibration for all labels, and the weight that lowers the mean's
+    log-loss.
 
     Parameters
     ----------
     members : list of estimators, optional
-        Any that learn all labels and have ``decision_function`` or ``predict_proba``. By default
-        ``LOOStackForest`` and ``LightGBM``; for text, or over 5,000 features, ``LOOStack`` and
-        ``Logistic``.
-    n_folds : int
-        The inner folds.
+        Any that learn all labels and have ``decision_function`` or ``predict_proba``. By default a
+        wider LOOStack, ``LightGBM`` and ``ExtraTrees``. For text, or over 5,000 features, kernel
+        ridge and logistic regression are stacked into one member.
     random_state : int, RandomState or None
-        Draws the folds, and seeds the members that have no seed.
+        Draws the held-out rows, and seeds the members that have no seed.
 
     Attributes
     ----------
@@ -54,10 +52,9 @@ class Ensemble(MultiLabelEstimator):
     _extra = LightGBM._extra
     _takes_sparse = True
     _chooses_settings = True  # the weights
-    _rules: ClassVar = {"members": MembersRule(), "n_folds": Number(2, 100, whole=True)}
+    _rules: ClassVar = {"members": MembersRule()}
 
     members: Any = None
-    n_folds: int = 3
     random_state: Any = None
 
     @property
@@ -80,38 +77,41 @@ class Ensemble(MultiLabelEstimator):
         X, Y, known = X[rows], Y[rows], known[rows]
         generator = check_random_state(self.random_state)
         seed = generator.randint(2**31 - 1)
-        n_folds = min(self.n_folds, splitter.n_groups)
-        folds = splitter.folds(n_folds, generator) if n_folds > 1 else []
-
-        def fitted(estimator: Any, columns: Any, rows: Any) -> Member:
-            member = Member(fresh_learner(estimator, len(Y[rows]), seed), columns)
-            return member.fit(X[rows], Y[rows], splitter.take(rows), known[rows])
+        held, labels = splitter.held_out(HELD_OUT, generator), labels_to_calibrate(Y)
+        kept_pairs, held_pairs = np.ix_(~held, labels), np.ix_(held, labels)
+        usable = known[held_pairs] & varying_labels(Y[kept_pairs], known[kept_pairs])
 
         self.members_, self.calibrations_, held_out = [], [], []
-        for estimator, columns in self._plan(X.shape[1], kinds):
-            inputs, usable = np.zeros((4, *Y.shape)), np.zeros_like(known)
-            for fold in folds:
-                member = fitted(estimator, columns, other_rows(len(Y), fold))
-                inputs[:, fold] = member.baseline.inputs(member.margins(X[fold]))
-                usable[fold] = known[fold] & member.baseline.varies
-            self.calibrations_.append(fit_calibration(inputs, Y, usable))
-            held_out.append(self.calibrations_[-1] @ inputs[:, usable])
-            self.members_.append(fitted(estimator, columns, slice(None)))
-        self.weights_ = mixture_weights(np.array(held_out), Y[usable])
+        for estimator in self._members(X.shape[1], kinds, bool(known.all())):
+            member = Member(fresh_learner(estimator, len(Y), seed)).fit(X, Y, splitter, known)
+            if isinstance(estimator, Stack):
+                calibration, log_odds = _UNCHANGED, member.training_margins(X)[held_pairs][usable]
+            else:
+                second = Member(fresh_learner(estimator, len(Y[~held]), seed))
+                second.fit(X[~held], Y[kept_pairs], splitter.take(~held), known[kept_pairs])
+                inputs = second.baseline.inputs(second.margins(X[held]))
+                calibration = fit_calibration(inputs, Y[held_pairs], usable)
+                log_odds = calibration @ inputs[:, usable]
+            self.members_.append(member)
+            self.calibrations_.append(calibration)
+            held_out.append(log_odds)
+        self.weights_ = mixture_weights(np.array(held_out), Y[held_pairs][usable])
         self.diagnostics_ = {
             f"weight_{place + 1}_{type(member.estimator).__name__}": float(self.weights_[place])
             for place, member in enumerate(self.members_)
         }
 
-    def _plan(self, n_features: int, kinds: Any = ()) -> list[tuple[Any, Any]]:
-        """Each member, and the columns that it sees."""
-        every = slice(None)
+    def _members(self, n_features: int, kinds: Any = (), all_known: bool = True) -> list[Any]:
         if self.members is not None:
-            return [(member, every) for member in self.members]
-        if "tfidf" not in kinds and n_features <= _WIDE:
-            return [(LOOStackForest(), every), (LightGBM(calibrate=False), every)]
-        not_counts = np.flatnonzero(kinds != "tfidf") if "embedding" in kinds else every
-        return [(LOOStack(), not_counts), (Logistic(calibrate=False), every)]
+            return list(self.members)
+        if "embedding" in kinds and "tfidf" in kinds:
+            not_words, not_embedded = (np.flatnonzero(kinds != k) for k in ("tfidf", "embedding"))
+            return [TextStack(ridge_columns=not_words, logistic_columns=not_embedded)]
+        if "tfidf" in kinds or n_features > _WIDE:
+            return [TextStack()]
+        # One forest for all labels cannot leave out the unknown ones.
+        forests = [ExtraTrees(100, calibrate=False)] if all_known else []
+        return [TableStack(), LightGBM(calibrate=False), *forests]
 
     def _member_log_odds(self, X: Any) -> np.ndarray:
         """Calibrated, as members by rows by labels."""
@@ -133,8 +133,8 @@ class Ensemble(MultiLabelEstimator):
     def _sparse_peak_bytes(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int
     ) -> int:
-        ours = [each for each, _ in self._plan(n_features) if isinstance(each, MultiLabelEstimator)]
+        ours = [each for each in self._members(n_features) if isinstance(each, MultiLabelEstimator)]
         shape = n_samples, n_features, n_labels, n_stored
         own = 24 * n_stored + 160 * n_samples * n_labels
         needs = [member._sparse_peak_bytes(*shape) for member in ours]
-        return own + sum(needs) + max(needs, default=0) // 2  # with the last inner fit
+        return own + sum(needs) + max(needs, default=0) // 2  # with a second fit

@@ -68,25 +68,48 @@ class LOOStack(MultiLabelEstimator):
         rows, splitter = without_artificial_copies(X, Y, known, splitter)
         if not isinstance(rows, slice):
             X, Y, known = X[rows], Y[rows], known[rows]
-        targets = np.where(known, Y, Y.sum(axis=0) / np.maximum(known.sum(axis=0), 1))
+        self._level_two(self._learners(X, Y, splitter, known), Y, known)
+
+    def _learners(
+        self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray
+    ) -> list[Learner]:
+        targets, groups = filled_in(Y, known), splitter.larger_groups
         learners = self._level_one(X, targets, splitter, check_random_state(self.random_state))
-        self.regressors_ = [regressor for regressor, _ in learners]
-        left_out = [rebalanced(scores, targets, splitter.larger_groups) for _, scores in learners]
-        self.shared_ = SharedModel().fit(left_out, Y, known)
-        log_odds = self.shared_.log_odds(left_out)
-        self.corrections_ = Corrections().fit(left_out[0], log_odds, Y, known)
+        return [(model, rebalanced(scores, targets, groups)) for model, scores in learners]
 
     def _level_one(
         self, X: Any, Y: np.ndarray, splitter: Splitter, rng: np.random.RandomState
     ) -> list[Learner]:
-        n_landmarks, groups = self._n_landmarks_for(len(Y)), splitter.larger_groups
-        self.diagnostics_ = {"exact": not n_landmarks, "landmarks": n_landmarks}
-        if not n_landmarks:
-            return [exact_ridge(X, Y, penalty, groups) for penalty in self._ridge_penalties]
-        landmarks = rng.choice(len(Y), n_landmarks, replace=False)
-        return [
-            landmark_ridge(X, Y, penalty, landmarks, groups) for penalty in self._ridge_penalties
-        ]
+        landmarks = self._landmarks(len(Y), rng)
+        self.diagnostics_ = {"exact": not len(landmarks), "landmarks": len(landmarks)}
+        return [self._ridge(X, Y, splitter, landmarks, each) for each in self._ridge_penalties]
+
+    def _landmarks(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
+        """Empty for the exact kernel."""
+        count = self._n_landmarks_for(n_samples)
+        return rng.choice(n_samples, count, replace=False) if count else np.arange(0)
+
+    @staticmethod
+    def _ridge(
+        X: Any,
+        Y: np.ndarray,
+        splitter: Splitter,
+        landmarks: np.ndarray,
+        penalty: float,
+        gaussian: bool = False,
+    ) -> Learner:
+        if len(landmarks):
+            return landmark_ridge(X, Y, penalty, landmarks, splitter.larger_groups, gaussian)
+        return exact_ridge(X, Y, penalty, splitter.larger_groups, gaussian)
+
+    def _level_two(self, learners: list[Learner], Y: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Returns the training rows' log-odds, from their left-out scores."""
+        self.regressors_ = [regressor for regressor, _ in learners]
+        left_out = [scores for _, scores in learners]
+        self.shared_ = SharedModel().fit(left_out, Y, known)
+        log_odds = self.shared_.log_odds(left_out)
+        self.corrections_ = Corrections().fit(left_out[0], log_odds, Y, known)
+        return self.corrections_.corrected(left_out[0], log_odds)
 
     def _scores(self, X: Any) -> np.ndarray:
         return np.vstack([self._log_odds(X[block]) for block in gen_batches(X.shape[0], BLOCK)])
@@ -141,3 +164,8 @@ class LOOStackForest(LOOStack):
         trees = self._n_trees * (2 * n_samples // 3 + 1) * (8 * n_labels + 96)
         forest = trees + n_samples * (4 * n_features + 128 * n_labels)
         return forest + super()._peak_bytes(n_samples, n_features, n_labels)
+
+
+def filled_in(Y: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """The labels as numbers, with a label's mean where it is unknown."""
+    return np.where(known, Y, Y.sum(axis=0) / np.maximum(known.sum(axis=0), 1))

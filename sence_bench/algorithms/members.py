@@ -10,6 +10,7 @@ from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND, gives_scores
+from sence_bench.algorithms.stacks import Stack
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, varying_labels
 from sence_bench.splitting import Splitter
 
@@ -27,10 +28,10 @@ class MembersRule:
 
 
 class Member:
-    """An estimator on some of the columns. It is given only the labels that have both classes."""
+    """An estimator that is given only the labels that have both classes."""
 
-    def __init__(self, estimator: Any, columns: np.ndarray | slice) -> None:
-        self.estimator, self.columns = estimator, columns
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
 
     def fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> "Member":
         self.labels = varying_labels(Y, known)
@@ -41,8 +42,16 @@ class Member:
             arguments["known"] = known[:, self.labels]
         if self.labels.any():
             self.estimator.fit(self._features(X), Y[:, self.labels].astype(int), **arguments)
-        self.baseline = Baseline.of(self.margins(X), Y, known)
+        self.baseline = Baseline.of(self.training_margins(X), Y, known)
         return self
+
+    def training_margins(self, X: Any) -> np.ndarray:
+        """A stack gives those that it made without each row's own labels."""
+        if not (isinstance(self.estimator, Stack) and self.labels.any()):
+            return self.margins(X)
+        margins = np.zeros((X.shape[0], len(self.labels)))
+        margins[:, self.labels] = self.estimator.left_out_.clip(-LOG_ODDS_BOUND, LOG_ODDS_BOUND)
+        return margins
 
     def margins(self, X: Any) -> np.ndarray:
         margins = np.zeros((X.shape[0], len(self.labels)))
@@ -74,7 +83,6 @@ class Member:
         return values.reshape(len(values), -1)[:, -1:] if self.labels.sum() == 1 else values
 
     def _features(self, X: Any) -> Any:
-        X = X[:, self.columns]
         if isinstance(self.estimator, MultiLabelEstimator):
             return X
         # Another library's estimator may write to its input, or refuse a sparse one.

@@ -13,12 +13,12 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import canonical_json
 from sence_bench.analysis.ranking import OK, OVER_LIMIT
 from sence_bench.metrics import METRICS
-from sence_bench.protocol import SETTINGS, n_planned
+from sence_bench.protocol import SETTINGS, gets_tuned_timeout, n_planned
 from sence_bench.results.columns import TIME
 from sence_bench.results.folds_file import Fold
 from sence_bench.results.migrations import with_hashes
 from sence_bench.results.own_metrics import stored_metrics
-from sence_bench.results.shipped import SECONDS_TO_TUNE
+from sence_bench.results.shipped import TUNED_TIME
 
 # Each setting's key on the command line, by its column.
 PROTOCOL = {setting.column: setting.key for setting in SETTINGS}
@@ -154,7 +154,8 @@ def _status(folds: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
     allowed = pd.DataFrame(limits, folds.index, columns=list(OVER_LIMIT), dtype=float)
     if limits:
         is_tuned = folds["params"].str.contains('"tuning":', regex=False)
-        allowed.loc[is_tuned | (folds["algorithm"] == "ensemble"), TIME] = SECONDS_TO_TUNE
+        gets_longer = list(map(gets_tuned_timeout, folds["algorithm"], is_tuned))
+        allowed.loc[gets_longer, TIME] = limits[TUNED_TIME]
     is_slow = folds["fit_seconds"] + folds["predict_seconds"] > allowed[TIME]
     status[is_slow.groupby(folds["trial"]).transform("any")] = OVER_LIMIT[TIME]
     for fold in folds[folds["over_limit"].notna()].itertuples():

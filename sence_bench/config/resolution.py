@@ -1,6 +1,6 @@
 """From the configs and the user's request to all that a run needs to know."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -88,7 +88,7 @@ def resolve(request: Request, configs: Configs) -> RunConfig:
         output=output,
         store=_path(run_values["store"] or output / "records"),
         n_jobs=None if run_values["n_jobs"] == -1 else run_values["n_jobs"],
-        limits=Limits(run_values["timeout"], run_values["memory_gib"], run_values["accept_limits"]),
+        limits=Limits(*(run_values[field.name] for field in fields(Limits))),
         recheck=run_values["recheck"],
         dry_run=run_values["dry_run"],
         hydra=keys,

@@ -16,6 +16,7 @@ RUN_KEYS = (
     "store",
     "n_jobs",
     "timeout",
+    "tuned_timeout",
     "memory_gib",
     "accept_limits",
     "recheck",
@@ -36,6 +37,7 @@ _RULES: dict[str, Rule] = {
     "recheck": FLAG,
     "accept_limits": FLAG,
     "timeout": Number(0, strict=True, optional=True),
+    "tuned_timeout": Number(0, strict=True, optional=True),
     "memory_gib": Number(0, strict=True, optional=True),
 }
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from sence_bench.model.building import Config
 from sence_bench.model.fitting import ModelConfig
-from sence_bench.protocol import Protocol
+from sence_bench.protocol import Protocol, gets_tuned_timeout
 
 if TYPE_CHECKING:
     from sence_bench.experiment.code_identity import Code
@@ -74,6 +74,13 @@ class Limits:
     timeout: float | None = None
     memory_gib: float | None = None
     accept_limits: bool = False
+    tuned_timeout: float | None = None
+
+    def time_for(self, method: Method) -> tuple[str, float | None]:
+        """The key that limits the seconds of this method's folds, and its value."""
+        if self.tuned_timeout and gets_tuned_timeout(method.algorithm, bool(method.tuning)):
+            return "tuned_timeout", self.tuned_timeout
+        return "timeout", self.timeout
 
 
 @dataclass(frozen=True)

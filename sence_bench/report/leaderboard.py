@@ -34,7 +34,7 @@ from sence_bench.report.table import (
 )
 from sence_bench.report.times import OTHER_MACHINE, rank_and_time_figure, short_number
 from sence_bench.results.columns import MEMORY, TIME
-from sence_bench.results.shipped import SECONDS_TO_TUNE, suite_limits
+from sence_bench.results.shipped import TUNED_TIME, suite_limits
 
 _PAGE = "leaderboard.html"
 _FIGURE = "rank_and_time"
@@ -98,8 +98,8 @@ def _protocol(board: Leaderboard) -> str:
         f"The protocol: each data set is cut into the same {fold['n_folds']} folds for all methods"
         f"{fitted}. Everything is fitted on the training fold, with the same settings on every "
         f"data set. A fold may take {limits[MEMORY]:g} GiB and {limits[TIME]:g} seconds on one "
-        f"thread ({SECONDS_TO_TUNE} for a tuned entry or the ensemble). A method that passes a "
-        "limit ranks last on that data set."
+        f"thread ({limits[TUNED_TIME]:g} for a tuned entry or the ensemble). A method that passes "
+        "a limit ranks last on that data set."
     )
 
 

@@ -21,7 +21,7 @@ SUITES = ("holdout", "core", "large")  # the first that has results is the defau
 SHIPPED = (*SUITES, "sence_paper")
 OURS = ("loo_stack", "loo_stack_forest", "ensemble")
 SHAPED_OURS = yaml.safe_load(Path(__file__).with_name("shaped_ours.yaml").read_bytes())
-SECONDS_TO_TUNE = 3600  # the limit for a fold of a tuned entry or of the ensemble, in any suite
+TUNED_TIME = "tuned time"  # beside TIME and MEMORY among a suite's limits
 # These belong to a method. The split's seed counts through the folds that it cut.
 _MAY_DIFFER = ("seed", "scaling", "thresholds", "unknown", "cv.seed")
 _MUST_AGREE = [setting for setting in SETTINGS if setting.key not in _MAY_DIFFER]
@@ -65,7 +65,11 @@ def suite_limits(name: str | None) -> dict[str, float]:
     if name not in SUITES:
         return {}
     settings = _study(str(name))["settings"]
-    return {TIME: settings["timeout"], MEMORY: settings["memory_gib"]}
+    return {
+        TIME: settings["timeout"],
+        TUNED_TIME: settings["tuned_timeout"],
+        MEMORY: settings["memory_gib"],
+    }
 
 
 def suite_algorithms(name: str) -> list[str]:

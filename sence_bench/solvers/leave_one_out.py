@@ -1,8 +1,9 @@
 """Kernel ridge regression, and the score that each training row would get if it were left out.
 
-The kernel is exp(−‖x − x′‖ / width), where the width is the mean distance. The targets are the
-labels less their means. Leaving a row out changes neither the width nor those means. The rows
-in each of ``groups`` are left out together, and any other row on its own.
+The kernel is exp(−‖x − x′‖ / width), where the width is the mean distance. The Gaussian one has
+the squared distance, and a third of its mean. The targets are the labels less their means. Leaving
+a row out changes neither the width nor those means. The rows in each of ``groups`` are left out
+together, and any other row on its own.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,19 +27,21 @@ JITTER = 0.01
 class Kernel:
     anchors: Anchors
     width: float
+    gaussian: bool = False
 
     @classmethod
-    def fit_transform(cls, X: Any) -> tuple["Kernel", np.ndarray]:
+    def fit_transform(cls, X: Any, gaussian: bool = False) -> tuple["Kernel", np.ndarray]:
         """The kernel anchored at the rows of ``X``, and its float32 matrix on them."""
         anchors, n_samples = Anchors(X), X.shape[0]
-        distances = _roots(anchors.squared_distances())
+        distances = _distances(anchors.squared_distances(), gaussian)
         total = float(distances.sum(axis=1).sum(dtype=float))
-        kernel = cls(anchors, total / (n_samples * (n_samples - 1)) if total else 1.0)
+        mean = total / (n_samples * (n_samples - 1)) if total else 1.0
+        kernel = cls(anchors, mean / 3 if gaussian else mean, gaussian)
         return kernel, kernel._similarities(distances).T  # in the order that LAPACK overwrites
 
     def transform(self, X: Any) -> np.ndarray:
         """The kernel's values, rows by anchors, in float32."""
-        return self._similarities(_roots(self.anchors.squared_distances_to(X))).T
+        return self._similarities(_distances(self.anchors.squared_distances_to(X), self.gaussian)).T
 
     def _similarities(self, distances: np.ndarray) -> np.ndarray:
         distances /= -self.width
@@ -56,7 +59,7 @@ class Ridge:
 
 
 def exact_ridge(
-    X: Any, Y: np.ndarray, penalty: float, groups: Sequence[np.ndarray] = ()
+    X: Any, Y: np.ndarray, penalty: float, groups: Sequence[np.ndarray] = (), gaussian: bool = False
 ) -> tuple[Ridge, np.ndarray]:
     """The model, and the leave-one-out scores of its training rows.
 
@@ -64,7 +67,7 @@ def exact_ridge(
     with K + λI = LLᵀ, A = L⁻ᵀL⁻¹, so Aᵢᵢ is the squared length of column i of L⁻¹. The residuals
     of a group G are (A_GG)⁻¹α_G.
     """
-    kernel, matrix = Kernel.fit_transform(X)
+    kernel, matrix = Kernel.fit_transform(X, gaussian)
     inverse, means = _inverse_factor(matrix, penalty), Y.mean(axis=0)
     half_solved = blas.strmm(1, inverse, Y - means, lower=1)
     coef = blas.strmm(1, inverse, half_solved, lower=1, trans_a=1).astype(float)
@@ -77,7 +80,12 @@ def exact_ridge(
 
 
 def landmark_ridge(
-    X: Any, Y: np.ndarray, penalty: float, landmarks: np.ndarray, groups: Sequence[np.ndarray] = ()
+    X: Any,
+    Y: np.ndarray,
+    penalty: float,
+    landmarks: np.ndarray,
+    groups: Sequence[np.ndarray] = (),
+    gaussian: bool = False,
 ) -> tuple[Ridge, np.ndarray]:
     """The same for Nyström's form of the kernel on the rows ``landmarks``, in two passes over X.
 
@@ -86,7 +94,7 @@ def landmark_ridge(
     hᵢ = φᵢᵀ(ΦᵀΦ + λI)⁻¹φᵢ. With ΦᵀΦ + λI = MMᵀ, that is the squared length of M⁻¹L⁻¹k(xᵢ).
     With these vectors as the rows of W, a group's residuals are multiplied by (I − WWᵀ)⁻¹.
     """
-    kernel, matrix = Kernel.fit_transform(X[landmarks])
+    kernel, matrix = Kernel.fit_transform(X[landmarks], gaussian)
     to_features, means = _inverse_factor(matrix, JITTER), Y.mean(axis=0)
     blocks = list(gen_batches(len(Y), BLOCK))
 
@@ -149,5 +157,5 @@ def _inverse_factor(matrix: np.ndarray, shift: float) -> np.ndarray:
     return invert(factor, lower=1, overwrite_c=1)[0]
 
 
-def _roots(squared: np.ndarray) -> np.ndarray:
-    return np.sqrt(squared, out=squared)
+def _distances(squared: np.ndarray, gaussian: bool) -> np.ndarray:
+    return squared if gaussian else np.sqrt(squared, out=squared)

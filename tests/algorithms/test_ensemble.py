@@ -2,10 +2,11 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import expit
+from scipy.stats import rankdata
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import log_loss, roc_auc_score
@@ -13,8 +14,9 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from sence_bench import Ensemble, LightGBM, Logistic, LOOStack, LOOStackForest
+from sence_bench import Ensemble, ExtraTrees, LightGBM, Logistic
 from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.stacks import Ranks, TableStack, TextStack
 from sence_bench.solvers.mixing import PRIOR_PAIRS, mixed, mixture_weights
 from tests.algorithms.configs import require_extra
 from tests.algorithms.toy import toy_problem
@@ -80,13 +82,13 @@ def test_a_useless_member_gets_little_weight_and_spoils_no_input():
     assert roc_auc_score(TRUTH, model.decision_function(QUERIES)) > 0.85
 
 
-def test_each_row_is_scored_once_by_a_member_that_saw_none_of_its_group():
+def test_a_third_of_the_rows_is_scored_by_a_member_that_saw_none_of_its_group():
     groups = np.arange(150) // 5
     Spy.calls.clear()
     Ensemble([Spy()]).fit(np.column_stack([groups, X]), Y, groups=groups)
     held_out = [(seen, scored) for seen, scored in Spy.calls if not np.array_equal(seen, scored)]
     assert not any(np.isin(scored, seen).any() for seen, scored in held_out)
-    assert_array_equal(np.sort(np.concatenate([scored for _, scored in held_out])), groups)
+    assert [len(scored) for _, scored in held_out] == [50]
 
 
 @pytest.mark.parametrize("n_varying", [1, 2])
@@ -123,18 +125,47 @@ def test_what_is_no_list_of_estimators_is_refused(members):
 def test_the_default_members_take_a_sparse_table_with_groups_and_unknown_labels():
     known = np.random.default_rng(0).random(Y.shape) < 0.6
     model = Ensemble(random_state=0).fit(sparse.csr_array(X), Y, np.arange(150) // 2, known)
-    assert kinds_of(model) == [LOOStackForest, LightGBM]
+    assert kinds_of(model) == [TableStack, LightGBM]
     assert model.predict_proba(QUERIES).mean() == pytest.approx(TRUTH.mean(), abs=0.05)
     assert roc_auc_score(TRUTH, model.decision_function(QUERIES)) > 0.85
 
 
-@pytest.mark.parametrize(("others", "n_seen"), [("embedding", 6), ("table", 26)])
+@pytest.mark.parametrize(("others", "n_seen"), [("embedding", (6, 20)), ("table", (26, 26))])
 def test_text_has_members_of_its_own(others, n_seen):
     words = sparse.random(1150, 20, 0.1, random_state=0) / 2
     features, kinds = sparse.hstack([words, _X], "csr"), ["tfidf"] * 20 + [others] * 6
     model = Ensemble(random_state=0).fit(features[:150], Y, column_kinds=kinds)
-    assert kinds_of(model) == [LOOStack, Logistic]
-    assert [member.estimator.n_features_in_ for member in model.members_] == [n_seen, 26]
+    assert kinds_of(model) == [TextStack]
+    ridge, logistic = (each.regressor for each in model.members_[0].estimator.regressors_)
+    assert (ridge.kernel.anchors.X.shape[1], len(logistic.model.coef_)) == n_seen
     assert roc_auc_score(TRUTH, model.decision_function(features[150:])) > 0.8
     with pytest.raises(InputError, match="each of the 26 columns"):
         model.fit(features[:150], Y, column_kinds=kinds[1:])
+
+
+@pytest.mark.slow
+def test_with_every_label_known_extra_trees_join_and_the_stack_is_not_calibrated_again():
+    model = Ensemble(random_state=0).fit(X, Y)
+    assert kinds_of(model) == [TableStack, LightGBM, ExtraTrees]
+    stack = model.members_[0].estimator
+    assert_allclose(model._member_log_odds(QUERIES)[0], stack.decision_function(QUERIES))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stack", [TableStack, TextStack])
+@pytest.mark.parametrize("features", [_X[:600], np.ones((600, 2))], ids=["random", "constant"])
+def test_a_stacks_left_out_log_odds_do_not_give_random_labels_away(stack, features):
+    noise = np.random.default_rng(0).random((600, 3)) < 0.3
+    left_out = expit(stack(random_state=0).fit(features, noise).left_out_)
+    by_chance = log_loss(noise.ravel(), np.full(noise.size, noise.mean()))
+    # Level two fits up to 36 weights to these 1,800 pairs, which gains about 0.01 by itself.
+    assert log_loss(noise.ravel(), left_out.ravel()) == pytest.approx(by_chance, abs=0.03)
+
+
+def test_ranks_follow_their_definition_and_ignore_skew_and_constant_columns():
+    table = np.column_stack([X[:, :2], X[:, 2] > 0.8, np.ones(150)])
+    ranks = np.column_stack([(rankdata(X[:, :2], axis=0) - 1) / 149, table[:, 2]])
+    weighted = (ranks - ranks.mean(axis=0)) / np.sqrt(ranks.std(axis=0))
+    expected = weighted / np.linalg.norm(weighted, axis=1, keepdims=True)
+    skewed = np.exp(5 * table)
+    assert_allclose(Ranks(skewed).transform(skewed), np.pad(expected, [(0, 0), (0, 1)]), atol=1e-6)

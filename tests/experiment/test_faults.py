@@ -277,6 +277,14 @@ def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
 
 
 @pytest.mark.slow
+def test_only_a_tuned_method_gets_the_tuned_timeout(real_workspace):
+    limits = ["timeout=600", "tuned_timeout=0.5", "algorithm.pause=1", "cv.first_folds=1"]
+    assert real_workspace.run(*limits).status == 0
+    grid = "+algorithm.tuning={metric: average_precision, folds: 2, grid: {pause: [600, 601]}}"
+    assert "a fold took longer than tuned_timeout=0.5 s" in real_workspace.run(*limits, grid).err
+
+
+@pytest.mark.slow
 def test_a_method_without_its_extra_is_skipped_and_the_rest_run(workspace):
     workspace.write(
         "heavy.py", "from sence_bench import LLSF\nclass Heavy(LLSF): _extra = 'deep', 'nil'"

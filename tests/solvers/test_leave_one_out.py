@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from sence_bench.solvers import leave_one_out
 from sence_bench.solvers.leave_one_out import exact_ridge, landmark_ridge
@@ -61,3 +64,19 @@ def test_many_copies_of_two_rows_can_be_factorised_and_get_their_means():
     model, left_out = landmark_ridge(X[group], labels, 0.3, np.arange(200))
     assert_allclose(model.predict(X[:2]), means, atol=1e-3)
     assert_allclose(left_out, means[group], atol=1e-3)
+
+
+@pytest.mark.parametrize("landmarks", [None, np.arange(80)], ids=["exact", "landmarks"])
+def test_the_gaussian_kernel_gives_scikit_learns_ridge(landmarks, monkeypatch):
+    monkeypatch.setattr(leave_one_out, "JITTER", 1e-5)
+    if landmarks is None:
+        model, left_out = exact_ridge(X, Y, 0.3, gaussian=True)
+    else:
+        model, left_out = landmark_ridge(X, Y, 0.3, landmarks, gaussian=True)
+    twin = KernelRidge(0.3, kernel="rbf", gamma=3 / pdist(X, "sqeuclidean").mean())
+    means = Y.mean(axis=0)
+    expected = cross_val_predict(twin, X, Y - means, cv=LeaveOneOut())
+    assert_allclose(left_out, expected + means, atol=1e-3)
+    assert_allclose(
+        model.predict(QUERIES), twin.fit(X, Y - means).predict(QUERIES) + means, atol=1e-3
+    )

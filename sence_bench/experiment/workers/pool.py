@@ -152,8 +152,9 @@ class Pool:
             worker.is_ready, self._false_starts = True, 0
         elif reply is Signal.COMPILING:
             yield "compiling the methods' inner loops; later runs start at once"
-        elif reply is Signal.FITTING:
-            worker.deadline = time.monotonic() + (self._limits.timeout or math.inf)
+        elif reply is Signal.FITTING and worker.task:
+            _, seconds = self._limits.time_for(worker.task.job.method)
+            worker.deadline = time.monotonic() + (seconds or math.inf)
         elif task := worker.task:
             if isinstance(reply, Record):
                 self._store.write(task.key, reply)
@@ -163,7 +164,7 @@ class Pool:
     def _check_on_workers(self) -> Iterator[Outcome | str]:
         for worker in list(self._workers):
             task, cause = worker.task, worker.process.cause_of_death()
-            failure = self._passed_limit(worker) if task else None
+            failure = self._passed_limit(worker, task) if task else None
             if task and failure:
                 self._dismiss(worker)
                 yield from self._give_up(task, failure)
@@ -179,12 +180,10 @@ class Pool:
                     self._waiting.insert(0, task)
                     yield f"{task.description}: {cause}. Trying it once more, on its own"
 
-    def _passed_limit(self, worker: _Worker) -> Failure | None:
-        seconds, gib = self._limits.timeout, self._limits.memory_gib
+    def _passed_limit(self, worker: _Worker, task: Task) -> Failure | None:
+        (key, seconds), gib = self._limits.time_for(task.job.method), self._limits.memory_gib
         if seconds and time.monotonic() > worker.deadline:
-            return Failure(
-                f"a fold took longer than timeout={seconds:g} seconds", "", TIME, seconds
-            )
+            return Failure(f"a fold took longer than {key}={seconds:g} seconds", "", TIME, seconds)
         if gib and worker.process.resident_bytes() > gib * GIB:
             return Failure(f"a fold took more than memory_gib={gib:g}", "", MEMORY, gib)
         return None
