@@ -6,7 +6,7 @@ from benchmarks.growth import features, rows
 from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
-from benchmarks.rivals import rivals
+from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.using import predicting, start_up
 from sence_bench._utils.errors import InputError
@@ -14,7 +14,7 @@ from sence_bench._utils.errors import InputError
 _PARTS = {
     part.__name__: part
     for part in (
-        *(speed, threads, literal, features, methods, rows, loading, rivals, ensemble),
+        *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
         *(loo_speed, loo_rows, loo_ablation),
         *(start_up, predicting),
     )

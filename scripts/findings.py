@@ -1,41 +1,81 @@
 """Answer the leaderboard's questions from the suites' folds, and write results/findings.md.
 
-The pairs of methods were chosen before the suites were run.
+The pairs of methods and the tests were chosen before `holdout` was run.
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
+from scripts.loss_ratios import ratio_table
 from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.resources import RESULTS_DIR
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
-from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.ranking import Ranking, standings
 from sence_bench.analysis.statistics import wilcoxon_holm
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.metrics import USUAL_METRICS
 from sence_bench.report.table import Cell, Table, escape_markdown, line, to_markdown, untitled
 from sence_bench.results.folds_file import read_folds
-from sence_bench.results.shipped import OURS, SUITES, suite_algorithms
+from sence_bench.results.shipped import OURS, SHAPED_OURS, SUITES, suite_algorithms
 
 _LABEL_SPECIFIC = ("sence", "lift", "dela", "clif")
 _GENERAL = ("random_forest", "forest_per_label", "lightgbm", "boomer", "mlp")
 
+_OF_TODAY = ("lightgbm", "extra_trees", "random_forest", "boomer", "rbf_svm", "logistic", "mlp")
+_TUNED = (
+    "lightgbm",
+    "extra_trees",
+    "rbf_svm",
+    "logistic",
+    "mlp",
+    "mlknn",
+    "llsf",
+    "wrap",
+    "lift",
+    "sence",
+)
+_STRONG = (*_OF_TODAY, *(f"{name}_tuned" for name in _OF_TODAY if name in _TUNED))
+_TREES = ("lightgbm", "lightgbm_tuned", "extra_trees", "extra_trees_tuned")
+_OF_THE_PAPERS = ("sence", "sence_tuned", "lift", "lift_tuned", "llrd")
+_QUESTIONS: dict[str, list[tuple[str, str]]] = {
+    "How far behind LOOStack are today's rivals?": [
+        *product(_STRONG, ["loo_stack_forest"]),
+        *product(_STRONG, ["loo_stack"]),
+    ],
+    "What does the ensemble gain?": [
+        *product(["ensemble"], ["loo_stack_forest", "loo_stack", *_TREES])
+    ],
+    "What does tuning buy?": [(f"{name}_tuned", name) for name in _TUNED],
+    "Where do SENCE, LIFT and LLRD stand against forests and boosting?": [
+        *product(_OF_THE_PAPERS, _TREES)
+    ],
+}
+# The sets of a suite on which prototypes had run before the designs were fixed.
+_SEEN = {"holdout": ("chess", "yelp", "plant_go", "virus_go", "bbc", "myocardial", "frogs")}
+_N_LEADERS = 10
+
 _PREFACE = """# What the leaderboard shows
 
-`scripts/findings.py` computes this page from the suites' `folds.csv`. A cell such as 9–4 counts the
-data sets on which the first method is better, and those on which it is worse. It is bold where
-Wilcoxon's two-sided test over the sets is significant at {alpha:g}, with Holm's correction over the
-metrics of that line. There is no correction across lines. A passed limit counts as the worst score.
-A method marked \\* is a reconstruction, and one marked § chooses settings on its training fold.
-Hamming loss and F1 judge a method's own predictions, and so also measure its threshold.
+`scripts/findings.py` computes this page from the suites' `folds.csv`. It has two kinds of table.
 
-LOOStack is this project's own method, and [was designed](../docs/loo-stack.md#which-data-shaped-it)
-on nine sets of `core` and four of `large`, or on other versions of them. That favours it there."""
+**Loss ratios.** A ratio of 0.95 means that the first method has 5% less loss than the second. It is
+a geometric mean over the data sets and the five metrics that need no threshold, where the loss of a
+gain is 1 − its value. It leaves out genbase, whose losses are nearly 0, any other loss of 0, and
+the sets on which either method passed a limit. The interval is from a bootstrap of the sets. p is
+Wilcoxon's over the sets, with Holm's correction over the lines of that table.
+
+**Counts by metric.** A cell such as 9–4 counts the data sets on which the first method is better,
+and those on which it is worse. The test is Wilcoxon's, with Holm's correction over the metrics of
+that line and none across lines. Hamming loss and F1 also measure a method's threshold.
+
+In both, bold is significant at {alpha:g} (two-sided), and a passed limit counts as the worst score.
+A method marked \\* is a reconstruction, and one marked § chooses settings on its training fold.
+LOOStack and the ensemble are this project's own."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +106,18 @@ def findings_page(leaderboards: Sequence[Leaderboard]) -> str:
         others = [("loo_stack", name) for name in algorithms if name != "loo_stack"]
         parts += [
             f"## {board.suite}: {counted(len(board.comparison.datasets), 'data set')}",
+            escape_markdown(SHAPED_OURS[board.suite]),
+            *_leaders(board),
+            *_ratios(board),
             "### Do label-specific features beat forests, boosting and a plain network?",
             *_answer(board, general),
         ]
         if "dela" in algorithms:
             parts += ["### Does DELA beat its own MLP?", *_answer(board, [("dela", "mlp")])]
-        parts += ["### Where does LOOStack lose?", *_answer(board, others), *_lost_sets(board)]
+        parts += ["### Where does LOOStack lose?", *_answer(board, others)]
+        parts += _lost_sets(board, "loo_stack")
+        if "ensemble" in _names(board):
+            parts += ["### Where does the ensemble lose?", *_lost_sets(board, "ensemble")]
     return "\n\n".join(parts) + "\n"
 
 
@@ -87,9 +133,55 @@ def _names(board: Leaderboard) -> dict[str, str]:
     return {entry.algorithm: entry.method for entry in entries.itertuples() if not entry.variant}
 
 
-def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
+def _leaders(board: Leaderboard) -> Iterator[str]:
+    """The head of the table, with and without the sets that prototypes had seen."""
+    if not (seen := _SEEN.get(board.suite)):
+        return
+    unseen = standings([replace(r, means=r.means.drop(index=list(seen))) for r in board.rankings])
+    leaders = board.standings.index[:_N_LEADERS].union(unseen.index[:_N_LEADERS], sort=False)
+    lines = [
+        line(
+            method,
+            str(board.standings["place"][method]),
+            "{mean:.1f} ({low:.1f} to {high:.1f})".format(**board.standings.loc[method]),
+            str(unseen["place"][method]),
+            f"{unseen['mean'][method]:.1f}",
+        )
+        for method in leaders
+    ]
+    others = [name for name in board.comparison.datasets if name not in seen]
+    caption = (
+        f"Mean ranks among {len(unseen)} methods. The unseen sets are {listed(others, 20)}; "
+        "they are too few for an interval."
+    )
+    header = ["Method", "Place", "Mean rank (95%)", "Place on unseen sets", "Mean rank there"]
+    yield "### Which methods lead, and do they without the sets that prototypes had seen?"
+    yield to_markdown(Table("leaders", caption, header, untitled(lines), [])).rstrip()
+
+
+def _ratios(board: Leaderboard) -> Iterator[str]:
     names = _names(board)
-    planned = [pair for pair in pairs if set(pair) <= set(suite_algorithms(board.suite))]
+    for question, pairs in _QUESTIONS.items():
+        if planned := _planned(board, pairs):
+            yield f"### {question}"
+        if run := [(names[a], names[b]) for a, b in planned if a in names and b in names]:
+            table = ratio_table(board.rankings, run, _SEEN.get(board.suite, ()))
+            yield to_markdown(table).strip()
+        yield from _absent(board, planned)
+
+
+def _planned(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [pair for pair in pairs if set(pair) <= set(suite_algorithms(board.suite))]
+
+
+def _absent(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
+    wanted, names = dict.fromkeys(name for pair in pairs for name in pair), _names(board)
+    if absent := [name for name in wanted if name not in names]:
+        yield f"Not yet run on all sets, and so missing from this answer: {listed(absent, 40)}."
+
+
+def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
+    names, planned = _names(board), _planned(board, pairs)
     results = {
         (names[first], names[second]): duels(_rankings(board), names[first], names[second])
         for first, second in planned
@@ -107,13 +199,12 @@ def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[st
         ]
         header = ["Method", "Against", *(ranking.metric.title for ranking in _rankings(board))]
         yield to_markdown(Table("duels", caption, header, untitled(lines), [], 2)).rstrip()
-    if absent := [a for a in dict.fromkeys(a for pair in planned for a in pair) if a not in names]:
-        yield f"Not yet run on all sets, and so missing from this answer: {listed(absent, 40)}."
+    yield from _absent(board, planned)
 
 
-def _lost_sets(board: Leaderboard) -> Iterator[str]:
-    """For each metric, the sets on which a method of others is better than LOOStack."""
-    own = _names(board).get("loo_stack")
+def _lost_sets(board: Leaderboard, algorithm: str) -> Iterator[str]:
+    """For each metric, the sets on which a method of others is better than this one of ours."""
+    own = _names(board).get(algorithm)
     if not own:
         return
     algorithms = board.comparison.entries["algorithm"]

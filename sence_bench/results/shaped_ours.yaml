@@ -6,7 +6,8 @@ holdout: >-
 core: >-
   These are the data sets that we develop on, which favours our methods. LOOStack was designed on
   flags, emotions, cal500, medical, enron, llog, image, scene and yeast, and its forest was tried on
-  flags, birds, water_quality, plant and gpositive.
+  flags, birds, water_quality, plant and gpositive. The ensemble and five rivals' defaults were chosen
+  on all of these sets.
 large: >-
   LOOStack was designed on arts, business and other versions of slashdot and corel5k, which favours
   our methods there.

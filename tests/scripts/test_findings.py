@@ -1,11 +1,14 @@
 """The page of findings, on made-up folds."""
 
+import numpy as np
 import pytest
 
 from scripts.findings import Duel, duels, findings_page
+from scripts.loss_ratios import log_ratios, ratio_table
 from sence_bench._utils import resources
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
+from sence_bench.report.table import to_markdown
 from tests.report.test_leaderboard import timed, write_limits
 from tests.synthetic_folds import write_folds
 
@@ -40,6 +43,16 @@ def test_significance_allows_for_the_number_of_metrics(board_of, n_better, sign)
 def test_a_passed_limit_is_a_loss(board_of):
     board = board_of([("a", "dela", "time", 600)], dela=[0.1] * 8, mlp=[0.2] * 8)
     assert duels(board.rankings, "dela", "mlp") == [Duel(7, 1, 0)] * 2
+
+
+def test_a_loss_ratio_is_a_geometric_mean_without_zeros_and_passed_limits(board_of):
+    board = board_of([("a", "dela", "time", 600)], dela=[0.1] * 7 + [0], mlp=[0.2] * 4 + [0.8] * 4)
+    rankings = board.rankings[:1]
+    expected = [np.inf, *np.log([1 / 2] * 3 + [1 / 8] * 3), np.nan]
+    np.testing.assert_allclose(log_ratios(rankings, "dela", "mlp")[list(SETS)], expected)
+    table = to_markdown(ratio_table(rankings, [("dela", "mlp")], seen="abcd"))
+    assert "| dela | mlp | 0.250 | 0.157 to 0.397 | 6–1 |" in table
+    assert "| over limit (a) | 0.125 |" in table
 
 
 @pytest.mark.slow
