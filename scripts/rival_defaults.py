@@ -1,4 +1,4 @@
-"""Choose five rivals' defaults on the suite `core`, and the six settings of their tuned entries."""
+"""Choose five rivals' defaults on the suite `core`, and the settings of the tuned entries."""
 
 import argparse
 from pathlib import Path
@@ -17,24 +17,24 @@ _GAINS = ["average_precision", "macro_auc"]
 _N_TUNED = 6
 
 
-def complementary(ranks: pd.DataFrame, count: int) -> list[Any]:
-    """The setting with the best mean rank, and then each that most helps those before it.
+def complementary(ranks: pd.DataFrame, count: int, first: Any = None) -> list[Any]:
+    """The ``first`` setting, by default the best, and then each that most helps those before it.
 
     ``ranks`` is data sets by settings. A list is as good, on each set, as its best member there.
     Among equal helpers, the better mean rank wins.
     """
     ranks = ranks[ranks.mean().sort_values(kind="stable").index]
-    chosen = [ranks.columns[0]]
+    chosen = [first or ranks.columns[0]]
     while len(chosen) < count:
         best = ranks[chosen].min(axis=1)
         chosen.append(ranks.drop(columns=chosen).clip(upper=best, axis=0).mean().idxmin())
     return chosen
 
 
-def ranked(rival: str, all_folds: list[Fold], store: Path) -> pd.DataFrame:
+def ranked(rival: str, store: Path) -> pd.DataFrame:
     """Each setting's mean rank and mean scores, and its place in the tuned entry."""
     estimator, settings = FITS[rival]
-    records = []
+    all_folds, records = list(folds(rival)), []
     for setting in settings:
         stored = _scores(rival, setting, all_folds, store)
         for fold, stages in zip(all_folds, stored, strict=True):
@@ -46,7 +46,8 @@ def ranked(rival: str, all_folds: list[Fold], store: Path) -> pd.DataFrame:
     means = pd.DataFrame(records).groupby(["dataset", "setting"], sort=False).mean()
     losses = pd.concat([means[_LOSSES], -means[_GAINS]], axis=1)
     ranks = losses.groupby("dataset").rank().mean(axis=1).unstack()
-    places = {name: place for place, name in enumerate(complementary(ranks, _N_TUNED), 1)}
+    first = _in_words(settings[0]) if rival == "mlp" else None  # its default is DELA's
+    places = {name: place for place, name in enumerate(complementary(ranks, _N_TUNED, first), 1)}
     table = pd.DataFrame({"mean_rank": ranks.mean(), "tuned": pd.Series(places, dtype="Int64")})
     return table.join(means.groupby("setting").mean()).sort_values(["mean_rank", "tuned"])
 
@@ -73,6 +74,5 @@ if __name__ == "__main__":
     options = parser.parse_args()
     options.store.mkdir(parents=True, exist_ok=True)
     with threadpool_limits(1):
-        core = list(folds())
-        tables = {rival: ranked(rival, core, options.store) for rival in FITS}
+        tables = {rival: ranked(rival, options.store) for rival in FITS}
     pd.concat(tables, names=["rival", "setting"]).round(4).to_csv(options.output)

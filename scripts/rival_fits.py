@@ -1,4 +1,4 @@
-"""The candidate settings of five rivals, and their scores on the suite `core`.
+"""The candidate settings of six rivals, and their scores on the suite `core`.
 
 Settings that differ only in the rounds of boosting, in the rows that a split needs, or in the
 calibration are all read off the same fits.
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from sence_bench import RBFSVM, ExtraTrees, LightGBM, Logistic, RandomForest
+from sence_bench import MLP, RBFSVM, ExtraTrees, LightGBM, Logistic, RandomForest
 from sence_bench._utils.arrays import dense
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded
 from sence_bench.config.files import Configs
@@ -44,6 +44,7 @@ _BOOSTING = [
 ]
 _FORESTS: list[Setting] = [{"max_features": "sqrt"}, {"max_features": 0.15}]
 _MACHINES = [*product((1.0, 3.0), (0.5, 1.0, 2.0, 4.0)), (10.0, 0.5), (10.0, 4.0)]
+_NETWORKS = product((1e-3, 3e-4, 3e-3), (1e-4, 3e-3, 3e-2))
 
 # Each rival's estimator, and the settings with which it is fitted.
 FITS: dict[str, tuple[Any, list[Setting]]] = {
@@ -58,6 +59,7 @@ FITS: dict[str, tuple[Any, list[Setting]]] = {
         [{"C": C} for C in (0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0)],
     ),
     "rbf_svm": (RBFSVM(calibrate=False), [{"C": C, "gamma": gamma} for C, gamma in _MACHINES]),
+    "mlp": (MLP(), [{"learning_rate": rate, "weight_decay": decay} for rate, decay in _NETWORKS]),
 }
 
 
@@ -73,9 +75,9 @@ class Fold:
         return Splitter(len(self.data.Y_train)).held_out(HELD_OUT, np.random.RandomState(0))
 
 
-def folds() -> Iterator[Fold]:
-    """Two of three folds of each set, with its commonest labels."""
-    request = Request(experiments=["core"], sweep={"algorithm": ["random_forest"]})
+def folds(rival: str) -> Iterator[Fold]:
+    """Two of three folds of each set, with its commonest labels, scaled as for this rival."""
+    request = Request(experiments=["core"], sweep={"algorithm": [rival]})
     for job in resolve(request, Configs()).jobs:
         data = load_from_config(job.dataset_config)
         commonest = np.argsort(-data.Y.sum(axis=0, dtype=int), kind="stable")[:_N_LABELS]
@@ -89,6 +91,8 @@ def fitted_scores(model: Any, fold: Fold) -> list[Scores]:
     """The scores of each stage of the model."""
     X, Y, kept = dense(fold.data.X_train), fold.data.Y_train, ~fold.held_out
     whole = list(_stages(model.fit(X, Y), np.vstack([X, dense(fold.data.X_test)])))
+    if isinstance(model, MLP):  # it has no calibration
+        return [(stage, scores, np.empty(0)) for stage, scores in whole]
     second = _stages(model.fit(X[kept], Y[kept]), X)
     return [(stage, a, b) for (stage, a), (_, b) in zip(whole, second, strict=True)]
 
@@ -96,6 +100,9 @@ def fitted_scores(model: Any, fold: Fold) -> list[Scores]:
 def variants(model: Any, fold: Fold, scores: Scores) -> Iterator[tuple[Setting, np.ndarray]]:
     """A stage's scores for the test rows, without the calibration and with it."""
     (stage, whole, second), Y, held = scores, fold.data.Y_train, fold.held_out
+    if isinstance(model, MLP):
+        yield stage, whole[len(Y) :]
+        return
     yield stage | {"calibrate": False}, whole[len(Y) :]
     if isinstance(model, RandomForest):
         whole, second = as_margins(whole), as_margins(second)

@@ -37,6 +37,7 @@ from sence_bench.results.shipped import contributed_to
 
 _SAME = 1e-6
 _SMALL_ROWS, _SMALL_SECONDS = 1000, 1.0
+_MOST_SECONDS = 8.0  # a slower fold is refitted only on request
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def verify(
         if any(job.method.files for job in described):
             faults.append(f"{study}: imported scores cannot be refitted, and so not verified")
             continue
-        jobs, groups = {_configuration(j): j for j in described}, _grouped(rows, configuration_of)
+        jobs = {_configuration(job): job for job in map(_as_planned, described)}
+        groups = _grouped(rows, configuration_of)
         strays = [own[0] for name, own in groups.items() if name not in jobs]
         faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
         chosen = [min(own, key=_best_epoch) for name, own in groups.items() if name in jobs]
@@ -103,6 +105,11 @@ def _configuration(job: Job) -> tuple[str, ...]:
     )
 
 
+def _as_planned(job: Job) -> Job:
+    is_given = any(job.dataset_config.get(key) for key in ("given_split", "test_path"))
+    return replace(job, protocol=job.protocol.for_a_given_split()) if is_given else job
+
+
 def _place(row: Fold) -> str:
     details = ", ".join(filter(None, [row["base_learner"], row["variant"]]))
     method = f"{row['algorithm']} ({details})" if details else row["algorithm"]
@@ -134,7 +141,8 @@ def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
             and row["fit_seconds"] < _SMALL_SECONDS
             and row["diagnostics"].get("converged", True)  # else rounding decides where it stops
         ]
-        yield from [smallest, *(others if large else small[-1:])]
+        quick = [row for row in [smallest, *small[-1:]] if row["fit_seconds"] < _MOST_SECONDS]
+        yield from [smallest, *others] if large else quick
 
 
 def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:

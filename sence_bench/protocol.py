@@ -7,7 +7,7 @@ new runs another.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from sence_bench._utils.errors import InputError
@@ -104,6 +104,9 @@ class Protocol:
         if (given["first_folds"] or 0) >= given["n_folds"]:
             given["first_folds"] = None  # all folds, under the one name that this has
         return cls(**given)
+
+    def for_a_given_split(self) -> "Protocol":
+        return replace(self, n_folds=1, first_folds=None, shuffle=False, stratified=False)
 
     def by_key(self) -> dict[str, Any]:
         return {setting.key: getattr(self, setting.name) for setting in SETTINGS}

@@ -1,3 +1,3 @@
 _target_: sence_bench.Ensemble
 _title_: Ensemble
-members: null  # the default ones: see docs/ensemble.md
+members: null  # the default ones: see docs/our-methods.md

@@ -1,7 +1,9 @@
-# Emotions in short texts, on the published splits. TF-IDF alone; add dataset.embed for embeddings.
+# Emotions in short texts, on the published splits: see docs/our-methods.md.
 settings:
   thresholds: micro_f1
 blocks:
-  - dataset: [semeval2018, goemotions]
-    algorithm: [loo_stack, binary_relevance]
-    base_learner: logistic
+  - dataset: &sets [semeval2018, goemotions]
+    algorithm: loo_stack
+  - dataset: *sets
+    dataset.embed: sentence-transformers/all-MiniLM-L6-v2  # needs the extra `text`
+    algorithm: ensemble

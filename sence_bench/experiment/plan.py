@@ -107,7 +107,7 @@ def _fitted_to(job: Job, data: DataSummary) -> Job:
     """The job with the split that comes with the data, if any; refused if rows are too few."""
     rows, protocol, tuning = data.shape[0], job.protocol, job.method.tuning
     if data.n_train is not None:
-        protocol = replace(protocol, n_folds=1, first_folds=None, shuffle=False, stratified=False)
+        protocol = protocol.for_a_given_split()
     elif rows < protocol.n_folds:
         raise InputError(
             f"{job.dataset} has {rows} rows, too few for {protocol.n_folds} folds; lower cv.folds"

@@ -44,11 +44,11 @@ def test_the_shared_fits_give_the_estimators_own_scores(rival):
     whole = fitted_scores(model, fold)[-1 if rival == "lightgbm" else 0]
     for variant, scores in variants(model, fold, whole):
         own = clone(model).set_params(**variant).fit(X[:100], Y[:100]).decision_function(X[100:])
-        as_shares = variant["calibrate"] and "n_estimators" in model.get_params()
+        as_shares = variant.get("calibrate") and "n_estimators" in model.get_params()
         assert_allclose(own, expit(scores) if as_shares else scores, atol=1e-9)
 
 
-@pytest.mark.parametrize("rival", ["lightgbm", "extra_trees", "logistic", "rbf_svm"])
+@pytest.mark.parametrize("rival", ["lightgbm", "extra_trees", "logistic", "rbf_svm", "mlp"])
 def test_a_tuned_entry_lists_the_chosen_settings(rival):
     chosen = CHOSEN[CHOSEN.rival == rival].dropna(subset="tuned").sort_values("tuned").setting
     listed = config(f"{rival}_tuned")["tuning"]["settings"]

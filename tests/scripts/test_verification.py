@@ -41,6 +41,20 @@ def test_the_check_fails_when_a_methods_numbers_change(workspace, faults, file, 
 
 
 @pytest.mark.slow
+def test_a_given_split_is_verified_and_a_slow_fold_only_on_request(workspace):
+    workspace.write_data("test.arff", seed=1)
+    study = "blocks: [{dataset: toy, dataset.test_path: test.arff, algorithm: [toy, mlknn]}]"
+    workspace.write("conf/experiment/mine.yaml", study)
+    workspace.run("-cd", "conf", "experiment=mine", "output=results/mine", defaults=())
+    wrong = {"toy": {"coverage": 0.0, "fit_seconds": 100.0}, "mlknn": {}}
+    results, configs = workspace.path / "results", Configs([workspace.path / "conf"])
+    rewrite(results / "mine/folds.csv", lambda rows: [r | wrong[r["algorithm"]] for r in rows])
+    assert verify(results, configs) == []
+    (fault,) = verify(results, configs, large=True)
+    assert "coverage was 0.0000000" in fault
+
+
+@pytest.mark.slow
 def test_the_check_fails_when_the_data_change(workspace, faults):
     workspace.write_data("toy.arff", seed=1)
     assert ["not the same (data_hash)" in fault for fault in faults()] == [True, True]
