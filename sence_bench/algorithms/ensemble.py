@@ -12,7 +12,6 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import fresh_learner
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded, labels_to_calibrate
 from sence_bench.algorithms.copies import without_artificial_copies
-from sence_bench.algorithms.forests import ExtraTrees
 from sence_bench.algorithms.lightgbm import LightGBM
 from sence_bench.algorithms.members import Member, MembersRule
 from sence_bench.algorithms.stacks import Stack, TableStack, TextStack
@@ -36,8 +35,8 @@ class Ensemble(MultiLabelEstimator):
     ----------
     members : list of estimators, optional
         Any that learn all labels and have ``decision_function`` or ``predict_proba``. By default a
-        wider LOOStack, ``LightGBM`` and ``ExtraTrees``. For text, or over 5,000 features, kernel
-        ridge and logistic regression are stacked into one member.
+        wider LOOStack and ``LightGBM``. For text, or over 5,000 features, kernel ridge and
+        logistic regression are stacked into one member.
     random_state : int, RandomState or None
         Draws the held-out rows, and seeds the members that have no seed.
 
@@ -82,7 +81,7 @@ class Ensemble(MultiLabelEstimator):
         usable = known[held_pairs] & varying_labels(Y[kept_pairs], known[kept_pairs])
 
         self.members_, self.calibrations_, held_out = [], [], []
-        for estimator in self._members(X.shape[1], kinds, bool(known.all())):
+        for estimator in self._members(X.shape[1], kinds):
             member = Member(fresh_learner(estimator, len(Y), seed)).fit(X, Y, splitter, known)
             if isinstance(estimator, Stack):
                 calibration, log_odds = _UNCHANGED, member.training_margins(X)[held_pairs][usable]
@@ -101,7 +100,7 @@ class Ensemble(MultiLabelEstimator):
             for place, member in enumerate(self.members_)
         }
 
-    def _members(self, n_features: int, kinds: Any = (), all_known: bool = True) -> list[Any]:
+    def _members(self, n_features: int, kinds: Any = ()) -> list[Any]:
         if self.members is not None:
             return list(self.members)
         if "embedding" in kinds and "tfidf" in kinds:
@@ -109,9 +108,7 @@ class Ensemble(MultiLabelEstimator):
             return [TextStack(ridge_columns=not_words, logistic_columns=not_embedded)]
         if "tfidf" in kinds or n_features > _WIDE:
             return [TextStack()]
-        # One forest for all labels cannot leave out the unknown ones.
-        forests = [ExtraTrees(100, calibrate=False)] if all_known else []
-        return [TableStack(), LightGBM(calibrate=False), *forests]
+        return [TableStack(), LightGBM(calibrate=False)]
 
     def _member_log_odds(self, X: Any) -> np.ndarray:
         """Calibrated, as members by rows by labels."""

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 # Each model is credited with so many pairs beforehand, which pulls the weights towards equal.
-PRIOR_PAIRS = 5.0
+PRIOR_PAIRS = 10.0
 _MAX_STEPS = 500
 _TOL = 1e-5
 

@@ -14,7 +14,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import MultiOutputClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
-from sence_bench import Ensemble, ExtraTrees, LightGBM, Logistic
+from sence_bench import Ensemble, LightGBM, Logistic
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.stacks import Ranks, TableStack, TextStack
 from sence_bench.solvers.mixing import PRIOR_PAIRS, mixed, mixture_weights
@@ -144,9 +144,8 @@ def test_text_has_members_of_its_own(others, n_seen):
 
 
 @pytest.mark.slow
-def test_with_every_label_known_extra_trees_join_and_the_stack_is_not_calibrated_again():
+def test_the_stack_is_not_calibrated_again():
     model = Ensemble(random_state=0).fit(X, Y)
-    assert kinds_of(model) == [TableStack, LightGBM, ExtraTrees]
     stack = model.members_[0].estimator
     assert_allclose(model._member_log_odds(QUERIES)[0], stack.decision_function(QUERIES))
 
