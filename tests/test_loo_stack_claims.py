@@ -1,4 +1,4 @@
-"""What docs/loo-stack.md claims for the SENCE paper's sets, computed from the committed folds."""
+"""What docs/our-methods.md claims for the SENCE paper's sets, computed from the committed folds."""
 
 from pathlib import Path
 
