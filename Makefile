@@ -12,7 +12,7 @@ LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
 	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability loo_stack \
 	loo_stack_other_sets noise
-SUITES ?= core large
+SUITES ?= holdout core large
 
 .PHONY: demo test quick verify-results lint format bench report reproduce-tables reproduce-all leaderboard
 
@@ -55,7 +55,7 @@ reproduce-all: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=sence_timing output=results/sence_timing store=out/timing
 	$(MAKE) report
 
-# A suite's config accepts a time-out as a result. SUITES=core leaves out the other suite.
+# A suite's config accepts a time-out as a result. SUITES=core leaves out the other suites.
 leaderboard: $(SUITES:%=leaderboard-%)
 
 leaderboard-%: $(INSTALLED)
@@ -70,7 +70,7 @@ report: $(INSTALLED)
 report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(SENCE_METRICS)
 
-report-core report-large: report-%: $(INSTALLED)
+report-holdout report-core report-large: report-%: $(INSTALLED)
 	$(BIN)/sence-bench leaderboard --suite $* --output results/$*/leaderboard
 
 # Table VI has only these three metrics.
@@ -80,7 +80,7 @@ report-sence_base_learners: $(INSTALLED)
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
 
-report-llrd_paper report-llrd_ties report-noise: report-%: $(INSTALLED)
+report-llrd_paper report-llrd_ties report-noise report-text: report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(LLRD_METRICS)
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -168,3 +168,16 @@ def test_ranks_follow_their_definition_and_ignore_skew_and_constant_columns():
     expected = weighted / np.linalg.norm(weighted, axis=1, keepdims=True)
     skewed = np.exp(5 * table)
     assert_allclose(Ranks(skewed).transform(skewed), np.pad(expected, [(0, 0), (0, 1)]), atol=1e-6)
+
+
+@pytest.mark.slow
+def test_on_labels_that_follow_sharp_thresholds_lightgbm_takes_over():
+    features = np.random.default_rng(0).random((2000, 30))
+    labels = (features[:, :3] > 0.6) & (features[:, 3:6] > 0.3)
+    model = Ensemble(random_state=0).fit(features[:1000], labels[:1000])
+    stack, whole = (
+        log_loss(labels[1000:].ravel(), each.predict_proba(features[1000:]).ravel())
+        for each in (model.members_[0].estimator, model)
+    )
+    assert model.weights_[1] > 0.5
+    assert whole < 0.9 * stack
