@@ -6,6 +6,7 @@ from benchmarks.growth import features, rows
 from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
+from benchmarks.mirrored import mirrored
 from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.using import predicting, start_up
@@ -16,7 +17,7 @@ _PARTS = {
     for part in (
         *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
         *(loo_speed, loo_rows, loo_ablation),
-        *(start_up, predicting),
+        *(start_up, predicting, mirrored),
     )
 }
 
