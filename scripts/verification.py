@@ -73,7 +73,11 @@ def verify(
         groups = _grouped(rows, configuration_of)
         strays = [own[0] for name, own in groups.items() if name not in jobs]
         faults += [f"{study}: its config does not describe {_place(row)}" for row in strays]
-        chosen = [min(own, key=_best_epoch) for name, own in groups.items() if name in jobs]
+        chosen = [
+            min(own, key=_best_epoch)
+            for name, own in groups.items()
+            if name in jobs and not _draws_from_last_bits(own[0], jobs[name])
+        ]
         for row in _sample(chosen, large):
             name = configuration_of(row)
             checks.append(_Check(study, jobs[name], [row], groups[name]))
@@ -119,6 +123,12 @@ def _place(row: Fold) -> str:
 def _best_epoch(row: Fold) -> int:
     """0 unless the method is a network."""
     return row["diagnostics"].get("best_epoch", 0)
+
+
+def _draws_from_last_bits(row: Fold, job: Job) -> bool:
+    """LPLC seeds its jitter by a row's bits, and a PCA's differ between processors."""
+    has_jitter = row["diagnostics"].get("block_variant") == 0
+    return has_jitter and bool(job.dataset_config.get("pca_variance"))
 
 
 def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:

@@ -55,6 +55,18 @@ def test_a_given_split_is_verified_and_a_slow_fold_only_on_request(workspace):
 
 
 @pytest.mark.slow
+def test_lplc_is_verified_after_a_pca_only_where_it_has_no_jitter(workspace):
+    block = "dataset: toy, dataset.pca_variance: 0.9, algorithm: lplc"
+    study = f"blocks: [{{{block}, algorithm.variant: [main, block], cv.folds: 3}}]"
+    workspace.write("conf/experiment/mine.yaml", study)
+    workspace.run("-cd", "conf", "experiment=mine", "output=results/mine", defaults=())
+    results = workspace.path / "results"
+    rewrite(results / "mine/folds.csv", lambda rows: [row | {"coverage": 0.0} for row in rows])
+    (fault,) = verify(results, Configs([workspace.path / "conf"]))
+    assert "variant=block" in fault
+
+
+@pytest.mark.slow
 def test_the_check_fails_when_the_data_change(workspace, faults):
     workspace.write_data("toy.arff", seed=1)
     assert ["not the same (data_hash)" in fault for fault in faults()] == [True, True]
