@@ -20,7 +20,7 @@ def classifier_like(forest):
 
 # Large leaves, since the two criteria may break a tie between splits differently.
 def test_one_forest_equals_scikit_learns_classifier():
-    model = RandomForest(5, min_samples_leaf=40, random_state=0).fit(X, Y)
+    model = RandomForest(5, min_samples_leaf=40, random_state=0, calibrate=False).fit(X, Y)
     (forest,) = model.forests_
     expected = [both[:, 1] for both in classifier_like(forest).fit(X, Y).predict_proba(QUERIES)]
     assert_allclose(model.predict_proba(QUERIES), np.transpose(expected), atol=1e-12)
@@ -38,7 +38,8 @@ def test_each_labels_forest_equals_scikit_learns_classifier():
 @both_kinds
 def test_a_constant_label_is_certain(kind):
     labels = np.column_stack([Y[:, 0], np.zeros(400), np.ones(400)])
-    assert_array_equal(kind(3).fit(X, labels).predict_proba(QUERIES)[:, 1:], [[0, 1]] * 50)
+    probabilities = kind(3).fit(X, labels).predict_proba(QUERIES)
+    assert_allclose(probabilities[:, 1:], [[0, 1]] * 50, atol=1e-21)  # log-odds of ±50
 
 
 @both_kinds
@@ -56,7 +57,9 @@ def test_mostly_zero_features_give_one_model_in_any_container(kind):
 @both_kinds
 def test_the_memory_estimate_covers_the_trees_of_pure_noise(kind):
     noise = np.random.default_rng(0).integers(2, size=(400, 20))
-    model = kind(5, random_state=0).fit(X, noise)
+    model = kind(5, random_state=0)
+    model.min_samples_split = 2  # the largest trees
+    model.fit(X, noise)
     trees = [tree.tree_ for forest in model.forests_ for tree in forest.estimators_]
     used = sum(tree.__getstate__()["nodes"].nbytes + tree.value.nbytes for tree in trees)
     assert used < 5 * model._tree_bytes(400, 20) < 3 * used

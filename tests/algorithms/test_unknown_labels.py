@@ -38,7 +38,8 @@ def test_the_value_under_an_unknown_label_changes_no_score(name):
 @pytest.mark.parametrize("name", ABLE)
 def test_unknown_labels_are_not_read_as_negative(name):
     # A calibration from a third of so few rows varies with the draw of that third.
-    seeds = range(8 if getattr(build(name), "calibrate", False) else 1)
+    holds_out = name == "ensemble" or getattr(build(name), "calibrate", False)
+    seeds = range(8 if holds_out else 1)
     models = [build(name, seed=seed).fit(X, Y, known=KNOWN) for seed in seeds]
     assert np.mean([model.predict_proba(X) for model in models]) == pytest.approx(
         Y.mean(), abs=0.05

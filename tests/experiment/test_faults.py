@@ -280,7 +280,7 @@ def test_a_timeout_ends_the_fold_and_skips_its_siblings_only(real_workspace):
 def test_only_a_tuned_method_gets_the_tuned_timeout(real_workspace):
     limits = ["timeout=600", "tuned_timeout=0.5", "algorithm.pause=1", "cv.first_folds=1"]
     assert real_workspace.run(*limits).status == 0
-    grid = "+algorithm.tuning={metric: average_precision, folds: 2, grid: {pause: [600, 601]}}"
+    grid = "+algorithm.tuning={metric: average_precision, folds: 2, grid: {alpha: [1, 2]}}"
     assert "a fold took longer than tuned_timeout=0.5 s" in real_workspace.run(*limits, grid).err
 
 
