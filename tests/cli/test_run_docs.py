@@ -63,3 +63,10 @@ def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
     notebook.cells.append(nbformat.v4.new_code_cell(check))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": str(tmp_path)}}).execute()
     assert (tmp_path / "out/report/index.html").exists()
+
+
+def test_the_readme_quotes_the_leaderboard_as_it_stands():
+    quoted = re.findall(r"^\| \d+ \|.*", (DOCS / "../README.md").read_text("utf-8"), re.M)
+    board = (DOCS / "../results/holdout/leaderboard/leaderboard.md").read_text("utf-8")
+    assert quoted
+    assert [line for line in quoted if f"\n{line}" not in board] == []
