@@ -130,7 +130,8 @@ def test_python_and_the_leaderboard_name_the_same_winner_of_large(tmp_path, caps
     assert main(["leaderboard", "--suite", "large", "--output", str(tmp_path)]) == 0
     results = load_results(shipped="large")
     titles = results.folds.groupby("algorithm").title.first()
-    assert f"\n{titles[results.ranks().index[0]]} has the best mean" in capsys.readouterr().out
+    unmarked = capsys.readouterr().out.replace("§", "")
+    assert f"\n{titles[results.ranks().index[0]]} has the best mean" in unmarked
 
 
 def test_shuffled_repeats_and_the_verdict_get_the_corrected_t_test(tmp_path, command):
