@@ -54,6 +54,8 @@ class Dataset:
         False where a label is unknown; Y is 0 there. None if every label is known.
     catalogue_name : str
         The name in the catalogue, if `load_dataset` took the set from there.
+    times : numeric array or None
+        Each row's place in time. With it, a fold trains only on rows before those that it tests.
     """
 
     name: str
@@ -70,6 +72,7 @@ class Dataset:
     known: np.ndarray | None = None
     catalogue_name: str = ""
     loaded: Loaded | None = None
+    times: np.ndarray | None = None
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

@@ -51,12 +51,15 @@ class Recipe:
     tag_separator: str | None = None
     tag_names: list[str] = field(default_factory=list)
     negative: list[str] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
     blanks: str | None = None
+    features: list[str] = field(default_factory=list)
     text: list[str] = field(default_factory=list)
     embed: str | None = None
     drop: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     groups: str | None = None
+    time: str | None = None
     nominal: str = "one_hot"
     encoding: str = "utf-8-sig"
     header: bool | None = None
@@ -150,13 +153,14 @@ _PARSERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     **dict.fromkeys(("path", "test_path", "test_labels"), ("a path", _path)),
     **dict.fromkeys(("drop", "keep", "text", "variables"), ("a list of names", _names)),
     **dict.fromkeys(("drop_labels", "tag_names", "negative"), ("a list of names", _names)),
+    **dict.fromkeys(("features", "unknown"), ("a list of names", _names)),
     "embed": ("a model's name or folder", _model),
     "files": (
         "a list of {file, sha256}",
         lambda files: [{key: str(entry[key]) for key in ("file", "sha256")} for entry in files],
     ),
     "labels": ("a count such as 6 or -6, a list of names, or a file", _labels),
-    "groups": ("one column's name", _one_name),
+    **dict.fromkeys(("groups", "time"), ("one column's name", _one_name)),
     "tag_separator": ("text", lambda value: _SEPARATOR_NAMES.get(value, str(value))),
     "encoding": ("the name of an encoding, such as latin-1", _encoding),
 }
