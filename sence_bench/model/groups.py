@@ -3,13 +3,23 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from sence_bench._utils.hashing import hash_rows
+from sence_bench.data.encoder import Encoder
 
 
-def row_groups(X: Any, declared: np.ndarray | None, copies: str) -> np.ndarray | None:
+def row_groups(
+    X: Any,
+    declared: np.ndarray | None,
+    copies: str,
+    *,
+    near: bool = False,
+    table: pd.DataFrame | None = None,
+    encoder: Encoder | None = None,
+) -> np.ndarray | None:
     """Each row's group, or None if every row stands alone.
 
     With ``copies="together"``, groups that share a copy of a row become one.
