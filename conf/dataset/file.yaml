@@ -1,4 +1,4 @@
-# Your own file: ARFF, CSV, TSV, LIBSVM, MATLAB, NumPy, Parquet or a workbook. See docs/data.md.
+# Your own file: ARFF, CSV, JSON lines, LIBSVM, MATLAB, NumPy, Parquet or a workbook. See docs/data.md.
 name: null # the file's stem
 standing: user
 domain: ""
@@ -9,7 +9,9 @@ labels: null # 6: the first six columns; -6: the last six; [a,b]: by name; or a 
 tag_separator: null # between the tags of one cell, if not | ; or ,
 tag_names: [] # the names of tags that are written as 0, 1, 2 and so on
 negative: [] # in the label columns, the values that mean no; all others then mean yes
+unknown: [] # in the label columns, the values that mean unknown
 blanks: null # negative: a blank label means no; unknown: it is unknown, even if no row says no
+features: [] # only these columns are features
 text: [] # columns of text, besides those that plainly are
 embed: null # a sentence-transformers model, by name or folder; its embeddings are added
 test_path: null # train on path and test on this, instead of cross-validating
@@ -18,6 +20,7 @@ given_split: false # likewise for a MATLAB file that holds both parts
 drop: [] # columns to leave out
 keep: [] # columns that are features, although they look like identifiers
 groups: null # a column; rows with the same value are never on both sides of a split
+time: null # a column of dates or numbers; each fold trains on the rows before those it tests
 nominal: one_hot # or codes
 encoding: utf-8-sig
 header: null # CSV: true or false, where the first row leaves it in doubt

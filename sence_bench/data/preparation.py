@@ -81,11 +81,17 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
     if not len(rows) or n_train in (0, len(rows)):
         raise InputError(f"{dataset.name}: {note}, which leaves none to train or test on")
     table = None if dataset.table is None else dataset.table.iloc[rows].reset_index(drop=True)
-    X, Y, notes = dataset.X[rows], dataset.Y[rows], (*dataset.notes, note)
-    groups = None if dataset.groups is None else dataset.groups[rows]
-    known = None if dataset.known is None else dataset.known[rows]
-    dataset = replace(dataset, X=X, Y=Y, table=table, groups=groups, known=known)
-    return replace(dataset, n_train=n_train, notes=notes)
+    return replace(
+        dataset,
+        X=dataset.X[rows],
+        Y=dataset.Y[rows],
+        table=table,
+        groups=None if dataset.groups is None else dataset.groups[rows],
+        known=None if dataset.known is None else dataset.known[rows],
+        times=None if dataset.times is None else dataset.times[rows],
+        n_train=n_train,
+        notes=(*dataset.notes, note),
+    )
 
 
 def _project(dataset: Dataset, variance: float) -> Dataset:

@@ -20,6 +20,7 @@ FORMATS = {
     ".arff": "arff",
     ".mat": "matlab",
     ".parquet": "parquet",
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "json"),
     **dict.fromkeys((".npz", ".npy"), "numpy"),
     **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
     **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited"),
