@@ -28,8 +28,9 @@ from sence_bench.cli import main
 from sence_bench.metrics import USUAL_METRICS
 from tests.algorithms.configs import require_extra
 
-FIRST, SECOND = (Path(__file__).with_name(name) for name in ("0c27773", "0b43f9f"))
-EXPECTED = {path: json.loads((path / "program.json").read_text()) for path in (FIRST, SECOND)}
+RELEASES = [Path(__file__).with_name(name) for name in ("0c27773", "0b43f9f", "07442a9")]
+FIRST, SECOND, THIRD = RELEASES
+EXPECTED = {path: json.loads((path / "program.json").read_text()) for path in RELEASES}
 SAVED = EXPECTED[SECOND]["outputs"]
 EXTRAS = {"BOOMER": ("boomer", "mlrl.boosting"), "LightGBM": ("lightgbm", "lightgbm")}
 
@@ -51,6 +52,11 @@ def second_program():
     return runpy.run_path(str(SECOND / "program.py"))
 
 
+@pytest.fixture(scope="module")
+def third_program():
+    return runpy.run_path(str(THIRD / "program.py"))
+
+
 def saved(name):
     if name in EXTRAS:
         require_extra(*EXTRAS[name])
@@ -63,7 +69,7 @@ def assert_same_outputs(found, expected, atol=1e-6):
         assert_allclose(found[function], values, rtol=0, atol=atol, err_msg=function)
 
 
-@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda path: path.name)
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_its_public_names_remain(release):
     assert set(EXPECTED[release]["names"]) <= set(sence_bench.__all__)
 
@@ -179,3 +185,19 @@ def test_a_model_of_format_1_predicts_the_same(tmp_path, name):
     assert main(["predict", *words]) == 0
     found, expected = pd.read_csv(tmp_path / "predictions.csv"), pd.read_csv(saved / f"{name}.csv")
     pd.testing.assert_frame_equal(found, expected, atol=1e-5)
+
+
+@needs_libraries_as_new
+@pytest.mark.parametrize("name", EXPECTED[THIRD]["outputs"])
+def test_a_model_of_the_third_release_predicts_the_same_also_when_saved_again(third_program, name):
+    if name in ("ensemble", "lightgbm"):
+        require_extra(*EXTRAS["LightGBM"])
+    model = joblib.load(THIRD / "models" / f"{name}.joblib")
+    expected = EXPECTED[THIRD]["outputs"][name]
+    assert_same_outputs(third_program["outputs"](model), expected)
+    assert (model.thresholds_ is not None) == name.startswith("thresholds")
+    assert list(model.best_params_) == (["n_neighbors"] if name == "tuned" else [])
+
+    saved_again = pickle.dumps(model)
+    assert b"sence_bench.migrations" not in saved_again
+    assert_same_outputs(third_program["outputs"](pickle.loads(saved_again)), expected)
