@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from sence_bench._utils.alignment import match_columns, match_rows
 from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.protocol import TIE_RULES
 
 
 class Outputs:
-    """What a method said about some rows, and the truth. All arrays are rows by labels.
+    """A method's scores and predictions, with the true labels. All arrays are rows by labels.
 
     A pair that is not ``known`` is neither true nor predicted, and scores below all others.
     """
@@ -30,8 +31,10 @@ class Outputs:
         ties: str = "strict",
     ) -> None:
         self.known = np.ones(truth.shape, bool) if known is None else known
-        self.truth, self.predictions = truth & self.known, predictions & self.known
-        self.scores, self.ties = np.where(self.known, scores, -np.inf), ties
+        self.truth = truth & self.known
+        self.predictions = predictions & self.known
+        self.scores = np.where(self.known, scores, -np.inf)
+        self.ties = ties
 
     @cached_property
     def mixed(self) -> "Outputs":
@@ -57,12 +60,12 @@ class Outputs:
 
 @dataclass(frozen=True)
 class Metric:
-    """One of ours, one of the user's own, or a column of somebody's table of scores."""
+    """A built-in metric, a user's own, or one that is named in a table given to ``compare``."""
 
     name: str
     title: str
     higher_is_better: bool
-    # None where we only read its values.
+    # None if its values are read from a file, and not computed here.
     function: Callable[[Outputs], float] | None = field(default=None, compare=False)
     depends_on_ties: bool = field(default=False, compare=False)
     abbreviation: str = field(default="", compare=False)  # for a narrow table
@@ -74,13 +77,13 @@ class Metric:
 
     @property
     def in_sentence(self) -> str:
-        """Our own titles lose their capital; a user's is left as typed."""
+        """The title within a sentence: built-in ones in lower case, a user's as it was typed."""
         is_ours = self == METRICS.get(self.name) and self.name != "hamming_loss"
         return self.title[0].lower() + self.title[1:] if is_ours else self.title
 
     @property
     def column(self) -> str:
-        """Its column in the analysis, where a user's metric must not pass for another column."""
+        """Its column in a DataFrame of folds. The prefix keeps a user's name from clashing."""
         return self.name if self.name in METRICS else f"metric {self.name}"
 
     @property
@@ -109,7 +112,8 @@ def hamming_loss(outputs: Outputs) -> float:
 @_metric("Ranking loss", "lower", abbreviation="RL")
 def ranking_loss(outputs: Outputs) -> float:
     """A tie is an error under both rules."""
-    truth, (rank, relevant_rank) = outputs.mixed.truth, outputs.mixed.worst_ranks
+    truth = outputs.mixed.truth
+    rank, relevant_rank = outputs.mixed.worst_ranks
     # The labels at or above a relevant one, less the relevant among them, are its misordered pairs.
     misordered = ((rank - relevant_rank) * truth).sum(axis=1)
     n_irrelevant = (outputs.mixed.known & ~truth).sum(axis=1)
@@ -126,7 +130,8 @@ def one_error(outputs: Outputs) -> float:
 
 @_metric("Coverage", "lower", abbreviation="Cov", depends_on_ties=True)
 def coverage(outputs: Outputs) -> float:
-    truth, (rank, _) = outputs.mixed.truth, outputs.mixed.ranks
+    truth = outputs.mixed.truth
+    rank, _ = outputs.mixed.ranks
     return _mean(((rank * truth).max(axis=1) - 1) / outputs.mixed.known.sum(axis=1))
 
 
@@ -214,6 +219,9 @@ def evaluate(
     average precision, and labels with one class are left out of macro AUC. A metric with nothing
     left is NaN. A label with no true and no predicted positive has an F1 of 0.
 
+    DataFrames are matched by their index and their column names. Arrays, and DataFrames with
+    pandas' default index, go by position. Rows that cannot be matched for certain are refused.
+
     Parameters
     ----------
     Y, labels : 0/1 arrays, rows by labels
@@ -234,13 +242,17 @@ def evaluate(
         raise InputError(f"ties must be one of {', '.join(TIE_RULES)}, not {ties!r}")
     names = [metrics] if isinstance(metrics, str) else metrics
     functions = {name: _function(name) for name in (USUAL_METRICS if names is None else names)}
-    _check_same_columns(Y, scores, labels, known)
+    tables = {"Y": Y, "scores": scores, "labels": labels, "known": known}
+    tables = dict(zip(tables, match_rows(tables), strict=True))
+    Y, scores, labels, known = match_columns(tables)
     if known is not None:
         known = _binary(known, "known")
         if known.shape != dense(Y).shape:
             raise InputError(f"known must have Y's shape, {dense(Y).shape}, not {known.shape}")
         Y = np.where(known, dense(Y), 0)
-    Y, labels, scores = _binary(Y, "Y"), _binary(labels, "labels"), dense(scores).astype(float)
+    Y = _binary(Y, "Y")
+    labels = _binary(labels, "labels")
+    scores = dense(scores).astype(float)
     if Y.ndim != 2 or not Y.size or not Y.shape == scores.shape == labels.shape:
         raise InputError(
             "Y, scores and labels must be rows by labels and of one shape, "
@@ -254,7 +266,8 @@ def evaluate(
 
 def auc_by_label(outputs: Outputs) -> np.ndarray:
     """A tie counts half. NaN for a label with one class."""
-    n_positive, ranks = outputs.truth.sum(axis=0), _rankdata(outputs.scores, "average", axis=0)
+    n_positive = outputs.truth.sum(axis=0)
+    ranks = _rankdata(outputs.scores, "average", axis=0)
     n_unknown = (~outputs.known).sum(axis=0)  # they rank lowest
     wins = ((ranks - n_unknown) * outputs.truth).sum(axis=0) - n_positive * (n_positive + 1) / 2
     with np.errstate(invalid="ignore"):
@@ -304,7 +317,8 @@ def _break_even_f1(outputs: Outputs) -> float:
 
     Scores that tie at the cut count by their expected share. NaN without any positive.
     """
-    truth, scores, n_positive = outputs.truth, outputs.scores, outputs.truth.sum()
+    truth, scores = outputs.truth, outputs.scores
+    n_positive = truth.sum()
     if not n_positive:
         return float("nan")
     cut = np.partition(scores, -n_positive, axis=None)[-n_positive]
@@ -346,12 +360,6 @@ def _function(name: str) -> Callable[[Outputs], float]:
     if function is None:
         raise InputError(f"no metric {name!r}; choose from {', '.join(METRICS)}")
     return function
-
-
-def _check_same_columns(*tables: Any) -> None:
-    orders = {tuple(table.columns) for table in tables if hasattr(table, "columns")}
-    if len(orders) > len(set(map(frozenset, orders))):
-        raise InputError("Y, scores and labels have the same columns, but in different orders")
 
 
 def _binary(values: Any, name: str) -> np.ndarray:

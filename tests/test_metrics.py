@@ -4,6 +4,7 @@ import pytest
 from sklearn import metrics as sk
 
 from sence_bench import evaluate
+from sence_bench._utils.alignment import match_rows
 from sence_bench._utils.errors import InputError
 from sence_bench.metrics import METRICS, USUAL_METRICS
 from tests.reference import metrics as reference
@@ -118,7 +119,74 @@ def test_the_registry_knows_which_metrics_the_tie_rule_changes():
     assert all((strict[n] != matlab[n]) == m.depends_on_ties for n, m in METRICS.items())
 
 
-def test_frames_with_their_columns_in_different_orders_are_refused():
-    Y = pd.DataFrame({"a": [0, 1], "b": [1, 0]})
-    with pytest.raises(InputError, match="different orders"):
-        evaluate(Y, Y[["b", "a"]], Y)
+def frames():
+    """Y, scores, labels and known, with the default index."""
+    rng = np.random.default_rng(0)
+    Y = pd.DataFrame(rng.integers(0, 2, (40, 3)), columns=list("abc"))
+    scores = Y + rng.normal(size=Y.shape)
+    return Y, scores, scores > 0.5, Y + rng.random(Y.shape) > 0.2
+
+
+def evaluated(Y, scores, labels, known):
+    return evaluate(Y, scores, labels, known=known)
+
+
+def by_position(tables):
+    return pytest.approx(evaluated(*(table.to_numpy() for table in tables)))
+
+
+def shuffled(table, seed=1):
+    return table.sample(frac=1, random_state=seed)
+
+
+def test_a_sorted_truth_is_matched_with_shuffled_scores():
+    Y, scores, labels, known = map(shuffled, frames())
+    assert evaluated(Y.sort_index(), scores, labels, known) == by_position(frames())
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(40, name="id"),
+        pd.Index([f"row {i}" for i in range(40)]),
+        pd.date_range("2020-01-01", periods=40),
+        pd.MultiIndex.from_product([range(8), list("vwxyz")]),
+    ],
+)
+def test_frames_are_matched_by_index_and_by_column_name(index):
+    Y, *others = (table.set_axis(index) for table in frames())
+    others = [shuffled(table, seed)[list("cab")] for seed, table in enumerate(others)]
+    assert evaluated(Y, *others) == by_position(frames())
+
+
+@pytest.mark.parametrize("index", [np.arange(80, 0, -2), np.arange(40) % 7])
+def test_a_default_index_an_array_and_other_column_names_go_by_position(index):
+    Y, scores, labels, known = frames()
+    tables = Y.set_axis(index), scores.add_prefix("p_"), labels.to_numpy(), known.set_axis(index)
+    assert evaluated(*tables) == by_position(frames())
+
+
+def test_what_cannot_be_matched_for_certain_is_refused():
+    Y, scores, labels, _ = frames()
+    named = Y.rename(index=str)
+    twice = Y.set_axis(np.arange(40) // 2)
+    for tables, message in [
+        ((Y, shuffled(scores), shuffled(labels)), "Y has the default index.*sort_index"),
+        ((shuffled(Y), scores, labels), "scores has the default index.*to_numpy"),
+        ((named, shuffled(named), labels.to_numpy()), "labels has no index"),
+        ((named, shuffled(named), labels), "labels has no index"),
+        ((named, named[1:], named), "Y has the row '0', which scores lacks"),
+        ((named[1:], named, named), "scores has the row '0', which Y lacks"),
+        ((twice, twice, shuffled(twice)), "has 0 more than once"),
+        ((Y, scores[list("cab")], labels.to_numpy()), "those of labels cannot be matched"),
+        ((Y, scores.set_axis(list("bcd"), axis=1), labels), "those of scores cannot be matched"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            evaluate(*tables)
+
+
+def test_a_series_is_matched_like_a_frame():
+    X = pd.DataFrame({"x": [1, 2, 3]}, index=list("pqr"))
+    groups = pd.Series([30, 10, 20], index=list("rpq"))
+    _, matched, absent = match_rows({"X": X, "groups": groups, "weights": None})
+    assert (matched.tolist(), absent) == ([10, 20, 30], None)
