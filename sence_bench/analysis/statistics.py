@@ -30,6 +30,7 @@ class Friedman:
     critical_f: float  # of the F distribution, as papers print it
     p: float
     is_permuted: bool  # whether p comes from the permutation distribution instead
+    has_ties: bool
 
 
 @dataclass(frozen=True)
@@ -49,29 +50,53 @@ def rank_rows(gains: pd.DataFrame) -> pd.DataFrame:
 def friedman(ranks: np.ndarray, alpha: float) -> Friedman:
     """Friedman's χ² and Iman and Davenport's F_F = (N − 1) χ² / (N (k − 1) − χ²).
 
-    As in the papers, χ² has no correction for ties. The F distribution rejects too often on small
-    tables (19% of the time at 0.05, for three methods on three sets), so there p is the chance of
-    so large a χ² when each data set's ranks are permuted. F_F is infinite where all data sets give
-    the same strict order, which has the chance (k!)^(1 − N).
+    These two are as papers print them, without a correction for ties; p always allows for ties.
+    F_F is infinite where all data sets give the same strict order.
     """
     n, k = ranks.shape
     centred = np.rint(2 * ranks - (k + 1)).astype(int)  # doubled, so that half ranks are whole
-    spread = int((centred.sum(axis=0) ** 2).sum())
+    spread = _spread(centred)
     largest_spread = n**2 * k * (k**2 - 1) // 3
     chi_square = 3 * spread / (n * k * (k + 1))
-    freedom = (k - 1, (k - 1) * (n - 1))
-    critical = float(stats.f.isf(alpha, *freedom))
-    if spread == largest_spread:
-        chance = math.exp((1 - n) * math.lgamma(k + 1))
-        return Friedman(chi_square, math.inf, critical, chance, True)
-    f = (n - 1) * spread / (largest_spread - spread)
+    f = math.inf if spread == largest_spread else (n - 1) * spread / (largest_spread - spread)
+    critical = float(stats.f.isf(alpha, k - 1, (k - 1) * (n - 1)))
+    # A data set on which all methods tie is the same under every permutation, so it is no evidence.
+    p, is_permuted = _friedman_p(centred[centred.any(axis=1)])
+    has_ties = n * int((centred**2).sum()) < largest_spread
+    return Friedman(chi_square, f, critical, p, is_permuted, has_ties)
+
+
+def _friedman_p(centred: np.ndarray) -> tuple[float, bool]:
+    """The chance of so large a spread when each row is permuted, and whether that was counted.
+
+    On a large table it comes from the F distribution instead, with χ² corrected for ties. On a
+    small one that rejects too often: 19% of the time at 0.05, for three methods on three data sets.
+    """
+    n, k = centred.shape
+    if n < 2:
+        return 1.0, True
+    spread = _spread(centred)
+    # Ties lower the largest possible spread. Dividing by it is the usual correction for them.
+    largest_spread = n * int((centred**2).sum())
+    if spread == largest_spread:  # all rows are alike
+        _, tie_sizes = np.unique(centred[0], return_counts=True)
+        log_n_orders = math.lgamma(k + 1) - special.gammaln(tie_sizes + 1).sum()
+        return math.exp((1 - n) * log_n_orders), True
     if n * k > _PERMUTED_CELLS:
-        return Friedman(chi_square, f, critical, float(stats.f.sf(f, *freedom)), False)
-    spreads, chances = _null_spreads(tuple(sorted(map(tuple, np.sort(centred).tolist()))))
+        f = (n - 1) * spread / (largest_spread - spread)
+        return float(stats.f.sf(f, k - 1, (k - 1) * (n - 1))), False
+    rows = sorted(map(tuple, np.sort(centred).tolist()))  # in one order, for the cache
+    spreads, chances = _null_spreads(tuple(rows))
     p = min(1.0, float(chances[spreads >= spread].sum()))
     if not p:  # beyond every sampled permutation; so far out, χ²'s tail errs on the safe side
+        chi_square = n * (k - 1) * spread / largest_spread
         p = min(1 / _N_PERMUTATIONS, float(stats.chi2.sf(chi_square, k - 1)))
-    return Friedman(chi_square, f, critical, p, True)
+    return p, True
+
+
+def _spread(centred: np.ndarray) -> int:
+    """The sum of the squared column sums, to which χ² is proportional."""
+    return int((centred.sum(axis=0) ** 2).sum())
 
 
 @lru_cache(maxsize=128)
@@ -86,15 +111,19 @@ def _null_spreads(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.nda
 
 
 def _counted_sums(rows: tuple[tuple[int, ...], ...]) -> tuple[np.ndarray, np.ndarray] | None:
-    """One row at a time. The columns are exchangeable, so their sums are kept sorted."""
+    """All possible column sums and their chances, or None if there are too many to count.
+
+    Rows are added one at a time. The columns' order does not matter, so the sums are kept sorted.
+    """
     k = len(rows[0])
-    sums, chances = np.array(rows[:1]), np.ones(1)
+    sums = np.array(rows[:1])
+    chances = np.ones(1)
     for row in rows[1:]:
         if len(sums) * math.factorial(k) > _MOST_COUNTED:
             return None
         orders = np.array(list(permutations(row)))
         every = np.sort((sums[:, None] + orders).reshape(-1, k))
-        # Numbered first, as numpy finds equal numbers much faster than equal rows.
+        # Each row becomes one integer, as NumPy finds equal numbers much faster than equal rows.
         numbers = np.ravel_multi_index((every - every.min(axis=0)).T, np.ptp(every, axis=0) + 1)
         _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
         sums = every[firsts]
@@ -190,7 +219,8 @@ def bootstrap(values: pd.DataFrame) -> pd.DataFrame:
     The rows, which are data sets, are resampled. NaN is left out of each mean.
     """
     n = len(values)
-    numbers, is_known = values.fillna(0).to_numpy(float), values.notna().to_numpy()
+    numbers = values.fillna(0).to_numpy(float)
+    is_known = values.notna().to_numpy()
     sums, counts = np.zeros((2, N_RESAMPLES, values.shape[1]))
     states = _generator_states(n)
     for _ in range(n):
@@ -204,7 +234,7 @@ def bootstrap(values: pd.DataFrame) -> pd.DataFrame:
 
 @cache
 def _generator_states(n: int) -> np.ndarray:
-    """Before each resample of N draws, from the seed 1."""
+    """The random generator's state at the start of each resample of N draws, from the seed 1."""
     return np.array([pow(_MULTIPLIER, i * n, _MODULUS) for i in range(N_RESAMPLES)], np.int64)
 
 

@@ -51,6 +51,9 @@ def friedman_table(comparison: Comparison) -> Table | None:
             "The verdict follows p, which comes from permuting each data set's ranks. The critical "
             "value is that of the F distribution, which is too lenient on small tables."
         )
+    tests = [ranking.friedman for ranking in rankings if ranking.friedman]
+    if any(test.has_ties and not test.is_permuted for test in tests):
+        notes.append("The verdict follows p, which is corrected for ties. F_F is not.")
     if all(ranking.friedman and not ranking.can_friedman_reject for ranking in rankings):
         notes.append(_POWERLESS)
     if published:
@@ -141,7 +144,10 @@ def pairwise_tables(comparison: Comparison) -> list[Table]:
 
 
 def standings_table(comparison: Comparison) -> Table | None:
-    """For stored results on several data sets, by our own metrics, whose best value is known."""
+    """Mean ranks and gaps, for stored results on several data sets.
+
+    Only built-in metrics count, since the gap needs to know a metric's best possible value.
+    """
     rankings = [r for r in comparison.main_rankings if r.metric.name in METRICS and min(r.size) > 1]
     if not rankings or comparison.entries.empty:
         return None
@@ -161,7 +167,8 @@ def differences_table(comparison: Comparison, method: str) -> Table | None:
     for ranking in comparison.rankings:
         if min(ranking.size) < 2 or method not in ranking.methods:
             continue
-        tests, lines = ranking.wilcoxon_against(method) if is_named else {}, []
+        tests = ranking.wilcoxon_against(method) if is_named else {}
+        lines = []
         for row in ranking.differences(method).itertuples():
             mean = "–" if math.isnan(row.mean) else f"{row.mean:{signed}}"
             cells = [f"{row.wins}/{row.ties}/{row.losses}", mean, _interval(row, signed)]

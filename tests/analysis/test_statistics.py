@@ -109,6 +109,34 @@ def test_friedmans_p_counts_every_permutation_with_ties_too(n, k):
     assert statistics.friedman(ranks, 0.05).p == pytest.approx(share)
 
 
+def mostly_tied(n):
+    """Four methods, of which one wins alone on each data set; the first does so most often."""
+    winners = [0] * 22 + [1] * 10 + [2] * 9 + [3] * 9 + [1]
+    return np.eye(4)[winners[:n]]
+
+
+def test_ties_give_the_same_verdict_just_under_and_just_over_200_cells():
+    under, over = (ranking_of(mostly_tied(n)).friedman for n in (50, 51))
+    assert (under.is_permuted, over.is_permuted) == (True, False)
+    assert max(under.p, over.p) < 0.05
+    assert over.p == pytest.approx(under.p, abs=0.01)
+    chi_square = stats.friedmanchisquare(*mostly_tied(51).T).statistic  # corrected for ties
+    assert over.p == pytest.approx(stats.f.sf(50 * chi_square / (51 * 3 - chi_square), 3, 150))
+    assert over.f < over.critical_f  # as a paper would print it
+
+
+@pytest.mark.parametrize(
+    ("means", "p"),
+    [
+        ([[1, 1, 1]] * 70, 1),
+        ([[1, 1, 1]] * 70 + [[1, 2, 3], [1, 2, 3], [1, 3, 2]], 7 / 36),
+        ([[1, 1, 2]] * 70, 3.0**-69),
+    ],
+)
+def test_a_large_table_of_ties_has_its_exact_chance(means, p):
+    assert ranking_of(means).friedman.p == pytest.approx(p, rel=1e-9, abs=0)
+
+
 def test_a_sampled_p_agrees_with_scipys_permutation_test_and_has_no_floor():
     ranks = stats.rankdata(np.random.default_rng(0).normal(size=(4, 7)) + np.arange(7) / 3, axis=1)
     expected = stats.permutation_test(
