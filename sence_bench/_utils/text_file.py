@@ -14,6 +14,7 @@ import numpy as np
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.memory import memory_limit
 
+DEFAULT_ENCODING = "utf-8-sig"  # UTF-8, with or without a byte-order mark
 MAX_LINES = 20_000_000
 MAX_LINE_LENGTH = 2**26
 # A compressed file may always expand to FREE_EXPANSION, and beyond it to a multiple of its size.

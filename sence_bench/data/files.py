@@ -8,6 +8,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import data_directory, fetch, own_directory, sha256
 from sence_bench.data.dataset import DatasetUnavailable
+from sence_bench.data.file_kinds import check_options
 from sence_bench.data.recipe import FORMATS, LabelChoice, Recipe, is_data_file
 
 _VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")
@@ -53,7 +54,9 @@ def find_files(recipe: Recipe, has_frame: bool = False) -> Files:
     for path in [*paths, recipe.labels, recipe.test_labels]:
         if isinstance(path, Path) and not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-    if label_files := _label_files(recipe, len(paths) + has_frame):
+    label_files = _label_files(recipe, len(paths) + has_frame)
+    check_options(vars(recipe), [*paths, *label_files])
+    if label_files:
         return Files(paths, None, notes, label_files)
     if recipe.labels is not None or has_frame:
         return Files(paths, recipe.labels, notes, [])

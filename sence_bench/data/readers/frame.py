@@ -1,5 +1,6 @@
 """DataFrames, and Parquet files through them."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ def as_frame(rows: Any) -> pd.DataFrame | None:
     """A table of pandas, polars or pyarrow as a DataFrame; None for anything else."""
     if hasattr(rows, "to_pandas"):
         with library_errors(Path("the table"), "a table of polars or pyarrow"):
-            rows = rows.to_pandas()
+            rows = _without_nested_dtypes(rows).to_pandas()
     return rows if isinstance(rows, pd.DataFrame) else None
 
 
@@ -28,7 +29,8 @@ def read_frame(frame: pd.DataFrame, part: Part | None = None) -> Source:
     names = [str(name) for name in frame.columns]
     check_names(names, part.path)
     table = frame.set_axis(names, axis=1).reset_index(drop=True)
-    left_out, ordered = {}, {}
+    left_out = {}
+    ordered = {}
     for name, dtype in zip(names, table.dtypes, strict=True):
         if dtype.kind in "mM" or isinstance(dtype, pd.PeriodDtype):
             left_out[name] = "a date or time"
@@ -48,7 +50,7 @@ def read_parquet(path: Path) -> Source:
             raise InputError(f"{path}: there are no rows of data")
         check_shape(path, metadata.num_rows, metadata.num_columns, dense=True)
         table = parquet.read_table(path)
-        frame = table.to_pandas(integer_object_nulls=True)
+        frame = _without_nested_dtypes(table).to_pandas(integer_object_nulls=True)
     # pyarrow restores only the categories that are text.
     for column in (table.schema.pandas_metadata or {}).get("columns", []):
         if column["pandas_type"] == "categorical" and column["name"] in frame:
@@ -58,3 +60,17 @@ def read_parquet(path: Path) -> Source:
     source = read_frame(frame, Part(path, range(1, len(frame) + 1), "row"))
     left_out = source.left_out | dict.fromkeys(source.names[: len(levels)], ROW_IDENTIFIER)
     return replace(source, left_out=left_out, form="Parquet", n_index_columns=len(levels))
+
+
+def _without_nested_dtypes(table: Any) -> Any:
+    """A pyarrow table that no longer asks for dtypes such as ``list<item: string>[pyarrow]``.
+
+    pandas saves such a name with the table, but cannot parse it. The cells become plain objects.
+    """
+    saved = getattr(getattr(table, "schema", None), "pandas_metadata", None)
+    if not saved:
+        return table
+    for column in saved["columns"]:
+        if "<" in str(column["numpy_type"]):
+            column["numpy_type"] = "object"
+    return table.replace_schema_metadata({"pandas": json.dumps(saved)})

@@ -43,7 +43,7 @@ class Dialect:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The user's options. docs/data.md explains them."""
+    """The user's options. docs/files.md explains them."""
 
     encoding: str = "utf-8-sig"
     header: bool | None = None
@@ -60,8 +60,9 @@ class Part:
     """The rows that came from one file, or from one of a file's matrices."""
 
     path: Path
-    positions: Sequence[Any] | np.ndarray | pd.Index
-    unit: str = "line"
+    positions: Sequence[Any] | np.ndarray | pd.Index  # where each row is, for messages
+    unit: str = "line"  # what the positions count
+    row_numbers: np.ndarray | None = None  # see Source.row_numbers; None stands for 1, 2, 3...
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,22 @@ class Source:
     @property
     def n_rows(self) -> int:
         return sum(len(part.positions) for part in self.parts)
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """Each row's number among the file's rows of data, counting from 1.
+
+        A row of empty cells is not read, but it is counted. So row ``n`` is row ``n - 1`` of
+        what ``pandas.read_csv`` or ``read_excel`` gives. A second part carries on the count.
+        """
+        numbers: list[np.ndarray] = []
+        for part in self.parts:
+            own = part.row_numbers
+            if own is None:
+                own = np.arange(1, len(part.positions) + 1)
+            n_before = numbers[-1].max(initial=0) if numbers else 0
+            numbers.append(n_before + own)
+        return np.concatenate(numbers)
 
     @property
     def is_named(self) -> bool:
@@ -184,7 +201,8 @@ def join(first: Source, second: Source) -> Source:
             f"{first.path} and {second.path} must have the same columns, "
             f"but only one has {quoted(unshared)}"
         )
-    matrix, in_matrix = None, []
+    matrix = None
+    in_matrix = []
     if first.matrix is not None or second.matrix is not None:
         numeric = first.numeric & second.numeric
         in_matrix = [name for name in first.names if name in numeric]
@@ -206,7 +224,8 @@ def join(first: Source, second: Source) -> Source:
 
 
 def _stacked(first: Source, second: Source, name: str) -> pd.Series:
-    top, bottom = first.column(name), second.column(name)
+    top = first.column(name)
+    bottom = second.column(name)
     if is_numeric(top.dtype) and is_numeric(bottom.dtype):
         return pd.concat([top, bottom], ignore_index=True)
     halves = []
