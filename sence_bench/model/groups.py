@@ -1,4 +1,4 @@
-"""Which rows must stay on one side of every split: declared groups, and copies of a row."""
+"""Which rows must stay on one side of every split: declared groups, copies and near copies."""
 
 from typing import Any
 
@@ -9,6 +9,11 @@ from scipy.sparse.csgraph import connected_components
 
 from sence_bench._utils.hashing import hash_rows
 from sence_bench.data.encoder import Encoder
+from sence_bench.model.near_copies import near_copies
+
+# Near copies make no group that has both more rows than this, and a larger share of all rows.
+_ALWAYS_JOINED_ROWS = 20
+_LARGEST_SHARE = 0.05
 
 
 def row_groups(
@@ -22,19 +27,57 @@ def row_groups(
 ) -> np.ndarray | None:
     """Each row's group, or None if every row stands alone.
 
-    With ``copies="together"``, groups that share a copy of a row become one.
+    With ``copies="together"``, groups that share a copy of a row become one. With ``near``, so do
+    those that share a near copy. ``table`` and ``encoder`` are the data set's, and give its text.
     """
     if copies == "apart":
         return declared
+    groups = _with_exact_copies(X, declared)
+    if not near:
+        return groups
+    pairs = near_copies(X, table, encoder)
+    if not len(pairs):
+        return groups
+    return _joined(np.arange(X.shape[0]) if groups is None else groups, pairs)
+
+
+def _with_exact_copies(X: Any, declared: np.ndarray | None) -> np.ndarray | None:
     originals = _first_of_each(hash_rows(X))
-    if not originals.any() or (originals == np.arange(len(originals))).all():
+    rows = np.arange(len(originals))
+    if not originals.any() or (originals == rows).all():
         return declared  # no feature varies, so there is nothing to give away; or no copies
     if declared is None:
         return originals
-    rows = np.tile(np.arange(len(originals)), 2)
     partners = np.concatenate([originals, _first_of_each(declared)])
-    links = sparse.coo_matrix((np.ones(len(rows)), (rows, partners)), (len(originals),) * 2)
+    links = sparse.coo_matrix(
+        (np.ones(len(partners)), (np.tile(rows, 2), partners)), (len(rows),) * 2
+    )
     return connected_components(links, directed=False)[1]
+
+
+def _joined(groups: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Joins the groups of each pair of rows in turn, unless the new group would be too large.
+
+    Some rows are close by chance. Without a limit, a few such pairs would chain large declared
+    groups, such as ten hospitals, into one, and leave nothing to split.
+    """
+    most_rows = max(_ALWAYS_JOINED_ROWS, _LARGEST_SHARE * len(groups))
+    first_rows = _first_of_each(groups)
+    parents = first_rows.tolist()  # each row leads, through its parents, to its group's first row
+    sizes = np.bincount(first_rows, minlength=len(groups)).tolist()
+
+    def root(row: int) -> int:
+        while parents[row] != row:
+            parents[row] = parents[parents[row]]
+            row = parents[row]
+        return row
+
+    for pair in pairs.tolist():
+        first, second = sorted(map(root, pair))
+        if first != second and sizes[first] + sizes[second] <= most_rows:
+            parents[second] = first
+            sizes[first] += sizes[second]
+    return np.array([root(row) for row in range(len(groups))])
 
 
 def n_rows_with_copies(X: Any) -> int:
