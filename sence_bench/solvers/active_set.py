@@ -26,7 +26,8 @@ def exact_weights(Z: np.ndarray, penalties: np.ndarray) -> tuple[sparse.csr_arra
     # Scaling the whole problem changes no weight, and keeps float32 from overflowing.
     scale = gram.diagonal().max() or 1.0
     gram /= scale
-    rough_gram, factor = gram.astype(np.float32), np.empty((min(Z.shape) + 1,) * 2)
+    rough_gram = gram.astype(np.float32)
+    factor = np.empty((min(Z.shape) + 1,) * 2)
     rows = []
     for row, penalty in enumerate(penalties / scale):
         active, values, converged = _lasso_row(gram, rough_gram, row, penalty, _TOL, factor)
@@ -62,7 +63,8 @@ def _lasso_row(
     ``rough_gram`` is ``gram`` in float32, and serves only to draw up shortlists. ``factor`` is
     square scratch space, larger than the rank, for the upper Cholesky factor of G_AA.
     """
-    active, weights = np.empty(len(factor), np.int64), np.empty(len(factor))
+    active = np.empty(len(factor), np.int64)
+    weights = np.empty(len(factor))
     signs = np.empty(len(factor))  # of the correlations: a weight may pass through exactly 0
     cross = np.empty((len(factor), _SHORTLIST))  # G between the active rows and the shortlist
     size = 0
@@ -84,7 +86,9 @@ def _lasso_row(
             )  # fmt: skip
             if weight == 0:
                 return active[:size], weights[:size], False
-            active[size], weights[size], signs[size] = entering, weight, np.sign(correlation)
+            active[size] = entering
+            weights[size] = weight
+            signs[size] = np.sign(correlation)
             _gather(gram[entering], shortlist, cross[size])
             size += 1
         if waiting.all():
@@ -99,19 +103,24 @@ def _violators(
     """The inactive rows with the largest |c|, among those above ``penalty``."""
     correlations = gram[row].copy()
     for slot in range(len(active)):
-        products, weight = gram[active[slot]], np.float32(weights[slot])
+        products = gram[active[slot]]
+        weight = np.float32(weights[slot])
         for other in range(len(correlations)):
             correlations[other] -= weight * products[other]
     correlations[active] = 0
     correlations[row] = 0
-    largest, rows = np.full(_SHORTLIST, penalty), np.full(_SHORTLIST, -1)
+    largest = np.full(_SHORTLIST, penalty)
+    rows = np.full(_SHORTLIST, -1)
     for other in range(len(correlations)):
-        strength, place = abs(correlations[other]), _SHORTLIST - 1
+        strength = abs(correlations[other])
+        place = _SHORTLIST - 1
         if strength > largest[place]:
             while place > 0 and strength > largest[place - 1]:
-                largest[place], rows[place] = largest[place - 1], rows[place - 1]
+                largest[place] = largest[place - 1]
+                rows[place] = rows[place - 1]
                 place -= 1
-            largest[place], rows[place] = strength, other
+            largest[place] = strength
+            rows[place] = other
     return rows[rows >= 0]
 
 
@@ -131,10 +140,12 @@ def _strongest(
         weight = weights[slot]
         for place in range(len(correlations)):
             correlations[place] -= weight * cross[slot, place]
-    pick, strongest = -1, 0.0
+    pick = -1
+    strongest = 0.0
     for place in range(len(correlations)):
         if waiting[place] and abs(correlations[place]) > abs(strongest):
-            pick, strongest = place, correlations[place]
+            pick = place
+            strongest = correlations[place]
     return pick, strongest
 
 
@@ -164,12 +175,15 @@ def _make_room(
     while True:
         outside = squared_norm - np.sum(column[:size] ** 2)
         independent = outside > _DEPENDENT * squared_norm and size + 1 < len(factor)
-        step, leaving = excess / outside if independent else np.inf, -1
+        step = excess / outside if independent else np.inf
+        leaving = -1
         direction = _solve(factor, column[:size])
         for slot in range(size):
-            rate, room = sign * signs[slot] * direction[slot], max(signs[slot] * weights[slot], 0)
+            rate = sign * signs[slot] * direction[slot]
+            room = max(signs[slot] * weights[slot], 0)
             if rate > _NEGLIGIBLE and room < step * rate:
-                step, leaving = room / rate, slot
+                step = room / rate
+                leaving = slot
         if step == np.inf:
             return size, 0.0
         for slot in range(size):
@@ -184,7 +198,8 @@ def _make_room(
         _delete_from_factor(factor, column, size, leaving)
         size -= 1
         for slot in range(leaving, size):
-            active[slot], weights[slot] = active[slot + 1], weights[slot + 1]
+            active[slot] = active[slot + 1]
+            weights[slot] = weights[slot + 1]
             signs[slot] = signs[slot + 1]
             _copy(cross[slot + 1], cross[slot])
 
@@ -202,7 +217,8 @@ def _solve_transposed(factor: np.ndarray, values: np.ndarray) -> None:
 @kernel
 def _solve(factor: np.ndarray, values: np.ndarray) -> np.ndarray:
     """factor⁻¹ values."""
-    solution, size = np.empty(len(values)), np.uint64(len(values))
+    solution = np.empty(len(values))
+    size = np.uint64(len(values))
     for i in range(len(values) - 1, -1, -1):
         total = 0.0
         for j in range(np.uint64(i + 1), size):
@@ -218,13 +234,17 @@ def _delete_from_factor(factor: np.ndarray, column: np.ndarray, size: int, slot:
         first = max(slot, i - 1)
         _copy(factor[i, first + 1 : size], factor[i, first : size - 1])
     for i in range(slot, size - 1):
-        upper, lower = factor[i, i : size - 1], factor[i + 1, i : size - 1]
+        upper = factor[i, i : size - 1]
+        lower = factor[i + 1, i : size - 1]
         length = np.sqrt(upper[0] ** 2 + lower[0] ** 2)
-        cos, sin = upper[0] / length, lower[0] / length
+        cos = upper[0] / length
+        sin = lower[0] / length
         for j in range(len(upper)):
             upper[j], lower[j] = cos * upper[j] + sin * lower[j], cos * lower[j] - sin * upper[j]
-        above, below = column[i], column[i + 1]
-        column[i], column[i + 1] = cos * above + sin * below, cos * below - sin * above
+        above = column[i]
+        below = column[i + 1]
+        column[i] = cos * above + sin * below
+        column[i + 1] = cos * below - sin * above
 
 
 @kernel

@@ -17,7 +17,8 @@ from sence_bench.solvers.jit import kernel
 
 BLOCK = 256
 _RELAXATION = 0.5
-_ABSOLUTE_TOL, _RELATIVE_TOL = 1e-4, 1e-2
+_ABSOLUTE_TOL = 1e-4
+_RELATIVE_TOL = 1e-2
 _MAX_STEPS = 1000
 # Rᵢᵢ ≥ 1/(1 + ‖zᵢ‖²) is found by a subtraction from 1, which float32 bears for short rows only.
 _SHORT_ROW = 1e3
@@ -44,7 +45,8 @@ def _solve_block(
     rows = block[penalties[block] > 0]  # the others are orthogonal to every row
     inverse = -basis[rows] @ basis.T
     inverse[np.arange(len(rows)), rows] += 1
-    weights, multipliers = np.zeros_like(inverse), np.zeros_like(inverse)
+    weights = np.zeros_like(inverse)
+    multipliers = np.zeros_like(inverse)
     for _ in range(_MAX_STEPS):
         if not len(rows):
             break
@@ -52,8 +54,10 @@ def _solve_block(
         done = _step(weights, multipliers, projected, inverse, rows, penalties.astype(basis.dtype))
         if done.any():
             result[rows[done] - block[0]] = weights[done]
-            rows, inverse = rows[~done], inverse[~done]
-            weights, multipliers = weights[~done], multipliers[~done]
+            rows = rows[~done]
+            inverse = inverse[~done]
+            weights = weights[~done]
+            multipliers = multipliers[~done]
     result[rows - block[0]] = weights
     return sparse.csr_array(result), len(rows)
 
@@ -73,8 +77,12 @@ def _step(
     floor = _ABSOLUTE_TOL * np.sqrt(weights.shape[1] - 1)
     done = np.empty(len(rows), np.bool_)
     for slot, row in enumerate(rows):
-        w, d, p, r = weights[slot], multipliers[slot], projected[slot], inverse[slot]
-        penalty, share = penalties[row], number((p[row] - 1) / max(r[row], 1e-12))
+        w = weights[slot]
+        d = multipliers[slot]
+        p = projected[slot]
+        r = inverse[slot]
+        penalty = penalties[row]
+        share = number((p[row] - 1) / max(r[row], 1e-12))
         primal = dual = v_norm = w_norm = d_norm = number(0)
         for j in range(len(w)):
             v = number(0) if j == row else w[j] - d[j] - p[j] + share * r[j]
@@ -86,7 +94,8 @@ def _step(
             v_norm += v * v
             w_norm += shrunk * shrunk
             d_norm += clipped * clipped
-            w[j], d[j] = shrunk, clipped
+            w[j] = shrunk
+            d[j] = clipped
         feasible = np.sqrt(primal) < floor + _RELATIVE_TOL * np.sqrt(max(v_norm, w_norm))
         done[slot] = feasible and np.sqrt(dual) < floor + _RELATIVE_TOL * np.sqrt(d_norm)
     return done

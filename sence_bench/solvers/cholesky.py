@@ -55,7 +55,8 @@ def _invert(matrix: np.ndarray) -> bool:
                 return False
             continue
         middle = start + (stop - start + 16) // 32 * 16
-        first, second = matrix[start:middle, start:middle], matrix[middle:stop, middle:stop]
+        first = matrix[start:middle, start:middle]
+        second = matrix[middle:stop, middle:stop]
         corner = matrix[middle:stop, start:middle]
         if n_halves_done == 0:
             pending += [(start, stop, 1), (start, middle, 0)]
@@ -88,7 +89,8 @@ def _invert_leaf(matrix: np.ndarray) -> bool:
         for column in range(len(pivot)):
             pivot[column] *= scale
         for b in range(a + 1, size):
-            row, share = both[b], pivot[b]
+            row = both[b]
+            share = pivot[b]
             for column in range(len(row)):
                 row[column] -= share * pivot[column]
     for a in range(size):
@@ -104,16 +106,26 @@ def _blas(name: str, n_arguments: int) -> Any:
     return types.ExternalFunction(symbol, types.void(*[types.voidptr] * n_arguments))
 
 
-_STRMM, _SSYRK = _blas("strmm", 11), _blas("ssyrk", 10)
+_STRMM = _blas("strmm", 11)
+_SSYRK = _blas("ssyrk", 10)
 _LEFT, _RIGHT, _LOWER, _PLAIN, _TRANSPOSED = b"LRLNT"
 
 
 @kernel
 def _multiply(side: int, form: int, scale: float, lower: np.ndarray, other: np.ndarray) -> None:
     """Multiply ``other`` by ``scale`` and by a triangle. Both are float32 and stored by columns."""
-    letters, sizes, number = np.empty(4, np.uint8), np.empty(4, np.int32), np.empty(1, np.float32)
-    letters[0], letters[1], letters[2], letters[3], number[0] = side, _LOWER, form, _PLAIN, scale
-    sizes[0], sizes[1], sizes[2], sizes[3] = (*other.shape, _spacing(lower), _spacing(other))
+    # Fortran takes every argument by address, so even the scalars go into arrays.
+    letters = np.empty(4, np.uint8)
+    sizes = np.empty(4, np.int32)
+    number = np.empty(1, np.float32)
+    letters[0] = side
+    letters[1] = _LOWER
+    letters[2] = form
+    letters[3] = _PLAIN
+    number[0] = scale
+    sizes[0], sizes[1] = other.shape
+    sizes[2] = _spacing(lower)
+    sizes[3] = _spacing(other)
     _STRMM(
         letters.ctypes, letters[1:].ctypes, letters[2:].ctypes, letters[3:].ctypes,
         sizes.ctypes, sizes[1:].ctypes, number.ctypes,
@@ -124,9 +136,16 @@ def _multiply(side: int, form: int, scale: float, lower: np.ndarray, other: np.n
 @kernel
 def add_square(scale: float, factor: np.ndarray, target: np.ndarray) -> None:
     """``target += scale * factor @ factor.T`` in the lower triangle; float32, stored by columns."""
-    letters, sizes, numbers = np.empty(2, np.uint8), np.empty(4, np.int32), np.empty(2, np.float32)
-    letters[0], letters[1], numbers[0], numbers[1] = _LOWER, _PLAIN, scale, 1
-    sizes[0], sizes[1], sizes[2], sizes[3] = (*factor.shape, _spacing(factor), _spacing(target))
+    letters = np.empty(2, np.uint8)
+    sizes = np.empty(4, np.int32)
+    numbers = np.empty(2, np.float32)
+    letters[0] = _LOWER
+    letters[1] = _PLAIN
+    numbers[0] = scale
+    numbers[1] = 1
+    sizes[0], sizes[1] = factor.shape
+    sizes[2] = _spacing(factor)
+    sizes[3] = _spacing(target)
     _SSYRK(
         letters.ctypes, letters[1:].ctypes, sizes.ctypes, sizes[1:].ctypes,
         numbers.ctypes, factor.ctypes, sizes[2:].ctypes,

@@ -15,7 +15,8 @@ from sence_bench.solvers.network_parts import (
 )
 
 _SLOPE = 0.1
-_EMBEDDING, _WIDTH = 256, 512
+_EMBEDDING = 256
+_WIDTH = 512
 
 
 def label_graph(Y: np.ndarray) -> np.ndarray:
@@ -118,7 +119,8 @@ class _LabelNorm(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
+        self.weight = nn.Parameter(torch.ones(width))
+        self.bias = nn.Parameter(torch.zeros(width))
 
     def forward(self, H: Tensor) -> Tensor:
         variance, mean = torch.var_mean(H, dim=0, correction=0)

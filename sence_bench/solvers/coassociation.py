@@ -27,7 +27,8 @@ class Coassociation:
     def __init__(self, partitions: np.ndarray, Y: np.ndarray, gamma: float) -> None:
         self._partitions = partitions.astype(np.int32)
         self._together = Y.T.astype(float) @ Y
-        counts, rate = self._together.diagonal(), 2 * gamma / len(Y)
+        counts = self._together.diagonal()
+        rate = 2 * gamma / len(Y)
         self.weights = np.exp(-rate * (counts[:, None] + counts - 2 * self._together))
         totals = self.weights.sum(axis=1)
         self.weights /= totals[:, None]
@@ -63,7 +64,8 @@ class Coassociation:
             images = times(times(basis) / squared_norms)
             values, rotation = np.linalg.eigh(basis.T @ images)
             wanted = np.flatnonzero(values > _NULL * values[-1])[-count:]
-            values, rotation = values[wanted], rotation[:, wanted]
+            values = values[wanted]
+            rotation = rotation[:, wanted]
             vectors = basis @ rotation
             if (np.linalg.norm(images @ rotation - vectors * values, axis=0) < _TOL * values).all():
                 break
@@ -85,7 +87,8 @@ class Coassociation:
         extra = self.weights[label, related] - self._scales[label] * self._rarity[related]
         inside = np.zeros(len(self._shared), np.float32)
         inside[rows] = 1
-        scale, partitions = np.float32(self._scales[label]), self._partitions[related]
+        scale = np.float32(self._scales[label])
+        partitions = self._partitions[related]
         return _row_norms(self._shared, scale, partitions, extra.astype(np.float32), rows, inside)
 
 
@@ -94,7 +97,9 @@ def _add_agreement(
     partitions: np.ndarray, weights: np.ndarray, row: int, total: np.ndarray
 ) -> None:
     for label in range(len(partitions)):
-        clusters, own, weight = partitions[label], partitions[label, row], weights[label]
+        clusters = partitions[label]
+        own = partitions[label, row]
+        weight = weights[label]
         for column in range(len(total)):
             total[column] += weight if clusters[column] == own else np.float32(0)
 
@@ -116,9 +121,11 @@ def _row_norms(
     rows: np.ndarray,
     inside: np.ndarray,
 ) -> np.ndarray:
-    norms, entries = np.empty(len(rows)), np.empty(len(shared), np.float32)
+    norms = np.empty(len(rows))
+    entries = np.empty(len(shared), np.float32)
     for position in range(len(rows)):
-        source, total = shared[rows[position]], np.float32(0)
+        source = shared[rows[position]]
+        total = np.float32(0)
         for column in range(len(entries)):
             entries[column] = scale * source[column]
         _add_agreement(partitions, weights, rows[position], entries)

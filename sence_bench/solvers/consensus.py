@@ -7,6 +7,7 @@ from sence_bench.solvers.jit import kernel
 
 # The weight of the squared distance, as a share of the largest: enough to break ties, no more.
 TIE_WEIGHT = 1e-9
+_NEVER = 1e30  # the distance to a cluster that cannot be merged with
 
 
 def consensus(points: Points, partitions: np.ndarray, n_clusters: int) -> np.ndarray:
@@ -39,16 +40,19 @@ def consensus(points: Points, partitions: np.ndarray, n_clusters: int) -> np.nda
 @kernel
 def _merged(kept: np.ndarray, absorbed: np.ndarray, n_groups: int) -> np.ndarray:
     """Each group's cluster after these merges. Clusters are numbered by their first groups."""
-    parents, numbers = np.arange(n_groups), np.full(n_groups, -1)
+    parents = np.arange(n_groups)
+    numbers = np.full(n_groups, -1)
     for merge in range(len(kept)):
         parents[absorbed[merge]] = kept[merge]  # a group is absorbed at most once
-    clusters, n_clusters = np.empty(n_groups, np.int64), 0
+    clusters = np.empty(n_groups, np.int64)
+    n_clusters = 0
     for group in range(n_groups):
         root = group
         while parents[root] != root:
             root = parents[root]
         if numbers[root] < 0:
-            numbers[root], n_clusters = n_clusters, n_clusters + 1
+            numbers[root] = n_clusters
+            n_clusters += 1
         clusters[group] = numbers[root]
     return clusters
 
@@ -64,28 +68,37 @@ def _link(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """All merges, by the nearest-neighbour chain.
 
-    A cluster's row of dissimilarities is made when the chain first meets it, and catches up with
-    later merges only when it is read. That avoids the column updates, and rows are reused, so most
-    of ``pool`` is never touched.
+    Returns, for each merge, the cluster that is kept, the one that it absorbs, and their distance.
+
+    A cluster's row of dissimilarities is computed when the chain first meets it, and later merges
+    are applied to it only when it is read. That avoids updating a column at each merge. The rows
+    live in ``pool`` and are reused, so most of its memory is never touched.
     """
     n_groups = len(pool)
-    sizes, groups = np.empty(n_groups), np.empty(len(members), np.uint32)
+    sizes = np.empty(n_groups)
+    groups = np.empty(len(members), np.uint32)
     for group in range(n_groups):
         sizes[group] = bounds[group + 1] - bounds[group]
         for position in range(bounds[group], bounds[group + 1]):
             groups[position] = group
     shares = 1 / sizes
-    kept, absorbed = np.empty(n_groups - 1, np.uint32), np.empty(n_groups - 1, np.uint32)
-    heights, weights = np.empty(n_groups - 1), np.empty(n_groups - 1)
-    slots, seen = np.full(n_groups, -1), np.zeros(n_groups, np.int64)
-    spare, n_used = np.arange(n_groups), 0
-    chain, length = np.zeros(n_groups + 1, np.int64), 1
+    kept = np.empty(n_groups - 1, np.uint32)
+    absorbed = np.empty(n_groups - 1, np.uint32)
+    heights = np.empty(n_groups - 1)
+    weights = np.empty(n_groups - 1)
+    slots = np.full(n_groups, -1)  # each cluster's row of the pool, once it has one
+    seen = np.zeros(n_groups, np.int64)  # how many merges have been applied to that row
+    spare = np.arange(n_groups)  # from n_used on, the free rows of the pool
+    n_used = 0
+    chain = np.zeros(n_groups + 1, np.int64)
+    length = 1
 
     n_merges = 0
     while n_merges < n_groups - 1:
         tip = chain[length - 1]
         if slots[tip] < 0:
-            slots[tip], n_used = spare[n_used], n_used + 1
+            slots[tip] = spare[n_used]
+            n_used += 1
             own = members[bounds[tip] : bounds[tip + 1]]
             _fill_distances(squared, own, members, groups, pool[slots[tip]])
             _add_separation(signatures, tip, shares, tie_weight / len(own), pool[slots[tip]])
@@ -96,25 +109,27 @@ def _link(
         previous = chain[length - 2] if length > 1 else -1
         # The margin keeps rounding from sending the chain round in a circle.
         if previous < 0 or row[nearest] < row[previous] * (1 - 1e-14):
-            chain[length], length = nearest, length + 1
+            chain[length] = nearest
+            length += 1
             continue
 
         other = pool[slots[previous]]
         _catch_up(other, kept, absorbed, weights, seen[previous], n_merges)
         weight = sizes[tip] / (sizes[tip] + sizes[previous])
-        kept[n_merges], absorbed[n_merges] = previous, tip
-        heights[n_merges], weights[n_merges] = row[previous], weight
+        kept[n_merges] = previous
+        absorbed[n_merges] = tip
+        heights[n_merges] = row[previous]
+        weights[n_merges] = weight
         for group in range(n_groups):
             other[group] += weight * (row[group] - other[group])
         other[previous] = other[tip] = _NEVER
         sizes[previous] += sizes[tip]
-        n_merges, n_used = n_merges + 1, n_used - 1
-        seen[previous], spare[n_used] = n_merges, slots[tip]
+        n_merges += 1
+        n_used -= 1
+        seen[previous] = n_merges
+        spare[n_used] = slots[tip]
         length = max(length - 2, 1)  # an emptied chain starts again from the merged cluster
     return kept, absorbed, heights
-
-
-_NEVER = 1e30
 
 
 @kernel
@@ -137,11 +152,13 @@ def _fill_distances(
 def _add_separation(
     signatures: np.ndarray, own: int, shares: np.ndarray, tie_weight: float, row: np.ndarray
 ) -> None:
+    """Shrink ``row`` to a tie-breaker, and add the share of runs that part each from ``own``."""
     for group in range(len(row)):
         row[group] *= tie_weight * shares[group]
     each = 1 / len(signatures)
     for run in range(len(signatures)):
-        clusters, mine = signatures[run], signatures[run, own]
+        clusters = signatures[run]
+        mine = signatures[run, own]
         for group in range(len(row)):
             row[group] += each if clusters[group] != mine else 0.0
     row[own] = _NEVER
@@ -156,6 +173,7 @@ def _catch_up(
     start: int,
     stop: int,
 ) -> None:
+    """Apply the merges from ``start`` to ``stop`` to one row of dissimilarities."""
     for merge in range(start, stop):
         row[kept[merge]] += weights[merge] * (row[absorbed[merge]] - row[kept[merge]])
         row[absorbed[merge]] = _NEVER
@@ -165,7 +183,8 @@ def _catch_up(
 def _argmin(row: np.ndarray) -> int:
     """The position of the least non-negative float, found by its bits since that vectorises."""
     bits = row.view(np.int64)
-    least, where = bits[0], len(bits)
+    least = bits[0]
+    where = len(bits)
     for index in range(len(bits)):
         least = min(least, bits[index])
     for index in range(len(bits)):

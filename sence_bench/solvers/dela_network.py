@@ -54,7 +54,8 @@ class DELANetwork(PlainNetwork):
         self, n_features: int, n_labels: int, generator: torch.Generator, beta: float, noise: bool
     ) -> None:
         super().__init__(n_features, n_labels, generator)
-        self.beta, self.noise = beta, noise
+        self.beta = beta
+        self.noise = noise
         self.log_variance = linear(256, LATENT, generator)
         gate_logits = torch.empty(n_labels, LATENT).uniform_(-10, 10, generator=generator)
         self.gate_logits = nn.Parameter(gate_logits)
@@ -70,7 +71,8 @@ class DELANetwork(PlainNetwork):
     def backpropagate_with(self, X: Tensor, Y: Tensor, uniform: Tensor, normal: Tensor) -> Tensor:
         """``backpropagate`` for given draws: U, labels by D, and ε, rows by D."""
         hidden = self.trunk(X)
-        mean, gates = self.mean(hidden), self._gates(uniform)
+        mean = self.mean(hidden)
+        gates = self._gates(uniform)
         log_variance = self.log_variance(hidden).clamp(max=_MAX_LOG_VARIANCE)
         penalty = self.beta * _divergence(mean, log_variance, gates)
         if not self.noise:

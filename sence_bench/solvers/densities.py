@@ -23,7 +23,7 @@ from sence_bench.solvers.gaussian import ByFeatures, ByMembers, Gaussian, fill_s
 from sence_bench.solvers.jit import kernel
 
 _FEW_MEMBERS = 24
-_SMALL_CHANGES = 0.01  # their part of ε₊ + ε₋; more loosens the bounds, less costs more
+_SMALL_CHANGES = 0.01  # the most that they may add to ε₊ + ε₋; more gives looser bounds
 _OVERHEAD = 5e7  # the fixed cost of a component's bounds, in multiplications
 
 
@@ -49,7 +49,9 @@ class Densities:
     def __init__(
         self, points: Points, features: np.ndarray | None, ridge: float, n_components: int
     ) -> None:
-        self._points, self._features, self._ridge = points, features, ridge
+        self._points = points
+        self._features = features
+        self._ridge = ridge
         self._large: dict[int, Gaussian] = {}
         self._bounded: set[int] = set()
         self.values = np.empty((n_components, len(points)), np.float32)
@@ -60,7 +62,8 @@ class Densities:
     ) -> None:
         """Equations 12 and 13 for ``components``, from responsibilities in CSR form."""
         few = np.diff(bounds)[components] <= _FEW_MEMBERS
-        squared, rows = self._points.squared, self._points.rows
+        squared = self._points.squared
+        rows = self._points.rows
         fill_small(
             squared, rows, components[few], bounds, members, shares, self._ridge, self.values
         )
@@ -70,7 +73,8 @@ class Densities:
             del self._large[component]
 
         for component in components[~few].tolist():
-            span, own_shares = slice(*bounds[component : component + 2]), np.zeros(len(rows))
+            span = slice(*bounds[component : component + 2])
+            own_shares = np.zeros(len(rows))
             own_shares[members[span]] = shares[span]
             old = self._large.get(component)
             self._large[component] = self._fit(own_shares, old)
@@ -82,9 +86,9 @@ class Densities:
     def tighten(self, joint: np.ndarray, reach: float) -> float:
         """Make ``joint`` (the values plus other terms) exact where a responsibility needs it.
 
-        A pair further than ``reach`` below its point's best does not matter. Nor does the value
-        at a point with one owner, except to the likelihood: the sum by which those values are too
-        high is returned.
+        A component's value at a point does not matter if it is over ``reach`` below the best value
+        there. Where only one component can own a point, its value matters only to the likelihood.
+        Those values stay upper bounds, and the sum by which they are too high is returned.
         """
         if not self._bounded:
             return 0.0
@@ -92,12 +96,14 @@ class Densities:
         excess = 0.0
         for component in sorted(self._bounded):
             gaussian = self._large[component]
-            values, slack = self.values[component], self.slack[component]
+            values = self.values[component]
+            slack = self.slack[component]
             queries = _contested(joint[component], slack, gaussian.shares, floor, n_claims)
             if len(queries):
                 exact = -0.5 * (gaussian.mahalanobis(queries) + gaussian.log_determinant)
                 joint[component, queries] += exact - values[queries]
-                values[queries], slack[queries] = exact, 0
+                values[queries] = exact
+                slack[queries] = 0
             if joint[component, 0] > -np.inf:  # else the component has lost its last member
                 spread = gaussian.summed_mahalanobis() + gaussian.total * gaussian.log_determinant
                 excess += gaussian.shares @ values + 0.5 * spread
@@ -119,7 +125,8 @@ class Densities:
 
     def _plan_step(self, component: int, old: Gaussian) -> _Step | None:
         """How to carry a component's bounds on, or None if they would be too loose or costly."""
-        new, n_points = self._large[component], len(self._points)
+        new = self._large[component]
+        n_points = len(self._points)
         saving = 0.7 * n_points * new.width**2 - _OVERHEAD
         if saving <= 0:
             return None
@@ -129,7 +136,8 @@ class Densities:
         effects = changes * (1 - 2 * lowest - old.log_determinant) / old.total
         order = np.argsort(np.abs(effects))
         n_small = np.searchsorted(np.cumsum(np.abs(effects[order])), _SMALL_CHANGES)
-        small, large = effects[order[:n_small]], order[n_small:]
+        small = effects[order[:n_small]]
+        large = order[n_small:]
         growth = new.total / old.total
         if 2 * n_points * len(large) * (new.width + len(large)) > saving or growth < 0.5:
             return None
@@ -138,7 +146,8 @@ class Densities:
         return _Step(component, old, moved[large], changes[large], least, most)
 
     def _carry_bounds(self, step: _Step) -> None:
-        new, drop = self._large[step.component], np.zeros(len(self._points), np.float32)
+        new = self._large[step.component]
+        drop = np.zeros(len(self._points), np.float32)
         if len(step.movers):
             roots = np.sqrt(np.abs(step.changes))
             v = (1 + new.products(step.movers)) * (roots / new.total).astype(np.float32)[:, None]
@@ -169,7 +178,8 @@ def _move_bounds(
     for point in range(len(values)):
         near = (1 - 2 * values[point] - old_determinant) / old_total
         far = near + 2 * slack[point] / old_total
-        near, far = near * factors[0] - drop[point], far * factors[1] - drop[point]
+        near = near * factors[0] - drop[point]
+        far = far * factors[1] - drop[point]
         values[point] = -0.5 * (total * near - 1 + determinant)
         slack[point] = 0.5 * total * (far - near) + 0.01  # the 0.01 is for rounding
 
@@ -178,9 +188,11 @@ def _move_bounds(
 def _claims(joint: np.ndarray, slack: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
     """For each point, the least value that could matter, and how many components may reach it."""
     n_points = joint.shape[1]
-    floor, n_claims = np.full(n_points, -np.inf, np.float32), np.zeros(n_points, np.int32)
+    floor = np.full(n_points, -np.inf, np.float32)
+    n_claims = np.zeros(n_points, np.int32)
     for component in range(len(joint)):
-        row, own = joint[component], slack[component]
+        row = joint[component]
+        own = slack[component]
         for point in range(n_points):
             floor[point] = max(floor[point], row[point] - own[point] - np.float32(reach))
     for component in range(len(joint)):
@@ -202,7 +214,8 @@ def _contested(
 
     They are its members and the points that it may gain, except members that no other can claim.
     """
-    queries, count = np.empty(len(joint), np.int64), 0
+    queries = np.empty(len(joint), np.int64)
+    count = 0
     for point in range(len(joint)):
         claimed = joint[point] > floor[point]
         settled = claimed & (n_claims[point] == 1) & (shares[point] == 1)

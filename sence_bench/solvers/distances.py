@@ -46,13 +46,16 @@ class Anchors:
         n_samples = self.X.shape[0]
         squared = np.empty((n_samples, n_samples), np.float32)
         for start in range(0, n_samples, _BLOCK):
-            block, earlier = slice(start, start + _BLOCK), slice(0, start)
-            rows, norms = self.X[block], self._norms[block]
+            block = slice(start, start + _BLOCK)
+            earlier = slice(0, start)
+            rows = self.X[block]
+            norms = self._norms[block]
             own = _squared(rows, norms, rows, norms)
             squared[block, block] = np.maximum(own, own.T)
             if start:
                 across = _squared(rows, norms, self.X[earlier], self._norms[earlier])
-                squared[block, earlier], squared[earlier, block] = across, across.T
+                squared[block, earlier] = across
+                squared[earlier, block] = across.T
         return squared
 
     def squared_distances_to(self, queries: Any) -> np.ndarray:
@@ -71,7 +74,8 @@ class Points:
 
     @classmethod
     def select(cls, squared: np.ndarray, rows: np.ndarray) -> "Points":
-        # Passes run over whole rows of the matrix, so a copy pays unless most of it is wanted.
+        # The kernels read whole rows of the matrix, so a smaller copy is faster, unless it would
+        # hold nearly all of them.
         if len(rows) > 0.85 * len(squared):
             return cls(squared, rows)
         return cls(submatrix(squared, rows), np.arange(len(rows)))
@@ -94,7 +98,7 @@ def with_one_hot(points: Points, partitions: np.ndarray) -> Points:
 
 @dataclass(frozen=True)
 class Centres:
-    """The means of a partition of the anchors. Those of the cluster −1 are part of none."""
+    """The cluster means of a partition of the anchors. An anchor marked −1 is in no cluster."""
 
     clusters: np.ndarray
     sizes: np.ndarray
@@ -105,7 +109,8 @@ class Centres:
         cls, squared: np.ndarray, clusters: np.ndarray
     ) -> tuple["Centres", np.ndarray]:
         """The centres of ``clusters``, and the anchors' own distances to them."""
-        clusters, members = clusters.astype(np.int64), np.flatnonzero(clusters >= 0)
+        clusters = clusters.astype(np.int64)
+        members = np.flatnonzero(clusters >= 0)
         sizes = np.bincount(clusters[members])
         sums = _cluster_sums(squared, np.arange(len(squared)), clusters, len(sizes))
         within = np.bincount(clusters[members], sums[clusters[members], members])
@@ -166,7 +171,8 @@ def _add_disagreement(squared: np.ndarray, partitions: np.ndarray) -> None:
     for a in range(len(squared)):
         row = squared[a]
         for run in range(len(partitions)):
-            clusters, own = partitions[run], partitions[run, a]
+            clusters = partitions[run]
+            own = partitions[run, a]
             for b in range(len(row)):
                 row[b] += np.float32(2) if clusters[b] != own else np.float32(0)
 
@@ -180,7 +186,8 @@ def _cluster_sums(
     for anchor in range(len(clusters)):
         if clusters[anchor] < 0:
             continue
-        target, source = sums[clusters[anchor]], squared[rows[anchor]]
+        target = sums[clusters[anchor]]
+        source = squared[rows[anchor]]
         for query in range(len(source)):
             target[query] += source[query]
     return sums
@@ -190,7 +197,9 @@ def _cluster_sums(
 def _roots(sums: np.ndarray, sizes: np.ndarray, spreads: np.ndarray) -> np.ndarray:
     """Turn cluster sums into distances, in place."""
     for cluster in range(len(sizes)):
-        row, share, spread = sums[cluster], 1 / sizes[cluster], spreads[cluster]
+        row = sums[cluster]
+        share = 1 / sizes[cluster]
+        spread = spreads[cluster]
         for query in range(len(row)):
             row[query] = np.sqrt(max(row[query] * share - spread, 0.0))
     return sums

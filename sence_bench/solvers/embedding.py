@@ -38,8 +38,10 @@ def embedded_regression(
 
     V is kept in the eigenbasis of XᵀX, where that matrix is the diagonal ``e``.
     """
-    gram, total = Gram.of(X), np.vdot(Y, Y)
-    e, B = gram.values[:, np.newaxis], gram.basis.T @ (X.T @ Y)
+    gram = Gram.of(X)
+    total = np.vdot(Y, Y)
+    e = gram.values[:, np.newaxis]
+    B = gram.basis.T @ (X.T @ Y)
     coupling_norm = _largest_eigenvalue(coupling)
 
     def objective(V: np.ndarray, U: np.ndarray) -> float:
@@ -51,8 +53,10 @@ def embedded_regression(
 
     left, singular, right = np.linalg.svd(B / (e + ridge), full_matrices=False)
     root = np.sqrt(singular[:rank])
-    V, U = left[:, :rank] * root, root[:, np.newaxis] * right[:rank]
-    history, converged = [objective(V, U)], False
+    V = left[:, :rank] * root
+    U = root[:, np.newaxis] * right[:rank]
+    history = [objective(V, U)]
+    converged = False
     while len(history) <= max_iter and not converged:
         V = _best_embedding(e, B, U, ridge)
         H = V.T @ (e * V)
@@ -76,9 +80,11 @@ def _improved_weights(
     U: np.ndarray, H: np.ndarray, E: np.ndarray, coupling: np.ndarray, sparsity: float, step: float
 ) -> np.ndarray:
     """Proximal steps on U, whose gradient is HU − E + U · coupling."""
-    keep, push, pull = np.eye(len(H)) - step * H, step * E, step * coupling
+    decay = np.eye(len(H)) - step * H
+    scaled_target = step * E
+    scaled_coupling = step * coupling
     for _ in range(_PROXIMAL_STEPS):
-        U = soft_threshold(keep @ U + push - U @ pull, step * sparsity)
+        U = soft_threshold(decay @ U + scaled_target - U @ scaled_coupling, step * sparsity)
     return U
 
 

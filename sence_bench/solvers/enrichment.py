@@ -43,9 +43,12 @@ def enrich(
         return _product(*factors[1], _product(*factors[0], values))
 
     lengths = _step_lengths(curvature, error.power(2).sum(axis=0))
-    targets, signs = low * signs, np.ascontiguousarray(signs)
-    labels, paces = np.arange(signs.shape[1]), np.ones(signs.shape[1])
-    point, ahead = targets.copy(), targets.copy()
+    targets = low * signs
+    signs = np.ascontiguousarray(signs)
+    labels = np.arange(signs.shape[1])
+    paces = np.ones(signs.shape[1])
+    point = targets.copy()
+    ahead = targets.copy()
     n_iter = 0
     while len(labels) and n_iter < _MAX_STEPS:
         n_iter += 1
@@ -53,7 +56,8 @@ def enrich(
         going = moves >= tol * low
         if not going.all():
             targets[:, labels] = point
-            labels, paces = labels[going], paces[going]
+            labels = labels[going]
+            paces = paces[going]
             point, ahead, signs = (each.compress(going, axis=1) for each in (point, ahead, signs))
     targets[:, labels] = point
     return Enrichment(targets, n_iter, converged=not len(labels))
@@ -64,7 +68,8 @@ def _step_lengths(
 ) -> np.ndarray:
     """1/(L·diagonal), with L the top eigenvalue of M scaled to a unit diagonal."""
     scale = 1 / np.sqrt(diagonal)[:, np.newaxis]
-    vector, eigenvalue = np.random.default_rng(0).standard_normal(scale.shape), 1.0
+    vector = np.random.default_rng(0).standard_normal(scale.shape)
+    eigenvalue = 1.0
     for _ in range(50):
         vector = scale * curvature(scale * vector / np.linalg.norm(vector))
         eigenvalue = float(np.linalg.norm(vector))
@@ -83,17 +88,24 @@ def _step(
     low: float,
     high: float,
 ) -> np.ndarray:
-    """Advance the first three arguments. Returns each label's largest move from ``ahead``."""
+    """One FISTA step. Returns each label's largest move from ``ahead``.
+
+    It updates in place the iterate ``point``, the extrapolated point ``ahead``, and ``paces``,
+    which holds FISTA's t for each label.
+    """
     n_samples, n_labels = point.shape
-    moves, agreement = np.zeros(n_labels), np.zeros(n_labels)
+    moves = np.zeros(n_labels)
+    agreement = np.zeros(n_labels)
     for i in range(n_samples):
         for j in range(n_labels):
             magnitude = signs[i, j] * (ahead[i, j] - lengths[i] * gradient[i, j])
             new = signs[i, j] * min(max(magnitude, low), high)
-            move, progress = new - ahead[i, j], new - point[i, j]
+            move = new - ahead[i, j]
+            progress = new - point[i, j]
             moves[j] = max(moves[j], abs(move))
             agreement[j] += move * progress / lengths[i]
-            point[i, j], ahead[i, j] = new, progress
+            point[i, j] = new
+            ahead[i, j] = progress
     momentum = np.empty(n_labels)
     for j in range(n_labels):
         pace = paces[j] if agreement[j] >= 0 else 1.0
@@ -112,17 +124,25 @@ def _product(
     """A square CSR matrix times ``values``. Four entries at a time makes it faster than SciPy's."""
     result = np.zeros(values.shape)
     for i in range(len(values)):
-        at, end = starts[i], starts[i + 1]
+        at = starts[i]
+        end = starts[i + 1]
         while at + 4 <= end:
-            a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
-            p, q, r, s = entries[at], entries[at + 1], entries[at + 2], entries[at + 3]
+            a = columns[at]
+            b = columns[at + 1]
+            c = columns[at + 2]
+            d = columns[at + 3]
+            p = entries[at]
+            q = entries[at + 1]
+            r = entries[at + 2]
+            s = entries[at + 3]
             for j in range(values.shape[1]):
                 result[i, j] += (
                     p * values[a, j] + q * values[b, j] + r * values[c, j] + s * values[d, j]
                 )
             at += 4
         for rest in range(at, end):
-            a, p = columns[rest], entries[rest]
+            a = columns[rest]
+            p = entries[rest]
             for j in range(values.shape[1]):
                 result[i, j] += p * values[a, j]
     return result

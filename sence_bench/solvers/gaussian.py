@@ -20,14 +20,16 @@ from sence_bench.solvers.jit import kernel
 
 _BLOCK = 768  # points at a time, so that their whitened coordinates stay in cache
 _MEMBER_BLOCK = 96  # members at a time, for the same reason
-_LEAST_SHARE = 0.5  # of a member whose distance is read from M⁻¹
+_LEAST_SHARE = 0.5  # a member with at least this responsibility has its distance read from M⁻¹
 
 
 class Gaussian:
     """The base of both forms of a Gaussian. ``shares`` is its responsibility for each point."""
 
     def __init__(self, shares: np.ndarray, ridge: float) -> None:
-        self.shares, self.total, self.members = shares, float(shares.sum()), shares.nonzero()[0]
+        self.shares = shares
+        self.total = float(shares.sum())
+        self.members = shares.nonzero()[0]
         self._ridge = ridge
 
     def mahalanobis(self, queries: np.ndarray | None = None) -> np.ndarray:
@@ -43,7 +45,8 @@ class Gaussian:
         return self.total * (self.width - self._diagonal.sum(dtype=np.float64))
 
     def _factorise(self, matrix: np.ndarray) -> None:
-        self.width, self._inverse = len(matrix), inverse_factor(matrix, overwrite=True)
+        self.width = len(matrix)
+        self._inverse = inverse_factor(matrix, overwrite=True)
         self._diagonal = _squared_norms(self._inverse.T)  # of (LLᵀ)⁻¹
         self.log_determinant = -2 * float(np.log(self._inverse.diagonal()).sum(dtype=np.float64))
 
@@ -53,7 +56,8 @@ class ByMembers(Gaussian):
 
     def __init__(self, points: Points, shares: np.ndarray, ridge: float) -> None:
         super().__init__(shares, ridge)
-        self._points, self._rows = points, points.rows[self.members]
+        self._points = points
+        self._rows = points.rows[self.members]
         self._weights = shares[self.members] / self.total
         self._to_mean, self._scales, inner = _fit(points.squared, self._rows, self._weights, ridge)
         self._factorise(inner.T)
@@ -70,7 +74,9 @@ class ByMembers(Gaussian):
         return result[queries]
 
     def products(self, queries: np.ndarray) -> np.ndarray:
-        squared, to_mean, columns = self._points.squared, self._to_mean, self._points.rows[queries]
+        squared = self._points.squared
+        to_mean = self._to_mean
+        columns = self._points.rows[queries]
         white = times_lower(self._inverse, self._projections(columns))
         mixing = times_lower(self._inverse, white, transposed=True).T
         products = (to_mean[columns, None] + to_mean - squared[columns]) / (2 * self._ridge)
@@ -94,17 +100,17 @@ class ByFeatures(Gaussian):
         self, features: np.ndarray, shares: np.ndarray, ridge: float, earlier: Gaussian | None
     ) -> None:
         super().__init__(shares, ridge)
-        self._features, n_features = features, features.shape[1]
+        self._features = features
+        n_features = features.shape[1]
         self._sum: np.ndarray
         self._scatter: np.ndarray
         if isinstance(earlier, ByFeatures) and (shares != earlier.shares).sum() < len(self.members):
-            change, self._sum, self._scatter = (
-                shares - earlier.shares,
-                earlier._sum,
-                earlier._scatter,
-            )
+            change = shares - earlier.shares
+            self._sum = earlier._sum
+            self._scatter = earlier._scatter
         else:
-            change, self._sum = shares, np.zeros(n_features)
+            change = shares
+            self._sum = np.zeros(n_features)
             self._scatter = np.zeros((n_features, n_features), np.float32, order="F")
         for sign in (1.0, -1.0):
             rows = np.flatnonzero(sign * change > 0)
@@ -137,7 +143,8 @@ class ByFeatures(Gaussian):
 def _squared_norms(matrix: np.ndarray) -> np.ndarray:
     norms = np.empty(len(matrix), np.float32)
     for row in range(len(matrix)):
-        entries, total = matrix[row], np.float32(0)
+        entries = matrix[row]
+        total = np.float32(0)
         for column in range(len(entries)):
             total += entries[column] * entries[column]
         norms[row] = total
@@ -148,7 +155,8 @@ def _squared_norms(matrix: np.ndarray) -> np.ndarray:
 def _centred_rows(features: np.ndarray, rows: np.ndarray, mean: np.ndarray) -> np.ndarray:
     centred = np.empty((len(rows), len(mean)), np.float32)
     for position in range(len(rows)):
-        source, target = features[rows[position]], centred[position]
+        source = features[rows[position]]
+        target = centred[position]
         for column in range(len(mean)):
             target[column] = source[column] - mean[column]
     return centred
@@ -161,11 +169,9 @@ def _weighted_rows(
     """The rows times √|change|; adds the rows times change to ``total``."""
     weighted = np.empty((len(rows), len(total)), np.float32)
     for position in range(len(rows)):
-        source, target, weight = (
-            features[rows[position]],
-            weighted[position],
-            change[rows[position]],
-        )
+        source = features[rows[position]]
+        target = weighted[position]
+        weight = change[rows[position]]
         root = np.float32(np.sqrt(abs(weight)))
         for column in range(len(total)):
             target[column] = root * source[column]
@@ -179,9 +185,12 @@ def _fit(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """‖z‖² for every column of ``squared``, √w/2λ, and the upper triangle of M."""
     size = len(rows)
-    sums, inner = np.zeros(len(squared)), np.empty((size, size), np.float32)
+    sums = np.zeros(len(squared))
+    inner = np.empty((size, size), np.float32)
     for a in range(size):
-        source, weight, target = squared[rows[a]], weights[a], inner[a]
+        source = squared[rows[a]]
+        weight = weights[a]
+        target = inner[a]
         for column in range(len(sums)):
             sums[column] += weight * source[column]
         for b in range(a, size):
@@ -192,22 +201,19 @@ def _fit(
     to_mean = np.empty(len(sums), np.float32)
     for column in range(len(sums)):
         to_mean[column] = sums[column] - spread
-    own, roots, scales = (
-        np.empty(size, np.float32),
-        np.empty(size, np.float32),
-        np.empty(size, np.float32),
-    )
+    own = np.empty(size, np.float32)
+    roots = np.empty(size, np.float32)
+    scales = np.empty(size, np.float32)
     for a in range(size):
-        own[a], roots[a] = to_mean[rows[a]], np.sqrt(weights[a])
+        own[a] = to_mean[rows[a]]
+        roots[a] = np.sqrt(weights[a])
         scales[a] = 0.5 * roots[a] / ridge
     for a in range(size):
-        target, later_own, later_roots, mine, scale = (
-            inner[a, a:],
-            own[a:],
-            roots[a:],
-            own[a],
-            scales[a],
-        )
+        target = inner[a, a:]
+        later_own = own[a:]
+        later_roots = roots[a:]
+        mine = own[a]
+        scale = scales[a]
         for b in range(len(target)):
             target[b] = scale * later_roots[b] * (mine + later_own[b] - target[b])
         target[0] += 1
@@ -224,9 +230,13 @@ def _project(
 ) -> np.ndarray:
     """Az/λ, with one column for each of ``columns``."""
     projections = np.empty((len(rows), len(columns)), np.float32)
-    theirs, places = to_mean[columns], columns.astype(np.uint32)
+    theirs = to_mean[columns]
+    places = columns.astype(np.uint32)
     for a in range(len(rows)):
-        source, target, scale, own = squared[rows[a]], projections[a], scales[a], to_mean[rows[a]]
+        source = squared[rows[a]]
+        target = projections[a]
+        scale = scales[a]
+        own = to_mean[rows[a]]
         for position in range(len(columns)):
             target[position] = scale * (own + theirs[position] - source[places[position]])
     return projections
@@ -238,7 +248,10 @@ def _project_all(
 ) -> np.ndarray:
     projections = np.empty((len(rows), len(squared)), np.float32)
     for a in range(len(rows)):
-        source, target, scale, own = squared[rows[a]], projections[a], scales[a], to_mean[rows[a]]
+        source = squared[rows[a]]
+        target = projections[a]
+        scale = scales[a]
+        own = to_mean[rows[a]]
         for column in range(len(source)):
             target[column] = scale * (own + to_mean[column] - source[column])
     return projections
@@ -260,11 +273,14 @@ def fill_small(
     Cholesky's factor Lᵀ and the forward substitution advance together, a row at a time.
     """
     for component in components:
-        first, size = bounds[component], bounds[component + 1] - bounds[component]
-        own, weights = np.empty(size, np.int64), np.empty(size)
+        first = bounds[component]
+        size = bounds[component + 1] - bounds[component]
+        own = np.empty(size, np.int64)
+        weights = np.empty(size)
         total = shares[first : first + size].sum()
         for a in range(size):
-            own[a], weights[a] = rows[members[first + a]], shares[first + a] / total
+            own[a] = rows[members[first + a]]
+            weights[a] = shares[first + a] / total
         result, scales, factor = _fit(squared, own, weights, ridge)
         white = _project_all(squared, own, result, scales)
         for column in range(len(result)):
@@ -273,7 +289,8 @@ def fill_small(
         for a in range(size):
             target = white[a]
             for b in range(a):
-                source, entry = white[b], factor[b, a]
+                source = white[b]
+                entry = factor[b, a]
                 for c in range(a, size):
                     factor[a, c] -= entry * factor[b, c]
                 for column in range(len(target)):

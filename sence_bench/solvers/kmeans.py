@@ -45,7 +45,8 @@ def _seed(squared: np.ndarray, rows: np.ndarray, draws: np.ndarray) -> np.ndarra
         gap[row] = np.inf
     seed = rows[int(draws[0] * len(rows))]
     for cluster in range(len(draws)):
-        source, total = squared[seed], 0.0
+        source = squared[seed]
+        total = 0.0
         for column in range(n_columns):
             nearest[column] = np.int32(cluster) if source[column] < gap[column] else nearest[column]
             gap[column] = min(source[column], gap[column])
@@ -80,7 +81,8 @@ def _fill_sums(
 
 @kernel
 def _iterate(squared: np.ndarray, rows: np.ndarray, clusters: np.ndarray, sums: np.ndarray) -> None:
-    nearest, gap = np.zeros(len(squared), np.int32), np.empty(len(squared), np.float32)
+    nearest = np.zeros(len(squared), np.int32)
+    gap = np.empty(len(squared), np.float32)
     for _ in range(MAX_STEPS):
         _find_nearest(rows, clusters, sums, nearest, gap)
         _restart_empty(rows, len(sums), nearest, gap)
@@ -88,11 +90,14 @@ def _iterate(squared: np.ndarray, rows: np.ndarray, clusters: np.ndarray, sums: 
         for point in range(len(rows)):
             row = rows[point]
             if nearest[row] != clusters[point]:
-                source, left, joined = squared[row], sums[clusters[point]], sums[nearest[row]]
+                source = squared[row]
+                left = sums[clusters[point]]
+                joined = sums[nearest[row]]
                 for column in range(len(source)):
                     left[column] -= source[column]
                     joined[column] += source[column]
-                clusters[point], settled = nearest[row], False
+                clusters[point] = nearest[row]
+                settled = False
         if settled:
             return
 
@@ -101,14 +106,16 @@ def _iterate(squared: np.ndarray, rows: np.ndarray, clusters: np.ndarray, sums: 
 def _find_nearest(
     rows: np.ndarray, clusters: np.ndarray, sums: np.ndarray, nearest: np.ndarray, gap: np.ndarray
 ) -> None:
-    sizes, within = np.zeros(len(sums)), np.zeros(len(sums))
+    sizes = np.zeros(len(sums))
+    within = np.zeros(len(sums))
     for point in range(len(rows)):
         sizes[clusters[point]] += 1
         within[clusters[point]] += sums[clusters[point], rows[point]]
     for column in range(len(gap)):
         gap[column] = np.inf
     for cluster in range(len(sums)):
-        own, share = sums[cluster], np.float32(1 / sizes[cluster])
+        own = sums[cluster]
+        share = np.float32(1 / sizes[cluster])
         spread = np.float32(within[cluster] / (2 * sizes[cluster] ** 2))
         for column in range(len(gap)):
             value = own[column] * share - spread
@@ -129,4 +136,5 @@ def _restart_empty(rows: np.ndarray, n_clusters: int, nearest: np.ndarray, gap: 
                 if sizes[nearest[row]] > 1 and (farthest < 0 or gap[row] > gap[farthest]):
                     farthest = row
             sizes[nearest[farthest]] -= 1
-            nearest[farthest], sizes[cluster] = cluster, 1
+            nearest[farthest] = cluster
+            sizes[cluster] = 1

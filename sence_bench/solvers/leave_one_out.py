@@ -32,7 +32,8 @@ class Kernel:
     @classmethod
     def fit_transform(cls, X: Any, gaussian: bool = False) -> tuple["Kernel", np.ndarray]:
         """The kernel anchored at the rows of ``X``, and its float32 matrix on them."""
-        anchors, n_samples = Anchors(X), X.shape[0]
+        anchors = Anchors(X)
+        n_samples = X.shape[0]
         distances = _distances(anchors.squared_distances(), gaussian)
         total = float(distances.sum(axis=1).sum(dtype=float))
         mean = total / (n_samples * (n_samples - 1)) if total else 1.0
@@ -68,7 +69,8 @@ def exact_ridge(
     of a group G are (A_GG)⁻¹α_G.
     """
     kernel, matrix = Kernel.fit_transform(X, gaussian)
-    inverse, means = _inverse_factor(matrix, penalty), Y.mean(axis=0)
+    inverse = _inverse_factor(matrix, penalty)
+    means = Y.mean(axis=0)
     half_solved = blas.strmm(1, inverse, Y - means, lower=1)
     coef = blas.strmm(1, inverse, half_solved, lower=1, trans_a=1).astype(float)
     diagonal = np.einsum("ij,ij->j", inverse, inverse)
@@ -95,7 +97,8 @@ def landmark_ridge(
     With these vectors as the rows of W, a group's residuals are multiplied by (I − WWᵀ)⁻¹.
     """
     kernel, matrix = Kernel.fit_transform(X[landmarks], gaussian)
-    to_features, means = _inverse_factor(matrix, JITTER), Y.mean(axis=0)
+    to_features = _inverse_factor(matrix, JITTER)
+    means = Y.mean(axis=0)
     blocks = list(gen_batches(len(Y), BLOCK))
 
     def mapped(triangle: np.ndarray, block: slice | np.ndarray) -> np.ndarray:
@@ -110,7 +113,8 @@ def landmark_ridge(
         gram += blas.ssyrk(1, features, trans=1, lower=1)
         moments += features.T @ (Y[block] - means).astype(np.float32)
     inverse = _inverse_factor(gram, penalty)
-    weights, to_whitened = inverse @ moments, blas.strmm(1, inverse, to_features, lower=1)
+    weights = inverse @ moments
+    to_whitened = blas.strmm(1, inverse, to_features, lower=1)
 
     left_out = np.empty(Y.shape)
     for block in blocks:
@@ -129,7 +133,8 @@ def landmark_ridge(
     for rows in (rows for rows in groups if len(rows) > BLOCK):
         # So large a group is taken out of the sums block by block, and the rest is solved anew.
         parts = [rows[block] for block in gen_batches(len(rows), BLOCK)]
-        gram, moments = np.eye(len(landmarks)), weights.copy()
+        gram = np.eye(len(landmarks))
+        moments = weights.copy()
         for part in parts:
             W = mapped(to_whitened, part).astype(float)
             gram -= W.T @ W

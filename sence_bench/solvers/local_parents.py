@@ -48,7 +48,8 @@ def count_evidence(
             evidence[0, row, j] = c[j]
             seen = np.zeros((2, len(c)), dtype=np.bool_)
             for donor in donors[row]:
-                positive, negative = parents[donor, j, 0], parents[donor, j, 1]
+                positive = parents[donor, j, 0]
+                negative = parents[donor, j, 1]
                 if positive != NO_PARENT and not seen[0, positive]:
                     seen[0, positive] = True
                     evidence[1, row, j] += both[positive]
@@ -77,17 +78,25 @@ def _scan_conditionals(
 ) -> None:
     """The main rule. As in the authors' code, both signs share one running best, and each
     irrelevant label resets it, so the outcome depends on the order of the labels."""
-    best, best_of = c[j], k
+    best = c[j]
+    best_of = k
     for other in range(len(y)):
         if other == j:
             continue
         if y[other]:
-            sign, hits, out_of = 0, both[other], c[other]
+            sign = 0
+            hits = both[other]
+            out_of = c[other]
         else:
-            sign, hits, out_of = 1, c[j] - both[other], k - c[other]
-            best, best_of = c[j], k
+            sign = 1
+            hits = c[j] - both[other]
+            out_of = k - c[other]
+            best = c[j]
+            best_of = k
         if out_of > 0 and hits * best_of >= best * out_of:
-            best, best_of, parents[sign] = hits, out_of, other
+            best = hits
+            best_of = out_of
+            parents[sign] = other
 
 
 @kernel
@@ -95,13 +104,20 @@ def _scan_overlaps(
     y: np.ndarray, j: int, c: np.ndarray, both: np.ndarray, k: int, parents: np.ndarray
 ) -> None:
     """The block rule: the last label with the largest Jaccard overlap, if that reaches ½."""
-    best, best_of = np.full(2, 1), np.full(2, 2)
+    best = np.full(2, 1)
+    best_of = np.full(2, 2)
     for other in range(len(y)):
         if other == j or (not y[other] and c[other] == k):
             continue
         if y[other]:
-            sign, hits, out_of = 0, both[other], c[j] + c[other] - both[other]
+            sign = 0
+            hits = both[other]
+            out_of = c[j] + c[other] - both[other]
         else:
-            sign, hits, out_of = 1, c[j] - both[other], k - c[other] + both[other]
+            sign = 1
+            hits = c[j] - both[other]
+            out_of = k - c[other] + both[other]
         if out_of > 0 and hits * best_of[sign] >= best[sign] * out_of:
-            best[sign], best_of[sign], parents[sign] = hits, out_of, other
+            best[sign] = hits
+            best_of[sign] = out_of
+            parents[sign] = other

@@ -19,36 +19,40 @@ def fit_logistic(X: np.ndarray, y: np.ndarray, C: float) -> tuple[np.ndarray, fl
     design = np.empty((len(X), X.shape[1] + 1))
     np.subtract(X, centre, out=design[:, :-1])
     design[:, -1] = 1
-    line, converged = _newton(design, np.where(y, 1.0, -1.0), 1 / C)
-    return line[:-1], float(line[-1] - centre @ line[:-1]), converged
+    coef, converged = _newton(design, np.where(y, 1.0, -1.0), 1 / C)
+    return coef[:-1], float(coef[-1] - centre @ coef[:-1]), converged
 
 
 @kernel
 def _newton(design: np.ndarray, signs: np.ndarray, penalty: float) -> tuple[np.ndarray, bool]:
     ridge = np.full(design.shape[1], penalty)
     ridge[-1] = 0
-    line, margins = np.zeros(design.shape[1]), np.zeros(len(signs))
-    loss = _loss(margins, line, ridge)
+    coef = np.zeros(design.shape[1])
+    margins = np.zeros(len(signs))
+    loss = _loss(margins, coef, ridge)
     for _ in range(_MAX_STEPS):
         wrong = 1 / (1 + np.exp(margins))
-        gradient = ridge * line - (signs * wrong) @ design
+        gradient = ridge * coef - (signs * wrong) @ design
         step = _newton_step(design, np.maximum(wrong * (1 - wrong), 1e-12), ridge, gradient)
         promised = gradient @ step
         if promised <= _TOL * loss:
-            return line - step, True
-        change, length = signs * (design @ step), 1.0
+            return coef - step, True
+        change = signs * (design @ step)
+        length = 1.0
         while length > 1e-10:
-            trial = _loss(margins - length * change, line - length * step, ridge)
+            trial = _loss(margins - length * change, coef - length * step, ridge)
             if trial <= loss - 1e-4 * length * promised:
                 break
             length /= 2
-        line, margins, loss = line - length * step, margins - length * change, trial
-    return line, False
+        coef = coef - length * step
+        margins = margins - length * change
+        loss = trial
+    return coef, False
 
 
 @kernel
-def _loss(margins: np.ndarray, line: np.ndarray, ridge: np.ndarray) -> float:
-    return np.logaddexp(0.0, -margins).sum() + (ridge * line) @ line / 2
+def _loss(margins: np.ndarray, coef: np.ndarray, ridge: np.ndarray) -> float:
+    return np.logaddexp(0.0, -margins).sum() + (ridge * coef) @ coef / 2
 
 
 @kernel
@@ -60,7 +64,8 @@ def _newton_step(
     for row in range(design.shape[0]):
         for column in range(design.shape[1]):
             diagonal[column] += weights[row] * design[row, column] ** 2
-    step, residual = np.zeros(len(gradient)), gradient.copy()
+    step = np.zeros(len(gradient))
+    residual = gradient.copy()
     direction = residual / diagonal
     size = first_size = residual @ direction
     for _ in range(10 * len(gradient)):
@@ -71,6 +76,7 @@ def _newton_step(
         step += length * direction
         residual -= length * product
         scaled = residual / diagonal
-        size, last_size = residual @ scaled, size
+        last_size = size
+        size = residual @ scaled
         direction = scaled + size / last_size * direction
     return step

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-# Each model is credited with so many pairs beforehand, which pulls the weights towards equal.
+# A prior: each model starts with the credit for this many pairs, which evens out the weights.
 PRIOR_PAIRS = 10.0
 _MAX_STEPS = 500
 _TOL = 1e-5
@@ -18,7 +18,8 @@ def mixture_weights(log_odds: np.ndarray, y: np.ndarray) -> np.ndarray:
     weights = np.full(len(log_odds), 1 / len(log_odds))
     for _ in range(_MAX_STEPS):
         credit = weights * (likelihoods @ (1 / (weights @ likelihoods))) + PRIOR_PAIRS
-        before, weights = weights, credit / credit.sum()
+        before = weights
+        weights = credit / credit.sum()
         if np.abs(weights - before).max() < _TOL:
             break
     return weights

@@ -50,7 +50,8 @@ def fit_mixture(
     ``partitions`` holds the base clusterings, runs by points, and may have no runs. ``features``
     holds the points' coordinates; leave it out unless there are more points than features.
     """
-    n_points, n_components = len(start), int(start.max()) + 1
+    n_points = len(start)
+    n_components = int(start.max()) + 1
     if features is None:
         to_centre = points.to_centre()
     else:
@@ -59,24 +60,31 @@ def fit_mixture(
         )
         to_centre = np.einsum("ij,ij->i", features, features).astype(float)
     ridge = float(max(reg * to_centre.mean() / n_features, _LEAST_RIDGE * to_centre.max()))
-    densities, base = Densities(points, features, ridge, n_components), _index(partitions)
+    densities = Densities(points, features, ridge, n_components)
+    base = _index(partitions)
     joint = np.empty_like(densities.values)
 
-    clusters, changed = start, np.arange(n_components)
+    clusters = start
+    changed = np.arange(n_components)
     gamma = Responsibilities(
         np.append(0, np.bincount(start).cumsum()),
         np.argsort(start, kind="stable"),
         np.ones(n_points),
     )
-    log_likelihood, n_iter, converged = -np.inf, 0, False
+    log_likelihood = -np.inf
+    n_iter = 0
+    converged = False
     while n_iter < max_iter and not converged:
         densities.refit(changed, *gamma)
         _fill_joint(densities.values, *gamma, *base, joint)
         excess = densities.tighten(joint, _REACH)
         clusters, total, *posterior = _posterior(joint)
-        changed, gamma = _changed(*gamma, *posterior), Responsibilities(*posterior)
-        previous, log_likelihood = log_likelihood, (total - excess) / n_points
-        n_iter, converged = n_iter + 1, bool(abs(log_likelihood - previous) < tol)
+        changed = _changed(*gamma, *posterior)
+        gamma = Responsibilities(*posterior)
+        previous = log_likelihood
+        log_likelihood = (total - excess) / n_points
+        n_iter += 1
+        converged = bool(abs(log_likelihood - previous) < tol)
     log_likelihood -= 0.5 * n_features * np.log(2 * np.pi * ridge)
     return MixtureFit(clusters, gamma, log_likelihood, n_iter, converged)
 
@@ -106,10 +114,13 @@ def _fill_joint(
     With a pseudo-count of 1/m, v(l) = (1 + m·count(l)) / (m·(total + 1)). So every point gets the
     denominator, and only the base clusters that a component meets add anything to it.
     """
-    n_points, n_clusters = joint.shape[1], cluster_bounds.shape[1] - 1
+    n_points = joint.shape[1]
+    n_clusters = cluster_bounds.shape[1] - 1
     counts = np.zeros(n_clusters)
     for component in range(len(joint)):
-        first, last, row = bounds[component], bounds[component + 1], joint[component]
+        first = bounds[component]
+        last = bounds[component + 1]
+        row = joint[component]
         if first == last:
             row[:] = -np.inf
             continue
@@ -134,7 +145,8 @@ def _fill_joint(
 def _posterior(joint: np.ndarray) -> tuple[np.ndarray, float, np.ndarray, np.ndarray, np.ndarray]:
     """Equations 16 and 11: hard clusters, the log-likelihood, and the responsibilities."""
     n_components, n_points = joint.shape
-    clusters, best = np.zeros(n_points, np.int32), np.full(n_points, -np.inf, np.float32)
+    clusters = np.zeros(n_points, np.int32)
+    best = np.full(n_points, -np.inf, np.float32)
     for component in range(n_components):
         row = joint[component]
         for point in range(n_points):
@@ -144,20 +156,21 @@ def _posterior(joint: np.ndarray) -> tuple[np.ndarray, float, np.ndarray, np.nda
     cut = np.float32(np.log(NEGLIGIBLE))
     bounds = np.zeros(n_components + 1, np.int64)
     for component in range(n_components):
-        row, count = joint[component], 0
+        row = joint[component]
+        count = 0
         for point in range(n_points):
             count += row[point] - best[point] > cut
         bounds[component + 1] = bounds[component] + count
-    members, shares, totals = (
-        np.empty(bounds[-1], np.int64),
-        np.empty(bounds[-1]),
-        np.zeros(n_points),
-    )
+    members = np.empty(bounds[-1], np.int64)
+    shares = np.empty(bounds[-1])
+    totals = np.zeros(n_points)
     for component in range(n_components):
-        row, entry = joint[component], bounds[component]
+        row = joint[component]
+        entry = bounds[component]
         for point in range(n_points):
             if row[point] - best[point] > cut:
-                members[entry], shares[entry] = point, np.exp(np.float64(row[point] - best[point]))
+                members[entry] = point
+                shares[entry] = np.exp(np.float64(row[point] - best[point]))
                 totals[point] += shares[entry]
                 entry += 1
     for entry in range(len(members)):
@@ -180,7 +193,8 @@ def _changed(
     """The components whose Gaussian must be fitted again."""
     changed = np.zeros(len(bounds) - 1, np.bool_)
     for component in range(len(changed)):
-        first, size = bounds[component], bounds[component + 1] - bounds[component]
+        first = bounds[component]
+        size = bounds[component + 1] - bounds[component]
         old_first = old_bounds[component]
         if size != old_bounds[component + 1] - old_first:
             changed[component] = size > 0

@@ -35,7 +35,8 @@ def fit_msvr(
 ) -> Regression:
     """Minimise J to within the share ``tol`` of its value. ``K`` is overwritten."""
     ridge = _Ridge(K, 1 / (2 * C1))
-    signs, n_labels = np.sign(targets), targets.shape[1]
+    signs = np.sign(targets)
+    n_labels = targets.shape[1]
     # The multipliers lie side by side, as g and √q·h: in those units one step length suits both.
     root = np.sqrt(n_labels)
     bounds = np.append(np.full(n_labels, C2), root * C3)
@@ -51,7 +52,8 @@ def fit_msvr(
         return np.clip(multipliers + C1 * violations(outputs), 0, bounds)
 
     multipliers = np.zeros((len(targets), n_labels + 1))
-    steps, n_iter = _accelerated(step, multipliers), 0
+    steps = _accelerated(step, multipliers)
+    n_iter = 0
     while True:
         coefficients, bias, outputs = ridge.fit(targets + ridge.penalty * forces(multipliers))
         violation = violations(outputs)
@@ -69,15 +71,22 @@ def fit_msvr(
 def _accelerated(
     step: Callable[[np.ndarray], np.ndarray], start: np.ndarray
 ) -> Iterator[np.ndarray]:
-    """The points of FISTA, whose momentum restarts whenever it works against ``step``."""
-    point, ahead, pace = start, start, 1.0
+    """The iterates of FISTA, whose momentum restarts whenever it works against ``step``.
+
+    ``ahead`` is the extrapolated point, and ``pace`` is FISTA's t.
+    """
+    point = start
+    ahead = start
+    pace = 1.0
     while True:
         new = step(ahead)
         yield new
         if np.vdot(new - ahead, new - point) < 0:
             pace = 1.0
         next_pace = (1 + np.sqrt(1 + 4 * pace**2)) / 2
-        point, ahead, pace = new, new + (pace - 1) / next_pace * (new - point), next_pace
+        ahead = new + (pace - 1) / next_pace * (new - point)
+        point = new
+        pace = next_pace
 
 
 class _Ridge:
@@ -91,7 +100,9 @@ class _Ridge:
         inverse = lapack.dpotri(factor, overwrite_c=True)[0].T
         for row in range(len(inverse)):  # LAPACK fills one triangle
             inverse[row, row + 1 :] = inverse[row + 1 :, row]
-        self.penalty, self._inverse, self._sums = penalty, inverse, inverse.sum(axis=1)
+        self.penalty = penalty
+        self._inverse = inverse
+        self._sums = inverse.sum(axis=1)
 
     def fit(self, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """A, b and P, from (K + penalty·I)A + 1bᵀ = targets and 1ᵀA = 0."""

@@ -12,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 # Pairs of a row and a label that are computed at once. A layer of 512 then takes 2 MiB, which
 # stays in the processor's cache. A GPU needs far more at once to be kept busy.
-_PAIRS_ON_CPU, _PAIRS_ELSEWHERE = 2**10, 2**16
+_PAIRS_ON_CPU = 2**10
+_PAIRS_ELSEWHERE = 2**16
 
 
 class Network(nn.Module):
@@ -25,7 +26,8 @@ class Network(nn.Module):
 
 def linear(n_in: int, n_out: int, generator: torch.Generator) -> nn.Linear:
     """A layer that starts as PyTorch's do, but leaves its global generator alone."""
-    layer, bound = nn.utils.skip_init(nn.Linear, n_in, n_out), 1 / math.sqrt(n_in)
+    layer = nn.utils.skip_init(nn.Linear, n_in, n_out)
+    bound = 1 / math.sqrt(n_in)
     nn.init.uniform_(layer.weight, -bound, bound, generator=generator)
     nn.init.uniform_(layer.bias, -bound, bound, generator=generator)
     return layer
@@ -65,7 +67,8 @@ def backpropagate_in_chunks(
     """
     size = rows_per_chunk(Y.shape[1], Y.device)
     chunks = [[_leaf(chunk) for chunk in whole.split(size)] for whole in by_row]
-    shared, loss = _leaf(by_label), penalty.detach()
+    shared = _leaf(by_label)
+    loss = penalty.detach()
     for targets, *rows in zip(Y.split(size), *chunks, strict=True):
         logits = logits_of(*rows, shared)
         part = weight * binary_cross_entropy_with_logits(logits, targets, reduction="sum")

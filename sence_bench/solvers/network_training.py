@@ -54,8 +54,11 @@ def train(
     optimizer = torch.optim.Adam(
         network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
-    losses, precisions = [], []
-    best, best_epoch, best_state = (-np.inf, -np.inf), 0, None
+    losses = []
+    precisions = []
+    best = (-np.inf, -np.inf)
+    best_epoch = 0
+    best_state = None
     with _one_thread():
         for epoch in range(1, schedule.max_epochs + 1):
             order = torch.tensor(shuffler.permutation(len(features)), device=device)
@@ -66,7 +69,9 @@ def train(
             quality = _quality(_logits(network, X_held), Y[held_out])
             precisions.append(quality[0])
             if quality > best:
-                best, best_epoch, best_state = quality, epoch, deepcopy(network.state_dict())
+                best = quality
+                best_epoch = epoch
+                best_state = deepcopy(network.state_dict())
             elif epoch - best_epoch >= schedule.patience:
                 break
     if best_state is not None:
@@ -99,7 +104,8 @@ def average_precision(logits: np.ndarray, Y: np.ndarray) -> float:
     mixed = Y.any(axis=1) & ~Y.all(axis=1)
     if not mixed.any():
         return 0.0
-    logits, Y = logits[mixed], Y[mixed]
+    logits = logits[mixed]
+    Y = Y[mixed]
     among_all = rankdata(-logits, "max", axis=1)
     among_relevant = rankdata(np.where(Y, -logits, np.inf), "max", axis=1)
     return float(np.mean(among_relevant / among_all, axis=1, where=Y).mean())

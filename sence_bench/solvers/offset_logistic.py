@@ -4,7 +4,7 @@ import numpy as np
 
 _BLOCK = 8192  # rows whose arrays stay in the cache
 _MAX_TRIALS = 200
-_TOL = 0.01  # a last step of a tenth of the weights' standard error, which leaves far less
+_TOL = 0.01  # stop after a step that is below a tenth of the weights' standard error
 
 
 def fit_offset_logistic(
@@ -15,13 +15,16 @@ def fit_offset_logistic(
     ``design`` is inputs by rows, and ``y`` is boolean. Every weight is penalised, so the minimum
     exists even if ``y`` has one class. Newton's steps are halved until they lower the objective.
     """
-    weights, step, lowest = np.zeros(len(design)), np.zeros(len(design)), np.inf
+    weights = np.zeros(len(design))
+    step = np.zeros(len(design))
+    lowest = np.inf
     for _ in range(_MAX_TRIALS):
         objective, gradient, hessian = _expansion(design, y, offset, penalty, weights - step)
         if objective > lowest:
             step /= 2
             continue
-        weights, lowest = weights - step, objective
+        weights = weights - step
+        lowest = objective
         step = np.linalg.solve(hessian, gradient)
         if gradient @ step < _TOL:
             return weights - step
@@ -33,7 +36,8 @@ def _expansion(
 ) -> tuple[float, np.ndarray, np.ndarray]:
     """The objective at ``weights``, with its gradient and Hessian."""
     objective = penalty * (weights @ weights) / 2
-    gradient, hessian = penalty * weights, penalty * np.eye(len(weights))
+    gradient = penalty * weights
+    hessian = penalty * np.eye(len(weights))
     for start in range(0, len(y), _BLOCK):
         block = slice(start, start + _BLOCK)
         inputs = design[:, block]

@@ -30,8 +30,11 @@ def extra_trees(
         forest = ExtraTreesRegressor(n_trees, bootstrap=True, oob_score=True, **_TREE)
         forest.set_params(random_state=seed).fit(X, targets)
         return forest, forest.oob_prediction_.reshape(Y.shape)
-    generator, rows = np.random.RandomState(seed), X.astype(np.float32)
-    trees, sums, n_votes = [], np.zeros(Y.shape), np.zeros((len(Y), 1))
+    generator = np.random.RandomState(seed)
+    rows = X.astype(np.float32)
+    trees = []
+    sums = np.zeros(Y.shape)
+    n_votes = np.zeros((len(Y), 1))
     for _ in range(n_trees):
         counts = splitter.bootstrap(generator)
         tree = ExtraTreeRegressor(random_state=generator.randint(2**31 - 1), **_TREE)

@@ -8,12 +8,13 @@ from scipy.special import logit
 from sence_bench.solvers.offset_logistic import fit_offset_logistic
 
 _PENALTY = 1.0
+_LEAST_WEIGHT = 1e-3
 _MARGIN_OF_CERTAINTY = 0.01
 
 
 @dataclass(frozen=True)
 class Baseline:
-    """What is usual for each label in a model's training rows."""
+    """For each label in the training rows: its log-odds, its mean margin, and whether it varies."""
 
     log_odds: np.ndarray
     mean_margins: np.ndarray
@@ -30,10 +31,17 @@ class Baseline:
 
 
 def fit_calibration(inputs: np.ndarray, Y: np.ndarray, usable: np.ndarray) -> np.ndarray:
-    """The inputs' weights in the log-odds. With few usable pairs, the margins stay as they are."""
+    """The inputs' weights in the log-odds. With few usable pairs, the margins stay as they are.
+
+    The margin's weight is kept positive, so that a label's rows keep the order of their margins.
+    """
     design = inputs[:, usable]
     weights = fit_offset_logistic(design, Y[usable], design[0], _PENALTY)
     weights[0] += 1
+    if weights[0] < _LEAST_WEIGHT:
+        weights[0] = _LEAST_WEIGHT
+        offset = _LEAST_WEIGHT * design[0]
+        weights[1:] = fit_offset_logistic(design[1:], Y[usable], offset, _PENALTY)
     return weights
 
 

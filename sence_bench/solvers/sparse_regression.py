@@ -40,21 +40,28 @@ def coupled_lasso(
     is ⟨W, A(W) − 2B⟩ + ‖Y‖². A is linear, so its value at the extrapolated point follows from the
     last two iterates, and a step applies it only once.
     """
-    gram, B, total = Gram.of(X), X.T @ Y, np.vdot(Y, Y)
+    gram = Gram.of(X)
+    B = X.T @ Y
+    total = np.vdot(Y, Y)
     lipschitz = np.sqrt(2) * np.hypot(gram.norm, np.linalg.norm(coupling, 2))
     W = gram.ridge(B, start_penalty)
     if lipschitz == 0:
         return Solution(W, 0, True)
     gradient = gram.times(W) + W @ coupling - B
     descended = before = W - gradient / lipschitz
-    t, t_before, value = 1.0, 1.0, 0.0
+    t = 1.0
+    t_before = 1.0
+    value = 0.0
     for n_iter in range(1, max_iter + 1):
         momentum = (t_before - 1) / t
         W = soft_threshold(descended + momentum * (descended - before), sparsity / lipschitz)
         gradient = gram.times(W) + W @ coupling - B
-        before, descended = descended, W - gradient / lipschitz
-        t_before, t = t, (1 + np.sqrt(4 * t**2 + 1)) / 2
-        previous, value = value, np.vdot(W, gradient - B) + total + sparsity * np.count_nonzero(W)
+        before = descended
+        descended = W - gradient / lipschitz
+        t_before = t
+        t = (1 + np.sqrt(4 * t**2 + 1)) / 2
+        previous = value
+        value = np.vdot(W, gradient - B) + total + sparsity * np.count_nonzero(W)
         if abs(value - previous) <= tol or value <= 0:
             return Solution(W, n_iter, True)
     return Solution(W, max_iter, False)
@@ -69,7 +76,8 @@ def admm_lasso(
     needs only the non-zero part of G's spectrum.
     """
     gram = Gram.of(X)
-    ridge, gains = gram.ridge(X.T @ Z, rho), gram.values / (gram.values + rho)
+    ridge = gram.ridge(X.T @ Z, rho)
+    gains = gram.values / (gram.values + rho)
     V = dual = np.zeros_like(ridge)
     floor = _ADMM_ABSOLUTE_TOL * np.sqrt(X.shape[1])
 
@@ -79,7 +87,8 @@ def admm_lasso(
 
     for n_iter in range(1, max_iter + 1):
         Q = ridge + V - gram.filtered(gains, V - dual)
-        before, V = V, soft_threshold(Q, sparsity / rho)
+        before = V
+        V = soft_threshold(Q, sparsity / rho)
         dual = Q - V
         if small(rho * (V - before), rho * dual) and small(dual, Q, V):
             return Solution(V, n_iter, True)

@@ -84,12 +84,14 @@ class Corrections:
         variance = np.mean(lengths[: self.n_components] ** 2) / len(Y)
         noise = _sampling_variances(Y, known).mean()
         self.axes = axes[: self.n_components] / np.sqrt(variance + noise)
-        self.mean_log_odds, self.spreads = log_odds.mean(axis=0), np.sqrt(log_odds.var(axis=0) + 1)
+        self.mean_log_odds = log_odds.mean(axis=0)
+        self.spreads = np.sqrt(log_odds.var(axis=0) + 1)
         common, own = self._inputs(scores, log_odds)
         self.weights = np.empty((Y.shape[1], 1 + len(common)))
         for label, rows in enumerate(map(rows_where, known.T)):
             inputs = np.vstack([own[:, label], common])[:, rows]
-            y, offset = Y[rows, label], log_odds[rows, label]
+            y = Y[rows, label]
+            offset = log_odds[rows, label]
             self.weights[label] = fit_offset_logistic(inputs, y, offset, self.penalty)
         return self
 

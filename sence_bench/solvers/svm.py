@@ -17,15 +17,18 @@ from sklearn.utils.extmath import row_norms
 from sence_bench.solvers.jit import kernel
 
 _MAX_ROUNDS = 1000
-_FIRST_VIOLATORS, _MOST_VIOLATORS = 32, 1024
-_ROUND_PROGRESS = 0.03  # a round ends at this share of the violation that it began with
-_FLAT = 5  # margins whose deviation is below so many tolerances say that w = 0
-_NEAR = 50  # a violation below so many tolerances leaves few rows on the wrong bound
-_PATIENCE = 8  # rounds that SMO may spend there on violations that float32 cannot resolve
+_FIRST_VIOLATORS = 32
+_MOST_VIOLATORS = 1024
+_ROUND_PROGRESS = 0.03  # a round ends when the violation has fallen to this share of its start
+_FLAT = 5  # w counts as 0 if the margins' standard deviation is below this many times tol
+_NEAR = 50  # with a violation below this many times tol, few rows are on the wrong bound
+_PATIENCE = 8  # the rounds that SMO may spend on violations that float32 cannot resolve
 _MAX_FLAT_STEPS = 60
 _MOST_FLAT_FEATURES = 1000  # with more, a step is costly, and only a tiny C makes w vanish
 _DAMPING = 1e-10  # relative to the kernel's trace; it makes a singular kernel factorisable
-_ZERO, _FAR, _MIN_CURVATURE = np.float32(0), np.float32(1e30), np.float32(1e-12)
+_ZERO = np.float32(0)
+_FAR = np.float32(1e30)
+_MIN_CURVATURE = np.float32(1e-12)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class Problem:
         self._X = np.subtract(X, self._centre, out=np.empty(X.shape, np.float32))
         self._products = _Products(self._X)
         self._signs = np.where(y, 1.0, -1.0)
-        self._C, self._tol = C, tol
+        self._C = C
+        self._tol = tol
         # What rounding the products to float32 can do to the gradient in one full step.
         self._blur = C * np.finfo(np.float32).eps * float(row_norms(self._X, squared=True).max())
 
@@ -65,7 +69,7 @@ class Problem:
         return self._settled(solution, held_out) or solution
 
     def _settled(self, near: Solution, held_out: np.ndarray) -> Solution | None:
-        """The optimum of the rounded hinge, if the margins of ``near`` show that w = 0."""
+        """The result of ``_rounded_optimum`` if the margins of ``near`` show w = 0, else None."""
         if near.margins.std() >= _FLAT * self._tol:
             return None
         kept = ~held_out
@@ -77,6 +81,7 @@ class Problem:
         return Solution(w, bias - self._centre @ w, beta, self._X @ w + bias, near.n_steps, True)
 
     def _continue(self, start: Solution, held_out: np.ndarray) -> Solution:
+        """Solve without the ``held_out`` rows, warm-started from the solution for all rows."""
         distance = np.where(held_out, np.inf, np.abs(start.margins - self._signs))
         nearest_first = np.argsort(distance)
         beta = np.where(held_out, 0.0, start.beta)
@@ -97,9 +102,13 @@ class Problem:
     ) -> Solution:
         """Improve ``beta`` and ``w`` in place. The first working set includes ``recent``."""
         bound = np.where(held_out, 0.0, self._C * self._signs)
-        lower, upper = np.minimum(bound, 0), np.maximum(bound, 0)
-        gradient, nowhere = np.empty(len(beta)), np.zeros(len(beta), bool)
-        n_steps, n_violators, n_blurred = 0, _FIRST_VIOLATORS, 0
+        lower = np.minimum(bound, 0)
+        upper = np.maximum(bound, 0)
+        gradient = np.empty(len(beta))
+        nowhere = np.zeros(len(beta), bool)
+        n_steps = 0
+        n_violators = _FIRST_VIOLATORS
+        n_blurred = 0
         for n_rounds in range(_MAX_ROUNDS + 1):
             _fill_gradient(self._X, self._signs, w, gradient)
             least, greatest = _bias_interval(beta, lower, upper, gradient)
@@ -116,11 +125,14 @@ class Problem:
                 continue
             # Violators from both directions and the rows that just moved, or the rounds can stall.
             rows = _working_set(beta, lower, upper, gradient, least, greatest, recent, n_violators)
-            before, moved, box = beta[rows], beta[rows], (lower[rows], upper[rows])
+            before = beta[rows]
+            moved = beta[rows]
+            box = (lower[rows], upper[rows])
             tol = max(0.5 * self._tol, _ROUND_PROGRESS * min(least - greatest, 2))
             n_steps += self._optimise(rows, moved, *box, gradient[rows] - least, w, tol)
             recent = np.zeros(len(beta), bool)
-            beta[rows], recent[rows] = moved, moved != before
+            beta[rows] = moved
+            recent[rows] = moved != before
             n_violators = min(n_violators * 3 // 2, _MOST_VIOLATORS)
         free = (beta > lower) & (beta < upper)
         bias = gradient[free].mean() if free.any() else (least + greatest) / 2
@@ -138,7 +150,8 @@ class Problem:
         tol: float,
     ) -> int:
         """One round on ``rows``: SMO, then a Newton step if SMO has already cost as much as one."""
-        slots, before = self._products.slots(rows), beta.copy()
+        slots = self._products.slots(rows)
+        before = beta.copy()
         n_free = np.count_nonzero((beta > lower) & (beta < upper))
         budget = 500 + 3 * len(rows) + int(n_free) ** 3 // 20_000
         n_steps = _optimise_pairs(
@@ -178,7 +191,8 @@ class _Products:
     def slots(self, rows: np.ndarray) -> np.ndarray:
         """Where ``rows`` are in ``matrix``, which grows to hold them."""
         new = rows[self._slot[rows] < 0]
-        old, size = self._size, self._size + len(new)
+        old = self._size
+        size = self._size + len(new)
         if size > len(self.matrix):
             capacity = min(max(2 * size, 512), len(self._X))
             larger = np.empty((capacity, capacity), np.float32)
@@ -188,7 +202,8 @@ class _Products:
             self._seen[old:size] = self._X[new]
             np.matmul(self._seen[old:size], self._seen[:size].T, out=self.matrix[old:size, :size])
             self.matrix[:old, old:size] = self.matrix[old:size, :old].T
-            self._slot[new], self._size = np.arange(old, size), size
+            self._slot[new] = np.arange(old, size)
+            self._size = size
         return self._slot[rows]
 
 
@@ -206,7 +221,8 @@ def _fill_gradient(X: np.ndarray, signs: np.ndarray, w: np.ndarray, gradient: np
 def _add_rows(X: np.ndarray, rows: np.ndarray, amounts: np.ndarray, w: np.ndarray) -> None:
     """w += Σ amount · row, summed in float64."""
     for position in range(len(rows)):
-        row, amount = rows[position], amounts[position]
+        row = rows[position]
+        amount = amounts[position]
         if amount != 0:
             for column in range(X.shape[1]):
                 w[column] += amount * X[row, column]
@@ -217,7 +233,8 @@ def _bias_interval(
     beta: np.ndarray, lower: np.ndarray, upper: np.ndarray, gradient: np.ndarray
 ) -> tuple[float, float]:
     """The least and the greatest bias that the optimality conditions allow."""
-    least, greatest = -np.inf, np.inf
+    least = -np.inf
+    greatest = np.inf
     for row in range(len(beta)):
         if beta[row] < upper[row]:
             least = max(least, gradient[row])
@@ -238,12 +255,16 @@ def _working_set(
     n_violators: int,
 ) -> np.ndarray:
     """The free rows, the ``recent`` ones, and the worst other violators in each direction."""
-    rows, size = np.empty(len(beta), np.int64), 0
-    violators, counts = np.empty((2, len(beta)), np.int64), np.zeros(2, np.int64)
+    rows = np.empty(len(beta), np.int64)
+    size = 0
+    violators = np.empty((2, len(beta)), np.int64)
+    counts = np.zeros(2, np.int64)
     for row in range(len(beta)):
-        can_rise, can_fall = beta[row] < upper[row], beta[row] > lower[row]
+        can_rise = beta[row] < upper[row]
+        can_fall = beta[row] > lower[row]
         if recent[row] or (can_rise and can_fall):
-            rows[size], size = row, size + 1
+            rows[size] = row
+            size += 1
         elif (can_rise and gradient[row] > greatest) or (can_fall and gradient[row] < least):
             direction = int(can_fall)
             violators[direction, counts[direction]] = row
@@ -252,16 +273,23 @@ def _working_set(
         candidates = violators[direction, : counts[direction]]
         _lowest_first(candidates, gradient, 2.0 * direction - 1, n_violators)
         for row in candidates[:n_violators]:
-            rows[size], size = row, size + 1
+            rows[size] = row
+            size += 1
     return rows[:size]
 
 
 @kernel
 def _lowest_first(rows: np.ndarray, values: np.ndarray, sign: float, count: int) -> None:
-    """Quickselect. numba's own ``partition`` takes longer to compile than all else here."""
-    low, high = 0, len(rows) - 1
+    """Move the ``count`` rows with the lowest ``sign * values`` to the front, by quickselect.
+
+    numba's own ``partition`` would take longer to compile than the rest of this module.
+    """
+    low = 0
+    high = len(rows) - 1
     while low < count <= high:
-        pivot, left, right = sign * values[rows[(low + high) // 2]], low, high
+        pivot = sign * values[rows[(low + high) // 2]]
+        left = low
+        right = high
         while left <= right:
             while sign * values[rows[left]] < pivot:
                 left += 1
@@ -269,13 +297,18 @@ def _lowest_first(rows: np.ndarray, values: np.ndarray, sign: float, count: int)
                 right -= 1
             if left <= right:
                 rows[left], rows[right] = rows[right], rows[left]
-                left, right = left + 1, right - 1
+                left += 1
+                right -= 1
         low, high = (low, right) if count < left else (left, high)
 
 
 @kernel
 def _tagged(value: np.float32, index: int, mask: np.int32) -> np.int32:
-    """A non-negative float's bits with an index in the lowest: an arg-max that vectorises."""
+    """The bits of a non-negative float, with ``index`` written into the lowest of them.
+
+    The largest such integer holds the index of the largest value, and unlike an arg-max a plain
+    maximum vectorises.
+    """
     return np.int32((np.float32(value).view(np.int32) & ~mask) | np.int32(index))
 
 
@@ -301,8 +334,10 @@ def _optimise_pairs(
         mask = np.int32(2 * mask + 1)
     K = np.empty((size, padded), np.float32)
     gathered = np.zeros(size, np.bool_)
-    g, diagonal = np.zeros(padded, np.float32), np.zeros(padded, np.float32)
-    no_rise, no_fall = np.full(padded, _FAR), np.full(padded, _FAR)
+    g = np.zeros(padded, np.float32)
+    diagonal = np.zeros(padded, np.float32)
+    no_rise = np.full(padded, _FAR)
+    no_fall = np.full(padded, _FAR)
     i = -1
     for t in range(size):
         diagonal[t] = products[slots[t], slots[t]]
@@ -314,8 +349,10 @@ def _optimise_pairs(
 
     for n_steps in range(max_steps):
         _gather(products, slots, i, K, gathered)
-        g_i, K_ii = g[i], diagonal[i]
-        best, widest = np.int32(0), np.int32(0)
+        g_i = g[i]
+        K_ii = diagonal[i]
+        best = np.int32(0)
+        widest = np.int32(0)
         for t in range(padded):
             slope = max(g_i - g[t] - no_fall[t], _ZERO)
             curvature = max(K_ii + diagonal[t] - (K[i, t] + K[i, t]), _MIN_CURVATURE)
@@ -327,12 +364,15 @@ def _optimise_pairs(
         _gather(products, slots, j, K, gathered)
 
         curvature = max(K_ii + diagonal[j] - (K[i, j] + K[i, j]), _MIN_CURVATURE)
-        room_i, room_j = upper[i] - beta[i], beta[j] - lower[j]
+        room_i = upper[i] - beta[i]
+        room_j = beta[j] - lower[j]
         step = min(np.float64((g_i - g[j]) / curvature), room_i, room_j)
         beta[i] = upper[i] if step == room_i else beta[i] + step
         beta[j] = lower[j] if step == room_j else beta[j] - step
-        no_rise[i], no_fall[i] = _ZERO if beta[i] < upper[i] else _FAR, _ZERO
-        no_fall[j], no_rise[j] = _ZERO if beta[j] > lower[j] else _FAR, _ZERO
+        no_rise[i] = _ZERO if beta[i] < upper[i] else _FAR
+        no_fall[i] = _ZERO
+        no_fall[j] = _ZERO if beta[j] > lower[j] else _FAR
+        no_rise[j] = _ZERO
 
         # Only differences of g matter. Measuring it from g_j, which can now rise, keeps it small
         # and makes the largest entry non-negative.
@@ -350,9 +390,11 @@ def _optimise_pairs(
 def _gather(
     products: np.ndarray, slots: np.ndarray, row: int, K: np.ndarray, gathered: np.ndarray
 ) -> None:
+    """Copy one row of the working set's kernel into ``K``, the first time that it is needed."""
     if not gathered[row]:
         gathered[row] = True
-        source, target = products[slots[row]], K[row]
+        source = products[slots[row]]
+        target = K[row]
         for t in range(len(slots)):
             target[t] = source[np.uint32(slots[t])]
         for t in range(len(slots), K.shape[1]):
@@ -387,8 +429,10 @@ def _descend(
     """
     size = len(beta)
     residual = _forward(factor, gradient, 0)
-    normals, moving = np.empty((size, size)), np.ones(size, np.bool_)
-    constraint, first = np.ones(size), 0
+    normals = np.empty((size, size))
+    moving = np.ones(size, np.bool_)
+    constraint = np.ones(size)
+    first = 0
     for n_stopped in range(size - 1):
         normal = _forward(factor, constraint, first)
         for earlier in range(n_stopped):
@@ -402,19 +446,22 @@ def _descend(
         drift = 0.0
         for row in range(size):
             drift += step[row] / (size - n_stopped) if moving[row] else 0.0
-        length, first = 1.0, -1
+        length = 1.0
+        first = -1
         for row in range(size):
             step[row] = step[row] - drift if moving[row] else 0.0
             room = (upper[row] if step[row] > 0 else lower[row]) - beta[row]
             if abs(room) < length * abs(step[row]):
-                length, first = abs(room / step[row]), row
+                length = abs(room / step[row])
+                first = row
         for row in range(size):
             beta[row] = min(max(beta[row] + length * step[row], lower[row]), upper[row])
             residual[row] *= 1 - length
             constraint[row] = row == first
         if first < 0:
             return
-        beta[first], moving[first] = upper[first] if step[first] > 0 else lower[first], False
+        beta[first] = upper[first] if step[first] > 0 else lower[first]
+        moving[first] = False
 
 
 @kernel
@@ -471,25 +518,26 @@ def _rounded_optimum(
     design = np.column_stack([X, np.ones(len(X))]) * signs[:, None]
     penalised = np.append(np.ones(X.shape[1]), 0.0)
 
-    def objective(line: np.ndarray) -> tuple[float, np.ndarray]:
-        shortfall = 1 - design @ line
+    def objective(coef: np.ndarray) -> tuple[float, np.ndarray]:
+        shortfall = 1 - design @ coef
         shares = np.clip(shortfall / width, 0, 1)
-        return penalised @ line**2 / 2 + C * shares @ (shortfall - width * shares / 2), shares
+        return penalised @ coef**2 / 2 + C * shares @ (shortfall - width * shares / 2), shares
 
-    line = np.append(np.zeros(X.shape[1]), np.copysign(1 - width / 2, signs.sum()))
-    current, shares = objective(line)
+    coef = np.append(np.zeros(X.shape[1]), np.copysign(1 - width / 2, signs.sum()))
+    current, shares = objective(coef)
     for _ in range(_MAX_FLAT_STEPS):
-        gradient = penalised * line - C * shares @ design
+        gradient = penalised * coef - C * shares @ design
         rounded = design[(shares > 0) & (shares < 1)]
         if not len(rounded):
             return None
         step = np.linalg.solve(np.diag(penalised) + C / width * rounded.T @ rounded, gradient)
         if gradient @ step < 1e-9 * C * width:
-            line -= step
-            return line[:-1], float(line[-1]), C * signs * objective(line)[1]
-        trial = objective(line - step)
+            coef -= step
+            return coef[:-1], float(coef[-1]), C * signs * objective(coef)[1]
+        trial = objective(coef - step)
         while trial[0] > current and np.abs(step).max() > 1e-16:
             step /= 2
-            trial = objective(line - step)
-        line, (current, shares) = line - step, trial
+            trial = objective(coef - step)
+        coef = coef - step
+        current, shares = trial
     return None
