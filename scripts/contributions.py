@@ -22,7 +22,8 @@ _NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
 
 def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) -> list[Job]:
     """The jobs that must be behind its rows. ``others`` are all contributions, to any suite."""
-    name, suite = directory.name, directory.parents[1]
+    name = directory.name
+    suite = directory.parents[1]
     if name in configs.names("algorithm"):
         raise InputError(f"there is a method {name} already; choose another name")
     if found := [part for part in _NOT_THE_METHODS if (directory / part).exists()]:

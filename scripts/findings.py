@@ -175,13 +175,15 @@ def _planned(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> list[tuple
 
 
 def _absent(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
-    wanted, names = dict.fromkeys(name for pair in pairs for name in pair), _names(board)
+    wanted = dict.fromkeys(name for pair in pairs for name in pair)
+    names = _names(board)
     if absent := [name for name in wanted if name not in names]:
         yield f"Not yet run on all sets, and so missing from this answer: {listed(absent, 40)}."
 
 
 def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
-    names, planned = _names(board), _planned(board, pairs)
+    names = _names(board)
+    planned = _planned(board, pairs)
     results = {
         (names[first], names[second]): duels(_rankings(board), names[first], names[second])
         for first, second in planned

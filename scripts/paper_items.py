@@ -41,7 +41,8 @@ def write_items(purpose: str | None, items: Sequence[str]) -> int:
     if unknown := [item for item in options.items if item not in items]:
         parser.error(f"no item {unknown[0]!r}; choose from {', '.join(items)}")
 
-    output, status = options.output or options.results / "paper", 0
+    output = options.output or options.results / "paper"
+    status = 0
     studies = {item: _STUDIES.get(item, _MAIN)[0] for item in items}
     present = [item for item in items if (options.results / studies[item]).is_dir()]
     if present and not options.items:

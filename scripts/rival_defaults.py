@@ -34,7 +34,8 @@ def complementary(ranks: pd.DataFrame, count: int, first: Any = None) -> list[An
 def ranked(rival: str, store: Path) -> pd.DataFrame:
     """Each setting's mean rank and mean scores, and its place in the tuned entry."""
     estimator, settings = FITS[rival]
-    all_folds, records = list(folds(rival)), []
+    all_folds = list(folds(rival))
+    records = []
     for setting in settings:
         stored = _scores(rival, setting, all_folds, store)
         for fold, stages in zip(all_folds, stored, strict=True):

@@ -89,7 +89,9 @@ def folds(rival: str) -> Iterator[Fold]:
 
 def fitted_scores(model: Any, fold: Fold) -> list[Scores]:
     """The scores of each stage of the model."""
-    X, Y, kept = dense(fold.data.X_train), fold.data.Y_train, ~fold.held_out
+    X = dense(fold.data.X_train)
+    Y = fold.data.Y_train
+    kept = ~fold.held_out
     whole = list(_stages(model.fit(X, Y), np.vstack([X, dense(fold.data.X_test)])))
     if isinstance(model, MLP):  # it has no calibration
         return [(stage, scores, np.empty(0)) for stage, scores in whole]
@@ -99,13 +101,16 @@ def fitted_scores(model: Any, fold: Fold) -> list[Scores]:
 
 def variants(model: Any, fold: Fold, scores: Scores) -> Iterator[tuple[Setting, np.ndarray]]:
     """A stage's scores for the test rows, without the calibration and with it."""
-    (stage, whole, second), Y, held = scores, fold.data.Y_train, fold.held_out
+    stage, whole, second = scores
+    Y = fold.data.Y_train
+    held = fold.held_out
     if isinstance(model, MLP):
         yield stage, whole[len(Y) :]
         return
     yield stage | {"calibrate": False}, whole[len(Y) :]
     if isinstance(model, RandomForest):
-        whole, second = as_margins(whole), as_margins(second)
+        whole = as_margins(whole)
+        second = as_margins(second)
     known = np.ones_like(Y)
     baseline = Baseline.of(second[~held], Y[~held], known[~held])
     weights = fit_calibration(baseline.inputs(second[held]), Y[held], known[held] & baseline.varies)

@@ -19,7 +19,8 @@ def search_table(evidence: Evidence, algorithms: Sequence[str]) -> Table:
     """Each algorithm at its defaults, and then with every search in use at once."""
     plain = [evidence.method(name) for name in algorithms]
     searched = [evidence.method(SEARCHES.get(name, name)) for name in algorithms]
-    before, after = evidence.compare(plain), evidence.compare(searched)
+    before = evidence.compare(plain)
+    after = evidence.compare(searched)
     cases = list(product(before.metrics, evidence.datasets))
     lines = []
     for old, new in zip(plain, searched, strict=True):

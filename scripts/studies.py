@@ -13,5 +13,6 @@ PAPER_METRICS = USUAL_METRICS[:6]
 
 
 def compare_study(directory: Path, metrics: Sequence[str]) -> Comparison:
-    rows, stability = read_folds([directory]), read_stability([directory])
+    rows = read_folds([directory])
+    stability = read_stability([directory])
     return compare_folds(rows, stability, ReportOptions(metrics=metrics))

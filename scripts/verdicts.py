@@ -13,7 +13,9 @@ from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import OK
 from sence_bench.metrics import METRICS, USUAL_METRICS
 
-HOLDS, FAILS, UNTESTABLE = "holds", "does not hold", "cannot be tested"
+HOLDS = "holds"
+FAILS = "does not hold"
+UNTESTABLE = "cannot be tested"
 UNCONFIRMED = "not confirmed on our reconstruction"
 ALPHA = 0.05
 
@@ -143,10 +145,12 @@ def friedman_rejects(algorithms: Sequence[str]) -> Check:
 def ranks_first(algorithms: Sequence[str], n_metrics: int) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, algorithms)
-        control, parts = comparison.methods[0], []
+        control = comparison.methods[0]
+        parts = []
         for ranking in comparison.rankings:
             rival = next(method for method in ranking.average if method != control)
-            own, other = ranking.average[control], ranking.average[rival]
+            own = ranking.average[control]
+            other = ranking.average[rival]
             parts.append(f"{ranking.metric.in_sentence} {own:.2f} ({rival} {other:.2f})")
         n_first = sum(control in ranking.leaders for ranking in comparison.rankings)
         text = f"First on {n_first} of {len(parts)}. Its rank and the best rival's: "
@@ -158,7 +162,8 @@ def ranks_first(algorithms: Sequence[str], n_metrics: int) -> Check:
 def significantly_ahead(algorithms: Sequence[str], rivals: Sequence[str]) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, algorithms)
-        control, rankings = comparison.methods[0], comparison.rankings
+        control = comparison.methods[0]
+        rankings = comparison.rankings
         names = [evidence.method(rival) for rival in rivals]
         ahead = [r.bonferroni_dunn(control, name).sign > 0 for name in names for r in rankings]
         leads = "; ".join(
@@ -175,7 +180,8 @@ def significantly_ahead(algorithms: Sequence[str], rivals: Sequence[str]) -> Che
 def rarely_loses(control: str, rivals: Sequence[str], percent: float) -> Check:
     def check(evidence: Evidence) -> tuple[bool, str]:
         comparison = _among(evidence, [control, *rivals])
-        holds, parts = True, []
+        holds = True
+        parts = []
         for rival in comparison.methods[1:]:
             tests = [
                 comparison.against_control(metric, dataset, rival)
@@ -212,7 +218,8 @@ def flat_in(parameter: str, least_ratio: float) -> Check:
     """Along every line of the paper's 10 × 10 grid on which only ``parameter`` changes."""
 
     def check(evidence: Evidence) -> tuple[bool, str]:
-        default, entries = evidence.method("sence"), evidence.study.entries
+        default = evidence.method("sence")
+        entries = evidence.study.entries
         usual = entries.at[default, "params"]
         fixed = "ratio" if parameter == "n_clusterings" else "n_clusterings"
         grid = [

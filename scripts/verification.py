@@ -4,8 +4,8 @@ With the processor and the libraries that made a row, the refit must give the sa
 Elsewhere rounding differs, and can send a fit another way. Then a small difference passes, and
 after a larger one all folds of that configuration are refitted and their means compared.
 
-In a network that difference grows with each epoch, until it moves even the mean. So the fold to
-refit is the one with the earliest best epoch, and after that it is the median fold that counts.
+In a neural network that difference grows with each epoch, until it moves even the mean. So the fold
+that stopped earliest is refitted first. If it differs, all are, and the median difference counts.
 """
 
 import math
@@ -16,6 +16,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median_low
 from typing import Any
+
+import yaml
 
 from scripts.contributions import contributed_jobs
 from sence_bench._utils.errors import InputError
@@ -35,8 +37,11 @@ from sence_bench.results.folds_file import FOLDS_FILE, Fold, configuration_of, r
 from sence_bench.results.records import Store
 from sence_bench.results.shipped import contributed_to
 
+AWAITING_REFIT_FILE = "awaiting_refit.yaml"
+
 _SAME = 1e-6
-_SMALL_ROWS, _SMALL_SECONDS = 1000, 1.0
+_SMALL_ROWS = 1000
+_SMALL_SECONDS = 1.0
 _MOST_SECONDS = 8.0  # a slower fold is refitted only on request
 
 
@@ -52,14 +57,23 @@ def verify(
     results: Path, configs: Configs, large: bool = False, algorithms: Collection[str] = ()
 ) -> list[str]:
     """What no longer holds of ``results/<study>`` and its contributions; nothing if all is well."""
-    faults, checks = [], []
+    faults = []
+    checks = []
     studies = [file.parent for file in sorted(results.glob(f"*/{FOLDS_FILE}"))]
     contributions = [directory for study in studies for directory in contributed_to(study)]
+    awaiting = awaiting_refit(results)
+    n_skipped = 0
     for directory in studies + [d for d in contributions if d.name in algorithms or not algorithms]:
-        study, rows = directory.relative_to(results).as_posix(), read_rows(directory / FOLDS_FILE)
+        study = directory.relative_to(results).as_posix()
+        rows = read_rows(directory / FOLDS_FILE)
         if directory in studies:
             described = resolve(Request(experiments=[study]), configs).jobs
             rows = [row for row in rows if row["algorithm"] in algorithms or not algorithms]
+            skipped = sorted({row["algorithm"] for row in rows} & set(awaiting.get(study, ())))
+            if skipped:
+                print(f"{study}: skipping {', '.join(skipped)}, which await a refit.")
+                rows = [row for row in rows if row["algorithm"] not in skipped]
+                n_skipped += len(skipped)
         else:
             try:
                 described = contributed_jobs(directory, contributions, configs)
@@ -81,7 +95,7 @@ def verify(
         for row in _sample(chosen, large):
             name = configuration_of(row)
             checks.append(_Check(study, jobs[name], [row], groups[name]))
-    if not checks and not faults:
+    if not (checks or faults or n_skipped):
         raise InputError(f"{results} holds no results to verify")
     n_rounded = 0
     while checks:
@@ -101,6 +115,14 @@ def verify(
             f"{n_rounded} of them may come from another processor, and differ by under {ROUNDING}."
         )
     return faults
+
+
+def awaiting_refit(results: Path) -> dict[str, list[str]]:
+    """By study, the algorithms whose committed rows are known to be of earlier defaults."""
+    file = results / AWAITING_REFIT_FILE
+    if not file.exists():
+        return {}
+    return yaml.safe_load(file.read_text(encoding="utf-8")) or {}
 
 
 def _configuration(job: Job) -> tuple[str, ...]:
@@ -158,7 +180,8 @@ def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
 def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
     """Each check that can be run here, with its new rows or else the cause of their failure."""
     with tempfile.TemporaryDirectory() as directory:
-        store, display = Store(Path(directory, "records")), Display()
+        store = Store(Path(directory, "records"))
+        display = Display()
         datasets = Datasets(store, {})
         plan = make_plan([check.job for check in checks], datasets)
         for name, reason in plan.skipped.items():
@@ -171,7 +194,8 @@ def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
         ]
         distinct = {id(task): [task] for _, tasks in wanted for task in tasks}
         run = Run(list(distinct.values()), Path(directory), store, display)
-        remaining, n_workers = run.remaining(datasets), granted_cores()
+        remaining = run.remaining(datasets)
+        n_workers = granted_cores()
         print(f"Refitting {len(remaining)} of the committed folds.", flush=True)
         with display.following(remaining, 0, n_workers):
             run.fit(remaining, n_workers, datasets)

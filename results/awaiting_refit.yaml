@@ -1,0 +1,12 @@
+# Entries whose committed rows are of earlier defaults, by study. `make verify-results` skips them
+# and names them. Take an entry out when it has been refitted.
+holdout: [
+  sence, sence_tuned, lift, lift_tuned, liftace, mlsf, binary_relevance, classifier_chain, ecc,
+  llsf, llsf_tuned, lightgbm, lightgbm_tuned, ensemble, random_forest,
+]
+core: [
+  sence, lift, liftace, mlsf, binary_relevance, classifier_chain, ecc, llsf, lightgbm, ensemble,
+]
+large: [sence, lift, binary_relevance, llsf, lightgbm, ensemble]
+noise: [lift, llsf]
+text: [ensemble]
