@@ -6,6 +6,14 @@ dataset_settings:  # the paper's results on these two are those of folds cut in 
   corel5k: {cv.shuffle: false}
 method_settings:
   lplc: {algorithm.variant: by_size}
+  # LIFT's own program uses LIBSVM's sigmoid, which may slope downwards.
+  sence: &libsvm {algorithm.sigmoid: libsvm}
+  sence_k: *libsvm
+  sence_g: *libsvm
+  lift: *libsvm
+  liftace: *libsvm
+  mlsf: *libsvm
+  binary_relevance: *libsvm
 blocks:
   - dataset: [
       flags, cal500, emotions, medical, llog, enron, image, scene, yeast, slashdot, corel5k, arts,

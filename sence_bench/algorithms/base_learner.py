@@ -7,14 +7,19 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from sence_bench._utils.rules import OneOf
 from sence_bench.algorithms.linear_svm import LinearSVM
-from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
+from sence_bench.solvers.platt import fit_rising_sigmoid, fit_sigmoid, held_out_margins
 from sence_bench.splitting import Splitter
 
 # A probability of 0 or 1 maps here, and so does a label with one class in training.
 LOG_ODDS_BOUND = 50.0
 
 _NAMES = ("svm", "libsvm", "knn", "cart", "cart_merged", "logistic", "forest")
+
+# The values of a method's ``sigmoid``. LIBSVM's rule is there to reproduce published results.
+_SIGMOID_FITS = {"rising": fit_rising_sigmoid, "libsvm": fit_sigmoid}
+SIGMOID = OneOf(*_SIGMOID_FITS)
 
 
 def gives_scores(value: Any) -> bool:
@@ -83,7 +88,11 @@ def fresh_learner(base_learner: Any, n_samples: int, seed: int) -> Any:
 
 @dataclass(frozen=True)
 class BinaryModel:
-    """A fitted learner whose margin m has log-odds ``slope * m + offset``, or else a constant."""
+    """One label's model, which gives log-odds.
+
+    With no ``learner`` they are the constant ``offset``. With a ``slope`` they are
+    ``slope * margin + offset``. Otherwise they come from the learner's own probabilities.
+    """
 
     learner: Any = None
     slope: float | None = None
@@ -114,17 +123,18 @@ def fit_learner(learner: Any, X: Any, y: np.ndarray, splitter: Splitter) -> Any:
 
 
 def fit_binary(
-    base_learner: Any, X: Any, y: np.ndarray, splitter: Splitter, seed: int
+    base_learner: Any, X: Any, y: np.ndarray, splitter: Splitter, seed: int, sigmoid: str = "rising"
 ) -> BinaryModel:
     """Fit one boolean label. A learner without probabilities gets Platt's sigmoid."""
     if y.all() or not y.any():
         return BinaryModel(offset=LOG_ODDS_BOUND if y.any() else -LOG_ODDS_BOUND)
     learner = fresh_learner(base_learner, len(y), seed)
+    calibrate = _SIGMOID_FITS[sigmoid]
     # Checking the input again for each label would take longer than the fit of a rare one.
     if type(learner) is LinearSVM and isinstance(X, np.ndarray):
         if getattr(base_learner, "random_state", None) is not None:
             seed = learner._drawn_seed()
-        return BinaryModel(learner._fit(X, y.astype(bool), splitter, seed))
+        return BinaryModel(learner._fit(X, y.astype(bool), splitter, seed, calibrate))
     fit_learner(learner, X, y.astype(int), splitter)
     if hasattr(learner, "predict_proba"):
         return BinaryModel(learner)
@@ -134,11 +144,12 @@ def fit_binary(
         model = fit_learner(clone(learner), X[rest], y[rest].astype(int), splitter.take(rest))
         return model.decision_function(X[held_out])
 
-    can_split = splitter.n_groups > 1
-    margins = (
-        held_out_margins(refit, y, splitter, seed) if can_split else learner.decision_function(X)
-    )
-    return BinaryModel(learner, *fit_sigmoid(margins, y))
+    if splitter.n_groups > 1:
+        margins = held_out_margins(refit, y, splitter, seed)
+    else:
+        margins = learner.decision_function(X)
+    slope, offset = calibrate(margins, y)
+    return BinaryModel(learner, slope, offset)
 
 
 def learner_bytes(base_learner: Any, n_samples: int, n_features: int, n_models: int) -> int:

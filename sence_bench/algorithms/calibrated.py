@@ -14,7 +14,7 @@ from sence_bench.solvers.shared_calibration import Baseline, fit_calibration
 from sence_bench.splitting import Splitter
 
 HELD_OUT = 1 / 3
-MOST_LABELS = 24  # where each label has its own model, enough to learn four weights
+MOST_LABELS = 24  # refitted for the calibration; enough to learn its four weights
 
 
 class Calibrated(MultiLabelEstimator):
@@ -38,9 +38,12 @@ class Calibrated(MultiLabelEstimator):
 
     def _calibration(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> Any:
         rows, splitter = without_artificial_copies(X, Y, known, splitter)
-        X, Y, known = X[rows], Y[rows], known[rows]
+        X = X[rows]
+        Y = Y[rows]
+        known = known[rows]
         labels = labels_to_calibrate(Y, self._most_calibration_labels or Y.shape[1])
-        Y, known = Y[:, labels], known[:, labels]
+        Y = Y[:, labels]
+        known = known[:, labels]
         held = splitter.held_out(HELD_OUT, check_random_state(self.random_state))
         second = copy(self)
         second._fit_model(X[~held], Y[~held], splitter.take(~held), known[~held])
@@ -67,7 +70,7 @@ class Calibrated(MultiLabelEstimator):
 
 
 def labels_to_calibrate(Y: np.ndarray, most: int = MOST_LABELS) -> np.ndarray:
-    """The positions of so many labels, spread from the rarest to the commonest."""
+    """The positions of up to ``most`` labels, evenly spread from the rarest to the commonest."""
     by_frequency = np.argsort(Y.sum(axis=0), kind="stable")
     places = np.linspace(0, Y.shape[1] - 1, min(Y.shape[1], most)).round().astype(int)
     return np.sort(by_frequency[places])

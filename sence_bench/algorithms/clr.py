@@ -59,7 +59,8 @@ class CLR(MultiLabelEstimator):
     def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         C = _plain_logistic_cost(fresh_learner(self.base_learner, len(X), seed))
-        by_label, virtual = np.ascontiguousarray(Y.T), Y.shape[1]
+        by_label = np.ascontiguousarray(Y.T)
+        virtual = Y.shape[1]
         self.models_: dict[tuple[int, int], Any] = {}
         for first, second in combinations(range(virtual + 1), 2):
             rows = slice(None) if second == virtual else by_label[first] != by_label[second]
@@ -127,7 +128,8 @@ def _plain_logistic_cost(learner: Any) -> float | None:
     defaults = LogisticRegression().get_params()
     changed = {name: v for name, v in learner.get_params().items() if v != defaults[name]}
     # From scikit-learn 1.10 on, alpha = 1/C takes the place of C, unless that is set.
-    cost, penalty = changed.pop("C", None), changed.pop("alpha", 1.0)
+    cost = changed.pop("C", None)
+    penalty = changed.pop("alpha", 1.0)
     if cost is None and POSITIVE.accepts(penalty):
         cost = 1 / penalty
     plain = set(changed) <= {"max_iter", "random_state"} and POSITIVE.accepts(cost)

@@ -35,6 +35,7 @@ class DELA(NeuralEstimator):
     A reconstruction, from a third party's copy of the authors' package. They scale on all rows and
     change up to eight settings from one data set to the next; here one setting serves all. Their
     package's β is 1, but they use 10⁻⁴ to 10⁻² on most sets, and the default is the middle of that.
+    There is no dropout and no schedule of learning rates, which they use on some data sets.
     """
 
     _reconstruction = True

@@ -71,8 +71,11 @@ class ECC(MultiLabelEstimator):
     def _fit_chain(
         self, X: np.ndarray, Y: np.ndarray, splitter: Splitter, generator: np.random.RandomState
     ) -> Chain:
-        rows, order = generator.randint(len(X), size=len(X)), generator.permutation(Y.shape[1])
-        X, Y, splitter = X[rows], Y[rows][:, order], splitter.take(rows)
+        rows = generator.randint(len(X), size=len(X))
+        order = generator.permutation(Y.shape[1])
+        X = X[rows]
+        Y = Y[rows][:, order]
+        splitter = splitter.take(rows)
         seeds = generator.randint(2**31 - 1, size=len(order)).tolist()
         models = [
             fit_binary(self.base_learner, np.hstack([X, Y[:, :link]]), Y[:, link], splitter, seed)
@@ -93,5 +96,6 @@ class ECC(MultiLabelEstimator):
         check_model_count(self, self.n_chains * n_labels, "lower n_chains")
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        width, n_models = n_features + n_labels, self.n_chains * n_labels
+        width = n_features + n_labels
+        n_models = self.n_chains * n_labels
         return 16 * n_samples * width + learner_bytes(self.base_learner, n_samples, width, n_models)

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 # Generous, so that features scaled in any of the usual ways pass.
-_NARROWEST, _WIDEST = 0.1, 100
+_NARROWEST = 0.1
+_WIDEST = 100
 _MOST_WIDTH_RATIO = 100
 _MOST_WIDTHS_FROM_ZERO = 5
 
@@ -35,10 +36,13 @@ def warn_of_scale(method: str, X: Any, sensitive_to: Scale) -> None:
 
 
 def _problem(X: Any, sensitive_to: Scale) -> str | None:
-    low, high = X.min(axis=0), X.max(axis=0)
+    low = X.min(axis=0)
+    high = X.max(axis=0)
     if sparse.issparse(X):
-        low, high = low.toarray().ravel(), high.toarray().ravel()
-    widths, from_zero = high - low, np.abs(np.clip(0, low, high))
+        low = low.toarray().ravel()
+        high = high.toarray().ravel()
+    widths = high - low
+    from_zero = np.abs(np.clip(0, low, high))
     widest = widths.max()
     if widest == 0:
         return None

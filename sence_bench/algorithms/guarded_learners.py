@@ -19,7 +19,7 @@ from sence_bench.algorithms.base_learner import (
 )
 from sence_bench.splitting import Splitter, rows_where
 
-# The library hands on nothing but a label's column, so this value in it marks a gap.
+# scikit-multilearn passes a learner no mask, so this value marks an unknown label in its column.
 UNKNOWN = -1
 
 
@@ -28,6 +28,7 @@ class _Guarded(BaseEstimator):
     base_learner: Any
     seed: int = 0
     groups: np.ndarray | None = None
+    sigmoid: str = "rising"
 
 
 class BinaryLearner(_Guarded):
@@ -36,7 +37,10 @@ class BinaryLearner(_Guarded):
     def fit(self, X: np.ndarray, y: np.ndarray) -> "BinaryLearner":
         rows = rows_where(y != UNKNOWN)
         splitter = Splitter(len(y), self.groups).take(rows)
-        self.model_ = fit_binary(self.base_learner, X[rows], y[rows] == 1, splitter, self.seed)
+        labels = y[rows] == 1
+        self.model_ = fit_binary(
+            self.base_learner, X[rows], labels, splitter, self.seed, self.sigmoid
+        )
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
@@ -61,7 +65,8 @@ class PatternLearner(_Guarded):
                 f"{n_sets} distinct label sets need about {needed / GIB:.1f} GiB, which is more "
                 "than is available; use algorithm=rakel or fewer rows"
             )
-        self.joint_, self.models_ = None, []
+        self.joint_ = None
+        self.models_ = []
         splitter = Splitter(len(y), self.groups)
         if n_sets > 1 and self._takes_all_classes():
             with warnings.catch_warnings():
@@ -71,7 +76,7 @@ class PatternLearner(_Guarded):
                 self.joint_ = fit_learner(learner, X, y, splitter)
         else:
             self.models_ = [
-                fit_binary(self.base_learner, X, y == pattern, splitter, self.seed)
+                fit_binary(self.base_learner, X, y == pattern, splitter, self.seed, self.sigmoid)
                 for pattern in range(n_sets)
             ]
         return self

@@ -58,7 +58,8 @@ class KernelRidge(MultiLabelEstimator):
 
     def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         rows, splitter = without_artificial_copies(X, Y, np.ones_like(Y), splitter)
-        X, Y = X[rows], Y[rows]
+        X = X[rows]
+        Y = Y[rows]
         # Distances come from inner products, which lose precision far from the origin.
         self.centre_ = X.mean(axis=0)
         self.X_ = X - self.centre_
@@ -89,7 +90,8 @@ class KernelRidge(MultiLabelEstimator):
 
         self.loo_errors_ = np.array([error(choice) for choice in range(len(self.alphas))])
         best = int(self.loo_errors_.argmin())
-        self.alpha_, self.dual_coef_ = float(self.alphas[best]), coefficients(best)
+        self.alpha_ = float(self.alphas[best])
+        self.dual_coef_ = coefficients(best)
         self.diagnostics_ = {"alpha": self.alpha_}
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

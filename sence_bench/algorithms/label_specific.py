@@ -19,7 +19,7 @@ from threadpoolctl import ThreadpoolController
 
 from sence_bench._utils.rules import JOBS, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, BinaryModel, fit_binary
+from sence_bench.algorithms.base_learner import SIGMOID, BaseLearnerRule, BinaryModel, fit_binary
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import Anchors, Centres, Points, stays_sparse
 from sence_bench.splitting import Splitter, rows_where
@@ -99,12 +99,14 @@ class LabelSpecificEstimator(MultiLabelEstimator):
     _rules: ClassVar = {
         "ratio": Number(0, 1, strict=True),
         "base_learner": BaseLearnerRule(),
+        "sigmoid": SIGMOID,
         "n_jobs": JOBS,
     }
     _takes_sparse = True
     _leaves_out_unknown = True
     ratio: float
     base_learner: Any
+    sigmoid: str
     random_state: Any
     n_jobs: int | None
 
@@ -121,7 +123,8 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         # The products from here on are small: BLAS threads would only wait for one another.
         libraries = ThreadpoolController()
         with libraries.limit(limits=1):
-            cluster, openmp = self._clusterer(training), libraries.select(user_api="openmp")
+            cluster = self._clusterer(training)
+            openmp = libraries.select(user_api="openmp")
 
             def fit_label(label: int) -> tuple[Centres | None, BinaryModel]:
                 with openmp.limit(limits=1):  # this limit holds only in the thread that sets it
@@ -138,13 +141,16 @@ class LabelSpecificEstimator(MultiLabelEstimator):
         self, training: TrainingSet, label: int, cluster: Clusterer
     ) -> tuple[Centres | None, BinaryModel]:
         rows = rows_where(training.known[:, label])
-        centres, features = None, training.squared[:, :0]  # a constant label looks at no features
+        centres = None
+        features = training.squared[:, :0]  # a constant label looks at no features
         if not training.is_constant(label):
             self.partitions_[label] = training.partition(label, cluster)
             centres, features = Centres.fit_transform(training.squared, self.partitions_[label])
-        y, splitter = training.Y[rows, label], training.splitter.take(rows)
+        y = training.Y[rows, label]
+        splitter = training.splitter.take(rows)
         seed = training.seed + label
-        return centres, fit_binary(self.base_learner, features[rows], y, splitter, seed)
+        model = fit_binary(self.base_learner, features[rows], y, splitter, seed, self.sigmoid)
+        return centres, model
 
     def _scores(self, X: Any) -> np.ndarray:
         scores = np.empty((X.shape[0], self.n_labels_))

@@ -25,6 +25,9 @@ class LIFT(LabelSpecificEstimator):
     ratio : float in (0, 1]
         Each side gets ⌈ratio × the smaller side's size⌉ clusters.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
+    sigmoid : "rising" or "libsvm"
+        How Platt's sigmoid turns a base learner's margins into log-odds. "rising" keeps their
+        order. "libsvm" may reverse it for a label, as the papers' programs do.
     random_state : int, RandomState or None
     n_jobs : int or None
         How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
@@ -38,6 +41,7 @@ class LIFT(LabelSpecificEstimator):
     ratio: float = 0.1
     _: KW_ONLY
     base_learner: Any = "svm"
+    sigmoid: str = "rising"
     random_state: Any = None
     n_jobs: int | None = None
 

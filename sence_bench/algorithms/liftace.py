@@ -36,6 +36,9 @@ class LIFTACE(LabelSpecificEstimator):
         A label's vote has the weight exp(−γδ), where δ is its cosine distance from the label in
         hand, both coded ±1. A large γ gives LIFT.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
+    sigmoid : "rising" or "libsvm"
+        How Platt's sigmoid turns a base learner's margins into log-odds. "rising" keeps their
+        order. "libsvm" may reverse it for a label, as the papers' programs do.
     random_state : int, RandomState or None
     n_jobs : int or None
         How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
@@ -53,6 +56,7 @@ class LIFTACE(LabelSpecificEstimator):
     gamma: float = 10.0
     _: KW_ONLY
     base_learner: Any = "svm"
+    sigmoid: str = "rising"
     random_state: Any = None
     n_jobs: int | None = None
 
@@ -62,7 +66,8 @@ class LIFTACE(LabelSpecificEstimator):
 
         def cluster(side: Side) -> np.ndarray:
             embedding = votes.embed(side.label, side.rows, side.n_clusters, side.rng)
-            n_clusters, seed = embedding.shape[1], int(side.rng.integers(2**30))
+            n_clusters = embedding.shape[1]
+            seed = int(side.rng.integers(2**30))
             # With so few columns, k-means is cheaper on the coordinates than on distances.
             seeds, _ = kmeans_plusplus(embedding, n_clusters, random_state=seed, n_local_trials=1)
             return KMeans(n_clusters, init=seeds, max_iter=MAX_STEPS, tol=0).fit_predict(embedding)

@@ -1,6 +1,7 @@
 """The default base learner: LIBSVM's linear machine with Platt scaling, by our own solver."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import POSITIVE, check_rules
 from sence_bench.algorithms.targets import checked_groups
-from sence_bench.solvers.platt import fit_sigmoid, held_out_margins
+from sence_bench.solvers.platt import fit_rising_sigmoid, held_out_margins
 from sence_bench.solvers.svm import Problem
 from sence_bench.splitting import Splitter
 
@@ -26,7 +27,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
     """A binary linear SVM (hinge loss, unpenalised bias) whose scores are log-odds.
 
     The log-odds are Platt's sigmoid of the margin, fitted on five-fold held-out margins, as in
-    LIBSVM with ``-b 1``. Predictions follow the log-odds, not the sign of the margin.
+    LIBSVM with ``-b 1``. Unlike there, its slope is always positive, so the scores keep the order
+    of the margins. Predictions follow the log-odds, not the sign of the margin.
 
     Parameters
     ----------
@@ -76,7 +78,14 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(int)]
 
-    def _fit(self, X: np.ndarray, y: np.ndarray, splitter: Splitter, seed: int) -> "LinearSVM":
+    def _fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        splitter: Splitter,
+        seed: int,
+        fit_sigmoid: Callable[..., tuple[float, float]] = fit_rising_sigmoid,
+    ) -> "LinearSVM":
         """Fit checked, dense ``X`` and boolean ``y``."""
         problem = Problem(X, y, self.C, self.tol)
         whole = problem.solve()
@@ -89,7 +98,8 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         can_split = splitter.n_groups > 1
         margins = held_out_margins(refit, y, splitter, seed) if can_split else whole.margins
         self.sigmoid_ = fit_sigmoid(margins, y, self.tol / 2)
-        self.coef_, self.intercept_ = whole.w[None], np.array([whole.bias])
+        self.coef_ = whole.w[None]
+        self.intercept_ = np.array([whole.bias])
         self.n_iter_ = sum(solution.n_steps for solution in solutions)
         self.converged_ = all(solution.converged for solution in solutions)
         if not self.converged_:

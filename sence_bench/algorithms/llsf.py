@@ -77,7 +77,8 @@ class LLSF(MultiLabelEstimator):
             tol=self.tol,
         )
         self.coef_ = solution.weights.T
-        self.n_iter_, self.converged_ = solution.n_iter, solution.converged
+        self.n_iter_ = solution.n_iter
+        self.converged_ = solution.converged
         self.diagnostics_ = {
             "n_iter": self.n_iter_,
             "features_kept": float(np.mean(self.coef_ != 0)),

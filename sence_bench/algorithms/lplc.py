@@ -74,13 +74,15 @@ class LPLC(MultiLabelEstimator):
         block = len(X) >= _BLOCK_FROM_ROWS if self.variant == "by_size" else self.variant == "block"
         self.variant_ = "block" if block else "main"
         neighbours = nearest_neighbours(X, self.n_neighbors, X if block else None)
-        self.X_, self.Y_ = X.copy(), Y.copy()
+        self.X_ = X.copy()
+        self.Y_ = Y.copy()
         self.parents_ = find_parents(self.Y_, neighbours, block)
         self.seed_ = int(check_random_state(self.random_state).randint(2**31 - 1))
         self.diagnostics_ = {"block_variant": int(block)}
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        k, block = self.n_neighbors, self.variant_ == "block"
+        k = self.n_neighbors
+        block = self.variant_ == "block"
         ranked = nearest_neighbours(self.X_, k + 1, X)
         voters = np.ascontiguousarray(ranked[:, 1:] if self.skip_nearest else ranked[:, :k])
         donors = np.ascontiguousarray(ranked[:, :k]) if block else voters

@@ -65,7 +65,8 @@ class MixtureBasedEstimator(LabelSpecificEstimator):
         super()._fit(X, Y, splitter, known)
         # Sorted, since threads finish in any order and a sum depends on it.
         rounds, converged, moved = np.transpose(sorted(self._em_runs) or [(0, True, 0.0)])
-        self.n_iter_, self.converged_ = int(rounds.max()), bool(converged.all())
+        self.n_iter_ = int(rounds.max())
+        self.converged_ = bool(converged.all())
         self.diagnostics_.update(
             em_rounds=float(rounds.mean()),
             em_moved=float(moved.mean()),

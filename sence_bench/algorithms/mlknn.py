@@ -46,7 +46,8 @@ class MLkNN(MultiLabelEstimator):
 
     def _fit(self, X: np.ndarray, Y: np.ndarray, known: np.ndarray) -> None:
         self._known = None if known.all() else known.copy()
-        self.X_, self.Y_ = X.copy(), Y.copy()
+        self.X_ = X.copy()
+        self.Y_ = Y.copy()
         self.n_neighbors_ = k = min(self.n_neighbors, len(X) - 1)
         frequency = np.zeros((2, k + 1, self.n_labels_))
         cells = Y.astype(np.intp), self._votes(None), np.arange(self.n_labels_)
@@ -70,10 +71,12 @@ class MLkNN(MultiLabelEstimator):
         known = np.ones_like(self.Y_) if self._known is None else self._known
         # A label's neighbours are the nearest rows where it is known.
         for is_known in {column.tobytes(): column for column in known.T}.values():
-            rows, labels = rows_where(is_known), (is_known == known.T).all(axis=1)
+            rows = rows_where(is_known)
+            labels = (is_known == known.T).all(axis=1)
             k = min(self.n_neighbors_, is_known.sum() - 1)
             if k > 0:
-                Y, voted = self.Y_[rows] & labels, rows if queries is None else slice(None)
+                Y = self.Y_[rows] & labels
+                voted = rows if queries is None else slice(None)
                 for neighbour in nearest_neighbours(self.X_[rows], k, queries).T:
                     votes[voted] += Y[neighbour]
         return votes

@@ -13,6 +13,7 @@ from sklearn.utils import check_random_state
 from sence_bench._utils.rules import COUNT, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import (
+    SIGMOID,
     BaseLearnerRule,
     BinaryModel,
     fit_binary,
@@ -53,6 +54,9 @@ class MLSF(MultiLabelEstimator):
         "svm", "libsvm", "knn", "cart", "logistic", or a scikit-learn classifier.
     random_state : int, RandomState or None
         Seeds the grouping, the order of the chains and the base learner.
+    sigmoid : "rising" or "libsvm"
+        How Platt's sigmoid turns a base learner's margins into log-odds. "rising" keeps their
+        order. "libsvm" may reverse it for a label, as the papers' programs do.
 
     Attributes
     ----------
@@ -62,8 +66,8 @@ class MLSF(MultiLabelEstimator):
     Notes
     -----
     The authors' code gives only 0/1 predictions, from the sign of the SVM's margin. Here both the
-    predictions and the labels passed down a chain follow the log-odds. A group for which the lasso
-    keeps no feature uses them all.
+    predictions and the labels passed down a chain follow the log-odds, which can lower macro F1
+    (see docs/methods.md). A group for which the lasso keeps no feature uses them all.
     """
 
     _needs_unit_range = True
@@ -75,6 +79,7 @@ class MLSF(MultiLabelEstimator):
         "group_size": COUNT,
         "rho": POSITIVE,
         "base_learner": BaseLearnerRule(),
+        "sigmoid": SIGMOID,
     }
 
     epsilon: float = 0.01
@@ -84,6 +89,7 @@ class MLSF(MultiLabelEstimator):
     rho: float = 1.0
     base_learner: Any = "svm"
     random_state: Any = None
+    sigmoid: str = "rising"
 
     def _fit(self, X: np.ndarray, Y: np.ndarray, splitter: Splitter) -> None:
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
@@ -119,7 +125,9 @@ class MLSF(MultiLabelEstimator):
         inputs = np.hstack([X.take(features, axis=1), Y.take(labels, axis=1)])
         seed = int(rng.integers(2**31 - 1))
         models = [
-            fit_binary(self.base_learner, inputs[:, :width], Y[:, label], splitter, seed)
+            fit_binary(
+                self.base_learner, inputs[:, :width], Y[:, label], splitter, seed, self.sigmoid
+            )
             for width, label in enumerate(labels, start=len(features))
         ]
         return _Chain(labels, features, models)
@@ -160,7 +168,8 @@ class _Chain:
 def label_affinity(X: np.ndarray, Y: np.ndarray, alpha: float, epsilon: float) -> np.ndarray:
     """α·Jaccard(y_j, y_l) + (1 − α)·exp(−‖μ_j − μ_l‖), with μ_j the mean of label j's rows."""
     Y = Y.astype(float)
-    counts, together = Y.sum(axis=0), Y.T @ Y
+    counts = Y.sum(axis=0)
+    together = Y.T @ Y
     jaccard = together / np.maximum(np.add.outer(counts, counts) - together, 1)
     means = Y.T @ X / np.maximum(counts, 1)[:, np.newaxis]
     affinity = alpha * jaccard + (1 - alpha) * np.exp(-squareform(pdist(means)))

@@ -39,8 +39,10 @@ class LabelRegressor(MultiLabelEstimator):
         self.targets_ = enriched.targets
         self.kernel_, K = GaussianKernel.fit_transform(X, self.kernel_width, relative=True)
         fitted = fit_msvr(K, self.targets_, self.fit_penalty, self.sign_penalty, self.count_penalty)
-        self.dual_coef_, self.intercept_ = fitted.coefficients, fitted.bias
-        self.n_iter_, self.converged_ = fitted.n_iter, fitted.converged and enriched.converged
+        self.dual_coef_ = fitted.coefficients
+        self.intercept_ = fitted.bias
+        self.n_iter_ = fitted.n_iter
+        self.converged_ = fitted.converged and enriched.converged
         self.diagnostics_.update(
             regression_steps=fitted.n_iter,
             enrichment_steps=enriched.n_iter,

@@ -96,7 +96,8 @@ class _Powerset:
         self, base_learner: Any, X: np.ndarray, Y: np.ndarray, splitter: Splitter, seed: int
     ) -> None:
         self._patterns, classes = np.unique(Y, axis=0, return_inverse=True)
-        classes, n_classes = classes.ravel(), len(self._patterns)
+        classes = classes.ravel()
+        n_classes = len(self._patterns)
         learner = fresh_learner(base_learner, len(X), seed)
         tags = get_tags(learner).classifier_tags
         self._learner = None

@@ -81,8 +81,10 @@ class RELIAB(MultiLabelEstimator):
             options={"maxiter": self.max_iter, "ftol": 1e-9},
         )
         theta = result.x.reshape(design.shape[1], -1)
-        self.coef_, self.intercept_ = theta[:-1].T, theta[-1] - origin @ theta[:-1]
-        self.n_iter_, self.converged_ = int(result.nit), bool(result.success)
+        self.coef_ = theta[:-1].T
+        self.intercept_ = theta[-1] - origin @ theta[:-1]
+        self.n_iter_ = int(result.nit)
+        self.converged_ = bool(result.success)
         self.diagnostics_.update(steps=self.n_iter_, converged=self.converged_)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import COUNT, OneOf
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.base_learner import BaseLearnerRule, learner_bytes
+from sence_bench.algorithms.base_learner import SIGMOID, BaseLearnerRule, learner_bytes
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.algorithms.guarded_learners import UNKNOWN, BinaryLearner, PatternLearner
 from sence_bench.splitting import Splitter
@@ -63,6 +63,9 @@ class ScikitMultilearn(MultiLabelEstimator):
         each set against the rest.
     random_state : int, RandomState or None
         Seeds the base learner and the library's own draws.
+    sigmoid : "rising" or "libsvm"
+        How Platt's sigmoid turns a base learner's margins into log-odds. "rising" keeps their
+        order. "libsvm" may reverse it for a label, as the papers' programs do.
 
     Attributes
     ----------
@@ -71,12 +74,17 @@ class ScikitMultilearn(MultiLabelEstimator):
     """
 
     _sensitive_to = Scale.ALL
-    _rules: ClassVar = {"method": OneOf(*_HOMES), "base_learner": BaseLearnerRule()}
+    _rules: ClassVar = {
+        "method": OneOf(*_HOMES),
+        "base_learner": BaseLearnerRule(),
+        "sigmoid": SIGMOID,
+    }
 
     method: str = "BinaryRelevance"
     options: Mapping[str, Any] | None = None
     base_learner: Any = "svm"
     random_state: Any = None
+    sigmoid: str = "rising"
 
     @property
     def _leaves_out_unknown(self) -> bool:
@@ -123,9 +131,8 @@ class ScikitMultilearn(MultiLabelEstimator):
 
     def _unfitted(self, seed: int, groups: np.ndarray | None = None) -> Any:
         library_class = self._library_class()
-        learner = (BinaryLearner if self.method in _PER_LABEL else PatternLearner)(
-            self.base_learner, seed, groups
-        )
+        wrapper = BinaryLearner if self.method in _PER_LABEL else PatternLearner
+        learner = wrapper(self.base_learner, seed, groups, self.sigmoid)
         names = inspect.signature(library_class).parameters
         if "clusterer" in names:
             learner = LabelPowerset(learner)
@@ -183,7 +190,8 @@ def _can_draw_label_sets(rakel: Any, n_labels: int) -> bool:
 
     It draws model_count + 1 distinct ordered sets, again and again until they cover all labels.
     """
-    n_sets, size = rakel.model_count + 1, rakel.labelset_size
+    n_sets = rakel.model_count + 1
+    size = rakel.labelset_size
     if n_sets > math.perm(n_labels, size) or n_sets * size < n_labels:
         return False
     expected_uncovered = n_labels * (1 - size / n_labels) ** n_sets

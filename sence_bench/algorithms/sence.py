@@ -36,6 +36,9 @@ class SENCE(MixtureBasedEstimator):
         EM stops after ``max_iter`` rounds, or when the mean log-likelihood changes by less than
         ``tol``. With ``max_iter=0`` the start is the result.
     base_learner : "svm", "libsvm", "knn", "cart", "logistic" or a scikit-learn classifier
+    sigmoid : "rising" or "libsvm"
+        How Platt's sigmoid turns a base learner's margins into log-odds. "rising" keeps their
+        order. "libsvm" may reverse it for a label, as the papers' programs do.
     random_state : int, RandomState or None
     n_jobs : int or None
         How many labels to fit at once, in threads; -1 is one for each core. The result is the same.
@@ -68,6 +71,7 @@ class SENCE(MixtureBasedEstimator):
     max_iter: int = 30
     tol: float = 1e-3
     base_learner: Any = "svm"
+    sigmoid: str = "rising"
     random_state: Any = None
     n_jobs: int | None = None
 

@@ -31,6 +31,7 @@ class SENCEK(LabelSpecificEstimator):
     n_clusterings: int = 5
     _: KW_ONLY
     base_learner: Any = "svm"
+    sigmoid: str = "rising"
     random_state: Any = None
     n_jobs: int | None = None
 
@@ -55,6 +56,7 @@ class SENCEG(MixtureBasedEstimator):
     max_iter: int = 30
     tol: float = 1e-3
     base_learner: Any = "svm"
+    sigmoid: str = "rising"
     random_state: Any = None
     n_jobs: int | None = None
 

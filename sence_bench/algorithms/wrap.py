@@ -68,7 +68,8 @@ class WRAP(MultiLabelEstimator):
         Y = Y.astype(float)
         together = Y.T @ Y
         laplacian = np.diag(together.sum(axis=1)) - together
-        centre, frequency = X.mean(axis=0), Y.mean(axis=0)
+        centre = X.mean(axis=0)
+        frequency = Y.mean(axis=0)
         solution = embedded_regression(
             X - centre,
             Y - frequency,
@@ -82,7 +83,8 @@ class WRAP(MultiLabelEstimator):
         )
         self.coef_ = (solution.embedding @ solution.weights).T
         self.intercept_ = frequency - self.coef_ @ centre
-        self.objective_, self.converged_ = solution.objective, solution.converged
+        self.objective_ = solution.objective
+        self.converged_ = solution.converged
         self.n_iter_ = len(self.objective_) - 1
         self.diagnostics_ = {"n_iter": self.n_iter_, "converged": int(self.converged_)}
 

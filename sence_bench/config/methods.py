@@ -85,7 +85,8 @@ def resolve_method(
     algorithm: Choice, values: Values, learner: Choice | None, learner_values: Values
 ) -> Method:
     """``values`` and ``learner_values`` are changes to the two configs, by dotted path."""
-    name, is_instance = algorithm.name, "_instance_" in algorithm.config
+    name = algorithm.name
+    is_instance = "_instance_" in algorithm.config
     searched = {path: value for path, value in values.items() if path.split(".")[0] == "tuning"}
     config = _changed(algorithm.config, {p: v for p, v in values.items() if p not in searched})
     fixed = {*values, *(f"base_learner.{path}" for path in learner_values)}
@@ -105,6 +106,10 @@ def resolve_method(
     differences = dict(_differences(params, _parameters(algorithm.defaults, default_tuning)))
     if config.get("_target_") != algorithm.defaults.get("_target_"):  # it only borrows our name
         differences = {"class": constructor_of(config).__name__, **differences}
+    if differences.get("sigmoid") == "libsvm":
+        # The papers' own rule is no variant of their methods. It stays among the ``params``, so a
+        # table names it if it also holds the other rule.
+        del differences["sigmoid"]
     variant = ", ".join(f"{path}={_as_typed(value)}" for path, value in differences.items())
     if is_instance:
         params = _described(config["_instance_"].get()) | params
@@ -174,7 +179,8 @@ def _parameters(config: Config, tuning: Config | None) -> Config:
 
 def _differences(config: Config, defaults: Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name in sorted({*config, *defaults}, key=str):
-        value, default = config.get(name), defaults.get(name)
+        value = config.get(name)
+        default = defaults.get(name)
         if isinstance(value, dict) and value and isinstance(default, dict | None):
             yield from _differences(value, default or {}, f"{prefix}{name}.")
         elif value != default or (name in config) != (name in defaults):

@@ -45,6 +45,7 @@ def test_extra_trees_equal_scikit_learns_classifier():
 def test_the_calibration_minimises_its_objective():
     rng = np.random.default_rng(0)
     inputs, usable = rng.normal(size=(4, 150, 3)), rng.random((150, 3)) < 0.7
+    inputs[0] += Y
 
     def objective(weights):
         log_odds = weights @ inputs[:, usable]
@@ -53,6 +54,15 @@ def test_the_calibration_minimises_its_objective():
 
     expected = minimize(objective, np.zeros(4)).x
     assert_allclose(fit_calibration(inputs, Y.astype(bool), usable), expected, atol=1e-3)
+
+
+def test_margins_that_run_against_the_labels_keep_their_order():
+    inputs = np.random.default_rng(0).normal(size=(4, 150, 3))
+    inputs[0] -= Y
+    inputs[3] = 1
+    weights = fit_calibration(inputs, Y.astype(bool), np.ones(Y.shape, bool))
+    assert 0 < weights[0] < 0.01
+    assert weights[3] == pytest.approx(np.log(Y.mean() / (1 - Y.mean())), abs=0.05)
 
 
 @pytest.mark.parametrize("copies", ["none", "equal", "grouped"])
