@@ -1,5 +1,6 @@
 _target_: sence_bench.LLSF
 _title_: LLSF
+# The SENCE paper's settings.
 alpha: 0.5
 beta: 0.5
 gamma: 0.5

@@ -1,4 +1,4 @@
-# The default, and its authors' ranges up to where alpha diverges and beta zeroes the weights.
+# The default, the authors' demo, and four of the settings that they publish for single data sets.
 defaults: [llsf, _self_]
 _title_: LLSF tuned
 
@@ -7,8 +7,8 @@ tuning:
   folds: 3
   settings:
     - {alpha: 0.5, beta: 0.5, gamma: 0.5}
-    - {alpha: 0.001, beta: 0.008, gamma: 0.1}
-    - {alpha: 0.001, beta: 0.125, gamma: 1.0}
-    - {alpha: 0.03, beta: 0.03, gamma: 10.0}
-    - {alpha: 0.125, beta: 0.25, gamma: 1.0}
-    - {alpha: 0.03, beta: 2.0, gamma: 1.0}
+    - {alpha: 0.03125, beta: 0.125, gamma: 0.1}
+    - {alpha: 256.0, beta: 16.0, gamma: 0.1}
+    - {alpha: 1024.0, beta: 32.0, gamma: 0.1}
+    - {alpha: 1024.0, beta: 64.0, gamma: 1.0}
+    - {alpha: 1024.0, beta: 256.0, gamma: 1.0}

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
 from sence_bench._utils.rules import COUNT, FLAG, NON_NEGATIVE, POSITIVE
 from sence_bench.algorithms.base import MultiLabelEstimator
@@ -29,7 +28,7 @@ class LLSF(MultiLabelEstimator):
     gamma : float
         γ, the ridge penalty of the starting point.
     unit_rows : bool
-        Scale each row of X to unit length, as the authors' driver does.
+        Add machine epsilon to X and scale each row to unit length, as the authors' driver does.
     max_iter : int
         The number of steps. It is part of the method: R is indefinite, so the objective often
         has no minimum, and more steps give worse models.
@@ -46,6 +45,12 @@ class LLSF(MultiLabelEstimator):
     Notes
     -----
     The model has no bias, so it fails on centred features. Scale them to [0, 1].
+
+    Without the epsilon, a sparse row would score exactly 0 for every label that uses none of its
+    features, and such ties count as ranking errors. The authors add it if their data set has a row
+    of zeros. Here it is always added, so that a row's scores do not depend on the other rows.
+
+    The defaults are the SENCE paper's. The authors' demo has α = 2⁻⁵, β = 2⁻³ and γ = 0.1.
     """
 
     _needs_unit_range = True  # it has no bias, and fails on centred features
@@ -91,12 +96,20 @@ class LLSF(MultiLabelEstimator):
         return self._scores(X) >= 0.5
 
     def _rows(self, X: np.ndarray) -> np.ndarray:
-        return normalize(X) if self.unit_rows else X
+        return _unit_rows(X) if self.unit_rows else X
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         per_label = 4 * n_samples + 12 * n_features + 4 * n_labels
         cells = 3 * n_samples * n_features + n_labels * per_label
         return 8 * cells + gram_bytes(n_samples, n_features)
+
+
+def _unit_rows(X: np.ndarray) -> np.ndarray:
+    # scikit-learn's normalize would take a row of ε for a row of zeros, and leave it unscaled.
+    rows = X + np.finfo(float).eps
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    rows /= np.where(lengths > 0, lengths, 1)
+    return rows
 
 
 def _cosine_distances(Y: np.ndarray) -> np.ndarray:

@@ -17,10 +17,21 @@ def test_takes_the_same_steps_as_the_equations(shape, alpha, beta, gamma):
     X, Y = toy_problem(*shape)
     X[0], X[1], Y[:, 2] = 0, X[2], 0
     model = LLSF(alpha, beta, gamma).fit(X, Y)
-    W, n_steps = slow.llsf(normalize(X), Y, alpha, beta, gamma)
+    W, n_steps = slow.llsf(slow.unit_rows(X), Y, alpha, beta, gamma)
     assert model.n_iter_ == n_steps
     assert_allclose(model.coef_.T, W, atol=1e-9)
-    assert_allclose(model.decision_function(X), normalize(X) @ W, atol=1e-9)
+    assert_allclose(model.decision_function(X), slow.unit_rows(X) @ W, atol=1e-9)
+
+
+def test_sparse_and_empty_rows_have_no_tied_scores():
+    X = np.repeat(np.eye(4), [20, 15, 10, 5], axis=0)
+    model = LLSF(alpha=0).fit(X, X[:, :3])
+    totals = model.coef_.sum(axis=1)
+    assert (model.coef_[:, 3] == 0).all()
+    no_label_uses_it, empty = model.decision_function([[0, 0, 0, 1], [0, 0, 0, 0]])
+    assert_allclose(no_label_uses_it, 2.0**-52 * totals)
+    assert_allclose(empty, totals / 2)
+    assert len(set(no_label_uses_it)) == 3
 
 
 def test_without_correlation_each_label_is_a_lasso():

@@ -21,6 +21,11 @@ def cosine_distances(Y):
     return np.array([[1 - a @ b / math.sqrt((a @ a) * (b @ b)) for b in columns] for a in columns])
 
 
+def unit_rows(X):
+    shifted = [[value + 2.0**-52 for value in row] for row in X]
+    return np.array([[value / math.hypot(*row) for value in row] for row in shifted])
+
+
 def llsf_objective(X, Y, W, alpha, beta):
     coupling = np.trace(W @ cosine_distances(Y) @ W.T)
     return np.sum((X @ W - Y) ** 2) / 2 + alpha / 2 * coupling + beta * np.abs(W).sum()
