@@ -11,19 +11,24 @@ from sklearn.utils import check_array
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import hash_rows
 from sence_bench.data.dataset import Dataset, Loaded
+from sence_bench.data.dates import time_ranks
 from sence_bench.data.encoder import encoder_of
 
 
 def checked(dataset: Dataset) -> Dataset:
     """The data set with valid arrays, and with a table and an encoder only if they agree with X.
 
-    They do if X holds some of the loaded rows, in any order. After any other change only X counts.
+    They agree if X holds some of the loaded rows, in any order; the groups, times and mask of
+    known labels then follow those rows. After any other change to X, both are discarded.
     """
     dataset = _with_valid_arrays(dataset)
     hashes = hash_rows(dataset.X)
-    groups, known = _valid_groups(dataset, hashes), _valid_known(dataset, hashes)
+    groups = _valid_groups(dataset, hashes)
+    times = _valid_times(dataset, hashes)
+    known = _valid_known(dataset, hashes)
     Y = dataset.Y if known is None else dataset.Y * known
-    dataset = replace(dataset, Y=Y, groups=groups, known=known)
+    dataset = replace(dataset, Y=Y, groups=groups, times=times, known=known)
+    check_given_split(dataset)
     plain = replace(dataset, table=None, encoder=None)
     if dataset.encoder is not None:
         edited = replace(plain, encoder=replace(encoder_of(plain), is_edited=True))
@@ -34,23 +39,36 @@ def checked(dataset: Dataset) -> Dataset:
 def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
     """The data set with a record of its present rows, and no mask if every label is known."""
     known = None if dataset.known is None or dataset.known.all() else dataset.known
-    loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names))
+    loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names, dataset.times))
     return replace(dataset, known=known, loaded=loaded)
 
 
-def check_groups_apart(dataset: Dataset) -> None:
-    groups, n_train = dataset.groups, dataset.n_train
-    if groups is None or n_train is None:
+def check_given_split(dataset: Dataset) -> None:
+    """No group may be on both sides of a given split, and its test rows must be the later ones."""
+    if dataset.n_train is None:
         return
-    if n_shared := np.isin(groups[n_train:], groups[:n_train]).sum():
-        raise InputError(
-            f"{dataset.name}: {n_shared:,} test rows are of groups that also have training rows; "
-            "split the rows by group, or leave the column out with dataset.drop instead"
-        )
+    if dataset.groups is not None:
+        training, test = np.split(dataset.groups, [dataset.n_train])
+        if n_shared := np.isin(test, training).sum():
+            raise InputError(
+                f"{dataset.name}: {n_shared:,} test rows are of groups that also have training "
+                "rows; split the rows by group, or leave the column out with dataset.drop instead"
+            )
+    if dataset.times is not None:
+        training, test = np.split(dataset.times, [dataset.n_train])
+        if n_early := (test <= training.max()).sum():
+            raise InputError(
+                f"{dataset.name}: {n_early:,} test rows are no later than the last training row; "
+                "split the rows by time, or give dataset.drop in the place of dataset.time"
+            )
 
 
 def repeated_test_rows(dataset: Dataset, is_published: bool) -> list[str]:
-    """A note on a given split's test rows that are training rows too, unless most of them are."""
+    """Refuses a user's split whose test rows are mostly training rows too.
+
+    A run leaves out the training rows that a user's test rows repeat. A published split is used
+    as it is, so its repeats get a note.
+    """
     if dataset.n_train is None:
         return []
     rows = hash_rows(dataset.X) + 3 * hash_rows(dataset.Y.astype(float))  # one hash of both
@@ -65,27 +83,40 @@ def repeated_test_rows(dataset: Dataset, is_published: bool) -> list[str]:
             f"{dataset.name}: {fact}, so the scores would be too good; "
             "test on other rows, or cross-validate without a given split"
         )
-    return [fact] if n_repeated else []
+    return [fact] if n_repeated and is_published else []
 
 
 def _valid_groups(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
     if dataset.groups is None:
         return None
-    groups, loaded = np.asarray(dataset.groups), dataset.loaded
+    groups = np.asarray(dataset.groups)
+    loaded = dataset.loaded
     if loaded and loaded.groups is not None and np.array_equal(groups, loaded.groups):
         groups = _following_rows(dataset, "groups", groups, hashes)
     if groups.shape != hashes.shape or pd.isna(groups).any():
         raise InputError(f"{dataset.name}: groups must have one value for each row of X")
     if groups.dtype.kind != "i":
         groups = pd.factorize(groups)[0]
-    check_groups_apart(replace(dataset, groups=groups))
     return groups
+
+
+def _valid_times(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
+    if dataset.times is None:
+        return None
+    times = dataset.times
+    loaded = dataset.loaded
+    if loaded and loaded.times is not None and np.array_equal(times, loaded.times):
+        times = _following_rows(dataset, "times", loaded.times, hashes)
+    if np.shape(times) != hashes.shape:
+        raise InputError(f"{dataset.name}: times must have one value for each row of X")
+    return time_ranks(times, dataset.name)
 
 
 def _valid_known(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
     if dataset.known is None:
         return None
-    known, loaded = np.asarray(dataset.known), dataset.loaded
+    known = np.asarray(dataset.known)
+    loaded = dataset.loaded
     if loaded and loaded.known is not None and np.array_equal(known, loaded.known):
         if set(dataset.label_names) <= set(loaded.label_names):
             known = known[:, [loaded.label_names.index(name) for name in dataset.label_names]]
@@ -98,7 +129,10 @@ def _valid_known(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
 def _following_rows(
     dataset: Dataset, field: str, values: np.ndarray, hashes: np.ndarray
 ) -> np.ndarray:
-    """The values of those loaded rows that X now holds, if it holds only loaded rows."""
+    """``values`` has an entry for each loaded row. Returns the entries of the rows that X now has.
+
+    If X has a row that was never loaded, its rows cannot be traced, and ``values`` is returned.
+    """
     loaded = dataset.loaded.hashes if dataset.loaded else hashes
     if np.array_equal(hashes, loaded) or not np.isin(hashes, loaded).all():
         return values
@@ -114,7 +148,8 @@ def _following_rows(
 
 def _with_loaded_rows(dataset: Dataset, hashes: np.ndarray) -> Dataset | None:
     """The data set with its table cut to the rows of X; None unless those were all loaded."""
-    encoder, table = encoder_of(dataset), dataset.table
+    encoder = encoder_of(dataset)
+    table = dataset.table
     if dataset.loaded is None or not np.isin(hashes, dataset.loaded.hashes).all():
         return None
     if encoder.projection is None:
@@ -131,7 +166,8 @@ def _with_loaded_rows(dataset: Dataset, hashes: np.ndarray) -> Dataset | None:
 
 
 def _with_valid_arrays(dataset: Dataset) -> Dataset:
-    name, Y = dataset.name, dataset.Y
+    name = dataset.name
+    Y = dataset.Y
     try:
         X = check_array(dataset.X, "csr", dtype=np.float64, ensure_all_finite="allow-nan")
         Y = check_array(sparse.csr_matrix(Y).toarray() if sparse.issparse(Y) else Y, input_name="Y")

@@ -26,6 +26,7 @@ class Loaded(NamedTuple):
     groups: np.ndarray | None = None
     known: np.ndarray | None = None
     label_names: Sequence[str] = ()
+    times: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +56,8 @@ class Dataset:
     catalogue_name : str
         The name in the catalogue, if `load_dataset` took the set from there.
     times : numeric array or None
-        Each row's place in time. With it, a fold trains only on rows before those that it tests.
+        Each row's place in time; `load_dataset` gives ranks, which are equal for equal times.
+        With it, a fold trains only on rows before those that it tests.
     """
 
     name: str
@@ -86,9 +88,11 @@ def table_2(dataset: Dataset) -> dict[str, float]:
 
     A label's frequency is that among its known rows, and only wholly known rows have a label set.
     """
-    Y, known = dataset.Y, dataset.known
+    Y = dataset.Y
+    known = dataset.known
     n_rows, n_labels = Y.shape
-    cardinality, whole = float(Y.sum() / n_rows), Y
+    cardinality = float(Y.sum() / n_rows)
+    whole = Y
     if known is not None:
         cardinality = float((Y.sum(axis=0) / known.sum(axis=0).clip(1)).sum())
         whole = Y[known.all(axis=1)]

@@ -19,8 +19,17 @@ from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import side_by_side
 from sence_bench.data.dataset import Dataset
+from sence_bench.data.dates import DateColumn, DateEncoder, read_times
+from sence_bench.data.identifiers import group_codes
 from sence_bench.data.limits import check_shape
-from sence_bench.data.new_rows import matched, open_rows, unseen_notes
+from sence_bench.data.new_rows import (
+    TrainingColumns,
+    is_table,
+    matched,
+    open_rows,
+    unseen_notes,
+    with_column,
+)
 from sence_bench.data.nominal import Categories, ListEncoder, NominalEncoder
 from sence_bench.data.readers.source import ReadOptions, Source
 from sence_bench.data.text import EmbeddingEncoder, TfidfEncoder
@@ -77,6 +86,10 @@ class Encoder:
     embed: str | None = None  # the model that embeds the text
     is_edited: bool = False  # X was changed after loading, so only matrices like it can be taken
     transformer: ColumnTransformer | None = None  # None if every feature is a number
+    dates: tuple[DateColumn, ...] = ()  # the features that are dates
+    groups: str | None = None  # the column of dataset.groups
+    time: str | None = None  # the column of dataset.time
+    time_order: str | None = None  # of its day, month and year, if the training data settled it
 
     def __post_init__(self) -> None:
         if self.transformer is None and self.categories and not self.learns:
@@ -88,12 +101,13 @@ class Encoder:
 
     @property
     def learns(self) -> bool:
-        """Whether the columns of X depend on the rows to which the encoder is fitted."""
+        """Whether the encoder must be fitted to rows: not all features are numbers or declared."""
         return len(self.non_numeric) > len(self.categories)
 
     @property
     def non_numeric(self) -> list[str]:
-        return [*self.categories, *self.learned, *self.lists, *self.text]
+        dates = [column.name for column in self.dates]
+        return [*self.categories, *self.learned, *self.lists, *self.text, *dates]
 
     @cached_property
     def numeric(self) -> list[str]:
@@ -155,6 +169,8 @@ class Encoder:
         for name, categories in self.fitted_categories.items():
             if categories.numbers is None and not categories.is_pooled:  # a gap is NaN in each
                 n_gaps -= source.column(name).isna().sum() * (len(categories.names) - 1)
+        for column in self.dates:  # likewise in its time, month, weekday and hour
+            n_gaps -= source.column(column.name).isna().sum() * (3 if column.has_hour else 2)
         return int(n_gaps)
 
     def transform(self, rows: Any) -> Matrix:
@@ -169,15 +185,15 @@ class Encoder:
 
         A file is read as the training file was, but for ``options`` such as ``sheet="new"``.
         """
-        source = open_rows(self, rows, replace(self.options, **options))
+        source = self._open(rows, options)
         index = rows.index if isinstance(rows, pd.DataFrame) else pd.RangeIndex(source.n_rows)
         X = self._as_encoded(source) if source.is_bare else None
         if X is not None:
             return NewRows(X, pd.DataFrame(index=index), source.notes)
-        source, identifiers = matched(self, source)
+        source, identifiers = matched(self._training, source)
         X = self.encode_source(source)
         n_missing = self.count_gaps(source, X)
-        notes = source.notes + unseen_notes(self, source)
+        notes = source.notes + unseen_notes(self._training, source)
         if n_missing:
             notes.append(f"missing feature values: {n_missing:,}; each counts as the training mean")
         X = self.projection.apply(X) if self.projection else X
@@ -190,21 +206,60 @@ class Encoder:
         """
         if not self.learns or self.projection:
             return None
-        source = open_rows(self, rows, replace(self.options, **options))
+        source = self._open(rows, options)
         if source.is_bare:
             return None
-        source, _ = matched(self, source)
+        source, _ = matched(self._training, source)
         _check_finite(source, source.numbers(self.numeric), self.numeric)
         for note in source.notes:
             warnings.warn(note, stacklevel=2)
         return self.table_of(source)
 
+    def times_of(self, rows: Any, **options: Any) -> np.ndarray | None:
+        """`Dataset.times` for other training rows, or None if the data set had no time."""
+        if self.time is None:
+            return None
+        source = with_column(self._training, self._open(rows, options), self.time, "time")
+        return read_times(source, self.time, self.time_order)[0]
+
+    def groups_of(self, rows: Any, **options: Any) -> np.ndarray | None:
+        """`Dataset.groups` for other training rows, or None if the data set had no groups."""
+        if self.groups is None:
+            return None
+        source = with_column(self._training, self._open(rows, options), self.groups, "groups")
+        return group_codes(source, self.groups)
+
+    def _open(self, rows: Any, options: dict[str, Any]) -> Source:
+        if self.is_edited and is_table(rows):
+            raise InputError(
+                "X was changed after the data set was loaded, so it is not known how a table "
+                "becomes X; give new rows as a matrix like X, changed in the same way"
+            )
+        return open_rows(self._training, rows, replace(self.options, **options))
+
+    @property
+    def _training(self) -> TrainingColumns:
+        return TrainingColumns(
+            columns=self.columns,
+            is_named=self.is_named,
+            labels=self.labels,
+            identifiers=self.identifiers,
+            features=self.features,
+            numeric=self.numeric,
+            categories=self.fitted_categories,
+            lists=list(self.lists),
+            text=self.text,
+            dates=self.dates,
+            width=len(self._columns),
+        )
+
     def _fitted(self, table: pd.DataFrame) -> tuple["Encoder", Any]:
-        """Also returns what the transformer makes of these rows."""
+        """An encoder fitted to these rows, and the columns that their non-numeric features give."""
         nominal = NominalEncoder(self.categories, self.nominal)
         kinds = [
             ("nominal", nominal, [*self.categories, *self.learned]),
             ("lists", ListEncoder(self.lists), list(self.lists)),
+            ("dates", DateEncoder(self.dates), [column.name for column in self.dates]),
             ("tfidf", TfidfEncoder(), self.text),
             ("embedding", EmbeddingEncoder(self.embed or ""), self.text if self.embed else []),
         ]
@@ -226,7 +281,10 @@ class Encoder:
 
     @cached_property
     def _columns(self) -> pd.DataFrame:
-        """A row for each column of X. The index is its place in `_joined`'s arguments."""
+        """The name, source column and kind of each column of X, in the order of X.
+
+        The index is the column's position among the numbers followed by the transformer's output.
+        """
         columns = [(name, name, "table") for name in self.numeric]
         for title, step in self._steps().items():
             kind = title if title in ("tfidf", "embedding") else "table"
@@ -250,7 +308,8 @@ class Encoder:
 
     def _as_encoded(self, source: Source) -> Matrix | None:
         """The rows of a matrix that has the columns of X, before or after the PCA; else None."""
-        names, width = self.encoded_names(), len(source.names)
+        names = self.encoded_names()
+        width = len(source.names)
         is_projected = self.projection is not None and width == self.projection.axes.shape[1]
         if is_projected and width == len(names):
             raise InputError(

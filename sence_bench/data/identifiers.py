@@ -9,8 +9,9 @@ from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import distinct, is_numeric, is_whole, look_up
+from sence_bench.data.nominal import gaps_among
 from sence_bench.data.readers.source import Source
-from sence_bench.data.words import IDENTIFIER_NAME, INDEX_NAME, MISSING, spelling_key
+from sence_bench.data.words import IDENTIFIER_NAME, INDEX_NAME, spelling_key
 
 # With fewer, a true feature's values may all differ, or count up, by chance.
 _FEWEST_WORDS, _FEWEST_NUMBERS = 5, 10
@@ -19,7 +20,7 @@ _FEWEST_WORDS, _FEWEST_NUMBERS = 5, 10
 def group_codes(source: Source, name: str) -> np.ndarray:
     """Values that differ only in their spelling are one group."""
     codes, texts = distinct(source.column(name))
-    gaps = {""} if source.is_typed else MISSING
+    gaps = {""} if source.is_typed else gaps_among(texts)
     is_gap = look_up([text.lower() in gaps for text in texts], codes, missing=True)
     if is_gap.any():
         raise InputError(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,11 +16,20 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from sence_bench.data.cells import distinct, look_up
 from sence_bench.data.tags import items_of
-from sence_bench.data.words import number_or_nan, sort_key, spelling_key, truth, usual_spellings
+from sence_bench.data.words import (
+    MISSING,
+    number_or_nan,
+    sort_key,
+    spelling_key,
+    truth,
+    usual_spellings,
+)
 
 UNSEEN = -math.inf  # stands for a value that the training rows did not have
 MANY_VALUES = 30  # a column with more gives a column only to its frequent values
-_FEWEST_ROWS, _MOST_COLUMNS = 5, 1000  # of a frequent value, and for one feature
+_FEWEST_ROWS = 5  # that make a value frequent
+_MOST_COLUMNS = 1000  # for one feature
+_CAPITAL_CODES = re.compile(r"[A-Z][A-Z\d]{1,4}(\s*[|;,]\s*[A-Z][A-Z\d]{1,4})*")  # EU, or EU|APAC
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,11 @@ class Categories:
     is_yes_no: bool = False
     is_pooled: bool = False  # the last column takes every rare, unseen or missing value
 
+    @property
+    def values(self) -> tuple[str, ...]:
+        """The names, without that of the column for all other values."""
+        return self.names[:-1] if self.is_pooled else self.names
+
     def encoded_names(self, column: str) -> list[str]:
         return [f"{column}={name}" for name in self.names] if self.numbers is None else [column]
 
@@ -41,7 +55,8 @@ class Categories:
         known = dict(zip(self.names, self.numbers or range(len(self.names)), strict=True))
         if others := [text for text in texts if text not in known]:
             # Another row may spell a value otherwise: Calm for calm, 2.0 for 2, True for yes.
-            respelled, renumbered = _by(spelling_key, known), _by(number_or_nan, known)
+            respelled = _by(spelling_key, known)
+            renumbered = _by(number_or_nan, known)
             for text in others:
                 found = respelled.get(spelling_key(text), renumbered.get(number_or_nan(text)))
                 if found is None and self.is_yes_no and not math.isnan(truth(text)):
@@ -59,7 +74,8 @@ class Categories:
             return np.where(meanings == UNSEEN, np.nan, meanings)[:, None]
         width = len(self.names)
         # A row for each value, then one for a gap, then an empty one for an unseen value.
-        values, columns = np.repeat([1, np.nan], width), np.tile(np.arange(width), 2)
+        values = np.repeat([1, np.nan], width)
+        columns = np.tile(np.arange(width), 2)
         patterns = sparse.csr_matrix((values, columns, [*range(width + 1), 2 * width, 2 * width]))
         rows = np.nan_to_num(meanings, nan=width, neginf=width + 1).astype(int)
         return patterns[rows] if width > MANY_VALUES else patterns.toarray().T.take(rows, axis=1).T
@@ -95,7 +111,8 @@ class ListEncoder(TransformerMixin, BaseEstimator):
         self.separators = separators
 
     def fit(self, table: pd.DataFrame, y: Any = None) -> "ListEncoder":
-        self.items_, self.names_ = {}, {}
+        self.items_ = {}
+        self.names_ = {}
         for name, separator in self.separators.items():
             counts: Counter[str] = Counter()
             for cell, n_rows in _counts(table[name]).items():
@@ -115,8 +132,19 @@ class ListEncoder(TransformerMixin, BaseEstimator):
         return sparse.hstack(blocks)
 
 
+def gaps_among(texts: Iterable[str]) -> frozenset[str]:
+    """The words that mean a gap among these categories. Beside codes such as EU, NA is a code."""
+    others = [text for text in texts if text.lower() not in MISSING]
+    n_codes = sum(_CAPITAL_CODES.fullmatch(text) is not None for text in others)
+    is_yes_no = not any(math.isnan(truth(text)) for text in others)
+    return MISSING - {"na"} if 2 * n_codes > len(others) and not is_yes_no else MISSING
+
+
 def categories_of(values: Sequence[str], nominal: str) -> Categories:
-    """In one column, yes and no go by meaning, integer codes stay, and the rest go by position."""
+    """The encoding of these values: one-hot, or else one column of numbers.
+
+    In one column, no and yes are 0 and 1, integers stay, and other values get their position.
+    """
     names = tuple(values)
     if len(names) <= 2:
         meanings = [truth(name) for name in names]
@@ -161,7 +189,7 @@ def _frequent(counts: Mapping[str, int]) -> list[str]:
 
 
 def _by(key: Callable[[str], Any], meanings: dict[str, Any]) -> dict[Any, float]:
-    """The meanings under another key, but for those that would share one."""
+    """The meanings by ``key(name)``. Names that have the same key are left out."""
     keys = {name: key(name) for name in meanings}
     counts = Counter(found for found in keys.values() if found == found)  # NaN is no key
     return {found: meanings[name] for name, found in keys.items() if counts[found] == 1}

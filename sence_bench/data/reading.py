@@ -1,4 +1,4 @@
-"""From a source to a Dataset: read and join its files, and part the labels from the features."""
+"""Reads a data set's files or DataFrame into a Dataset: its labels, groups, times and features."""
 
 import re
 from dataclasses import replace
@@ -9,15 +9,15 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
-from sence_bench.data.checking import check_groups_apart, repeated_test_rows
+from sence_bench.data.checking import check_given_split, repeated_test_rows
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import Matrix
-from sence_bench.data.features import choose_features
+from sence_bench.data.dates import UNSETTLED, read_times
+from sence_bench.data.encoder import Encoder, Matrix
+from sence_bench.data.features import choose_features, column_roles
 from sence_bench.data.files import Files
 from sence_bench.data.identifiers import group_codes
 from sence_bench.data.labels import (
     choose_labels,
-    find_columns,
     label_matrix,
     labels_of_files,
     lone_label,
@@ -31,52 +31,82 @@ from sence_bench.data.words import find_name, quoted
 
 
 def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> Dataset:
-    """The rows of ``frame``, if there is one, come before those of the files."""
+    """Read ``frame``, if there is one, and then the files, and put their rows below each other."""
     sources = _read_sources(files, recipe, frame)
-    source, options = reduce(join, sources), _options(recipe, like=sources[0])
-    dropped = find_columns(source, recipe.drop, "drop")
+    source = reduce(join, sources)
+    options = _options(recipe, like=sources[0])
     notes = [*files.notes, *source.notes]
+
+    label_columns: dict[str, str] = {}
+    keys: list[str] = []  # the columns that match the rows to those of a file of labels
     if files.label_files:
         labels, keys = labels_of_files(files.label_files, sources, options, recipe)
-        chosen: dict[str, str] = {}
-        dropped |= find_columns(source, keys, "the labels' file")
     else:
-        chosen, choice_notes = choose_labels(source, files.labels)
-        labels = label_matrix(source, chosen, recipe)
+        label_columns, choice_notes = choose_labels(source, files.labels)
+        labels = label_matrix(source, label_columns, recipe)
         notes += choice_notes
-    groups = None
-    if recipe.groups is not None:
-        (column,) = find_columns(source, [recipe.groups], "groups")
-        groups, dropped[column] = group_codes(source, column), column
-    source, encoder, remarks = choose_features(source, [*chosen], dropped, recipe, options)
-    notes += labels.notes + remarks
+    notes += labels.notes
 
+    roles = column_roles(source, recipe, list(label_columns), keys)
+    groups = None if roles.groups is None else group_codes(source, roles.groups)
+    times, order = (None, UNSETTLED) if roles.time is None else read_times(source, roles.time)
+    source, encoder, feature_notes = choose_features(source, roles, recipe, options)
+    encoder = replace(encoder, time_order=None if order == UNSETTLED else order)
+    notes += feature_notes
+
+    table = None
     if encoder.learns:
         table = encoder.table_of(source)
         encoder, X = encoder.fit_encode(table)
     else:
-        table, X = None, encoder.encode_source(source)
-    feature_names = encoder.encoded_names()
-    notes += encoder.pooling_notes()
-    if len(feature_names) == len(encoder.pooling_notes()):  # then every row would look the same
-        raise InputError(f"{source.path}: no column is left to be a feature; {notes[-1]}")
+        X = encoder.encode_source(source)
+    dataset = Dataset(
+        name,
+        X,
+        labels.Y,
+        encoder.encoded_names(),
+        labels.names,
+        n_train=_n_train(source, recipe),
+        encoder=encoder,
+        reading=_summary(source, encoder, labels.names, labels.origin),
+        table=table,
+        groups=groups,
+        known=labels.known,
+        times=times,
+    )
+    notes += _pooling_notes(source, encoder)
     notes += _gap_notes(source, X, encoder.count_gaps(source, X))
-    if re.search(r"\\x[89a-f][0-9a-f]", " ".join([*feature_names, *labels.names])):
+    if re.search(r"\\x[89a-f][0-9a-f]", " ".join([*dataset.feature_names, *labels.names])):
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may fix them")
-    reading = (
+    notes += repeated_test_rows(dataset, is_published=bool(recipe.files) and not recipe.test_path)
+    check_given_split(dataset)
+    return replace(dataset, notes=tuple(dict.fromkeys(notes)))
+
+
+def _summary(source: Source, encoder: Encoder, label_names: list[str], origin: str) -> str:
+    """The sentence of `Dataset.reading`."""
+    feature_names = encoder.encoded_names()
+    summary = (
         f"read as {source.form}: {counted(source.n_rows, 'row')}; "
-        f"{counted(len(labels.names), 'label')}, {labels.origin}: {quoted(labels.names, 10)}; "
+        f"{counted(len(label_names), 'label')}, {origin}: {quoted(label_names, 10)}; "
         f"{counted(len(feature_names), 'feature')}: {quoted(feature_names, 4)}"
     )
     if encoder.text:
         method = f"TF-IDF and {encoder.embed}" if encoder.embed else "TF-IDF"
-        reading += f"; the text in {quoted(encoder.text)} is encoded by {method}"
-    dataset = Dataset(name, X, labels.Y, feature_names, labels.names, known=labels.known)
-    dataset = replace(dataset, reading=reading, n_train=_n_train(source, recipe))
-    dataset = replace(dataset, encoder=encoder, table=table, groups=groups)
-    notes += repeated_test_rows(dataset, is_published=bool(recipe.files) and not recipe.test_path)
-    check_groups_apart(dataset)
-    return replace(dataset, notes=tuple(dict.fromkeys(notes)))
+        summary += f"; the text in {quoted(encoder.text)} is encoded by {method}"
+    if encoder.time is not None:
+        summary += f"; the time is {quoted([encoder.time])}"
+    if encoder.time_order is not None:
+        summary += f", read as {encoder.time_order}"
+    return summary
+
+
+def _pooling_notes(source: Source, encoder: Encoder) -> list[str]:
+    notes = encoder.pooling_notes()
+    # If X has only columns for "any other" value, every row looks the same.
+    if len(notes) == len(encoder.encoded_names()):
+        raise InputError(f"{source.path}: no column is left to be a feature; {notes[-1]}")
+    return notes
 
 
 def _gap_notes(source: Source, X: Matrix, n_gaps: int) -> list[str]:
@@ -95,7 +125,10 @@ def _gap_notes(source: Source, X: Matrix, n_gaps: int) -> list[str]:
 
 
 def _options(recipe: Recipe, like: Source | None = None) -> ReadOptions:
-    """A later file follows the first one's sheet and variables only if it has them too."""
+    """The options for the first file or, if ``like`` is that file's source, for a later one.
+
+    A later file need not have the sheet or the variables that the recipe names.
+    """
     options = ReadOptions(recipe.encoding, recipe.header, recipe.decimal)
     if like is None:
         return replace(options, sheet=recipe.sheet, variables=tuple(recipe.variables))
@@ -108,9 +141,15 @@ def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> l
     sources = [] if frame is None else [read_frame(frame)]
 
     def choose_text(names: list[str]) -> list[int]:
-        """The text, and the lone label. The first source says which that is."""
+        """The positions of the columns to keep as typed, even if they look like numbers.
+
+        These are dataset.text, a single label column (it may hold tags), and whatever was not
+        numeric in the first file.
+        """
         lone = lone_label(sources[0].names if sources else names, files.labels)
-        wanted = {lone, *map(find_name(names), recipe.text)} if recipe.text else {lone}
+        wanted = {lone, *map(find_name(names), recipe.text)}
+        if sources:
+            wanted |= set(sources[0].names) - sources[0].numeric
         return [index for index, name in enumerate(names) if name in wanted]
 
     read = read_features if files.label_files else read_labelled

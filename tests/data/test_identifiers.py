@@ -133,7 +133,7 @@ def test_groups_follow_the_rows():
         checked(replace(alike, X=alike.X[:9], Y=alike.Y[:9]))
 
 
-def test_a_test_file_of_training_rows_is_refused_and_a_few_are_noted(read, write):
+def test_a_test_file_of_training_rows_is_refused(read, write):
     def load(training, test):
         path = write("test.csv", test.to_csv(index=False))
         return read("x.csv", training.to_csv(index=False), labels="y", test_path=path)
@@ -142,7 +142,7 @@ def test_a_test_file_of_training_rows_is_refused_and_a_few_are_noted(read, write
     for pair in [(FRAME, FRAME), (FRAME[:80], FRAME[:20:-1]), (checklist, checklist)]:
         with pytest.raises(InputError, match="test rows are also training rows, so the scores"):
             load(*pair)
-    assert load(FRAME[:80], FRAME[77:]).notes == ("3 of the 43 test rows are also training rows",)
+    assert load(FRAME[:80], FRAME[77:]).notes == ()
     assert load(checklist[:90], checklist[90:]).n_train == 90
 
 
