@@ -29,7 +29,8 @@ FILES = ("dense.arff", "dense.csv", "dense.mat", "sparse.arff", "sparse.svm")
 def write(path: Path, n_rows: int) -> None:
     """A block of random rows, repeated. In the sparse files a tenth of the values are not 0."""
     random = np.random.default_rng(0)
-    X, Y = random.random((BLOCK, N_FEATURES)).round(6), random.integers(2, size=(BLOCK, N_LABELS))
+    X = random.random((BLOCK, N_FEATURES)).round(6)
+    Y = random.integers(2, size=(BLOCK, N_LABELS))
     if path.stem == "sparse":
         X *= random.random(X.shape) < 0.1
     repeats = n_rows // BLOCK
@@ -68,7 +69,8 @@ def measure(path: Path) -> Cost:
 
 def csv_tables() -> dict[str, pd.DataFrame]:
     """Tables whose last columns are labels. The mixed ones have gaps and quoted cells."""
-    random, n_rows = np.random.default_rng(0), ROWS[-1]
+    random = np.random.default_rng(0)
+    n_rows = ROWS[-1]
     numbers = pd.DataFrame(random.random((n_rows, N_FEATURES)).round(6)).add_prefix("x")
     labels = pd.DataFrame(random.integers(2, size=(n_rows, N_LABELS))).add_prefix("y")
     mixed = numbers.iloc[:, :30].mask(random.random((n_rows, 30)) < 0.02)
@@ -79,6 +81,7 @@ def csv_tables() -> dict[str, pd.DataFrame]:
     tables = {"300 numbers": numbers, "30 numbers": numbers.iloc[:, :30]}
     tables["300 numbers, 5 categories, an identifier"] = mixed.join(numbers.iloc[:, 30:])
     tables["30 numbers, 5 categories, an identifier"] = mixed
+    tables["100 numbers"] = numbers.iloc[:40_000, :100]
     return {title: table.join(labels) for title, table in tables.items()}
 
 
@@ -90,7 +93,7 @@ def processor_seconds(function: Callable[..., object], *arguments: object) -> fl
 
 def against_read_csv() -> None:
     """The least processor time of three turns each."""
-    print_row("100,000 rows of", "read_csv", "load_dataset", "Ratio", header=True)
+    print_row("Columns", "Rows", "read_csv", "load_dataset", "Ratio", header=True)
     for title, table in csv_tables().items():
         with tempfile.TemporaryDirectory() as directory, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the notes on gaps and on the identifier
@@ -104,7 +107,8 @@ def against_read_csv() -> None:
                 for _ in range(3)
             ]
         theirs, ours = np.min(turns, axis=0)
-        print_row(title, f"{theirs:.2f} s", f"{ours:.2f} s", f"{ours / theirs:.1f}")
+        times = [f"{theirs:.2f} s", f"{ours:.2f} s"]
+        print_row(title, f"{len(table):,}", *times, f"{ours / theirs:.1f}")
 
 
 def measure_text(n_rows: int) -> Cost:
@@ -125,7 +129,8 @@ def measure_text(n_rows: int) -> Cost:
 def print_cost(name: str, n_rows: int, function: Callable[..., Cost], argument: object) -> None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         cost = pool.submit(function, argument).result()
-    seconds, mebibytes = cost.seconds / n_rows, cost.mebibytes / n_rows
+    seconds = cost.seconds / n_rows
+    mebibytes = cost.mebibytes / n_rows
     print_row(name, f"{n_rows:,}", cost, f"{1e6 * seconds:.0f}", f"{1024 * mebibytes:.1f}")
 
 

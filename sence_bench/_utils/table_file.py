@@ -1,46 +1,56 @@
-"""Tables as people save them: delimited text, Markdown and workbooks, for data and for scores.
+"""The rows of a table in delimited text, Markdown or a workbook, for data and for scores.
 
-This module finds the separator and the titles, and knows on which line each row stands. pandas
-can tell none of these, and pads a short row in silence. What the cells mean is left to the caller.
+pandas parses the bulk of a table. This module does what pandas cannot: it knows on which line
+each row stands, and it refuses a short row or a stray quote, which pandas accepts in silence.
+What the cells mean is left to the caller.
 """
 
 import csv
 import io
 import re
-import zipfile
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.text_file import MAX_LINE_LENGTH, Lines, check_expanded_size, read_lines
+from sence_bench._utils.table_layout import (
+    NUMBER,
+    SEPARATORS,
+    TextRow,
+    best_separator,
+    count_titles,
+    has_columns,
+    is_worth_trying,
+)
+from sence_bench._utils.text_file import DEFAULT_ENCODING, MAX_LINE_LENGTH, Lines, read_lines
+from sence_bench._utils.workbook import WORKBOOK_SUFFIXES, read_sheet
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-NUMBER = re.compile(r"[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?")
+__all__ = ["NUMBER", "TableFile", "csv_line", "open_table", "read_cells"]
 
-# A number, perhaps with a percent sign or a deviation: 0.27, 27,1% or 0.27 ± 0.04.
-_FIGURE = re.compile(rf"{NUMBER.pattern} ?%?( ?(±|\+/?-|\() ?{NUMBER.pattern} ?%?\)?)?")
 _MARKDOWN_RULE = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
 _NO_SEPARATOR = "\x1f"  # parsers need one, even for a single column
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 2**16
 
 
-class TextRow(NamedTuple):
-    line: int  # from 1; in a workbook, the sheet's row
-    cells: list[str]
+class Body(NamedTuple):
+    """A table's rows of data, all of one width, ready for pandas."""
+
+    text: io.BytesIO
+    lines: np.ndarray  # the line on which each row starts
+    row_numbers: np.ndarray  # from 1, also counting the rows of empty cells and the comments
+    comments: list[int]  # the lines that were skipped as comments
 
 
 @dataclass(frozen=True)
 class TableFile:
-    """An opened table. Empty rows, ``#`` comments and a Markdown header's rule are never rows."""
+    """An opened table."""
 
     path: Path
     lines: Lines  # a workbook's rows are written as lines of CSV
@@ -48,49 +58,139 @@ class TableFile:
     titles: list[TextRow]  # the lines of text above the table
     sample: list[TextRow]  # the first rows below the titles; there is at least one
 
+    @property
+    def width(self) -> int:
+        return len(self.sample[0].cells)
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.path.suffix.lower() in WORKBOOK_SUFFIXES
+
     def rows(self) -> Iterator[TextRow]:
-        """Every row below the titles, the header included."""
-        return _rows(self.path, self.lines, self.separator, self.sample[0].line - 1, strict=True)
+        """Every row below the titles, the header included. Empty rows and comments are not."""
+        start = self.sample[0].line - 1
+        while start < len(self.lines):
+            cells, end = self._checked_row(start)
+            if _is_filled(cells, self.separator) and not _is_comment(cells, self.width):
+                yield TextRow(start + 1, cells)
+            start = end
 
-    def regular_text(self, first: int, width: int, least: int) -> tuple[io.BytesIO, np.ndarray]:
-        """The rows from line ``first`` on, each with ``width`` cells; and their line numbers.
-
-        A row must have ``least`` cells, and nothing but empty ones beyond ``width``. Only the
-        lines that do not plainly fit are split here; the others are left for pandas.
-        """
-        text, starts = memoryview(self.lines.text), self.lines.starts
-        is_row = np.arange(1, len(starts)) >= first
+    def body(self, has_header: bool) -> Body:
+        """The rows of data. Only the lines that may need mending are split here, which is slow."""
+        first = self._first_line_of_data(has_header)
+        # A header's last cells may be empty, from a separator that the rows do not repeat.
+        named = [index for index, name in enumerate(self.sample[0].cells) if name and has_header]
+        least = named[-1] + 1 if named else self.width
+        text = memoryview(self.lines.text)
+        offsets = self.lines.starts
+        is_read = np.arange(len(self.lines)) >= first
+        is_counted = is_read.copy()
         pieces: list[bytes | memoryview] = []
-        end = first - 1
-        for start in _irregular(self.lines, self.separator, width):
+        comments = []
+        end = first
+        for start in _irregular_lines(self.lines, self.separator, self.width):
             if start < end:
                 continue
-            pieces.append(text[starts[end] : starts[start]])
-            cells, end = _row_at(self.path, self.lines, self.separator, start, strict=True)
-            is_row[start:end] = False
-            if not cells:
-                continue
-            if len(cells) < least or any(cells[width:]):
-                raise InputError(
-                    f"{self.path}, line {start + 1}: expected {width} values separated by "
-                    f"{self.separator!r}, found {len(cells)}"
-                )
-            pieces.append(f"{csv_line(cells[:width], self.separator)}\n".encode())
-            is_row[start] = True
+            pieces.append(text[offsets[end] : offsets[start]])
+            cells, end = self._checked_row(start)
+            is_read[start:end] = False
+            is_counted[start:end] = False
+            is_counted[start] = bool(cells)
+            if _is_comment(cells, least):
+                comments.append(start + 1)
+            elif _is_filled(cells, self.separator):
+                self._check_width(start + 1, cells, least)
+                pieces.append(f"{csv_line(cells[: self.width], self.separator)}\n".encode())
+                is_read[start] = True
         if pieces:
-            rows = io.BytesIO(b"".join([*pieces, text[starts[end] :]]))
+            rows = io.BytesIO(b"".join([*pieces, text[offsets[end] :]]))
         else:  # a clean file is not copied
             rows = io.BytesIO(self.lines.text)
-            rows.seek(starts[end])
-        return rows, np.flatnonzero(is_row) + 1
+            rows.seek(offsets[first])
+        return Body(rows, np.flatnonzero(is_read) + 1, is_counted.cumsum()[is_read], comments)
+
+    def _first_line_of_data(self, has_header: bool) -> int:
+        """As an index of ``lines``. The first row there may be an empty one."""
+        start = self.sample[0].line - 1
+        if has_header:
+            _, end = self._checked_row(start)
+            return end
+        # In one column of text, a line that starts with # could be a row, so it is one.
+        is_text = not all(NUMBER.fullmatch(row.cells[0]) for row in self.sample)
+        if self.width == 1 and is_text:
+            return 0
+        while start and not self.lines[start - 1].strip(f'{self.separator}" \t'):
+            start -= 1
+        return start
+
+    def _check_width(self, line: int, cells: list[str], least: int) -> None:
+        if len(cells) < least or any(cells[self.width :]):
+            raise InputError(
+                f"{self.path}, line {line}: expected {self.width} values separated by "
+                f"{self.separator!r}, found {len(cells)}"
+            )
+
+    def _checked_row(self, start: int) -> tuple[list[str], int]:
+        """Like `_split_row`, but refuses a cell of several lines that may be several rows."""
+        cells, end = _split_row(self.path, self.lines, self.separator, start, strict=True)
+        if end == start + 1 or self._is_known_to_quote:
+            return cells, end
+        if self.separator == _NO_SEPARATOR or self._may_be_rows(cells, start, end):
+            raise InputError(
+                f"{self.path}, line {start + 1}: a quote opens here and closes on line {end}, so "
+                "these lines may be one cell or a row each; if they are rows, delete the quote, "
+                "and if they are one cell, put the first cell of the file in quotes too"
+            )
+        return cells, end
+
+    @cached_property
+    def _is_known_to_quote(self) -> bool:
+        """Whether the file's writer quotes cells, and so would have left no stray quote.
+
+        It does if the first cell is quoted, or if some rows have the right width only thanks to
+        their quotes, and no row has a wrong width without any.
+        """
+        start = self.sample[0].line - 1
+        first_cell = self.sample[0].cells[0]
+        if self.lines[start].startswith(f'"{first_cell}"'):
+            return True
+        needs_quotes = False
+        while start < len(self.lines):
+            cells, end = _split_row(self.path, self.lines, self.separator, start, strict=True)
+            is_lone_cell = len(cells) < min(2, self.width)  # such as a footnote
+            if not is_lone_cell and not self._may_be_rows(cells, start, end):
+                if '"' not in self.lines[start]:
+                    return False
+                needs_quotes = True
+            start = end
+        return needs_quotes
+
+    def _may_be_rows(self, row: list[str], start: int, end: int) -> bool:
+        """Whether each line of this row would be a whole row if quotes were just characters."""
+        if self.separator == "\t" and any("\t" in cell and "\n" in cell for cell in row):
+            return True  # texts seldom hold tabs, so these are rows even if one is short
+        if self.separator == _NO_SEPARATOR:  # a writer of CSV quotes the cells that hold commas
+            return not any("," in self.lines[index] for index in range(start, end))
+        separator = None if self.separator == " " else self.separator  # None splits at any run
+        least = len(np.trim_zeros([bool(cell) for cell in self.sample[0].cells], "b"))
+        for index in range(start, end):
+            cells = [cell.strip() for cell in self.lines[index].split(separator)]
+            is_skipped = not any(cells) or _is_comment(cells, least)
+            if not is_skipped and (len(cells) < least or any(cells[self.width :])):
+                return False
+        return True
 
 
-def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None) -> pd.DataFrame:
+def read_cells(
+    path: Path, encoding: str = DEFAULT_ENCODING, sheet: str | None = None
+) -> pd.DataFrame:
     """A small table's cells as stripped text, titles included, indexed by line number.
 
     A row that is shorter than the widest ends in None. Empty rows and comments are left out.
     """
     table = open_table(path, encoding, sheet)
+    if table.is_workbook and encoding != DEFAULT_ENCODING:
+        raise InputError(f"{path} is a workbook, so it has no encoding to choose; leave it out")
     rows = dict([*table.titles, *table.rows()])
     width = max(map(len, rows.values()))
     padded = [[*cells, *[None] * (width - len(cells))] for cells in rows.values()]
@@ -99,33 +199,36 @@ def read_cells(path: Path, encoding: str = "utf-8-sig", sheet: str | None = None
 
 def open_table(
     path: Path,
-    encoding: str = "utf-8-sig",
+    encoding: str = DEFAULT_ENCODING,
     sheet: str | None = None,
     *,
     usual_sheet: str | None = None,
+    decimal_comma: bool = False,
     may_be_one_column: bool = False,
 ) -> TableFile:
-    """Find how a table was saved. Text may be compressed.
+    """Find a table's separator and titles. Text may be compressed.
 
-    ``sheet`` names a workbook's sheet, and must be given if more than one holds anything,
-    unless one of those is ``usual_sheet``.
+    ``sheet``, ``usual_sheet`` and ``decimal_comma`` are for a workbook: see `read_sheet`.
     """
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        lines, separator = _workbook_lines(path, sheet, usual_sheet), ","
+        cells = read_sheet(path, sheet, usual_sheet, decimal_comma)
+        lines = Lines.of(map(csv_line, cells))
+        separator = ","
     elif path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"{path}: {path.suffix} files cannot be read; save it as .xlsx or CSV")
     elif sheet is not None:
         raise InputError(f"{path} is not a workbook, so it has no sheet {sheet!r}")
     else:
         lines = read_lines(path, encoding)
-        if any(_MARKDOWN_RULE.fullmatch(line.strip()) for line in islice(lines, 20)):
-            lines, separator = Lines.of(map(_without_frame, lines)), "|"
+        if _is_markdown(lines):
+            lines = Lines.of(map(_without_outer_bars, lines))
+            separator = "|"
         else:
             separator = _find_separator(path, lines, may_be_one_column)
-    rows = _sample(path, lines, separator)
+    rows = _sample(path, lines, separator, _SAMPLE_ROWS)
     if not rows:
         raise InputError(f"{path}: expected a table, but found an empty file")
-    n_titles = _n_titles(rows)
+    n_titles = count_titles(rows)
     return TableFile(path, lines, separator, rows[:n_titles], rows[n_titles:])
 
 
@@ -133,167 +236,33 @@ def csv_line(cells: Iterable[str], separator: str = ",") -> str:
     return separator.join('"' + cell.replace('"', '""') + '"' for cell in cells)
 
 
-@contextmanager
-def library_errors(path: Path, kind: str) -> Iterator[None]:
-    """Report in one line that a format's library is not installed, or cannot read the file."""
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except ImportError as error:
-        raise InputError(
-            f"{path}: reading {kind} needs the extra 'formats': "
-            'pip install "sence-bench[formats]"'
-        ) from error
-    except Exception as error:  # libraries meet a damaged file with errors of a dozen types
-        cause = " ".join(str(error).split())[:200]
-        raise InputError(f"{path}: not {kind}, or a damaged one: {cause}") from error
+def _is_markdown(lines: Lines) -> bool:
+    """Whether a rule such as ``|---|---|`` stands near the top, and not inside a quoted text."""
+    n_quotes = 0
+    for line in islice(lines, 20):
+        if n_quotes % 2 == 0 and _MARKDOWN_RULE.fullmatch(line.strip()):
+            return True
+        n_quotes += line.count('"')
+    return False
 
 
-def _workbook_lines(path: Path, sheet: str | None, usual_sheet: str | None) -> Lines:
-    with library_errors(path, "a workbook"):
-        with zipfile.ZipFile(path) as archive:
-            check_expanded_size(path, sum(entry.file_size for entry in archive.infolist()))
-        with pd.ExcelFile(path, engine="openpyxl") as book:
-            if sheet is not None and sheet not in book.sheet_names:
-                raise InputError(f"{path} has no sheet {sheet!r}; it has {book.sheet_names}")
-            wanted = None if sheet is None else [sheet]
-            frames = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
-    filled = {name: frame for name, frame in frames.items() if not frame.empty}
-    if usual_sheet in filled:
-        filled = {usual_sheet: filled[usual_sheet]}
-    if len(filled) > 1:
-        raise InputError(f"{path} has the sheets {list(filled)}; choose one with the option sheet")
-    return Lines.of(
-        csv_line(map(str, row)) for cells in filled.values() for row in cells.to_numpy()
-    )
-
-
-def _without_frame(line: str) -> str:
-    """A line of a Markdown table without its outer bars. The rule becomes an empty line."""
+def _without_outer_bars(line: str) -> str:
+    """A line of a Markdown table as delimited text. The rule becomes an empty line."""
     line = line.strip()
     return "" if _MARKDOWN_RULE.fullmatch(line) else line.removeprefix("|").removesuffix("|")
 
 
-def _irregular(lines: Lines, separator: str, width: int) -> Iterable[int]:
-    """The lines that may be empty, of another width, or the start of a cell of several lines."""
-    if width == 1 or separator == " ":
-        return range(len(lines))
-    characters, starts = np.frombuffer(lines.text, np.uint8), lines.starts
-    # The narrowest type adds fastest. A line so long that it overflows is refused by pandas.
-    widths, kind = [], np.min_scalar_type(width)
-    step = 2**20 * len(lines) // len(characters) + 1  # a mebibyte stays in the cache
-    for at in range(0, len(lines), step):
-        block = starts[at : at + step + 1]
-        text = characters[block[0] : block[-1]]
-        widths.append(_n_cells(text, block[:-1] - block[0], separator, kind))
-    is_irregular = np.concatenate(widths) != width
-    padding = f'{separator}" \t\xa0\n'
-    first_two = characters.take([starts[:-1], starts[:-1] + 1], mode="clip")
-    for index in np.flatnonzero(np.isin(first_two, list(padding.encode())).all(axis=0)).tolist():
-        is_irregular[index] |= not lines[index].strip(padding)
-    return np.flatnonzero(is_irregular).tolist()
-
-
-def _n_cells(
-    characters: np.ndarray, starts: np.ndarray, separator: str, kind: np.dtype
-) -> np.ndarray:
-    """Each line's number of cells, or 0 if it leaves a quote open or opens one after a space.
-
-    pandas could skip such spaces, but then takes a third longer.
-    """
-    is_separator = (characters == ord(separator)).view(np.uint8)
-    n_cells = np.add.reduceat(is_separator, starts, dtype=kind) + 1
-    quotes = np.flatnonzero(characters == ord('"'))
-    line_of = np.searchsorted(starts, quotes, side="right") - 1
-    is_open = np.bincount(line_of, minlength=len(starts)) % 2 == 1
-    is_paired = ~is_open[line_of]
-    quotes, line_of = quotes[is_paired], line_of[is_paired][::2]
-    np.subtract.at(n_cells, line_of, np.add.reduceat(is_separator, quotes, dtype=kind)[::2])
-    n_cells[line_of[characters[quotes[::2] - 1] == ord(" ")]] = 0
-    return np.where(is_open, 0, n_cells)
-
-
-def _rows(path: Path, lines: Lines, separator: str, start: int, strict: bool) -> Iterator[TextRow]:
-    while start < len(lines):
-        cells, end = _row_at(path, lines, separator, start, strict)
-        if cells:
-            yield TextRow(start + 1, cells)
-        start = end
-
-
-def _row_at(
-    path: Path, lines: Lines, separator: str, start: int, strict: bool
-) -> tuple[list[str], int]:
-    """A row's stripped cells, or none for an empty row or a comment, and where the next starts."""
-    line = lines[start]
-    is_plain = '"' not in line and separator != " "
-    if is_plain or (separator == "\t" and _has_stray_quotes(lines, start)):
-        cells, end = line.split(separator), start + 1
-    else:
-        reader = _csv_reader(lines, start, separator, strict)
-        try:
-            cells, end = next(reader), start + reader.line_num
-        except csv.Error as error:
-            raise InputError(f"{path}, line {start + 1}: {error}; is a quote left open?") from error
-    cells = [cell.strip() for cell in cells]
-    is_comment = len(cells) == 1 and cells[0].startswith("#")
-    # In a single column, pandas and spreadsheets write an empty cell as "".
-    is_filled = any(cells) or (line and separator == _NO_SEPARATOR)
-    return (cells if is_filled and not is_comment else []), end
-
-
-def _csv_reader(lines: Lines, start: int, separator: str, strict: bool) -> Any:
-    csv.field_size_limit(MAX_LINE_LENGTH)
-    rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
-    return csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def _has_stray_quotes(lines: Lines, start: int) -> bool:
-    """Whether a line's quotes are just text, as they often are in tab-separated files.
-
-    They are if the line is a whole row, and they enclose either no cell or parts of several rows.
-    """
-    try:
-        cells = next(_csv_reader(lines, start, "\t", strict=True))
-        if not any("\n" in cell and "\t" in cell for cell in cells):
-            return False
-    except csv.Error:
-        pass
-    return lines[start].count("\t") >= max(line.count("\t") for line in islice(lines, 20))
-
-
-def _sample(path: Path, lines: Lines, separator: str, most: int = _SAMPLE_ROWS) -> list[TextRow]:
-    rows, size = [], 0
-    for row in islice(_rows(path, lines, separator, 0, strict=False), most):
-        rows.append(row)
-        size += len(lines[row.line - 1])
-        if size > _SAMPLE_CHARACTERS and len(rows) >= 30:
-            break
-    return rows
-
-
 def _find_separator(path: Path, lines: Lines, may_be_one_column: bool) -> str:
-    """Of the separators that give most rows one width, the one that leaves most digits in numbers.
-
-    Bars and spaces abound in tags and names, so they count only if the usual three do worse.
-    """
-    splits: dict[str, list[TextRow]] = {}
     # With the wrong separator, an open quote may swallow all that follows.
     head = Lines(lines.text, lines.starts[:10_000])
-    for separator in "\t;,| ":
-        best = max(map(_n_regular, splits.values()), default=0)
-        is_found = any(2 * _n_regular(rows) > len(rows) for rows in splits.values())
+    splits: dict[str, list[TextRow]] = {}
+    for separator in SEPARATORS:
         rows = _sample(path, head, separator, most=100)
-        if not is_found or separator in "\t;," or (separator == "|" and _n_regular(rows) > best):
+        if is_worth_trying(separator, rows, splits):
             splits[separator] = rows
-    most = max(map(_n_regular, splits.values()))
-    if most:
-        marks = [mark for mark, rows in splits.items() if _n_regular(rows) >= most / 2]
-        if len(marks) > 1:
-            marks.sort(key=lambda m: (-_length_of_figures(splits[m]), -_n_regular(splits[m])))
-        if not may_be_one_column or _has_columns(splits[marks[0]], marks[0]):
-            return marks[0]
+    best = best_separator(splits)
+    if best and (not may_be_one_column or has_columns(splits[best], best)):
+        return best
     if may_be_one_column or not any(splits.values()):
         return _NO_SEPARATOR
     raise InputError(
@@ -302,40 +271,106 @@ def _find_separator(path: Path, lines: Lines, may_be_one_column: bool) -> str:
     )
 
 
-def _has_columns(rows: list[TextRow], separator: str) -> bool:
-    """Whether these are columns, rather than the name of one column above its tags or numbers."""
-    n_titles = _n_titles(rows)
-    if n_titles and (separator in "| " or _length_of_figures([rows[n_titles]])):
-        return False
-    return all(len(row.cells) > 1 for row in rows[n_titles:])
+def _sample(path: Path, lines: Lines, separator: str, most: int) -> list[TextRow]:
+    """The first rows, to judge the layout by. Lines that may be comments have no say in that."""
+    rows: list[TextRow] = []
+    possible_comments = []
+    start = 0
+    while start < len(lines) and len(rows) < most:
+        cells, end = _split_row(path, lines, separator, start, strict=False)
+        if _is_comment(cells, least=2):
+            possible_comments.append(TextRow(start + 1, cells))
+        elif _is_filled(cells, separator):
+            rows.append(TextRow(start + 1, cells))
+        start = end
+        if lines.starts[start] > _SAMPLE_CHARACTERS and len(rows) >= 30:
+            break
+    return rows or possible_comments[:most]
 
 
-def _widths(rows: list[TextRow]) -> Counter[int]:
-    return Counter(len(cells) for _, cells in rows if len(cells) > 1)
+def _split_row(
+    path: Path, lines: Lines, separator: str, start: int, strict: bool
+) -> tuple[list[str], int]:
+    """The stripped cells of the row at ``lines[start]``, and the index of the line after it.
 
-
-def _n_regular(rows: list[TextRow]) -> int:
-    return max(_widths(rows).values(), default=0)
-
-
-def _length_of_figures(rows: list[TextRow]) -> int:
-    return sum(len(cell) for _, cells in rows for cell in cells if _FIGURE.fullmatch(cell))
-
-
-def _n_titles(rows: list[TextRow]) -> int:
-    """Leading lines of text that fill few of the table's cells, and stand above a fuller line."""
-    if not _widths(rows):
-        return 0
-    width = _widths(rows).most_common(1)[0][0]
-    for count, (_, cells) in enumerate(rows[:-1]):
-        filled = [cell for cell in cells if cell]
-        is_short = len(filled) == 1 or (len(filled) == 2 and width > 3 and len(cells) != width - 1)
-        below = rows[count + 1 : count + 3]
-        is_above_header = (
-            len(filled) < sum(map(bool, below[0].cells)) - 1
-            and not _length_of_figures(below[:1])
-            and _length_of_figures(below[1:]) > 0
+    A blank line has no cells. With ``strict``, a quoted cell must end where its quotes close.
+    """
+    line = lines[start]
+    if not line.strip(" \t".replace(separator, "")):
+        return [], start + 1
+    if '"' in line or separator == " ":
+        csv.field_size_limit(MAX_LINE_LENGTH)
+        rest = (f"{lines[index]}\n" for index in range(start, len(lines)))
+        # Between tabs, cells are often not quoted at all. A quote that encloses none is text.
+        is_tabbed = separator == "\t"
+        reader = csv.reader(
+            rest, delimiter=separator, skipinitialspace=True, strict=strict or is_tabbed
         )
-        if not (is_short or is_above_header) or NUMBER.fullmatch(filled[0]):
-            return count
-    return len(rows) - 1
+        try:
+            cells = [cell.strip() for cell in next(reader)]
+            return cells, start + reader.line_num
+        except csv.Error as error:
+            if not is_tabbed:
+                message = f"{path}, line {start + 1}: {error}; is a quote left open?"
+                raise InputError(message) from error
+    return [cell.strip() for cell in line.split(separator)], start + 1
+
+
+def _is_comment(cells: list[str], least: int) -> bool:
+    """Whether this is a lone cell that starts with ``#``, where a row has ``least`` cells."""
+    return len(cells) == 1 and least > 1 and cells[0].startswith("#")
+
+
+def _is_filled(cells: list[str], separator: str) -> bool:
+    # In a single column, pandas and spreadsheets write an empty cell as "", and that is a row.
+    return bool(cells) if separator == _NO_SEPARATOR else any(cells)
+
+
+def _irregular_lines(lines: Lines, separator: str, width: int) -> Iterable[int]:
+    """The lines that may be empty, of another width, or the start of a cell of several lines."""
+    if width == 1 or separator == " ":
+        return range(len(lines))
+    characters = np.frombuffer(lines.text, np.uint8)
+    # The narrowest type adds fastest. A line so long that it overflows is refused by pandas.
+    dtype = np.min_scalar_type(width)
+    lines_per_block = 2**20 * len(lines) // len(characters) + 1  # a mebibyte stays in the cache
+    widths = []
+    for first in range(0, len(lines), lines_per_block):
+        starts = lines.starts[first : first + lines_per_block + 1]
+        block = characters[starts[0] : starts[-1]]
+        widths.append(_count_cells(block, starts[:-1] - starts[0], separator, dtype))
+    is_irregular = np.concatenate(widths) != width
+
+    # A row of empty cells has the right width. Its first two bytes rule out most other lines.
+    padding = f'{separator}" \t\xa0\n'
+    first_two = characters.take([lines.starts[:-1], lines.starts[:-1] + 1], mode="clip")
+    may_be_empty = np.isin(first_two, list(padding.encode())).all(axis=0)
+    for index in np.flatnonzero(may_be_empty).tolist():
+        is_irregular[index] |= not lines[index].strip(padding)
+    return np.flatnonzero(is_irregular).tolist()
+
+
+def _count_cells(
+    characters: np.ndarray, starts: np.ndarray, separator: str, dtype: np.dtype
+) -> np.ndarray:
+    """Each line's number of cells: one more than its separators outside of quotes.
+
+    It is 0 for a line that pandas is not to split: one that leaves a quote open, or opens one
+    after a space. pandas could skip such spaces, but then takes a third longer.
+    """
+    is_separator = (characters == ord(separator)).view(np.uint8)
+    n_cells = np.add.reduceat(is_separator, starts, dtype=dtype) + 1
+
+    quotes = np.flatnonzero(characters == ord('"'))
+    line_of_quote = np.searchsorted(starts, quotes, side="right") - 1
+    is_left_open = np.bincount(line_of_quote, minlength=len(starts)) % 2 == 1
+    is_paired = ~is_left_open[line_of_quote]
+    paired_quotes = quotes[is_paired]  # opening and closing ones, in turn
+    line_of_pair = line_of_quote[is_paired][::2]
+    n_enclosed = np.add.reduceat(is_separator, paired_quotes, dtype=dtype)[::2]
+    np.subtract.at(n_cells, line_of_pair, n_enclosed)
+
+    opens_after_space = characters[paired_quotes[::2] - 1] == ord(" ")
+    n_cells[line_of_pair[opens_after_space]] = 0
+    n_cells[is_left_open] = 0
+    return n_cells

@@ -60,7 +60,9 @@ def plain_path(path: Path) -> Path:
 
 def read_lines(path: Path, encoding: str) -> Lines:
     text = _read_text(path, encoding)
-    characters, starts, n_lines = np.frombuffer(text, np.uint8), [np.zeros(1, int)], 0
+    characters = np.frombuffer(text, np.uint8)
+    starts = [np.zeros(1, int)]
+    n_lines = 0
     for at in range(0, len(text), _BLOCK):
         starts.append(at + 1 + np.flatnonzero(characters[at : at + _BLOCK] == ord("\n")))
         n_lines += len(starts[-1])
@@ -82,7 +84,8 @@ def _read_text(path: Path, encoding: str) -> bytes:
     only in such bytes stay different.
     """
     opener = _DECOMPRESSORS.get(path.suffix.lower(), open)
-    buffer, block = io.BytesIO(), ""
+    buffer = io.BytesIO()
+    block = ""
     try:
         size = path.stat().st_size if opener is open else _expanded_size(path, opener)
         limit = memory_limit() // 3

@@ -32,7 +32,8 @@ def is_whole(column: pd.Series) -> bool:
 def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's code, which is -1 if its cell is missing, and the text that each code means."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, cells = column.array.codes, column.dtype.categories.tolist()
+        codes = column.array.codes
+        cells = column.dtype.categories.tolist()
     else:
         try:
             codes, found = column.array.factorize()
@@ -49,7 +50,7 @@ def distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
 
 
 def look_up(meanings: Sequence[Any] | np.ndarray, codes: np.ndarray, missing: Any) -> np.ndarray:
-    """The meaning of each code of `distinct`."""
+    """``meanings[code]`` for each of the codes from `distinct`, and ``missing`` for -1."""
     return np.append(meanings, missing).astype(type(missing)).take(codes)
 
 
@@ -64,8 +65,9 @@ def as_text_column(column: pd.Series) -> pd.Series:
 
 
 def side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
-    """Filling some rows at a time is several times as fast, since they stay in the cache."""
-    X, step = np.empty((n_rows, len(columns))), 1024
+    """The columns as a matrix, filled in blocks of rows that stay in the processor's cache."""
+    X = np.empty((n_rows, len(columns)))
+    step = 1024
     for start in range(0, n_rows if columns else 0, step):
         X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
     return X
@@ -97,4 +99,4 @@ def _plain(value: Any) -> Any:
         return value.tolist()
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
-    return None  # no tag, and refused as one
+    return None  # any other object becomes null, which is refused as a tag

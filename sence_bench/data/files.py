@@ -19,12 +19,13 @@ class Files:
     paths: list[Path]  # their rows are joined in this order
     labels: LabelChoice
     notes: list[str]
-    label_files: list[Path]  # if the labels lie apart, a file for each part of the features
+    label_files: list[Path]  # if the labels have their own files: one for each source of features
 
 
 def find_files(recipe: Recipe, has_frame: bool = False) -> Files:
-    """Find the files, downloading them if need be. A DataFrame stands for the first."""
-    xml, notes = None, []
+    """Find the files, downloading them if need be. With ``has_frame``, a DataFrame is ``path``."""
+    xml = None
+    notes = []
     if recipe.files and recipe.path:
         raise InputError("dataset.path does not go with a catalogue set; use dataset=file")
     if has_frame:
@@ -83,7 +84,8 @@ def _label_files(recipe: Recipe, n_parts: int) -> list[Path]:
 def _xml_beside(path: Path) -> Path | None:
     """``x.xml`` for ``x.arff``, ``x-train.arff.gz``, ``x-sparse-test.arff`` and the like."""
     found = {file.name.lower(): file for file in sorted(path.parent.glob("*.[xX][mM][lL]"))}
-    stem, n_cut = plain_path(path).stem.lower(), 1
+    stem = plain_path(path).stem.lower()
+    n_cut = 1
     same = plain_path(path).with_suffix(".xml")
     if same.is_file() and same != path:
         return same

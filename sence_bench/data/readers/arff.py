@@ -29,7 +29,7 @@ from sence_bench.data.readers.source import Part, Source, TextChoice, check_name
 from sence_bench.data.words import quoted
 
 _GAP = "<null>"  # KEEL's word for a missing value. Unlike ?, it means the same inside quotes.
-_FLAG = ("0", "1")  # such an attribute is a number already
+_FLAG = ("0", "1")  # an attribute with just these values is read as numbers
 _WEIGHT = re.compile(r",\s*\{[\d.]+\}$")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _QUOTED_OR_COMMENT = re.compile(rf"({_QUOTED})|(?<![^\s,}}])%.*")
@@ -44,19 +44,25 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "x": "\\x"}
 
 @dataclass
 class _Header:
-    # Each attribute's declared values: None for a number, and none for a string or a date.
+    # Each attribute's declared values: None for a number, and () for a string or a date.
     values: dict[str, tuple[str, ...] | None] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
+    date_patterns: dict[str, str] = field(default_factory=dict)
     labels: list[str] | None = None
     notes: list[str] = field(default_factory=list)
 
 
 class _Codes(dict[Any, float]):
-    """What an attribute's cells stand for in a matrix: a number, or the position of a value."""
+    """Maps an attribute's cell to a number: itself, or its position among the declared values.
+
+    If ``is_open``, as for a string attribute, a new value gets the next position.
+    """
 
     def __init__(self, name: str, values: tuple[str, ...] | None, is_open: bool = False) -> None:
         super().__init__({value: code for code, value in enumerate(values or ())})
-        self.name, self.declared, self.is_open = name, values, is_open
+        self.name = name
+        self.declared = values
+        self.is_open = is_open
 
     def __missing__(self, text: str | None) -> float:
         if text in (None, "?", "", _GAP):
@@ -77,7 +83,8 @@ def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> Source:
     stripped = (_without_comment(line, _QUOTED_OR_COMMENT) for line in read_lines(path, encoding))
     lines = ((number, line) for number, line in enumerate(stripped, 1) if line)
     header = _read_header(path, lines)
-    names, rows = list(header.values), dict(lines)
+    names = list(header.values)
+    rows = dict(lines)
     # A % that touches a value starts a comment too, unless values such as 10% are possible.
     if not any(values == () or "%" in "".join(values or ()) for values in header.values.values()):
         rows = {n: _without_comment(line, _QUOTED_OR_ANY_COMMENT) for n, line in rows.items()}
@@ -89,6 +96,7 @@ def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> Source:
         [Part(path, list(rows))],
         declared_labels=header.labels,
         left_out=header.left_out,
+        date_patterns=header.date_patterns,
         notes=header.notes,
         form="ARFF",
     )
@@ -99,7 +107,8 @@ def read_arff(path: Path, encoding: str, choose_text: TextChoice) -> Source:
 def _read_dense(
     source: Source, header: _Header, rows: dict[int, str], as_text: Collection[str]
 ) -> Source:
-    names, lines = source.names, []
+    names = source.names
+    lines = []
     for number, line in rows.items():
         is_plain = not any(mark in line for mark in "'\"{?\t") and not line.endswith(",")
         if not is_plain or line.count(",") != len(names) - 1:
@@ -110,7 +119,8 @@ def _read_dense(
             line = csv_line(_GAP if cell is None else cell for cell in cells)
         lines.append(line)
     is_text = [name in as_text or values is not None for name, values in header.values.items()]
-    text, shape = io.BytesIO("\n".join([*lines, ""]).encode()), (len(lines), len(names))
+    text = io.BytesIO("\n".join([*lines, ""]).encode())
+    shape = (len(lines), len(names))
     table = parse_rows(source.path, text, shape, np.flatnonzero(is_text).tolist(), _GAP)
     table.columns = pd.Index(names)
     typed = {}
@@ -120,7 +130,8 @@ def _read_dense(
             continue
         codes, texts = distinct(table[name])
         stripped = values and tuple(value.strip() for value in values)
-        meaning, meanings = _Codes(name, stripped), []
+        meaning = _Codes(name, stripped)
+        meanings = []
         for code, cell in enumerate(texts):
             try:
                 meanings.append(meaning[cell])
@@ -135,14 +146,16 @@ def _read_dense(
 def _read_sparse(
     source: Source, header: _Header, rows: dict[int, str], as_text: Collection[str]
 ) -> Source:
-    """An omitted nominal is its first declared value."""
+    """Sparse rows. A nominal attribute that a row omits has its first declared value."""
     meanings = []
     for name, values in header.values.items():
         if values == () or (values is None and name in as_text):
             meanings.append(_Codes(name, ("0",) if values is None else ("",), is_open=True))
         else:
             meanings.append(_Codes(name, values))
-    cells, indices, ends = array("d"), array("i"), [0]
+    cells = array("d")
+    indices = array("i")
+    ends = [0]
     for number, line in rows.items():
         try:
             row = _row(line, len(meanings))
@@ -225,8 +238,10 @@ def _split_values(text: str) -> list[str | None] | dict[int, str | None]:
 
 def _read_header(path: Path, lines: Iterator[tuple[int, str]]) -> _Header:
     """Read up to ``@data``. MEKA's count or KEEL's outputs say which attributes are labels."""
-    header, names = _Header(), []
-    count, roles = None, {}
+    header = _Header()
+    names = []
+    count = None
+    roles = {}
     for number, line in lines:
         where = f"{path}, line {number}"
         declaration = _DECLARATION.fullmatch(line)
@@ -262,8 +277,7 @@ def _add_attribute(header: _Header, text: str, where: str) -> str:
     """Returns the attribute's name."""
     found = _ATTRIBUTE.fullmatch(text)
     name, kind = found.groups() if found else ("", "")
-    if len(name) > 1 and name[0] == name[-1] and name[0] in "'\"":
-        name = re.sub(r"\\(.)", lambda match: _CONTROLS.get(match[1], match[1]), name[1:-1])
+    name = _unquoted(name)
     word = re.split(r"\W", kind, maxsplit=1)[0].lower()
     if _NUMERIC.fullmatch(kind):
         header.values[name] = None
@@ -272,6 +286,9 @@ def _add_attribute(header: _Header, text: str, where: str) -> str:
     elif word in ("string", "date"):
         header.values[name] = ()
         header.left_out[name] = f"a {word} attribute"
+        pattern = kind[len(word) :].strip()
+        if word == "date" and pattern:
+            header.date_patterns[name] = _unquoted(pattern)
     elif word in ("hierarchical", "relational"):
         raise InputError(f"{where}: {name!r} is a {word} attribute, which is not supported")
     else:
@@ -280,6 +297,12 @@ def _add_attribute(header: _Header, text: str, where: str) -> str:
             f"not {quoted([kind])}; a name with spaces needs quotes"
         )
     return name
+
+
+def _unquoted(text: str) -> str:
+    if len(text) < 2 or text[0] != text[-1] or text[0] not in "'\"":
+        return text
+    return re.sub(r"\\(.)", lambda match: _CONTROLS.get(match[1], match[1]), text[1:-1])
 
 
 def _names(text: str, where: str) -> list[str]:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import infer_dtype
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import NUMBER, WORKBOOK_SUFFIXES, TableFile, TextRow, open_table
+from sence_bench._utils.table_file import TableFile, open_table
+from sence_bench._utils.table_layout import NUMBER, TextRow
+from sence_bench._utils.wording import listed
 from sence_bench.data.cells import as_texts, is_numeric, is_whole
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import (
@@ -25,7 +26,7 @@ from sence_bench.data.readers.source import (
     TextChoice,
     check_names,
 )
-from sence_bench.data.words import MISSING_NUMBER, quoted
+from sence_bench.data.words import MISSING_NUMBER, is_number_or_gap, quoted
 
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?", re.IGNORECASE)
@@ -43,20 +44,26 @@ def read_table(
     may_be_one_column: bool = False,
     is_new: bool = False,
 ) -> Source:
-    """If these are new rows (``is_new``), an empty column without a name is a gap, and stays."""
+    """A table in delimited text or a workbook.
+
+    A column with no name and no values is dropped, unless these are new rows (``is_new``)
+    without a header. There it may be a feature that all of them lack.
+    """
     usual_sheet = options.like.sheet if options.like else None
     file = open_table(
         path,
         options.encoding,
         options.sheet,
         usual_sheet=usual_sheet,
+        decimal_comma=options.decimal == "comma",
         may_be_one_column=may_be_one_column,
     )
     has_header = _has_header(file, options, is_new)
-    rows = file.sample[1:] if has_header else file.sample
-    if not rows:
+    body = file.body(has_header)
+    if not len(body.lines):
         raise InputError(f"{path}: there are no rows of data")
-    width = len(file.sample[0].cells)
+    rows = file.sample[1:] if has_header else file.sample
+    width = file.width
     header = file.sample[0].cells if has_header else [""] * width
     names = [name or f"column_{index + 1}" for index, name in enumerate(header)]
     # A separator at the end of each line is not a column, and must not count as a last label.
@@ -66,12 +73,10 @@ def read_table(
     as_text = {filled[position] for position in choose_text([names[index] for index in filled])}
     decimal_comma = _has_decimal_commas(file, rows, as_text, options)
 
-    least = max((index + 1 for index, name in enumerate(header) if name), default=width)
-    text, numbers = file.regular_text(rows[0].line, width, least)
+    as_text |= _columns_with_words(rows, width, decimal_comma)
+    shape = (len(body.lines), width)
     decimal = "," if decimal_comma else "."
-    table = parse_rows(
-        path, text, (len(numbers), width), as_text, sep=file.separator, decimal=decimal
-    )
+    table = parse_rows(path, body.text, shape, as_text, sep=file.separator, decimal=decimal)
     if len(filled) < width:
         empty = [i for i in range(width) if i not in filled and not as_texts(table[i]).any()]
         table = table.drop(columns=empty)
@@ -80,6 +85,10 @@ def read_table(
     table.columns = pd.Index(names)
 
     notes = [f"skipped line {line} of {path.name} as a title" for line, _ in file.titles]
+    if body.comments:
+        notes.append(f"skipped comments in {path.name}: line {listed(map(str, body.comments))}")
+    if is_new and body.row_numbers[-1] > len(body.lines) + len(body.comments):
+        notes.append(f"skipped the empty rows of {path.name}; the others keep their numbers")
     if not has_header and options.header is None and not options.like:
         notes.append(f"{path.name} has no header, so its columns are named by number")
     if has_header and options.header is None and _counts_columns(header):
@@ -89,11 +98,11 @@ def read_table(
     dialect = Dialect(has_header, decimal_comma, options.sheet)
     source = Source(
         names,
-        [Part(path, numbers)],
+        [Part(path, body.lines, row_numbers=body.row_numbers)],
         table,
         left_out={"column_1": ROW_IDENTIFIER} if has_index else {},
         notes=notes,
-        form=_form(file, width, dialect),
+        form=_form(file, dialect),
         dialect=dialect,
     )
     _refuse_totals(source)
@@ -110,43 +119,53 @@ def parse_rows(
 ) -> pd.DataFrame:
     """Rows of a known shape. A column is numbers, or else every cell as it was typed.
 
-    ``gap`` is the format's word for a missing value, if it has one.
+    ``as_text`` are the columns known to be text. Only if pandas meets a word in another is that
+    column parsed again. ``gap`` is the format's word for a missing value, if it has one.
     """
     n_rows, width = shape
     check_shape(path, n_rows, width, dense=True)
-    # pandas is fastest if it finds the strings itself, but may then take some cells for numbers.
-    kept, forced, start = set(as_text), set(as_text), text.tell()
-    text_gaps, number_gaps = ([gap], [gap]) if gap else ([], _NUMBER_GAPS)
-    # The first rows show most columns of text. One that starts further down costs another pass.
-    n_read = 100 if n_rows > 2000 else n_rows
-    while True:
+    text_gaps = [gap] if gap else []
+    number_gaps = [gap] if gap else _NUMBER_GAPS
+    start = text.tell()
+
+    def parse(text_columns: Collection[int], wanted: list[int] | None = None) -> pd.DataFrame:
         text.seek(start)
+        gaps = {i: text_gaps if i in text_columns else number_gaps for i in range(width)}
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 warnings.simplefilter("error", pd.errors.ParserWarning)
-                table = pd.read_csv(
+                return pd.read_csv(
                     text,
                     names=range(width),
+                    usecols=wanted,
                     index_col=False,
-                    nrows=n_read,
-                    dtype=dict.fromkeys(forced, object),
+                    dtype=dict.fromkeys(text_columns, str),
                     keep_default_na=False,
-                    na_values={i: text_gaps if i in kept else number_gaps for i in range(width)},
+                    na_values=gaps,
                     skip_blank_lines=False,
                     **_EXACT_NUMBERS,
                     **options,
                 )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise InputError(f"{path}: a quote is out of place") from error
-        if len(table) < n_read:
-            raise InputError(f"{path}: a quote is out of place, and joins several lines")
-        found = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
-        mixed = {index for index in found | kept if infer_dtype(table[index]) != "string"}
-        if found <= kept and mixed <= forced and n_read == n_rows:
-            return table
-        kept, forced = kept | found, forced | mixed
-        n_read = n_rows
+
+    table = parse(set(as_text))
+    if len(table) != n_rows:
+        raise InputError(f"{path}: a quote is out of place, and joins several lines")
+    not_numbers = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
+    late_text = sorted(not_numbers.difference(as_text))
+    if late_text:
+        table[late_text] = parse(set(late_text), late_text)
+    return table
+
+
+def _columns_with_words(rows: list[TextRow], width: int, decimal_comma: bool) -> set[int]:
+    return {
+        index
+        for index in range(width)
+        if not all(is_number_or_gap(cell, decimal_comma) for cell in _cells_at(rows[:30], index))
+    }
 
 
 def _cells_at(rows: list[TextRow], index: int) -> Iterator[str]:
@@ -154,9 +173,10 @@ def _cells_at(rows: list[TextRow], index: int) -> Iterator[str]:
 
 
 def _has_header(file: TableFile, options: ReadOptions, is_new: bool) -> bool:
-    """A header has words above columns of numbers.
+    """Whether the first row is a header: it is if it has words above columns of numbers.
 
-    Without such columns, a file is like the training file, or else a header's cells never recur.
+    In a table without such columns, the training file decides. If there is none, the first row
+    is a header unless one of its cells recurs in the column below.
     """
     usual = options.like.has_header if options.like else None
     if options.header is not None:
@@ -197,6 +217,7 @@ def _is_mostly_numbers(cells: Iterable[str]) -> bool:
 def _has_decimal_commas(
     file: TableFile, rows: list[TextRow], as_text: Collection[int], options: ReadOptions
 ) -> bool:
+    """Whether most numbers have a decimal comma. One such as 1,200 could be thousands instead."""
     if options.decimal:
         return options.decimal == "comma"
     found = (
@@ -206,9 +227,10 @@ def _has_decimal_commas(
         if ("," in cell or "." in cell) and index not in as_text and NUMBER.fullmatch(cell)
     )
     marked = list(islice(found, 1000))
-    if clear := [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]:
+    clear = [cell for _, cell in marked if not _THOUSANDS.fullmatch(cell)]
+    if clear:
         return 2 * sum("," in cell for cell in clear) > len(clear)
-    if options.like and options.like.decimal_comma:
+    if options.like and options.like.decimal_comma and not file.is_workbook:
         return True
     for line, cell in marked:
         # Semicolons are the separator of the countries that write 1.200 for twelve hundred.
@@ -232,10 +254,10 @@ def _refuse_totals(source: Source) -> None:
             raise InputError(f"{source.where(len(table) - 1)}: this is a row of totals; delete it")
 
 
-def _form(file: TableFile, width: int, dialect: Dialect) -> str:
-    if width == 1:
+def _form(file: TableFile, dialect: Dialect) -> str:
+    if file.width == 1:
         kind = "one column"
-    elif file.path.suffix.lower() in WORKBOOK_SUFFIXES:
+    elif file.is_workbook:
         kind = "a workbook"
     else:
         kind = f"text separated by {file.separator!r}"

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import library_errors
+from sence_bench._utils.errors import InputError, library_errors
 from sence_bench.data.cells import is_declared
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, Source, check_names

@@ -43,11 +43,15 @@ class _SparseRows:
 
 def read_libsvm(paths: list[Path], encoding: str) -> Source:
     """A training and a test file are read together, since neither need use every index."""
-    features, labels = _SparseRows(), _SparseRows()
-    parts, counts = zip(
-        *(_read_file(path, encoding, features, labels) for path in paths), strict=True
-    )
-    declared = {count[1:] for count in counts if count}
+    features = _SparseRows()
+    labels = _SparseRows()
+    parts = []
+    declared = set()
+    for path in paths:
+        part, counts = _read_file(path, encoding, features, labels)
+        parts.append(part)
+        if counts:
+            declared.add(counts[1:])
     if len(declared) > 1:
         raise InputError(f"{paths[0]} and {paths[-1]} declare different numbers of columns")
     if declared:
@@ -67,7 +71,7 @@ def read_libsvm(paths: list[Path], encoding: str) -> Source:
     note = f"no row has the label numbers {quoted(unused)}, so they are left out"
     return Source(
         names,
-        list(parts),
+        parts,
         matrix=cells,
         matrix_names=names,
         declared_labels=label_names,
@@ -79,7 +83,8 @@ def read_libsvm(paths: list[Path], encoding: str) -> Source:
 
 def read_features(path: Path, options: ReadOptions, width: int) -> Source:
     """New rows, as a matrix of this width. Their labels, if they have any, are not used."""
-    features, labels = _SparseRows(), _SparseRows()
+    features = _SparseRows()
+    labels = _SparseRows()
     part, _ = _read_file(path, options.encoding, features, labels)
     used = np.unique(features.indices)
     start = options.like.first_index if options.like else None
@@ -102,7 +107,9 @@ def read_features(path: Path, options: ReadOptions, width: int) -> Source:
 def _read_file(
     path: Path, encoding: str, features: _SparseRows, labels: _SparseRows
 ) -> tuple[Part, tuple[int, ...]]:
-    lines, limit = array("q"), max_cells()
+    """Add a file's rows to ``features`` and ``labels``. Also returns its line of counts, if any."""
+    lines = array("q")
+    limit = max_cells()
     counts: tuple[int, ...] = ()
     for number, line in enumerate(read_lines(path, encoding), 1):
         text = line.partition("#")[0]
@@ -137,7 +144,8 @@ def _add_row(text: str, features: _SparseRows, labels: _SparseRows) -> None:
             f"labels must be whole numbers from 0, with commas between, not {quoted(tags)}"
         )
     labels.add([int(tag.partition(".")[0]) for tag in tags], [1.0] * len(tags))
-    indices, values = [], []
+    indices = []
+    values = []
     for word in words[n_leading:]:
         index, _, value = word.partition(":")
         try:

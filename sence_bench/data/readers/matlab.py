@@ -10,8 +10,7 @@ from scipy import sparse
 from scipy.io import loadmat, matlab, whosmat
 from scipy.io.matlab._mio5 import varmats_from_mat  # not yet public in SciPy 1.13
 
-from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import library_errors
+from sence_bench._utils.errors import InputError, library_errors
 from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.matrices import MatrixFile, Variable
 

@@ -1,4 +1,4 @@
-"""Files of named matrices, MATLAB's and NumPy's: which hold the data, and which way they lie."""
+"""Files of named matrices, MATLAB's and NumPy's: which hold the data, and which are transposed."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
@@ -37,7 +37,7 @@ class MatrixFile:
     form: str
     variables: dict[str, Variable]
     load: Callable[[list[str]], dict[str, Any]]
-    is_rows_first: bool = False  # by the format's custom, where the shapes allow either way
+    is_rows_first: bool = False  # whether a square matrix counts as a row for each example
 
 
 def read_pairs(file: MatrixFile, options: ReadOptions) -> Source:
@@ -68,7 +68,8 @@ def read_features(file: MatrixFile, options: ReadOptions, widths: Collection[int
     names = _given(file, options)[::2] or _usual_names(file.variables, (0,))
     names = names or _only_matrix(file, "features")
     check_matrices(file, names)
-    sources, was_transposed = [], options.like and options.like.is_transposed
+    was_transposed = options.like and options.like.is_transposed
+    sources = []
     for name, X in load_matrices(file, names).items():
         if X.shape[0] in widths and (X.shape[1] not in widths or was_transposed):
             X = X.T
@@ -129,7 +130,8 @@ def _only_matrix(file: MatrixFile, role: str) -> list[str]:
 
 def check_matrices(file: MatrixFile, names: list[str]) -> None:
     for name in names:
-        shape, kind = file.variables[name].shape, file.variables[name].kind
+        shape = file.variables[name].shape
+        kind = file.variables[name].kind
         if len(shape) != 2 or kind not in ("dense", "sparse") or not math.prod(shape):
             raise InputError(f"{file.path}: {name} must be a matrix of numbers, not {kind} {shape}")
         check_shape(f"{file.path}, {name}", max(shape), min(shape), dense=kind == "dense")
@@ -179,7 +181,7 @@ def _orientation(file: MatrixFile, names: list[str]) -> tuple[int, int]:
         ]
         if file.is_rows_first and data_axis == 0 and 0 in fitting:
             return 0, 0
-        # Two like shapes, wider than they are tall, may be few examples or both lie transposed.
+        # Two matrices of one shape, with more columns than rows, may both be transposed.
         is_doubtful = all(data == target and data[0] < data[1] for data, target in shapes)
         if len(fitting) == 1 and not (is_doubtful and len(shapes) == 1):
             return data_axis, fitting[0]
@@ -192,7 +194,8 @@ def _orientation(file: MatrixFile, names: list[str]) -> tuple[int, int]:
 
 
 def _labelled(X: Any, Y: Any, part: Part) -> Source:
-    (n_rows, n_features), n_labels = X.shape, Y.shape[1]
+    n_rows, n_features = X.shape
+    n_labels = Y.shape[1]
     check_shape(part.path, n_rows, n_features + n_labels, dense=not sparse.issparse(X))
     check_shape(part.path, n_rows, n_labels, dense=True)
     if sparse.issparse(X):

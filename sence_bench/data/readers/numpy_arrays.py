@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 from scipy import sparse
 
-from sence_bench._utils.table_file import library_errors
+from sence_bench._utils.errors import library_errors
 from sence_bench._utils.text_file import check_expanded_size
 from sence_bench.data.readers.matrices import MatrixFile, Variable
 

@@ -61,7 +61,7 @@ def _read_table(path: Path, wanted: Shapes, label_names: Sequence[str]) -> dict[
 
 
 def _check_order(path: Path, name: str, titles: list[str], label_names: Sequence[str]) -> None:
-    """Columns count by their place, so titles that tell of another order are refused."""
+    """Columns are matched to labels by position, so refuse titles that show another order."""
     endings = [_COLUMN.sub(r"\2", title) for title in titles]
     numbers = ([str(first + k) for k in range(len(titles))] for first in (0, 1))
     orders = [list(label_names), *numbers]

@@ -80,6 +80,7 @@ class Source:
     matrix_names: list[str] = field(default_factory=list)
     declared_labels: list[str] | None = None  # the columns that the file itself calls labels
     left_out: dict[str, str] = field(default_factory=dict)  # why a column cannot be a feature
+    date_patterns: dict[str, str] = field(default_factory=dict)  # as an ARFF header declares them
     notes: list[str] = field(default_factory=list)
     form: str = ""  # the format and dialect, in words
     dialect: Dialect = field(default_factory=Dialect)
