@@ -1,18 +1,24 @@
 """Opens the models that earlier releases pickled. No other module knows their forms.
 
-A pickle names each class by its module. ``install`` adds an import hook that answers for modules
-that have moved, and whose stand-in classes turn into today's as they are unpickled. It also lets
-a ``Dataset`` fill in what its class has gained. Nothing numerical is imported until needed.
+A pickle names each class by its module, and holds each object's attributes. Two tables say what
+has changed since: ``_MOVED`` for a class's module or name, and ``_UPGRADES`` for its attributes.
+
+Users open models with plain ``joblib.load``, so ``install`` applies the tables through an import
+hook, as each module is imported. Nothing numerical is imported until it is needed.
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-# The classes in each former module, and where they are now.
+State = dict[str, Any]  # an object's attributes, as they were pickled
+_PREFIX = "sence_bench."
+
+# The classes that each module once had, and where they are now. The module need not exist today.
 _MOVED = {
     "api.trained_model": {"TrainedModel": "migrations:_TrainedModel"},
     "data.encoding": {
@@ -26,11 +32,69 @@ _MOVED = {
     },
     "experiment.fold": {},
     "experiment.fold.building": {"Instance": "model.building:Instance"},
-    "experiment.fold.fitting": {"FittedMethod": "model.method:FittedMethod"},
+    "experiment.fold.fitting": {"FittedMethod": "algorithms.adapter:FittedMethod"},
     "experiment.fold.model": {"Model": "migrations:_Model"},
     "experiment.fold.scaling": {"Scaler": "model.scaling:Scaler"},
+    "model.method": {"FittedMethod": "algorithms.adapter:FittedMethod"},
 }
-_PREFIX = "sence_bench."
+
+
+def _upgrade_dataset(state: State) -> State:
+    """A data set of 0b43f9f had no ``loaded``, without which it counts as edited."""
+    from sence_bench._utils.hashing import hash_rows
+    from sence_bench.data.dataset import Loaded
+
+    if state.get("encoder") is None or "loaded" in state:
+        return state
+    row_hashes = hash_rows(state["X"].astype(float, copy=False))
+    return state | {"loaded": Loaded(row_hashes)}
+
+
+def _upgrade_calibrated(state: State) -> State:
+    """A method that was fitted by 0b43f9f has no calibration."""
+    is_fitted = "n_labels_" in state
+    return {"calibration_": None} | state if is_fitted else state
+
+
+def _upgrade_lightgbm(state: State) -> State:
+    """These were no parameters in 0b43f9f, which fitted with these values."""
+    former = {
+        "feature_fraction": 1.0,
+        "extra_trees": False,
+        "reg_lambda": 0.0,
+        "max_bin": 255,
+        "calibrate": False,
+    }
+    return former | state
+
+
+def _upgrade_forest(state: State) -> State:
+    """These were no parameters in 0b43f9f, which fitted with these values."""
+    return {"min_samples_split": 2, "calibrate": False} | state
+
+
+def _upgrade_member(state: State) -> State:
+    """An ensemble's member of 07442a9 called its estimator without the adapter."""
+    import numpy as np
+
+    from sence_bench.algorithms.adapter import VARIES, FittedMethod
+
+    if "method" in state:
+        return state
+    labels = state["labels"]
+    only_class = np.where(labels, VARIES, 0)  # a member ignores the class of the others
+    method = FittedMethod(state["estimator"], only_class, labels) if labels.any() else None
+    return state | {"method": method}
+
+
+# By module and class, what turns any release's state into today's. Today's it leaves as it is.
+_UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
+    "algorithms.calibrated": {"Calibrated": _upgrade_calibrated},
+    "algorithms.forests": {"RandomForest": _upgrade_forest},
+    "algorithms.lightgbm": {"LightGBM": _upgrade_lightgbm},
+    "algorithms.members": {"Member": _upgrade_member},
+    "data.dataset": {"Dataset": _upgrade_dataset},
+}
 
 
 def install() -> None:
@@ -38,49 +102,74 @@ def install() -> None:
 
 
 class _Finder:
+    """Takes over the import of the modules in the two tables."""
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.startswith(_PREFIX) and name.removeprefix(_PREFIX) in _MOVED:
-            return ModuleSpec(name, _MovedLoader(), is_package=True)  # type: ignore[arg-type]
-        spec = PathFinder.find_spec(name, path) if name == f"{_PREFIX}data.dataset" else None
+        module = name.removeprefix(_PREFIX)
+        if not name.startswith(_PREFIX) or (module not in _MOVED and module not in _UPGRADES):
+            return None
+        spec = PathFinder.find_spec(name, path)
         if spec is not None and isinstance(spec.loader, SourceFileLoader):
-            spec.loader = _DatasetLoader(name, spec.loader.path)
-        return spec
+            spec.loader = _CurrentModuleLoader(name, spec.loader.path)
+            return spec
+        if spec is not None and spec.has_location:  # installed without its source
+            return None
+        return ModuleSpec(name, _FormerModuleLoader(), is_package=True)  # type: ignore[arg-type]
 
 
-class _MovedLoader:
-    """No subclass of ``importlib.abc.Loader``, whose import would slow every command's start."""
+class _CurrentModuleLoader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        _apply_tables(module)
+
+
+class _FormerModuleLoader:
+    """Makes an empty module. Inheriting from ``importlib.abc.Loader`` would slow every start."""
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        for name, home in _MOVED[module.__name__.removeprefix(_PREFIX)].items():
-            path, _, attribute = home.partition(":")
-            setattr(module, name, getattr(import_module(_PREFIX + path), attribute))
+        _apply_tables(module)
 
 
-class _DatasetLoader(SourceFileLoader):
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        module.Dataset.__setstate__ = _set_dataset_state
+def _apply_tables(module: ModuleType) -> None:
+    name = module.__name__.removeprefix(_PREFIX)
+    if name in _MOVED:  # Python calls this function for a name that the module lacks
+        vars(module)["__getattr__"] = partial(_moved_class, name)
+    for class_name, upgrade in _UPGRADES.get(name, {}).items():
+        _upgrade_when_unpickled(getattr(module, class_name), upgrade)
 
 
-def _set_dataset_state(self: Any, state: dict[str, Any]) -> None:
-    """A data set of 0b43f9f had no ``loaded``, without which it counts as edited."""
-    from sence_bench._utils.hashing import hash_rows
-    from sence_bench.data.dataset import Loaded
+def _moved_class(module: str, name: str) -> Any:
+    if name not in _MOVED[module]:
+        raise AttributeError(f"module '{_PREFIX}{module}' has no attribute '{name}'")
+    new_module, new_name = _MOVED[module][name].split(":")
+    return getattr(import_module(_PREFIX + new_module), new_name)
 
-    if state.get("encoder") is not None and "loaded" not in state:
-        state["loaded"] = Loaded(hash_rows(state["X"].astype(float, copy=False)))
-    vars(self).update(state)
+
+def _upgrade_when_unpickled(cls: Any, upgrade: Callable[[State], State]) -> None:
+    restore = getattr(cls, "__setstate__", _set_attributes)
+
+    def set_state(self: Any, state: State) -> None:
+        restore(self, upgrade(state))
+
+    cls.__setstate__ = set_state
+
+
+def _set_attributes(instance: Any, state: State) -> None:
+    vars(instance).update(state)
+
+
+# Stand-ins for former classes. As it is unpickled, each turns into an object of today's class.
 
 
 class _Encoder:
     """The encoder of 0b43f9f held the same facts, from which today's builds its transformer."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: State) -> None:
         from sence_bench.data.encoder import Encoder
 
         _become(self, Encoder(**state))
@@ -93,12 +182,13 @@ class _Model:
 class _TrainedModel:
     """What ``train`` returned in 0b43f9f."""
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: State) -> None:
         from sence_bench.model.fitting import Model, ModelConfig
         from sence_bench.model.preprocessing import Preprocessor
         from sence_bench.model.trained import TrainedModel
 
-        method, encoder = state["method"], state["encoder"]
+        method = state["method"]
+        encoder = state["encoder"]
         config = ModelConfig(
             method.config, method.tuning, state["scaling"], state["thresholds"], probabilities=True
         )

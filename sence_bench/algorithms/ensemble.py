@@ -12,6 +12,7 @@ from sence_bench.algorithms.base import MultiLabelEstimator
 from sence_bench.algorithms.base_learner import fresh_learner
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded, labels_to_calibrate
 from sence_bench.algorithms.copies import without_artificial_copies
+from sence_bench.algorithms.inputs import can_use
 from sence_bench.algorithms.lightgbm import LightGBM
 from sence_bench.algorithms.members import Member, MembersRule
 from sence_bench.algorithms.stacks import Stack, TableStack, TextStack
@@ -46,6 +47,9 @@ class Ensemble(MultiLabelEstimator):
         Each has its fitted ``estimator``.
     weights_ : array
         The members' weights, which sum to 1. ``diagnostics_`` has them by name.
+    out_of_fold_scores_ : array or None
+        The training rows' leave-one-out scores, if the only member is the stack for text and no
+        row was dropped as a copy.
     """
 
     _extra = LightGBM._extra
@@ -58,7 +62,7 @@ class Ensemble(MultiLabelEstimator):
 
     @property
     def _leaves_out_unknown(self) -> bool:
-        return all(getattr(each, "_leaves_out_unknown", False) for each in self.members or ())
+        return all(can_use(each, "known") for each in self.members or ())
 
     def fit(
         self, X: Any, y: Any, groups: Any = None, known: Any = None, column_kinds: Any = None
@@ -69,22 +73,44 @@ class Ensemble(MultiLabelEstimator):
         return self
 
     def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
-        kinds = self._column_kinds
-        if len(kinds) not in (0, X.shape[1]):
+        if len(self._column_kinds) not in (0, X.shape[1]):
             raise InputError(f"column_kinds must name each of the {X.shape[1]} columns")
+        n_rows = len(Y)
         rows, splitter = without_artificial_copies(X, Y, known, splitter)
         X, Y, known = X[rows], Y[rows], known[rows]
+        self._fit_members(X, Y, splitter, known)
+        self.diagnostics_ = {
+            f"weight_{place + 1}_{type(member.estimator).__name__}": float(self.weights_[place])
+            for place, member in enumerate(self.members_)
+        }
+
+        # Any other member has scored only a third of the rows without seeing them.
+        only_stacks = all(isinstance(member.estimator, Stack) for member in self.members_)
+        self.out_of_fold_scores_ = None
+        if only_stacks and len(Y) == n_rows:
+            log_odds = [bounded(each.training_margins(X), each.baseline) for each in self.members_]
+            self.out_of_fold_scores_ = mixed(np.array(log_odds), self.weights_)
+
+    def _fit_members(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
+        """Fit the members, and learn their calibrations and weights on held-out rows."""
         generator = check_random_state(self.random_state)
         seed = generator.randint(2**31 - 1)
-        held, labels = splitter.held_out(HELD_OUT, generator), labels_to_calibrate(Y)
-        kept_pairs, held_pairs = np.ix_(~held, labels), np.ix_(held, labels)
+        held = splitter.held_out(HELD_OUT, generator)
+        labels = labels_to_calibrate(Y)
+        kept_pairs = np.ix_(~held, labels)
+        held_pairs = np.ix_(held, labels)
+        # The held-out pairs of a row and a label that count: known, and of a label that was learnt.
         usable = known[held_pairs] & varying_labels(Y[kept_pairs], known[kept_pairs])
 
-        self.members_, self.calibrations_, held_out = [], [], []
-        for estimator in self._members(X.shape[1], kinds):
-            member = Member(fresh_learner(estimator, len(Y), seed)).fit(X, Y, splitter, known)
+        self.members_ = []
+        self.calibrations_ = []
+        held_log_odds = []
+        for estimator in self._members(X.shape[1], self._column_kinds):
+            member = Member(fresh_learner(estimator, len(Y), seed))
+            member.fit(X, Y, splitter, known)
             if isinstance(estimator, Stack):
-                calibration, log_odds = _UNCHANGED, member.training_margins(X)[held_pairs][usable]
+                calibration = _UNCHANGED
+                log_odds = member.training_margins(X)[held_pairs][usable]
             else:
                 second = Member(fresh_learner(estimator, len(Y[~held]), seed))
                 second.fit(X[~held], Y[kept_pairs], splitter.take(~held), known[kept_pairs])
@@ -93,29 +119,27 @@ class Ensemble(MultiLabelEstimator):
                 log_odds = calibration @ inputs[:, usable]
             self.members_.append(member)
             self.calibrations_.append(calibration)
-            held_out.append(log_odds)
-        self.weights_ = mixture_weights(np.array(held_out), Y[held_pairs][usable])
-        self.diagnostics_ = {
-            f"weight_{place + 1}_{type(member.estimator).__name__}": float(self.weights_[place])
-            for place, member in enumerate(self.members_)
-        }
+            held_log_odds.append(log_odds)
+        self.weights_ = mixture_weights(np.array(held_log_odds), Y[held_pairs][usable])
 
     def _members(self, n_features: int, kinds: Any = ()) -> list[Any]:
         if self.members is not None:
             return list(self.members)
         if "embedding" in kinds and "tfidf" in kinds:
-            not_words, not_embedded = (np.flatnonzero(kinds != k) for k in ("tfidf", "embedding"))
+            not_words = np.flatnonzero(kinds != "tfidf")
+            not_embedded = np.flatnonzero(kinds != "embedding")
             return [TextStack(ridge_columns=not_words, logistic_columns=not_embedded)]
         if "tfidf" in kinds or n_features > _WIDE:
             return [TextStack()]
         return [TableStack(), LightGBM(calibrate=False)]
 
     def _member_log_odds(self, X: Any) -> np.ndarray:
-        """Calibrated, as members by rows by labels."""
+        """Each member's calibrated log-odds, as an array of members by rows by labels."""
         log_odds = []
         for member, calibration in zip(self.members_, self.calibrations_, strict=True):
             inputs = member.baseline.inputs(member.margins(X))
-            log_odds.append(bounded(np.tensordot(calibration, inputs, 1), member.baseline))
+            calibrated = np.tensordot(calibration, inputs, 1)
+            log_odds.append(bounded(calibrated, member.baseline))
         return np.array(log_odds)
 
     def _scores(self, X: Any) -> np.ndarray:

@@ -43,7 +43,7 @@ class _Forests(Calibrated):
     _takes_sparse = True
     _threshold = 0.5
     _forest: ClassVar = RandomForestRegressor
-    min_samples_split = 2
+    min_samples_split = 2  # a parameter of RandomForest, and fixed for ForestPerLabel
     _rules: ClassVar = {
         "n_estimators": COUNT,
         "max_features": _FeatureShare(),
@@ -58,7 +58,8 @@ class _Forests(Calibrated):
     random_state: Any = None
 
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
-        generator, columns = check_random_state(self.random_state), _by_column(X)
+        generator = check_random_state(self.random_state)
+        columns = _by_column(X)
         self.forests_ = [
             self._forest(
                 self.n_estimators,
@@ -133,10 +134,6 @@ class RandomForest(_Forests):
 
     min_samples_split: int = 8
     calibrate: bool = True
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # A model that was saved without these parameters was fitted with these values.
-        super().__setstate__({"min_samples_split": 2, "calibrate": False} | state)
 
     def _targets(self, Y: np.ndarray, known: np.ndarray) -> list[tuple[np.ndarray, Any]]:
         return [(Y if Y.shape[1] > 1 else Y[:, 0], slice(None))]

@@ -15,14 +15,6 @@ from sence_bench.splitting import Splitter
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120
 _BIN_BYTES = 16  # a gradient and a Hessian
-# What a model that was saved without these parameters was fitted with.
-_FORMERLY = {
-    "feature_fraction": 1.0,
-    "extra_trees": False,
-    "reg_lambda": 0.0,
-    "max_bin": 255,
-    "calibrate": False,
-}
 
 
 @dataclass(eq=False, repr=False)
@@ -81,9 +73,6 @@ class LightGBM(Calibrated):
     max_bin: int = 31
     calibrate: bool = True
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(_FORMERLY | state)
-
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         import lightgbm
 
@@ -100,7 +89,7 @@ class LightGBM(Calibrated):
             "seed": generator.randint(2**31 - 1),
             "num_threads": 1,
             "deterministic": True,
-            # Unless told, it would time both layouts, whose sums round differently.
+            # Otherwise LightGBM picks the faster layout by timing, and the two round differently.
             "force_row_wise" if self.feature_fraction == 1 else "force_col_wise": True,
             "verbosity": -1,
         }
@@ -109,7 +98,8 @@ class LightGBM(Calibrated):
         self.boosters_: list[Any] = []
         rounds = []
         for column, is_known in zip(Y.T, known.T, strict=True):
-            own, y = np.flatnonzero(is_known), column[is_known]
+            own = np.flatnonzero(is_known)
+            y = column[is_known]
             if y.all() or not y.any():
                 self.boosters_.append(LOG_ODDS_BOUND if y.any() else -LOG_ODDS_BOUND)
                 continue

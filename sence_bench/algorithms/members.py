@@ -1,14 +1,11 @@
-"""Any multi-label estimator as a member of an ensemble: its fit, and its margins."""
+"""A member of an ensemble: any multi-label estimator, with its scores as bounded margins."""
 
 from typing import Any
 
 import numpy as np
-from scipy import sparse
-from sklearn.utils.validation import has_fit_parameter
 
-from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
-from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND, gives_scores
 from sence_bench.algorithms.stacks import Stack
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, varying_labels
@@ -28,69 +25,51 @@ class MembersRule:
 
 
 class Member:
-    """An estimator that is given only the labels that have both classes."""
+    """An estimator that is given only the labels that have both classes.
+
+    Its margins are scores that are 0 at its threshold. Those of the other labels are all 0.
+    """
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
+        self.method: FittedMethod | None = None  # stays None if no label has both classes
 
     def fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> "Member":
         self.labels = varying_labels(Y, known)
-        arguments: dict[str, Any] = {}
-        if splitter.groups is not None and has_fit_parameter(self.estimator, "groups"):
-            arguments["groups"] = splitter.groups
-        if not known.all():
-            arguments["known"] = known[:, self.labels]
         if self.labels.any():
-            self.estimator.fit(self._features(X), Y[:, self.labels].astype(int), **arguments)
+            mask = None if known.all() else known
+            self.method = FittedMethod.fit(
+                self.estimator, X, Y, self.labels, mask, groups=splitter.groups
+            )
         self.baseline = Baseline.of(self.training_margins(X), Y, known)
         return self
 
     def training_margins(self, X: Any) -> np.ndarray:
-        """A stack gives those that it made without each row's own labels."""
-        if not (isinstance(self.estimator, Stack) and self.labels.any()):
-            return self.margins(X)
-        margins = np.zeros((X.shape[0], len(self.labels)))
-        margins[:, self.labels] = self.estimator.left_out_.clip(-LOG_ODDS_BOUND, LOG_ODDS_BOUND)
-        return margins
+        """The margins of the training rows. A stack made each without that row's own labels."""
+        if self.method is not None and isinstance(self.estimator, Stack):
+            return self._for_all_labels(self.estimator.left_out_)
+        return self.margins(X)
 
     def margins(self, X: Any) -> np.ndarray:
-        margins = np.zeros((X.shape[0], len(self.labels)))
-        if not self.labels.any():
-            return margins
-        scores = self._scores(self._features(X))
-        if scores.shape != margins[:, self.labels].shape or np.isnan(scores).any():
-            raise InputError(
-                f"the member {type(self.estimator).__name__} must give a number for each row and "
-                "label; wrap a binary classifier in MultiOutputClassifier"
-            )
-        margins[:, self.labels] = scores.clip(-LOG_ODDS_BOUND, LOG_ODDS_BOUND)
-        return margins
+        if self.method is None:
+            return np.zeros((X.shape[0], len(self.labels)))
+        try:
+            if _scores_are_probabilities(self.estimator):
+                margins = as_margins(self.method.probabilities(X))
+            else:
+                margins = self.method.scores(X)
+        except InputError as error:
+            raise InputError(f"the member {type(self.estimator).__name__}: {error}") from error
+        return self._for_all_labels(margins[:, self.labels])
 
-    def _scores(self, X: Any) -> np.ndarray:
-        model = self.estimator
-        scores_are_shares = getattr(model, "_threshold", 0) == 0.5
-        if hasattr(model, "predict_proba") and (
-            scores_are_shares or not hasattr(model, "decision_function")
-        ):
-            return as_margins(self._by_label(model.predict_proba(X)))
-        return self._by_label(model.decision_function(X))
-
-    def _by_label(self, output: Any) -> np.ndarray:
-        """Rows by labels, also from a column for each class of each label, or of a single one."""
-        if isinstance(output, list) and all(np.ndim(part) == 2 for part in output):
-            return np.column_stack([part[:, -1] for part in output])
-        values = dense(output).astype(float, copy=False)
-        return values.reshape(len(values), -1)[:, -1:] if self.labels.sum() == 1 else values
-
-    def _features(self, X: Any) -> Any:
-        if isinstance(self.estimator, MultiLabelEstimator):
-            return X
-        # Another library's estimator may write to its input, or refuse a sparse one.
-        return X.toarray() if sparse.issparse(X) and not _takes_sparse(self.estimator) else X.copy()
+    def _for_all_labels(self, margins: np.ndarray) -> np.ndarray:
+        whole = np.zeros((len(margins), len(self.labels)))
+        whole[:, self.labels] = margins.clip(-LOG_ODDS_BOUND, LOG_ODDS_BOUND)
+        return whole
 
 
-def _takes_sparse(estimator: Any) -> bool:
-    try:
-        return estimator.__sklearn_tags__().input_tags.sparse
-    except AttributeError:  # it, or a part of it, is not built on scikit-learn's BaseEstimator
-        return False
+def _scores_are_probabilities(estimator: Any) -> bool:
+    """Whether it has only probabilities or, like our forests, gives them as its scores too."""
+    if not hasattr(estimator, "decision_function"):
+        return True
+    return hasattr(estimator, "predict_proba") and getattr(estimator, "_threshold", 0) == 0.5

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.experiment.job import Task
 from sence_bench.experiment.noise import noisy_labels
 from sence_bench.model.fitting import fit_model, fold_seed
-from sence_bench.model.method import FittedMethod
 from sence_bench.model.rows import Rows
 from sence_bench.results.records import Record
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.inputs import Input, can_use, input_of
 from sence_bench.experiment.job import Job
 from sence_bench.model.building import build
-from sence_bench.model.inputs import Input, can_use, input_of
 from sence_bench.model.preprocessing import N_TEXT_COMPONENTS
 
 

@@ -72,10 +72,6 @@ def parameter_names(config: Config) -> list[str]:
     return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
 
 
-def is_ours(estimator: Any) -> bool:
-    return type(estimator).__module__.startswith("sence_bench.")
-
-
 def build(config: Config, seed: int) -> Any:
     """A new estimator, in which every ``random_state`` that the config leaves open is ``seed``."""
     if "_instance_" in config:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sence_bench.model.method import CERTAIN
+from sence_bench.algorithms.adapter import CERTAIN
 from sence_bench.solvers.platt import fit_sigmoid
 
 

@@ -9,11 +9,12 @@ from scipy.special import expit
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
+from sence_bench.algorithms.adapter import FittedMethod
+from sence_bench.algorithms.inputs import input_of
 from sence_bench.model.building import Config, build, with_values
 from sence_bench.model.calibration import fit_sigmoids
 from sence_bench.model.inner_folds import InnerFolds
-from sence_bench.model.inputs import input_of
-from sence_bench.model.method import FittedMethod, fit_method
+from sence_bench.model.method import fit_method
 from sence_bench.model.preprocessing import Preprocessor, preprocess
 from sence_bench.model.rows import Rows
 from sence_bench.model.thresholds import best_thresholds

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.adapter import FittedMethod
+from sence_bench.algorithms.inputs import Input
 from sence_bench.model.building import Config
-from sence_bench.model.inputs import Input
-from sence_bench.model.method import FittedMethod, fit_method
+from sence_bench.model.method import fit_method
 from sence_bench.model.preprocessing import preprocess
 from sence_bench.model.rows import Rows
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 
 from sence_bench._utils.arrays import dense
-from sence_bench.model.inputs import Input
+from sence_bench.algorithms.inputs import Input
 from sence_bench.model.rows import Rows
 from sence_bench.model.scaling import Scaler
 

@@ -143,6 +143,18 @@ def test_text_has_members_of_its_own(others, n_seen):
         model.fit(features[:150], Y, column_kinds=kinds[1:])
 
 
+def test_it_has_out_of_fold_scores_only_if_every_member_has_them_for_every_row():
+    labels = np.column_stack([Y, np.zeros(150)])
+    model = Ensemble(random_state=0).fit(X, labels, column_kinds=["tfidf"] * 6)
+    left_out = model.members_[0].estimator.left_out_
+    assert_allclose(model.out_of_fold_scores_, np.column_stack([left_out, np.full(150, -50)]))
+
+    oversampled = np.r_[0:150, 0:50]
+    model.fit(X[oversampled], Y[oversampled], column_kinds=["tfidf"] * 6)
+    assert model.out_of_fold_scores_ is None
+    assert Ensemble([TextStack(), LINEAR]).fit(X, Y).out_of_fold_scores_ is None
+
+
 @pytest.mark.slow
 def test_the_stack_is_not_calibrated_again():
     model = Ensemble(random_state=0).fit(X, Y)

@@ -10,9 +10,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.config.instances import as_instance
 from sence_bench.model.fitting import fold_seed
-from sence_bench.model.method import FittedMethod, fit_method
+from sence_bench.model.method import fit_method
 
 P = np.array([[0.9, 0.2, 0.6], [0.1, 0.7, 0.4]])
 PAIRS = [np.column_stack([1 - p, p]) for p in P.T]

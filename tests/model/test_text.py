@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 
 import sence_bench as sb
 from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.inputs import Input
 from sence_bench.model.inner_folds import fold_data
-from sence_bench.model.inputs import Input
 from sence_bench.model.rows import Rows
 
 LABELS = ["rain", "wind"]

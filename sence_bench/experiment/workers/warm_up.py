@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numba.core import event, registry
 
-from sence_bench.model.building import Config, build, is_ours
+from sence_bench.algorithms.inputs import is_ours
+from sence_bench.model.building import Config, build
 from sence_bench.model.method import fit_method
 
 
