@@ -1,10 +1,9 @@
-"""Columns of text as numbers: TF-IDF, and sentence embeddings that are kept on disk."""
+"""Columns of text as numbers: TF-IDF, and sentence embeddings."""
 
-import sqlite3
-from contextlib import closing
-from functools import lru_cache
-from pathlib import Path
-from typing import Any
+import copy
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,20 +12,20 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.hashing import digest
+from sence_bench.data.embeddings import PROBES, are_alike, embeddings
+from sence_bench.data.embeddings import model_identity as model_identity
+from sence_bench.data.terms import term_settings
 
-_TERMS: dict[str, dict[str, Any]] = {
-    "word": {"analyzer": "word", "ngram_range": (1, 2), "min_df": 2},
-    "characters": {"analyzer": "char_wb", "ngram_range": (2, 5), "min_df": 3},
-}
+if TYPE_CHECKING:
+    from sence_bench.data.encoder import Encoder
+
 _MOST_TERMS = 250_000  # of each kind, for one column
-_BATCH = 256
 
 
 class TfidfEncoder(TransformerMixin, BaseEstimator):
     """Gives each column a block of words and a block of characters, each of unit length.
 
-    The characters serve misspellings, emoji and the languages that are written without spaces.
+    The characters serve misspellings, emoji and codes.
     """
 
     def fit(self, table: pd.DataFrame, y: Any = None) -> "TfidfEncoder":
@@ -34,19 +33,13 @@ class TfidfEncoder(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, table: pd.DataFrame, y: Any = None) -> Any:
-        self.blocks_, blocks = [], []
+        self.blocks_ = []
         self.names_: dict[str, list[str]] = {name: [] for name in table.columns}
+        blocks = []
         for name, names in self.names_.items():
             texts = table[name].tolist()
-            # In codes without spaces, such as a molecule's SMILES, letter case has a meaning.
-            is_prose = 2 * sum(" " in text for text in texts) >= sum(map(bool, texts))
-            for kind, settings in _TERMS.items():
-                counter = CountVectorizer(lowercase=is_prose, max_features=_MOST_TERMS, **settings)
-                try:
-                    counts = counter.fit_transform(texts)
-                except ValueError:  # no term is in enough rows, so one column stays 0
-                    counter = CountVectorizer(vocabulary=[""])
-                    counts = counter.fit_transform(texts)
+            for kind, settings in term_settings(texts).items():
+                counter, counts = _count_terms(texts, settings)
                 counts.sort_indices()  # as transform does, so that both round alike
                 weights = TfidfTransformer(sublinear_tf=True)
                 blocks.append(weights.fit_transform(counts))
@@ -62,71 +55,73 @@ class TfidfEncoder(TransformerMixin, BaseEstimator):
         return sparse.hstack(blocks, format="csr")
 
 
+def _count_terms(texts: list[str], settings: dict[str, Any]) -> tuple[CountVectorizer, Any]:
+    """A fitted counter of the commonest terms, and its counts for these texts."""
+    counter = CountVectorizer(**settings)
+    try:
+        counts = counter.fit_transform(texts)
+    except ValueError:  # no term is in enough rows, so one column stays 0
+        counter = CountVectorizer(vocabulary=[""])
+        return counter, counter.fit_transform(texts)
+    if counts.shape[1] <= _MOST_TERMS:
+        return counter, counts
+    # Ties go to the first term in the alphabet. scikit-learn's max_features leaves them to an
+    # unstable sort, whose result depends on the processor.
+    totals = np.ravel(counts.sum(axis=0))
+    kept = np.sort(np.argsort(-totals, kind="stable")[:_MOST_TERMS])
+    terms = counter.get_feature_names_out()[kept].tolist()
+    return CountVectorizer(vocabulary=terms, **settings).fit([]), counts[:, kept]
+
+
 class EmbeddingEncoder(TransformerMixin, BaseEstimator):
-    """Gives each row one embedding of all its text. It learns nothing from the rows."""
+    """Gives each column of text an embedding of unit length. It learns nothing from the rows.
+
+    It holds the embedding model's name or folder, not its weights. So it keeps the vectors of a
+    few fixed texts, and refuses a model that gives others.
+    """
+
+    # What an encoder has that was saved without these.
+    probes_: np.ndarray | None = None
+    joins_columns_ = True
 
     def __init__(self, model: str) -> None:
         self.model = model
 
     def fit(self, table: pd.DataFrame, y: Any = None) -> "EmbeddingEncoder":
-        width = embeddings([""], self.model).shape[1]
-        self.names_ = {table.columns[-1]: [f"embedding {n + 1}" for n in range(width)]}
+        self.probes_ = embeddings(PROBES, self.model)
+        self.joins_columns_ = False  # a model cuts a long text off, and the later columns with it
+        numbers = range(1, self.probes_.shape[1] + 1)
+        self.names_ = {}
+        for name in table.columns:
+            prefix = f"{name}: " if table.shape[1] > 1 else ""
+            self.names_[name] = [f"{prefix}embedding {number}" for number in numbers]
         return self
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
-        texts = ["\n".join(filter(None, row)) for row in table.to_numpy()]
-        return embeddings(texts, self.model)
+        rows = table.to_numpy()
+        if self.joins_columns_:
+            return self.embed(["\n".join(filter(None, row)) for row in rows])
+        return self.embed(rows.ravel().tolist()).reshape(len(rows), -1)
+
+    def embed(self, texts: list[str]) -> np.ndarray:
+        """The texts' vectors, if the model is still the one that this encoder was fitted with."""
+        probes, vectors = np.split(embeddings(PROBES + texts, self.model), [len(PROBES)])
+        width = len(next(iter(self.names_.values())))
+        is_changed = self.probes_ is not None and not are_alike(probes, self.probes_)
+        if is_changed or probes.shape[1] != width:
+            raise InputError(
+                f"the embedding model {self.model!r} gives other vectors than it did in training; "
+                "give the folder of the original as dataset.embed, or train again"
+            )
+        return vectors
 
 
-def embeddings(texts: list[str], model: str) -> np.ndarray:
-    """Vectors of unit length. The model is loaded only for texts that are not yet in the cache."""
-    import pooch
-    from rich.console import Console
-    from rich.progress import track
-
-    path = pooch.os_cache("sence-bench") / "embeddings" / f"{model_identity(model)}.sqlite"
-    keys = {text: digest(text) for text in texts}
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=600)) as cache:
-            cache.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
-
-            def stored(text: str) -> Any:
-                query = "SELECT vector FROM vectors WHERE key = ?"
-                return cache.execute(query, [keys[text]]).fetchone()
-
-            new = sorted((text for text in keys if not stored(text)), key=len)
-            starts, title = range(0, len(new), _BATCH), f"Embedding {len(new):,} texts"
-            for start in track(starts, title, console=Console(stderr=True), disable=len(new) < 2):
-                batch = new[start : start + _BATCH]
-                vectors = _load(model).encode(batch, normalize_embeddings=True).astype("<f4")
-                rows = zip([keys[text] for text in batch], map(bytes, vectors), strict=True)
-                with cache:  # commits, so that an interrupted run keeps its work
-                    cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-            return np.array([np.frombuffer(stored(text)[0], "<f4") for text in texts], dtype=float)
-    except (OSError, sqlite3.Error) as error:
-        raise InputError(f"{path}: the cache of embeddings cannot be used: {error}") from error
-
-
-def model_identity(model: str) -> str:
-    """A model in a folder may be trained further, so its files count too."""
-    files = [file for file in sorted(Path(model).rglob("*")) if file.is_file()]
-    return digest(model, [(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-
-
-@lru_cache(1)
-def _load(model: str) -> Any:
-    try:
-        from sentence_transformers import SentenceTransformer
-
-        return SentenceTransformer(model)
-    except ImportError as error:
-        raise InputError(
-            "dataset.embed needs the extra 'text': pip install \"sence-bench[text]\""
-        ) from error
-    except Exception as error:  # the hub and each format of weights have errors of their own
-        cause = " ".join(str(error).split())[:160]
-        raise InputError(
-            f"cannot load the model {model!r} ({cause}); give its name on huggingface.co or, "
-            "without internet access, the folder of a copy"
-        ) from error
+def with_embedding_model(encoder: "Encoder", place: str | PathLike[str]) -> "Encoder":
+    """A copy of a fitted encoder that finds the same embedding model under a new name or folder."""
+    if not encoder.embed or encoder.transformer is None:
+        raise InputError("dataset.embed is of no use here: the model was trained without it")
+    transformer = copy.deepcopy(encoder.transformer)
+    step = transformer.named_transformers_["embedding"]
+    step.model = str(place)
+    step.embed([])  # refuses another model now, and not at the first prediction
+    return replace(encoder, embed=str(place), transformer=transformer)

@@ -1,7 +1,6 @@
-"""Columns of text: TF-IDF, and sentence embeddings."""
+"""Columns of text: their terms and TF-IDF."""
 
 import pickle
-import sys
 
 import numpy as np
 import pandas as pd
@@ -9,15 +8,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
 
 from sence_bench import load_dataset
-from sence_bench._utils.errors import InputError
 from sence_bench.data import text
 from sence_bench.data.checking import checked
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 TEXTS = [
     "The cat sat on the mat",
     "the dog sat on the log",
@@ -112,40 +111,46 @@ def test_an_arff_file_s_string_of_free_text_is_text(read, row):
     assert data.table["note"].tolist() == TEXTS
 
 
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / name)
+def words_of(texts):
+    names = text.TfidfEncoder().fit(pd.DataFrame({"t": texts * 2})).names_["t"]
+    return {name[len("t: word [") : -1] for name in names if name.startswith("t: word")}
 
 
-@pytest.mark.slow
-@pytest.mark.usefixtures("cache")
-def test_each_text_is_embedded_once_and_a_saved_encoder_embeds_new_rows(monkeypatch):
-    pytest.importorskip("sentence_transformers")
-    data = load_dataset(FRAME, "y", embed=MODEL)
-    is_embedding, model = data.encoder.column_kinds() == "embedding", text._load(MODEL)
-    assert_allclose(data.X[:, is_embedding].toarray(), model.encode(TEXTS), atol=1e-5)
-    saved = pickle.loads(pickle.dumps(data.encoder))
-    found = saved.transform(FRAME[:1].assign(note="a new text"))[:, is_embedding]
-    assert_allclose(found.toarray(), model.encode(["a new text"]), atol=1e-5)
+@pytest.mark.parametrize("word", ["猫", "退款"])
+def test_a_chinese_label_can_follow_a_word_of_one_or_two_characters(word):
+    generator = np.random.default_rng(0)
+    characters = [chr(0x4E00 + number) for number in range(200)]
+    y = generator.integers(2, size=400)
+    texts = []
+    for has_word in y:
+        sentence = list(generator.choice(characters, 14))
+        sentence[generator.integers(14)] += word * has_word
+        texts.append("".join(sentence))
+    X = load_dataset(pd.DataFrame({"note": texts, "y": y}), "y", text="note").X
+    runs = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), min_df=2, sublinear_tf=True)
 
-    monkeypatch.setattr(text, "_load", None)  # so that a call fails
-    fold = data.encoder.fitted_to(data.table[:4])
-    X = fold.encode(data.table)[:, fold.column_kinds() == "embedding"]
-    assert_array_equal(X.toarray(), data.X[:, is_embedding].toarray())
+    def auc(features):
+        model = Ridge().fit(features[:300], y[:300])
+        return roc_auc_score(y[300:], model.predict(features[300:]))
 
-
-@pytest.mark.slow
-@pytest.mark.usefixtures("cache")
-def test_a_folder_without_a_model_is_refused_in_one_line(tmp_path):
-    pytest.importorskip("sentence_transformers")
-    with pytest.raises(InputError, match=r"\Acannot load the model .* the folder of a copy\Z"):
-        load_dataset(FRAME, "y", embed=tmp_path)
+    assert auc(X) > max(0.9, auc(runs.fit_transform(texts)) - 0.01)
 
 
-@pytest.mark.usefixtures("cache")
-def test_embedding_needs_the_extra_and_some_text(monkeypatch):
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match=r"sence-bench\[text\]"):
-        load_dataset(FRAME, "y", embed="any")
-    with pytest.raises(InputError, match="embed needs a column of text"):
-        load_dataset(FRAME, "y", embed="any", drop="note")
+@pytest.mark.parametrize("sentence", ["किताब अच्छी है", "நல்ல புத்தகம்", "كَتَبَ الوَلَدُ", "ভালো বই"])
+def test_a_word_is_not_cut_at_its_combining_signs(sentence):
+    assert {word for word in words_of([sentence]) if " " not in word} == set(sentence.split())
+
+
+def test_each_letter_of_a_script_without_spaces_is_a_word_and_others_stay_whole():
+    assert words_of(["买iPhone了"]) == {"买", "iphone", "了", "买 iphone", "iphone 了"}
+    assert words_of(["ดีมาก"]) == {"ดี", "ม", "า", "ก", "ดี ม", "ม า", "า ก"}
+
+
+def test_of_too_many_terms_the_commonest_are_kept_and_ties_go_by_the_alphabet(monkeypatch):
+    monkeypatch.setattr(text, "_MOST_TERMS", 20)
+    words = [f"w{number:03}" for number in range(300)]
+    texts = [*words[::-1], "w250"]
+    assert words_of(texts) == {*words[:19], "w250"}
+    table = pd.DataFrame({"t": texts * 3})
+    encoder = text.TfidfEncoder()
+    assert_array_equal(encoder.fit_transform(table).toarray(), encoder.transform(table).toarray())
