@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import read_cells
+from sence_bench._utils.table_file import open_table
 from sence_bench.results.columns import from_text_cell
 
 _MOST_BYTES = 20 * 2**20
@@ -21,6 +21,8 @@ _SCORE = re.compile(
 )
 _RANK_IN_BRACKETS = re.compile(r".*[.,]\d{2,} ?\([1-9]\d*([.,][05])?\)")  # 0.763 (2.5)
 _DECORATION = re.compile(r"\\(?:textbf|mathbf|bullet|circ)|[${}*•∘°◦○●†]")
+_RULE_OR_FENCE = re.compile("[-: ]*|```.*")
+_UNDECODED = re.compile(r"\\x[89a-f][0-9a-f]")  # how the reader spells a byte it cannot decode
 
 
 @dataclass(frozen=True)
@@ -36,31 +38,38 @@ class Table:
 
 
 def read_table(path: Path, encoding: str, sheet: str | None) -> Table:
-    """The table without its empty columns, rules and repeated headers."""
+    """The table without its empty columns, its rules and any repetition of its header."""
     _check_size(path, path.stat().st_size)
-    raw = read_cells(path, encoding, sheet)
-    cells = raw.map(_tidy)
-    lines = pd.Series([",".join(row) for row in cells.to_numpy()], cells.index, dtype=object)
-    _check_size(path, lines.str.len().sum())  # workbooks and compressed files are larger inside
-    for line in lines.index[lines.str.contains(r"\\x[89a-f][0-9a-f]")]:
-        raise InputError(f"{path}, line {line}: cannot be decoded; add, say, --encoding cp1252")
-    cells = _without_empty_columns(cells[~lines.str.fullmatch("[-,: ]*|```.*")])
-    n_filled, n_cells = (cells != "").sum(axis=1), raw.notna().sum(axis=1)[cells.index]
-    starts_row = (cells.iloc[:, :1] != "").any(axis=1)
-    is_title = (starts_row & (n_filled < min(3, n_filled.mode().max()))).cummin()
-    is_footnote = (n_cells == 1) & lines[cells.index].str.contains(" ")
-    is_caption = is_title | is_footnote[::-1].cummin()
-    captions = [line.strip(",") for line in lines[cells.index[is_caption]]]
-    cells = _without_empty_columns(cells[~is_caption])
+    file = open_table(path, encoding, sheet)
+    captions = [" ".join(filter(None, cells)) for _, cells in file.titles]
+    rows = {line: list(map(_tidy, cells)) for line, cells in file.rows()}
+    texts = {line: "".join(cells) for line, cells in rows.items()}
+    _check_size(path, sum(map(len, texts.values())))  # a compressed file is larger inside
+    for line, text in texts.items():
+        if _UNDECODED.search(text):
+            raise InputError(f"{path}, line {line}: cannot be decoded; add, say, --encoding cp1252")
+        if _RULE_OR_FENCE.fullmatch(text):
+            del rows[line]
+    for line in _caption_lines(rows):
+        captions.append(" ".join(rows.pop(line)).strip())
+
+    width = max(map(len, rows.values()), default=0)
+    padded = [row + [""] * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, list(rows), dtype=object)
+    cells = cells.loc[:, (cells != "").any()]
     if min(cells.shape) < 2:
         raise InputError(f"{path} needs a header and a row of scores, in two or more columns")
-    header, expected = cells.iloc[0], n_cells[cells.index[0]]
-    is_long = (cells.loc[:, expected:] != "").any(axis=1)
-    is_short = n_cells[cells.index] < min(expected, cells.columns[-1] + 1)
-    for line in cells.index[is_long | is_short]:
-        raise InputError(f"{path}, line {line}: expected {expected} cells, found {n_cells[line]}")
-    rows = cells[(cells != header).any(axis=1)].set_axis(range(len(header)), axis=1)
-    return Table(path, captions, cells.index[0], list(header), rows)
+    header_line = cells.index[0]
+    expected = len(rows[header_line])
+    least = min(expected, cells.columns[-1] + 1)
+    for line, row in rows.items():
+        if len(row) < least or any(row[expected:]):
+            raise InputError(f"{path}, line {line}: expected {expected} cells, found {len(row)}")
+    header = cells.iloc[0]
+    body = cells[(cells != header).any(axis=1)].set_axis(range(len(header)), axis=1)
+    if body.empty:
+        raise InputError(f"{path} holds no score")
+    return Table(path, captions, header_line, list(header), body)
 
 
 def is_score(cell: str) -> bool:
@@ -69,6 +78,7 @@ def is_score(cell: str) -> bool:
 
 def parse_scores(table: Table, texts: pd.Series) -> pd.DataFrame:
     """The mean, standard deviation and decimals of each cell. ``texts`` is indexed by line."""
+    # 0,271 or 1,25 anywhere shows that the comma of 1,234 marks decimals too.
     has_decimal_commas = re.search(r"(?<![\d,])0,\d|\d,(\d{1,2}|\d{4,})(?!\d)", " ".join(texts))
     scores = []
     for line, text in texts.items():
@@ -80,6 +90,20 @@ def parse_scores(table: Table, texts: pd.Series) -> pd.DataFrame:
             raise table.error(message, line)
         scores.append(_numbers(match) if match else (math.nan, math.nan, 0))
     return pd.DataFrame(scores, texts.index, ["score", "std", "decimals"])
+
+
+def _caption_lines(rows: dict[int, list[str]]) -> list[int]:
+    """The footnotes, and a title that passed for a row because it has a comma in it."""
+    lines = list(rows)
+    captions = []
+    while lines and len(rows[lines[-1]]) == 1 and " " in rows[lines[-1]][0]:
+        captions.append(lines.pop())
+    if len(lines) > 2:
+        first, second = rows[lines[0]], rows[lines[1]]
+        is_short = sum(map(bool, first)) == 2 < sum(map(bool, second))
+        if first[0] and is_short and not any(map(is_score, second)):
+            captions.append(lines[0])
+    return captions
 
 
 def _numbers(match: re.Match[str]) -> tuple[float, float, int]:
@@ -98,12 +122,8 @@ def _match(cell: str) -> re.Match[str] | None:
     return _SCORE.fullmatch(plain) if len(plain) < 80 else None
 
 
-def _tidy(cell: str | None) -> str:
-    return from_text_cell(" ".join(unicodedata.normalize("NFC", cell or "").split()))
-
-
-def _without_empty_columns(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.loc[:, (cells != "").any()]
+def _tidy(cell: str) -> str:
+    return from_text_cell(" ".join(unicodedata.normalize("NFC", cell).split()))
 
 
 def _check_size(path: Path, size: int) -> None:

@@ -1,4 +1,4 @@
-"""Read anybody's table of scores as a DataFrame of folds, and say how it was understood."""
+"""Read the table given to ``compare`` as a DataFrame of folds, and say how it was understood."""
 
 import math
 from dataclasses import dataclass
@@ -10,10 +10,10 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis import score_names as names
 from sence_bench.analysis.score_cells import MISSING, Table, is_score, parse_scores, read_table
-from sence_bench.analysis.score_checks import (
+from sence_bench.analysis.score_checks import check_names, check_repeats, check_scale
+from sence_bench.analysis.score_direction import (
     ASSUMED,
-    check_names,
-    check_scale,
+    check_no_hint_of_a_loss,
     direction,
     known_metric,
 )
@@ -43,32 +43,34 @@ def read_scores(
     if "formatversion" in map(names.squashed, table.headings):
         raise InputError(f"{path} is a folds.csv; use `sence-bench report {path}`")
     layout = find_layout(table, choices)
-    axes = [axis for axis in AXES if axis in (layout.across, *layout.keys)]
-    cells, notes = _without_summaries(table, _melt(table, layout), axes, layout, choices)
+    axes = [axis for axis in AXES if axis in (layout.heading_axis, *layout.name_columns)]
+    cells = _without_ignored(table, _melt(table, layout), axes, choices)
+    cells, notes = _without_summaries(cells, axes, layout, choices)
     cells[["score", "std", "decimals"]] = parse_scores(table, cells["text"]).to_numpy()
+    # The key is the same for 'Hamming Loss' and 'hamming_loss'.
     known = {title: known_metric(title) for title in cells["metric"].unique()}
     cells["key"] = cells["metric"].map({t: m.name if m else t for t, m in known.items()})
-    _check_repeats(table, cells, layout)
+    check_repeats(table, cells, layout)
     for axis in axes:
         check_names(table, cells, axis, layout, choices)
-    n_methods, size = cells["method"].nunique(), cells["score"].abs().max()
+    n_methods = cells["method"].nunique()
     if not 2 <= n_methods <= _MOST_METHODS:
         raise InputError(
             f"{path}: found {counted(n_methods, 'method')}; compare 2 to {_MOST_METHODS}. "
             "--method-column or --columns-are says where they are"
         )
-    if math.isnan(size):
+    if cells["score"].isna().all():
         raise InputError(f"{path} holds no score")
 
-    reasons = _metrics(table, cells, choices, _hints(table, cells, layout, sheet or ""))
-    if assumed := [metric.title for metric, why in reasons.items() if why == ASSUMED]:
-        option = "--lower-is-better" if len(reasons) == 1 else "--minimize NAME"
-        notes.append(f"Higher is taken as better for {listed(assumed)}; if not, add {option}.")
-    decimals = min(4, int(cells["decimals"].max()))
-    if 0 < size < 0.01:
-        decimals += int(-math.log10(size))
+    reasons = _metrics(table, cells, choices)
+    metrics = list(reasons)
+    if ASSUMED in reasons.values():  # which happens only to a table's one metric
+        if cells["score"].min() >= 0:
+            check_no_hint_of_a_loss(table, _hints(table, cells, layout, sheet or ""))
+        title = metrics[0].title
+        notes.append(f"Higher is taken as better for {title}; if not, add --lower-is-better.")
     reading = _reading(table, cells, layout, reasons)
-    return ScoreFile(_folds(cells, list(reasons)), list(reasons), decimals, notes, reading)
+    return ScoreFile(_folds(cells, metrics), metrics, _decimals(cells), notes, reading)
 
 
 def _melt(table: Table, layout: Layout) -> pd.DataFrame:
@@ -79,56 +81,51 @@ def _melt(table: Table, layout: Layout) -> pd.DataFrame:
         rows.loc[has_both, mean] += "±" + rows[std]
     cells = rows[layout.scores].melt(var_name="column", value_name="text", ignore_index=False)
     cells = cells.sort_index(kind="stable").assign(metric="Score", fold="")
-    # Rows with no names at all are data sets. Otherwise a table that names none is about one.
-    cells["dataset"] = table.path.stem if layout.keys else "line " + cells.index.astype(str)
-    for axis, columns in layout.keys.items():
+    # Unless a data set is named below, there is only one; or one a row, if rows have no names.
+    cells["dataset"] = table.path.stem if layout.name_columns else "line " + cells.index.astype(str)
+    for axis, columns in layout.name_columns.items():
         cells[axis] = rows[columns].agg(" ".join, axis=1).str.strip()
-    if layout.across:
+    if layout.heading_axis:
         headings = cells["column"].map(dict(enumerate(table.headings)))
-        if layout.across in layout.keys:  # as with a column of seeds beside fold1 and fold2
-            headings = cells[layout.across] + " " + headings
-        cells[layout.across] = headings
+        if (
+            layout.heading_axis in layout.name_columns
+        ):  # as with a column of seeds beside fold1 and fold2
+            headings = cells[layout.heading_axis] + " " + headings
+        cells[layout.heading_axis] = headings
     for axis in ("dataset", "method", "metric"):
         for line, column in cells["column"][cells[axis] == ""].items():
             raise table.error(f"the {AXES[axis]} of column {column + 1}'s score has no name", line)
     return cells
 
 
-def _without_summaries(
-    table: Table, cells: pd.DataFrame, axes: list[str], layout: Layout, choices: Choices
-) -> tuple[pd.DataFrame, list[str]]:
-    """The cells but for summaries and what the user ignores, and a note on the summaries."""
+def _without_ignored(
+    table: Table, cells: pd.DataFrame, axes: list[str], choices: Choices
+) -> pd.DataFrame:
     present = {*table.headings, *cells[axes].to_numpy().ravel()}
     for pattern in (*choices.ignore, *choices.keep):
         if not any(names.matches(name, [pattern]) for name in present):
             raise InputError(f"{table.path}: no row or column is named {pattern!r}")
+    ignored = [name for name in present if names.matches(name, choices.ignore)]
+    return cells[~cells[axes].isin(ignored).any(axis=1)]
+
+
+def _without_summaries(
+    cells: pd.DataFrame, axes: list[str], layout: Layout, choices: Choices
+) -> tuple[pd.DataFrame, list[str]]:
+    """Leave out such rows and columns as 'Average rank', and give a note that says so."""
     left_out = []
     for axis in axes:
-        found = [name for name in cells[axis].unique() if not names.matches(name, choices.ignore)]
+        found = list(cells[axis].unique())
         summaries = [name for name in found if names.is_a(name, "summary", "deviation")]
         summaries = [name for name in summaries if not choices.keeps(name)]
-        if summaries == found or (axis == "method" and is_long(layout.keys)):
-            summaries = []
-        cells = cells[cells[axis].isin(found) & ~cells[axis].isin(summaries)].copy()
+        if summaries == found or (axis == "method" and is_long(layout.name_columns)):
+            continue
+        if axis == "method":  # 'Mean' may be an imputer or an ensemble, so check_names asks
+            summaries = [name for name in summaries if not names.is_a(name, "average")]
+        cells = cells[~cells[axis].isin(summaries)]
         left_out += summaries
     note = f"Taken for a summary and left out: {listed(left_out)}. --keep NAME keeps one."
-    return cells, [note] if left_out else []
-
-
-def _check_repeats(table: Table, cells: pd.DataFrame, layout: Layout) -> None:
-    places = cells[["method", "dataset", "key", "fold"]]
-    for line, place in places[places.duplicated()].iterrows():
-        first = (places == place).all(axis=1).idxmax()
-        suspects = layout.unused + layout.scores if layout.across == "metric" else layout.unused
-        differing = [i for i in suspects if table.rows.at[first, i] != table.rows.at[line, i]]
-        titles = [table.headings[i] for i in differing if not names.is_metric(table.headings[i])]
-        name = names.quoted(titles[0]) if titles else "NAME"
-        raise table.error(
-            f"a second score for {place['method']!r} on {place['dataset']!r}; the first is on line "
-            f"{first}. Add --fold-column {name} to average over that column, or give it to "
-            "--method-column, --dataset-column or --metric-column to keep the rows apart",
-            line,
-        )
+    return cells.copy(), [note] if left_out else []
 
 
 def _hints(table: Table, cells: pd.DataFrame, layout: Layout, sheet: str) -> list[str]:
@@ -143,20 +140,19 @@ def _hints(table: Table, cells: pd.DataFrame, layout: Layout, sheet: str) -> lis
     return hints
 
 
-def _metrics(
-    table: Table, cells: pd.DataFrame, choices: Choices, hints: list[str]
-) -> dict[Metric, str]:
-    """Each metric, with what says which way is better."""
+def _metrics(table: Table, cells: pd.DataFrame, choices: Choices) -> dict[Metric, str]:
+    """Each metric, with the reason for its direction."""
     titles = cells["metric"].unique()
     for pattern in (*choices.minimize, *choices.maximize):
         if not any(names.matches(title, [pattern]) for title in titles):
             raise InputError(
                 f"{table.path}: no metric is named {pattern!r}; there are {listed(titles)}"
             )
-    reasons, blocks = {}, cells.groupby("key", sort=False)
+    reasons = {}
+    blocks = cells.groupby("key", sort=False)
     for key, block in blocks:
         title = block["metric"].iloc[0]
-        higher, why = direction(table, title, block["score"], choices, len(blocks) == 1, hints)
+        higher, why = direction(table, title, block["score"], choices, len(blocks) == 1)
         known = known_metric(title)
         if higher or known:  # a cost, such as a time, may well differ a hundredfold
             check_scale(table, block, choices)
@@ -164,11 +160,19 @@ def _metrics(
     return reasons
 
 
+def _decimals(cells: pd.DataFrame) -> int:
+    """As many as the table has, up to four; and more if all scores are tiny."""
+    decimals = min(4, int(cells["decimals"].max()))
+    size = cells["score"].abs().max()
+    return decimals + int(-math.log10(size)) if 0 < size < 0.01 else decimals
+
+
 def _folds(cells: pd.DataFrame, metrics: list[Metric]) -> pd.DataFrame:
     """A row for each fold. A method with fewer folds than another has no score there."""
     cells = cells.reset_index(drop=True)
     by_cell = cells.groupby(["key", "dataset", "method"])["score"]
-    n_scored, n_rows = by_cell.transform("count"), by_cell.transform("size")
+    n_scored = by_cell.transform("count")
+    n_rows = by_cell.transform("size")
     n_folds = n_rows.groupby([cells["key"], cells["dataset"]]).transform("max")
     cells["score"] = cells["score"].where(n_scored == n_folds)
     cells["std"] = cells["std"].where(n_folds == 1)
@@ -193,8 +197,8 @@ def _reading(
     lines = []
     for axis, noun in AXES.items():
         found = cells[axis].unique()
-        places = [columns(layout.keys[axis])] if axis in layout.keys else []
-        if axis == layout.across:
+        places = [columns(layout.name_columns[axis])] if axis in layout.name_columns else []
+        if axis == layout.heading_axis:
             places.append("the headings")
         count = counted(len(found), noun) + (", averaged" if axis == "fold" else "")
         if places:
@@ -202,7 +206,7 @@ def _reading(
             lines.append(f"{count}, from {listed(places)}: {shown}")
         elif axis == "dataset":
             lines.append(f"{count}, as no column names any")
-    if not layout.across:
+    if not layout.heading_axis:
         lines.append(f"Scores from {columns(layout.scores)}")
     if layout.deviations:
         lines.append(f"Standard deviations from {columns(list(layout.deviations.values()))}")

@@ -1,4 +1,4 @@
-"""The English names that ``compare`` knows. Where one only suggests a meaning, it refuses."""
+"""The English names that ``compare`` recognises in a table, and how a name is matched to them."""
 
 import fnmatch
 import re
@@ -7,6 +7,7 @@ from functools import cache
 
 # In lower case and without punctuation; * stands for any text.
 _ERRORS = "*loss losses err oneerr *error errors *mse mae mape"
+_AVERAGES = "average avg ave mean median"
 NAMES = {
     # Whole headings.
     "method": "method *algorithm approach classifier model estimator learner team",
@@ -16,12 +17,12 @@ NAMES = {
     "score": "score value mean result",
     "index": "id idx index no nr unnamed*",
     # Whole names of rows or columns.
-    "summary": "average avg ave mean median total overall rank ranks ranking meanrank averagerank "
+    "average": _AVERAGES,
+    "summary": f"{_AVERAGES} total overall rank ranks ranking meanrank averagerank "
     "avgrank win wins wintieloss wtl pvalue",
     "count": "n count size year support cardinality density samples instances examples rows "
     "features attributes labels classes params parameters epoch* iteration* step steps folds runs "
     "num?*s numberof* noof* nsamples ninstances nfeatures nlabels nclasses",
-    "parameter": "c k lr alpha beta gamma lambda *depth learningrate batchsize threshold",
     "numbered fold": "fold repeat repetition run seed resample split trial",
     "metric phrase": "*testscore *fmeasure *fscore",
     "known method": "svm svc knn mlknn randomforest xgboost lightgbm logisticregression "
@@ -46,6 +47,7 @@ NAMES = {
 
 @cache
 def words(name: str) -> tuple[str, ...]:
+    """``valLoss`` and ``Val. loss`` both give ``("val", "loss")``."""
     return tuple(re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 
@@ -71,7 +73,7 @@ def heads(heading: str, kind: str) -> bool:
 
 
 def is_metric(name: str) -> bool:
-    """``Macro F1`` and ``fit_time`` are metrics; ``Focal loss`` and ``SVM_f1`` say more."""
+    """Whether each word is a metric's: true of ``Macro F1``, but not of ``Focal loss``."""
     is_plain = mentions(name, "loss", "gain", "qualifier") == words(name)
     return is_a(name, "metric phrase") or (
         is_plain and bool(mentions(name, "loss", "gain") or "@" in name)
@@ -86,8 +88,12 @@ def suggests_loss(name: str) -> bool:
     return bool(mentions(name, "loss") or re.match(r"1 ?[-−]|.*↓", name))
 
 
+def suggests_gain(name: str) -> bool:
+    return bool(mentions(name, "gain")) or (is_metric(name) and "@" in name)
+
+
 def subject(name: str) -> str:
-    """What ``mean_f1``, ``F1`` and ``F1 (std)`` have in common."""
+    """What a column is about: ``f1`` for each of ``mean_f1``, ``F1`` and ``F1 (std)``."""
     others = {"mean", "avg", "standard", "dev", *mentions(name, "deviation")}
     return "".join(word for word in words(name) if word not in others)
 

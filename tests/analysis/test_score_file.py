@@ -100,11 +100,11 @@ def test_every_form_gives_the_same_table(read, text):
         ("A,B,C\n0.1,0.2,0.3\n", "must name the data sets"),
         ("d;A;B\nx;1,234;2,345\n", "decimals or thousands"),
         ("dataset,acc,f1 / x,.1,.2 / y,.3,.4", "found no methods.*look like metrics"),
-        (",fit_time,test_score / 0,1.5,.8 / 1,1.4,.7", "methods"),
+        (",fit_time,test_score / 0,1.5,.8 / 1,1.4,.7", "must name the data sets"),
         (",f1,f1 / ,mean,std / model,, / A,.8,.1 / B,.7,.1", "in one row"),
         (",A,,B, / dataset,mean,std,mean,std / x,.8,.1,.7,.1", "in one row"),
         (",acc,,f1, / dataset,A,B,A,B / x,.8,.1,.7,.1", "in one row"),
-        (",acc,f1 / ,A,B / x,.8,.7 / y,.8,.7", "line 2: .* has no name"),
+        (",acc,f1 / ,A,B / x,.8,.7 / y,.8,.7", "line 2: a second row of headings"),
         ("method,A,B / dataset,, / x,.8,.7 / y,.8,.7", "line 2: a second row of headings"),
         ("d,A,B / x,.8,.7 / ,.8,.7", "line 3: the data set .* has no name"),
     ],
@@ -131,14 +131,10 @@ def long(metrics, a, b):
         (long("Coverage ↑,cost ↓", ".9,.1", ".8,.2"), {"Coverage": "A B", "cost ↓": "A B"}),
         (long("mean_one_error,std_one_error", ".1,.02", ".2,.01"), {"One-error": "A B"}),
         (long("metric,value", "hamming_loss,.1", "Hamming Loss,.2"), {"Hamming loss": "A B"}),
-        (",accuracy,f1 / A,.9,.8 / B,.8,.7", {"accuracy": "A B", "f1": "A B"}),
         ("dataset,Baseline,Model / x,.7,.8 / y,.6,.9", {"Score": "Model Baseline"}),
         ("dataset,SVM,Focal loss / x,.8,.7", {"Score": "SVM Focal loss"}),
         ("dataset,SVM,Rank-SVM / x,.8,.7", {"Score": "SVM Rank-SVM"}),
         ("dataset,A,B / x,95,90.5 / y,80,70.5", A_B),
-        (",A,B / 0,41,35 / 1,47,38", A_B),
-        ("method,score,n_features / A,.8,30 / B,.7,40", A_B),
-        (",accuracy / A,.9 / B,.8", {"accuracy": "A B"}),
         ("dataset,method,score / é,A,.8 / e\u0301,B,.7", A_B),
         ("d,A,SD-SVM / x,.8,.9", {"Score": "SD-SVM A"}),
         ("model,P@1,P@3 / A,.9,.8 / B,.8,.7", {"P@1": "A B", "P@3": "A B"}),
@@ -171,6 +167,17 @@ def test_tables_that_need_no_option(read, table, expected):
             "",
             {"acc": "A B", "fit_time": "A B", "neg_mse": "A B"},
         ),
+        (
+            long("f1,Fehler", ".9,.1", ".8,.2"),
+            "--minimize Fehler",
+            "",
+            {"f1": "A B", "Fehler": "A B"},
+        ),
+        (",acc,f1 / A,.9,.8 / B,.8,.7", "--method-column 1", "", {"acc": "A B", "f1": "A B"}),
+        (",A,B / 0,41,35 / 1,47,38", "--dataset-column 1", "", A_B),
+        (",A,B / 0,41,35 / 1,47,38", '--columns "*"', "", A_B),
+        ("method,score,n_features / A,.8,30 / B,.7,40", "--ignore n_features", "", A_B),
+        ("d,A,B,Mean / x,.8,.6,.7", "--ignore Mean", "", A_B),
         (long("C,f1", ".1,.9", "1,.8"), "--ignore C", "", {"f1": "A B"}),
         (long("leaves,f1", "12,.9", "40,.8"), "--ignore leaves", "", {"f1": "A B"}),
         (long("f1,f1_se", ".9,.01", ".8,.02"), "--ignore f1_se", "", {"f1": "A B"}),
@@ -214,10 +221,15 @@ def test_tables_that_need_no_option(read, table, expected):
         (
             "Model,acc,fit / A,.9,.8 / B,.8,.7",
             "--columns-are metrics",
-            "",
+            "--columns-are metrics --maximize fit",
             {"acc": "A B", "fit": "A B"},
         ),
-        (",A,B / acc,.9,.8 / fit,.8,.7", "--metric-column 1", "", {"acc": "A B", "fit": "A B"}),
+        (
+            ",A,B / acc,.9,.8 / fit,.8,.7",
+            "--metric-column 1",
+            "--metric-column 1 --maximize fit",
+            {"acc": "A B", "fit": "A B"},
+        ),
         (",yeast,scene / A,.9,.8 / B,.8,.7", "--columns-are datasets", "", A_B),
         (",x,y / SVM,.9,.8 / B,.8,.7", "--columns-are datasets", "", {"Score": "SVM B"}),
         ("Method \\ Data,x,y / A,.9,.8 / B,.8,.7", "--columns-are datasets", "", A_B),
@@ -305,9 +317,9 @@ def test_deviations(read):
 
 def test_methods_named_like_summaries(read):
     table = "dataset,Mean,Median,A,B / x,.9,.8,.7,.6"
-    scores = read(table)
-    assert orders(scores) == A_B
-    assert "Mean and Median. --keep" in scores.notes[0]
+    with pytest.raises(InputError, match="--ignore Mean, or --keep Mean"):
+        read(table)
+    assert "left out: Average. --keep" in read("d,A,B / x,.8,.7 / Average,.8,.7").notes[0]
     assert orders(read(table, "--keep Mean,Median")) == {"Score": "Mean Median A B"}
 
 
