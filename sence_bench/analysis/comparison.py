@@ -42,10 +42,10 @@ class Comparison:
     control: str | None = None
     notes: list[str] = field(default_factory=list)  # about the scores
     decimals: int = 3
-    table_notes: list[str] = field(default_factory=list)  # those for the reader of a paper
-    is_control_named: bool = True  # by the user, or by being the user's method
-    always_ranked: Sequence[str] = ()  # however few their data sets, like a named control
-    t_test_controls: dict[str, str] = field(default_factory=dict)  # by rival
+    table_notes: list[str] = field(default_factory=list)  # printed under the tables of scores
+    is_control_named: bool = True  # chosen by the user, or the user's own method
+    always_ranked: Sequence[str] = ()  # methods to rank even if they have few data sets
+    t_test_controls: dict[str, str] = field(default_factory=dict)  # the control of each rival
     corrected: bool = False  # whether the t-tests allow for overlapping training sets
     entries: pd.DataFrame = field(default_factory=pd.DataFrame)
     stability: "Comparison | None" = None  # of the methods' dependence on their seed
@@ -118,7 +118,7 @@ class Comparison:
 
     @property
     def main_rankings(self) -> list[Ranking]:
-        """Those that order the methods: on the metrics that need no threshold, if there are any."""
+        """The rankings behind the mean rank: of the metrics that need no threshold, or else all."""
         rankings = [ranking for ranking in self.rankings if ranking.datasets]
         return [r for r in rankings if r.metric.name in THRESHOLD_FREE] or rankings
 
@@ -128,7 +128,7 @@ class Comparison:
 
     @property
     def own_methods(self) -> list[str]:
-        """The user's, where they stand beside shipped results."""
+        """The user's methods, if they are shown beside shipped results."""
         return [] if self.entries.empty else list(self.entries.index[self.entries["is_own"]])
 
     @property
@@ -146,8 +146,9 @@ class Comparison:
     def t_test(
         self, metric: Metric, dataset: str, first: str, second: str, corrected: bool | None = None
     ) -> Difference | None:
-        """Over the test sets that both methods have; None unless there are two or more."""
-        ours, theirs = self._paired.get((dataset, first)), self._paired.get((dataset, second))
+        """A t-test over the test sets that both methods have; None with fewer than two."""
+        ours = self._paired.get((dataset, first))
+        theirs = self._paired.get((dataset, second))
         if not ours or not theirs or (metric.depends_on_ties and ours["ties"] != theirs["ties"]):
             return None
         a, b = ours[metric.column], theirs[metric.column]
@@ -156,8 +157,9 @@ class Comparison:
             return None
         if corrected is None:
             corrected = self.corrected
-        test_to_train = ours["n_test"] / max(ours["n_train"], 1) if corrected else 0
-        mean, p = paired_t_test(a[is_shared], b[is_shared], test_to_train)
+        # The two may train on different shares of the rows. The larger ratio is the safer one.
+        test_to_train = max(own["n_test"] / max(own["n_train"], 1) for own in (ours, theirs))
+        mean, p = paired_t_test(a[is_shared], b[is_shared], test_to_train if corrected else 0)
         sign = 1 if (mean > 0) == metric.higher_is_better else -1
         return Difference(sign if p < self.alpha else 0, p)
 
@@ -202,7 +204,7 @@ class Comparison:
 
     @cached_property
     def left_out_notes(self) -> list[str]:
-        """Which data sets and methods the ranks do without."""
+        """Notes on the data sets and methods that are left out of the ranks."""
         if len(self.methods) < 2:
             return []
         metrics_of: dict[str, list[str]] = {}

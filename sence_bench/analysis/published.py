@@ -23,7 +23,11 @@ PAPER_ALGORITHMS = ("sence", "lplc", "lift", "llsf", "mlsf", "liftace", "wrap")
 PAPER_VARIANTS = (("lplc", "variant=by_size"),)
 # A base learner with a variant of it, and its name in Table VI, which gives no settings.
 PAPER_LEARNERS = {("knn", "base_learner.n_neighbors=5"): "knn", ("cart_merged", ""): "cart"}
-_UNSAID = ("seed", "cv.", "scaling", "metrics.ties")
+# The settings that the paper does not give, or that only cut the same task into other folds.
+_UNSAID = (
+    *("seed", "scaling", "metrics.ties"),
+    *("cv.seed", "cv.folds", "cv.repeats", "cv.shuffle", "cv.stratified", "cv.copies"),
+)
 _UNAVAILABLE = "nus_wide_c"
 
 
@@ -42,7 +46,7 @@ def published_datasets(name: str) -> list[str]:
 def in_paper_order(datasets: list[str], algorithms: set[str]) -> list[str]:
     """The paper's data sets in its order; any others stay as they are.
 
-    The study behind one of its tables keeps a place for the data set that we lack.
+    A study that reproduces one of its tables also lists nus_wide_c, which is shown as not run.
     """
     for table in ("tables_3_4", "table_6", "table_7"):
         same_methods = algorithms == {row["algorithm"] for row in published_table(table)}
@@ -65,11 +69,11 @@ def is_the_main_study(entries: "pd.DataFrame", datasets: list[str]) -> bool:
 def is_comparable_protocol(columns: Mapping[str, Any]) -> bool:
     """Whether these settings, by their columns, are a cross-validation like the paper's.
 
-    The paper leaves some settings unsaid. Any other, such as noisy labels, changes the task.
+    The paper leaves some settings unsaid. Any other, such as noisy labels or a smaller share of
+    the training rows, changes the task.
     """
-    others = (setting for setting in SETTINGS if not setting.key.startswith(_UNSAID))
-    is_whole = columns["n_folds"] > 1 and not columns["cv.first_folds"]
-    return is_whole and all(columns[s.column] == s.default for s in others)
+    others = (setting for setting in SETTINGS if setting.key not in _UNSAID)
+    return columns["n_folds"] > 1 and all(columns[s.column] == s.default for s in others)
 
 
 def published_value(

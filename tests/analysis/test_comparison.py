@@ -55,6 +55,15 @@ def test_methods_with_more_and_fewer_repeats_are_paired_on_the_folds_they_share(
     assert "greatly overstates significance" in plain.page_notes[-1]
 
 
+def test_the_corrected_t_test_uses_the_smaller_training_set_whichever_is_the_control():
+    runs = run("a", "sence", 0.2), run("a", "lift", 0.21, n_train=20)
+    comparison = compare(*runs, t_test="corrected")
+    plain = stats.ttest_rel(*([fold["hamming_loss"] for fold in folds] for folds in runs))
+    expected = 2 * stats.t.sf(abs(plain.statistic) / np.sqrt(1 + 10 * 10 / 20), 9)
+    for pair in (("SENCE", "LIFT"), ("LIFT", "SENCE")):
+        assert comparison.t_test(LOSS, "a", *pair).p == pytest.approx(expected)
+
+
 def hashed(folds, content, **columns):
     return [
         {**fold, "content_hash": content, "fold_hash": f"rows {fold['fold']}", **columns}
