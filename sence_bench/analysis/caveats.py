@@ -1,4 +1,4 @@
-"""A note for everything that a table of scores leaves unsaid."""
+"""The notes of a report: what a reader must know that the scores alone do not show."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -34,7 +34,7 @@ def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
         *_parameters(comparison.entries, shipped),
         *_statuses(trials),
         *_ties(folds, [metric for metric in comparison.metrics if metric.depends_on_ties]),
-        # Refits show that shipped rows describe one code, whatever their hashes.
+        # Shipped rows may have several code hashes; `make verify-results` checks them by refits.
         *_versions(trials[trials["is_own"]] if shipped else trials),
         *_settings(trials, comparison.entries),
         *_folds(comparison),
@@ -44,7 +44,8 @@ def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
 
 
 def _beside_shipped(comparison: Comparison, name: str) -> Iterator[Note]:
-    n_shown, n_all = len(comparison.datasets), len(shipped_datasets(name))
+    n_shown = len(comparison.datasets)
+    n_all = len(shipped_datasets(name))
     if n_shown < n_all:
         yield _fact(f"These results cover {n_shown} of the {n_all} data sets of {name}.")
     yield from map(Note, about_ours(comparison.entries, name))
@@ -59,7 +60,8 @@ def about_ours(entries: pd.DataFrame, name: str) -> list[str]:
 def _parameters(entries: pd.DataFrame, shipped: str | None) -> Iterator[Note]:
     advice = "To choose parameters on each training fold instead, give the method a `tuning` grid."
     for _, family in entries.groupby(["algorithm", "base_learner"], sort=False):
-        title, keys = family["title"].iloc[0], varying_parameters(family)
+        title = family["title"].iloc[0]
+        keys = varying_parameters(family)
         if is_scattered(family):
             fact = f"{title} has other values of {listed(keys)} on other data sets."
             yield _fact(fact, f"Each setting is an entry, and none has all the data sets. {advice}")
@@ -82,7 +84,7 @@ def _statuses(trials: pd.DataFrame) -> Iterator[Note]:
 
 
 def where(folds: pd.DataFrame, applies: pd.Series) -> str:
-    """Such as ``LIFT on flags and yeast; CLR on every data set``. ``applies`` is by fold."""
+    """Name the folds marked by ``applies``, as in ``LIFT on flags; CLR on every data set``."""
     if not applies.any():
         return ""
     n_datasets = folds.groupby("method")["dataset"].nunique()
@@ -137,7 +139,7 @@ def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[Note]:
 
 def _versions(trials: pd.DataFrame) -> Iterator[Note]:
     for method, own in trials.set_index("dataset").groupby("method", sort=False)["code_hashes"]:
-        # Hashes under which one trial gave the same results stand for the same method.
+        # Two code hashes count as one version if some trial gave the same results under both.
         versions: list[frozenset[str]] = []
         for hashes in own:
             same = [version for version in versions if version & hashes]

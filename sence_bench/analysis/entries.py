@@ -1,4 +1,7 @@
-"""The entries of a comparison: which trials share a line of the tables, and what it is called.
+"""The entries of a comparison, and their names.
+
+An entry is one method as the tables show it, such as ``LIFT (ratio=0.1)``: an algorithm with one
+base learner and one set of parameters, on all its data sets. An algorithm's entries are a family.
 
 Entries are the rows of a DataFrame. Beside algorithm, base_learner, variant and the flags of
 ``MARKS``, it has these columns:
@@ -7,8 +10,10 @@ params
     A flat dictionary: a nested key reads ``base_learner.C``.
 is_default
     Whether its parameters and its base learner's are the usual ones.
-is_own, is_new
-    Whether it is the user's, beside shipped results; and whether those lack its configuration.
+is_own
+    Whether it is the user's, and is shown beside shipped results.
+is_new
+    Whether it is the user's, and no shipped method has the same configuration.
 is_ours, is_tuned
     Whether this project designed it, and whether it searches a grid.
 protocol
@@ -40,7 +45,7 @@ from sence_bench.results.shipped import OURS
 
 Entry = Any  # a row, as ``itertuples`` gives it
 
-# By an entry's flag: what follows its title, and what the tables say of that.
+# For each flag of an entry: the mark after its title, and the note that explains the mark.
 MARKS = {
     "reconstruction": ("*", "A reconstruction, which may differ from its authors' method."),
     "imported": ("‡", "Imported scores. Their folds were checked, but not how they were made."),
@@ -61,7 +66,7 @@ _LEARNER_TITLES = {
 def make_entries(folds: pd.DataFrame) -> pd.DataFrame:
     entries = []
     for _, trials in folds.drop_duplicates("trial").groupby(CONFIGURATION):
-        settings = _telling_settings(trials)
+        settings = _distinguishing_settings(trials)
         numbers = group_numbers(settings.assign(all=0), ["all", *settings])
         for _, own in trials.groupby(numbers):
             entries.append(_entry(own, settings.loc[own.index[0]].to_dict()))
@@ -121,7 +126,7 @@ def find_method(wanted: str, names: list[str]) -> str:
 
 
 def name_of(entry: Entry, without: Collection[str] = ()) -> str:
-    """``without`` are parameters, settings or ``base_learner``, whose values are shown apart."""
+    """The entry's name in the tables, ``without`` some parameters, settings or ``base_learner``."""
     details = [text for key, text in entry.details.items() if key not in without]
     if not details:
         return entry.title + entry.suffix
@@ -149,8 +154,8 @@ def learner_title(base_learner: str) -> str:
     return _LEARNER_TITLES.get(base_learner, base_learner)
 
 
-def _telling_settings(trials: pd.DataFrame) -> pd.DataFrame:
-    """For one configuration's trials, the fewest settings that tell apart those on one data set.
+def _distinguishing_settings(trials: pd.DataFrame) -> pd.DataFrame:
+    """The settings that must be in an entry's name, if it ran more than once on a data set.
 
     A setting that differs only between data sets, as scaling often does, is not among them.
     """
@@ -217,7 +222,7 @@ def _order(entry: dict[str, Any]) -> tuple[Any, ...]:
 
 
 def _named(entries: pd.DataFrame) -> pd.DataFrame:
-    """With the details that tell each entry from the others, and a number where they do not."""
+    """Name each entry by what differs from the others. Names that still clash get #2, #3, ..."""
     several_learners = len(set(entries["base_learner"]) - {""}) > 1
     varying = {name: varying_parameters(own) for name, own in entries.groupby("algorithm")}
     details = [_details(e, varying[e.algorithm], several_learners) for e in entries.itertuples()]
@@ -245,7 +250,8 @@ def _shared_with_full_method(family: pd.DataFrame) -> dict[int, list[str]]:
     keys = varying_parameters(family)
     values = np.array([[as_typed(own.get(key)) for key in keys] for own in family["params"]], str)
     distances = (values[:, None] != values).sum(axis=2)
-    n_off, is_changed = (values == "false").sum(axis=1), family["variant"] != ""
+    n_off = (values == "false").sum(axis=1)
+    is_changed = family["variant"] != ""
     full = np.lexsort([n_off, distances.sum(axis=1), is_changed])[0]
     are_switches = np.isin(values, ["true", "false"]).all()
     if not (are_switches or (len(keys) > 1 and distances[full].max() == 1)):

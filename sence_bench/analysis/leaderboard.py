@@ -38,7 +38,7 @@ class Leaderboard:
 
     @property
     def machines(self) -> list[str]:
-        """Those with times. The first is the one that timed most of the shipped methods."""
+        """The machines on which methods were timed. The first timed most of the shipped ones."""
         timed = self.standings.dropna(subset="seconds")
         n_shipped = (~timed["is_own"]).groupby(timed["machine"]).sum()
         return list(n_shipped.sort_values(ascending=False, kind="stable").index)
@@ -47,9 +47,10 @@ class Leaderboard:
 def make_leaderboard(
     own: Sequence[Fold], suite: str, options: ReportOptions, with_tuned: bool = True
 ) -> Leaderboard:
-    """The data sets are those of the user's most complete algorithm, or of the most complete one.
+    """Rank the shipped methods of a suite, and the user's ``own`` among them.
 
-    A method with no result on one of them is not ranked.
+    The data sets are those of the user's algorithm that has the most; without one, those of the
+    shipped algorithm that has the most. A method with no result on one of them is not ranked.
     """
     rows, notes = with_shipped(own, suite)
     rows = [row for row in rows if with_tuned or "tuning" not in row["params"]]
@@ -61,7 +62,8 @@ def make_leaderboard(
     candidates = has_result[every.own_methods or every.methods]
     by_algorithm = candidates.T.groupby(every.entries["algorithm"]).any()
     has_result = has_result[by_algorithm.loc[by_algorithm.sum(axis=1).idxmax()]]
-    methods, datasets = list(has_result.columns[has_result.all()]), list(has_result.index)
+    methods = list(has_result.columns[has_result.all()])
+    datasets = list(has_result.index)
     if not (methods and datasets):
         raise InputError(f"no method has finished the data sets; run experiment={suite} again")
     if options.control and every.control not in methods:
@@ -84,7 +86,10 @@ def make_leaderboard(
 
 
 def _times(comparison: Comparison) -> pd.DataFrame:
-    """A passed limit is slower than any time. Times from several machines have no median."""
+    """Each method's median time to train, unless it was timed on several machines.
+
+    Running out of time or memory counts as slower than any time.
+    """
     folds = comparison.folds
     seconds = comparison.by_cell("fit_seconds").mask(comparison.status != OK, math.inf)
     medians = seconds.median(skipna=False)
@@ -97,7 +102,8 @@ def _times(comparison: Comparison) -> pd.DataFrame:
 
 
 def _left_out_notes(every: Comparison, has_result: pd.DataFrame, suite: str) -> list[str]:
-    notes, n_datasets = [], len(has_result)
+    notes = []
+    n_datasets = len(has_result)
     if unfinished := [name for name in every.datasets if name not in has_result.index]:
         notes.append(f"These data sets are unfinished, and are left out: {listed(unfinished, 20)}.")
     counts = has_result.sum().items()

@@ -1,4 +1,4 @@
-"""The one ranking: from a DataFrame of folds to the methods' ranks on a metric, and their tests."""
+"""From a DataFrame of folds to the methods' ranks on a metric, and the tests of those ranks."""
 
 import math
 from collections.abc import Callable, Collection, Sequence
@@ -28,9 +28,9 @@ def rank(
 ) -> "Ranking":
     """Rank the methods on each data set by their means over the folds.
 
-    ``folds`` has the columns dataset, method, status and the metric's. A method that passed a limit
-    on a data set ranks last there. A data set is left out if a method has neither a score nor a
-    passed limit on it, if the methods follow different tie rules, or if it repeats another's data.
+    ``folds`` has the columns dataset, method, status and the metric's. A method that ran out of
+    time or memory on a data set ranks last there. A data set is left out if a method has no score
+    on it for another reason, if the methods' tie rules differ, or if it repeats another's data.
 
     A method with results on under half as many data sets as another would take most of them out of
     the ranks. So it is left out itself, unless it is to be ``kept``.
@@ -111,7 +111,7 @@ class Ranking:
 
     metric: Metric
     alpha: float
-    means: pd.DataFrame  # the ranked data sets by the ranked methods; NaN for a passed limit
+    means: pd.DataFrame  # the ranked data sets by the ranked methods; NaN where over a limit
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -128,7 +128,7 @@ class Ranking:
 
     @cached_property
     def gains(self) -> pd.DataFrame:
-        """The means, signed so that higher is better. A passed limit is worse than any score."""
+        """The means, signed so that higher is better. Over a limit is worse than any score."""
         gains = self.means if self.metric.higher_is_better else -self.means
         worst = -1 - 2 * gains.abs().max(axis=1)
         return gains.mask(gains.isna(), worst, axis=0)
@@ -140,7 +140,10 @@ class Ranking:
 
     @property
     def gaps(self) -> pd.DataFrame:
-        """The share of a method's loss that the best one avoids; all of it, for a passed limit."""
+        """(A method's loss − the best loss) / its loss: 0.1 if the best loss is a tenth lower.
+
+        A method that ran out of time or memory has the gap 1.
+        """
         losses = 1 - self.means if self.metric.higher_is_better else self.means
         gaps = losses.sub(losses.min(axis=1), axis=0) / losses
         return gaps.mask(losses == 0, 0).fillna(1)
@@ -218,7 +221,7 @@ class Ranking:
 
     @cached_property
     def wilcoxon(self) -> PairedTests:
-        """Every pair, in the order of ``methods``."""
+        """Wilcoxon's test of every pair, in the order of ``methods``."""
         alpha = self.alpha if self.rejects or len(self.methods) == 2 else 0
         return self._wilcoxon_holm(list(combinations(self.methods, 2)), alpha)
 
@@ -233,7 +236,7 @@ class Ranking:
     def differences(self, method: str) -> pd.DataFrame:
         """By each other method: this one's wins, ties and losses, and its mean minus the other's.
 
-        A passed limit loses to any score, and is left out of the mean difference.
+        Running out of time or memory loses to any score, and is left out of the mean difference.
         """
         leads = self.ranks.drop(columns=method).sub(self.ranks[method], axis=0)
         table = statistics.bootstrap(

@@ -1,4 +1,4 @@
-"""How little each method depends on its seed, from stability.csv."""
+"""How much each method depends on its seed, from stability.csv."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ _MEASURES = [
     Metric("stability.flips", "Flipped predictions (%)", False),
     Metric("stability.deviation", "Std of average precision (%)", False),
 ]
-# All but the seed that a row of stability.csv has in common with its trials.
+# The columns by which a row of stability.csv is matched to its trials, which differ in the seed.
 _IDENTITY = [
     *("stored_dataset", *CONFIGURATION, "split", "code_hash"),
     *(s.column for s in SETTINGS if s.changes_fit and s.column in STABILITY_COLUMNS),
@@ -36,7 +36,8 @@ def with_measures(folds: pd.DataFrame, rows: Sequence[Fold]) -> pd.DataFrame:
     measured = pd.DataFrame(rows, dtype=object).rename(columns={"dataset": "stored_dataset"})
     measured["params"] = measured["params"].map(canonical_json)
     identities = group_numbers(pd.concat([folds, measured], keys=["folds", "rows"]), _IDENTITY)
-    folds, repetitions = folds.copy(), []
+    folds = folds.copy()
+    repetitions = []
     for identity, own in measured.groupby(identities["rows"]):
         seeds = own["seeds"].iloc[0]
         runs = folds[(identities["folds"] == identity) & folds["seed"].isin(seeds)]
@@ -57,7 +58,7 @@ def with_measures(folds: pd.DataFrame, rows: Sequence[Fold]) -> pd.DataFrame:
 
 
 def compare(accuracy: Comparison) -> Comparison | None:
-    """With the same control and tests, as far as those methods were measured."""
+    """A comparison on the measures of stability, for the methods that have them."""
     folds = accuracy.folds
     metrics = [m for m in _MEASURES if m.column in folds and folds[m.column].notna().any()]
     if not metrics:

@@ -35,7 +35,10 @@ def compare_folds(
     options: ReportOptions,
     notes: Sequence[str] = (),
 ) -> Comparison:
-    """If ``options.shipped`` names a suite, its limits hold for all the rows."""
+    """The comparison of the methods, data sets and metrics that the options choose.
+
+    If ``options.shipped`` names a suite, its limits of time and memory hold for all the rows.
+    """
     folds = fold_frame(rows, suite_limits(options.shipped))
     if folds["over_limit"].notna().all():
         limits = listed(f"the {kind} limit" for kind in sorted(set(folds["over_limit"])))
@@ -92,7 +95,7 @@ def compare_folds(
 
 
 def _chosen_datasets(folds: pd.DataFrame, wanted: Sequence[str]) -> list[str]:
-    """A name that is no data set's may be a domain's, such as text, and stands for all of it."""
+    """The wanted names, with a domain such as ``text`` replaced by all its data sets."""
     facts = folds.sort_values(["rows", "dataset"]).drop_duplicates("dataset")
     chosen = []
     for name in wanted:
@@ -143,8 +146,9 @@ def _datasets(folds: pd.DataFrame, options: ReportOptions) -> list[str]:
 def _controls(entries: pd.DataFrame, wanted: str | None) -> tuple[str, dict[str, str]]:
     """The control of the rank tests, and for each other entry the control of its t-tests.
 
-    An entry's full name makes it the only control. With an algorithm's name, each rival meets the
-    entry of that algorithm with its own base learner, protocol and swept parameters.
+    An entry's full name makes it the only control. With an algorithm's name, a rival is tested
+    against the entry that has the rival's base learner, protocol and swept parameters: LIFT (kNN)
+    against SENCE (kNN), for example.
     """
     present = {algorithm.lower() for algorithm in entries["algorithm"]}
     usual = next((a for a in _USUAL_CONTROLS if a in present), entries["algorithm"].iloc[0])

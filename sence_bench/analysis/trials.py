@@ -71,14 +71,14 @@ def group_numbers(frame: pd.DataFrame, columns: list[str]) -> pd.Series:
 
 
 def reshuffled_datasets(folds: pd.DataFrame) -> list[str]:
-    """Those on which two or more trials test each row in several shuffled repeats."""
+    """The data sets on which two or more trials test each row in several shuffled repeats."""
     is_reshuffled = folds.groupby("trial")["test_set"].transform("nunique") > folds["n_folds"]
     n_trials = folds[is_reshuffled].groupby("dataset")["trial"].nunique()
     return list(n_trials.index[n_trials > 1])
 
 
 def _as_frame(rows: Sequence[Fold]) -> pd.DataFrame:
-    """Settings stay Python objects, so that a level of 1 is not shown as 1.0, nor None as NaN."""
+    """The rows as a DataFrame. Settings stay objects, so 1 is not shown as 1.0, nor None as NaN."""
     frame = pd.DataFrame(with_hashes(rows), dtype=object)
     frame = frame.reindex(columns=frame.columns.union(_MAY_BE_ABSENT, sort=False))
     frame["params"] = frame["params"].map(canonical_json)
@@ -142,12 +142,13 @@ def _n_planned(folds: pd.DataFrame) -> pd.Series:
 
 
 def _status(folds: pd.DataFrame, limits: dict[str, float]) -> pd.Series:
-    """Each rule overrides those above it."""
+    """The status of each fold's trial. A later rule overrides an earlier one."""
     trials = folds.groupby("trial")
     status = pd.Series(OK, folds.index, dtype=object)
     status[trials["code_hash"].transform("nunique") > 1] = "mixed code versions"
 
-    n_folds, planned = trials["fold"].transform("size"), _n_planned(folds)
+    n_folds = trials["fold"].transform("size")
+    planned = _n_planned(folds)
     counts = n_folds.astype(str) + " of " + planned.astype(str) + " folds"
     status = status.mask(n_folds < planned, counts)
 

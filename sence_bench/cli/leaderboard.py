@@ -33,7 +33,8 @@ def main(argv: Sequence[str]) -> int:
         help="default: leaderboard/ beside the first folds.csv, or else in the working directory",
     )
     given = vars(parser.parse_intermixed_args(argv))
-    paths, suite = given.pop("results"), given.pop("suite")
+    paths = given.pop("results")
+    suite = given.pop("suite")
     with_tuned = not given.pop("hide_tuned")
     options = ReportOptions.read(**given)
 

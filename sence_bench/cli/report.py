@@ -9,7 +9,8 @@ from sence_bench.cli.report_options import Parser
 
 def main(argv: Sequence[str]) -> int:
     given = vars(_parser().parse_intermixed_args(argv))
-    paths, given["rename"] = given.pop("results"), ",".join(given["rename"]) or None
+    paths = given.pop("results")
+    given["rename"] = ",".join(given["rename"]) or None
     shipped = ReportOptions.read(**given).shipped
 
     from sence_bench.api.results import load_results

@@ -25,7 +25,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class _Verdict:
-    """``beaten`` are significantly behind the leader, and None if no test applies."""
+    """``beaten`` lists the methods significantly behind the leader; None if no test applies."""
 
     ranking: Ranking
     beaten: list[str] | None
@@ -33,7 +33,7 @@ class _Verdict:
 
 
 def answer(comparison: Comparison) -> Answer:
-    """Where the user's method stands, or who is most stable in such a study, or who is best."""
+    """Where the user's method stands; else the most stable method, if measured; else the best."""
     control = str(comparison.control)
     rankings = [r for r in comparison.rankings if control in r.methods and r.datasets]
     rankings = [ranking for ranking in rankings if len(ranking.methods) > 1]
@@ -52,8 +52,9 @@ def answer(comparison: Comparison) -> Answer:
 
 
 def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) -> Answer:
-    """Its place by the ``main`` rankings, and its tests on each of the others too."""
-    table, n = standings(main), max(len(ranking.datasets) for ranking in main)
+    """The control's place by the ``main`` rankings, and its tests on each of ``rankings``."""
+    table = standings(main)
+    n = max(len(ranking.datasets) for ranking in main)
     headline = (
         f"{control} is in place {table.at[control, 'place']} of {len(table)} on "
         f"{counted(n, 'data set')}."
@@ -62,7 +63,9 @@ def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) ->
     where = f"Its mean rank is {mean_rank(table, control)}, over {metrics}."
     if not can_wilcoxon_reject(n, len(table) - 1, main[0].alpha):
         return Answer(headline, f"{where} {TOO_FEW}")
-    lines, always_worse, ever_better = [], set(table.index), dict[str, None]()
+    lines = []
+    always_worse = set(table.index)
+    ever_better: dict[str, None] = {}  # a set that keeps its order
     for ranking in rankings:
         signs = {pair[1]: test.sign for pair, test in ranking.wilcoxon_against(control).items()}
         worse, better = ([m for m in ranking.average if signs.get(m) == sign] for sign in (1, -1))
@@ -91,7 +94,7 @@ def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) ->
 
 
 def mean_rank(table: pd.DataFrame, method: str) -> str:
-    """In words, from ``standings``."""
+    """A method's mean rank and its interval as text. ``table`` comes from ``standings``."""
     mean, low, high = table.loc[method, ["mean", "low", "high"]]
     return f"{mean:.2f}" if pd.isna(low) else f"{mean:.2f} (95% interval {low:.1f} to {high:.1f})"
 
@@ -173,8 +176,9 @@ def _value(comparison: Comparison, ranking: Ranking) -> str:
     leader = ranking.leaders[0]
     if len(ranking.datasets) > 1:
         return f"rank {ranking.average[leader]:.2f}"
-    name, cell = ranking.metric.name, (ranking.datasets[0], leader)
-    mean, std = comparison.means[name].at[cell], comparison.stds[name].at[cell]
+    cell = ranking.datasets[0], leader
+    mean = comparison.means[ranking.metric.name].at[cell]
+    std = comparison.stds[ranking.metric.name].at[cell]
     return mean_and_std(mean, std, comparison.decimals)
 
 
@@ -187,7 +191,8 @@ def _verdict(comparison: Comparison, ranking: Ranking) -> _Verdict:
 
 
 def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
-    (leader, *others), (dataset,) = ranking.average, ranking.datasets
+    leader, *others = ranking.average
+    (dataset,) = ranking.datasets
     # The leader is known only from the results, so any pair might have been the one to be tested.
     alpha = comparison.alpha / math.comb(len(ranking.methods), 2)
     strict = replace(comparison, alpha=alpha, corrected=True)  # a plain t-test claims too much
@@ -207,7 +212,8 @@ def _over_folds(comparison: Comparison, ranking: Ranking) -> _Verdict:
 
 def _of_two(comparison: Comparison, ranking: Ranking) -> _Verdict:
     ((pair, test),) = ranking.wilcoxon.items()
-    (leader, other), n = ranking.average, len(ranking.datasets)
+    leader, other = ranking.average
+    n = len(ranking.datasets)
     sign = test.sign if leader == pair[0] else -test.sign
     text = _yes_or_no(Difference(sign, test.p), "Wilcoxon's signed-rank test")
     if sign < 0:
@@ -228,7 +234,7 @@ def _over_ranks(comparison: Comparison, ranking: Ranking) -> _Verdict:
     control = comparison.control if comparison.control in ranking.methods else None
     leader = control if control and control in ranking.leaders else ranking.leaders[0]
     others = [method for method in ranking.average if method != leader]
-    # Bonferroni–Dunn's narrower margin is owed only to a method that was chosen in advance.
+    # Bonferroni–Dunn's narrower margin is valid only for a method that was chosen in advance.
     name, cd = ("Nemenyi", ranking.nemenyi_cd)
     if leader == control:
         name, cd = ("Bonferroni–Dunn", ranking.control_cd)

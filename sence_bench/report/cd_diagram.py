@@ -15,10 +15,10 @@ from sence_bench.report.drawing import ACCENT, GREY, INK, height_of, width_of, w
 from sence_bench.report.table import p_clause
 
 _AXIS_Y = 0.85  # from the top
-_LEVEL = 0.09
+_LEVEL = 0.09  # between two rows of bars
 _ELBOW = 0.42  # from the axis's end to the names, with room for the rank
 _ROW_GAP = 0.06
-_N_BEST = 15  # are drawn of a crowd
+_N_BEST = 15  # how many methods are drawn if there are too many for all
 
 
 def cd_figure(
@@ -26,10 +26,11 @@ def cd_figure(
 ) -> Figure:
     """With a control, its Bonferroni–Dunn interval; without, Nemenyi's groups.
 
-    The control and the user's ``own`` methods are in bold, and are drawn even in a crowd.
+    The control and the user's ``own`` methods are in bold, and are drawn however they rank.
     """
     diagrams = [_Diagram(ranking, control, own) for ranking in rankings]
-    width, height = max(d.width for d in diagrams), max(d.height for d in diagrams)
+    width = max(diagram.width for diagram in diagrams)
+    height = max(diagram.height for diagram in diagrams)
     n_rows, n_columns = drawing.grid_shape(len(diagrams), 2)
     figure = Figure((n_columns * width, n_rows * height))
     for i, diagram in enumerate(diagrams):
@@ -60,7 +61,9 @@ class _Diagram:
 
     def __post_init__(self) -> None:
         ranking = self.ranking
-        methods, self.k, title = list(ranking.average), len(ranking.methods), ranking.metric.title
+        methods = list(ranking.average)
+        self.k = len(ranking.methods)
+        title = ranking.metric.title
         if self.k > MOST_METHODS_DRAWN:
             others = [m for m in methods[_N_BEST:] if m in self.own][: MOST_METHODS_DRAWN - _N_BEST]
             methods = [m for m in methods if m in (*methods[:_N_BEST], *others, self.control)]
@@ -133,7 +136,8 @@ class _Diagram:
             axes.text(self.x(rank), _AXIS_Y - 0.09, str(rank), ha="center", size=9.5)
 
     def _draw_method(self, axes: Axes, method: str, side: int, y: float) -> None:
-        rank, edge = self.ranking.average[method], side * (self.half + _ELBOW - 0.05)
+        rank = self.ranking.average[method]
+        edge = side * (self.half + _ELBOW - 0.05)
         is_marked = method in (self.control, *self.own)
         axes.plot(
             [self.x(rank), self.x(rank), edge],

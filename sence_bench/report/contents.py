@@ -134,7 +134,7 @@ def _diagrams(comparison: Comparison) -> Iterator[Section]:
 
 
 def _file_part(comparison: Comparison, metric: str) -> str:
-    """A metric that the user named is numbered instead, unless its name is harmless."""
+    """A metric's part of a file name: its name if that is safe there, and else its number."""
     names = [metric.name for metric in comparison.metrics]
     is_plain = metric.isascii() and metric.isidentifier() and len(metric) < 40
     is_unique = sum(name.lower() == metric.lower() for name in names) == 1
@@ -169,7 +169,7 @@ def _sweeps(comparison: Comparison, entries: pd.DataFrame) -> Iterator[Section]:
 
 
 def _ranks_by(comparison: Comparison, wanted: str | None) -> Iterator[Section]:
-    """At each value of the key that was asked for, or else of the first swept setting."""
+    """Ranks at each value of the key that was asked for, or else of the first swept setting."""
     for key in [wanted] if wanted else swept_settings(comparison.entries)[:1]:
         table = significance_tables.ranks_by_table(comparison, at_each_value(comparison, key))
         if table:
@@ -179,7 +179,7 @@ def _ranks_by(comparison: Comparison, wanted: str | None) -> Iterator[Section]:
 
 
 def _labels(comparison: Comparison) -> Iterator[Section]:
-    """Not for a large sweep, whose records would take long to read."""
+    """Results for each label, except in a large sweep, whose records would take long to read."""
     if len(comparison.own_methods or comparison.methods) > MOST_METHODS_DRAWN:
         return
     results, problems = labels.label_results(comparison)
@@ -199,7 +199,8 @@ def _labels(comparison: Comparison) -> Iterator[Section]:
 def _against_the_paper(comparison: Comparison) -> Iterator[Section]:
     matches = paper.match_published(comparison)
     if not matches.empty:
-        summary, cells = paper.summary_table(matches), paper.cells_table(matches)
+        summary = paper.summary_table(matches)
+        cells = paper.cells_table(matches)
         pictures = [paper.distance_picture(matches)]
         yield Section("Against the paper", [paper.verdict(matches)], pictures, [summary], [cells])
 

@@ -1,4 +1,4 @@
-"""What all figures share: one style, text that stays text, and files that repeat byte for byte."""
+"""What all figures share: one style, sizes of text, and files with the same bytes every time."""
 
 import io
 import math
@@ -40,13 +40,15 @@ def style() -> Iterator[None]:
 
 
 def picture(figure: Figure, name: str, caption: str) -> Picture:
-    """Must be called within ``style()``. A palette makes the PNG a third of its size."""
+    """The figure as PDF and PNG. Call it within ``style()``."""
     figure.set_dpi(DPI)
     canvas = FigureCanvasAgg(figure)
     pixels, size = canvas.print_to_buffer()
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
-    png, pdf = io.BytesIO(), io.BytesIO()
+    png = io.BytesIO()
+    pdf = io.BytesIO()
     has_colour_map = any(axes.get_label() == "<colorbar>" for axes in figure.axes)
+    # A palette makes the PNG a third of its size.
     image = image.quantize(128 if has_colour_map else 32, Image.Quantize.MAXCOVERAGE)
     image.save(png, "png", dpi=(DPI, DPI))
     figure.set_layout_engine("none")

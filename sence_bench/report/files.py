@@ -1,4 +1,4 @@
-"""Put a report out: its page, a file for each table and figure, and its answer in the terminal."""
+"""Write a report's page and a file for each table and figure, and print its verdict."""
 
 import base64
 from collections.abc import Sequence
@@ -35,7 +35,8 @@ def write_report(
     if (directory / "index.html").exists() and not (directory / _LIST).exists():
         raise InputError(f"{directory / 'index.html'} is not a report; choose another --output")
     options = options or ReportOptions()
-    lead, parts = answer(comparison), sections(comparison, options)
+    lead = answer(comparison)
+    parts = sections(comparison, options)
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:
@@ -76,7 +77,7 @@ def write_files(
 
 
 def _earlier_files(directory: Path) -> list[Path]:
-    """A table that the results no longer allow must not outlive them. Others' files stay."""
+    """The tables and figures of the previous report, to be removed. The user's files stay."""
     if not (directory / _LIST).exists():
         return []
     ours = (directory / _LIST).read_text(encoding="utf-8").splitlines()

@@ -1,6 +1,6 @@
 """Tables as LaTeX floats. They need booktabs, and compile with pdflatex.
 
-Nothing is scaled. The sizes of text are estimated, from above, for Computer Modern.
+Nothing is scaled. The sizes of text are upper estimates for the font Computer Modern.
 """
 
 import math
@@ -16,7 +16,9 @@ import numpy as np
 from sence_bench.report.table import Block, Cell, Line, Table
 
 _HEIGHT, _COLUMN = 540, 225  # in points, of an article's text and of one of its two columns
-_SIZES, _LEADING, _PADDING = (9, 8, 7), 1.15, 3.5
+_SIZES = (9, 8, 7)  # of the font, in points
+_LEADING = 1.15  # the distance between lines, in font sizes
+_PADDING = 3.5  # on each side of a cell, in points
 # The widths of characters, in ems of bold type. At 7 pt they are widest.
 _EMS = {" ": 0.45, **dict.fromkeys(".,:;'!|il[]", 0.38), **dict.fromkeys("()/jftr", 0.53)}
 _EMS |= dict.fromkeys("mMW%@—∞&#", 1.2) | dict.fromkeys("w±+-−=<>×≤≥~", 0.9)
@@ -58,7 +60,7 @@ def escape(text: str) -> str:
 
 
 def to_latex(table: Table, text_width: int) -> str:
-    """In the largest type that needs the fewest floats. A wide table is cut into stacked parts."""
+    """The table in as few floats as possible, and then the largest font. A wide one is split."""
     forms = [_wrapped(table, length) for length in _NAME_LENGTHS]
     layouts = [(size, _pages(form, size, text_width)) for size, form in product(_SIZES, forms)]
     size, pages = min(layouts, key=lambda layout: (len(layout[1]), sum(map(len, layout[1]))))
@@ -68,7 +70,8 @@ def to_latex(table: Table, text_width: int) -> str:
 
 
 def tabular(table: Table) -> list[str]:
-    n_columns, n_text = len(table.header), table.n_text_columns
+    n_columns = len(table.header)
+    n_text = table.n_text_columns
     lines = [
         rf"\begin{{tabular}}{{{'l' * n_text}{'r' * (n_columns - n_text)}}}",
         r"\toprule",
@@ -123,7 +126,8 @@ def _ems(cell: Cell) -> float:
 
 def _parts(table: Table, size: int, text_width: int) -> list[Table]:
     """The table cut between columns into the fewest even parts that fit. Each has the names."""
-    widths, n_names = np.array(_widths(table, size)), table.n_text_columns
+    widths = np.array(_widths(table, size))
+    n_names = table.n_text_columns
     numbers = widths[n_names:]
     for n_parts in range(1, 2 * len(numbers) + 1):
         part_of = (numbers.cumsum() - numbers / 2) * n_parts // numbers.sum()
@@ -174,7 +178,8 @@ def _height(line: Line) -> float:
 
 
 def _float(parts: list[Table], size: int, is_first: bool, is_last: bool, is_wide: bool) -> str:
-    table, environment = parts[0], "table*" if is_wide else "table"
+    table = parts[0]
+    environment = "table*" if is_wide else "table"
     lines = [rf"\begin{{{environment}}}[tp]", r"\centering"]
     if is_first:
         lines += [rf"\caption{{{escape(table.caption)}}}", rf"\label{{tab:{table.name}}}"]
@@ -190,7 +195,7 @@ def _float(parts: list[Table], size: int, is_first: bool, is_last: bool, is_wide
 
 
 def _row(cells: list[Cell], n_text: int, anchor: str) -> str:
-    """A cell of several lines is anchored by its top or bottom one."""
+    """A row of a tabular. ``anchor`` aligns a cell of several lines: t for top, b for bottom."""
     texts = []
     for i, cell in enumerate(cells):
         parts = [escape(part) for part in cell.text.split("\n")]

@@ -41,7 +41,9 @@ _FIGURE = "rank_and_time"
 
 
 def publish(directory: Path, board: Leaderboard, inputs: Sequence[Path]) -> None:
-    comparison, lead, pictures = board.comparison, _answer(board), _pictures(board)
+    comparison = board.comparison
+    lead = _answer(board)
+    pictures = _pictures(board)
     tables = [_ranking_table(board), *_label_tables(board)]
     about = [_protocol(board), *about_ours(comparison.entries, board.suite)]
     notes = [note for note in comparison.notes if note not in about]
@@ -73,10 +75,11 @@ def publish(directory: Path, board: Leaderboard, inputs: Sequence[Path]) -> None
 
 
 def _answer(board: Leaderboard) -> Answer:
-    """The leader is known only afterwards, so it gets no test."""
+    """The opening verdict. The leader is not tested, since it was picked by these results."""
     standings, control = board.standings, board.comparison.named_control
     n_datasets = len(board.comparison.datasets)
-    first, sets = standings.index[standings["place"] == 1], counted(n_datasets, "data set")
+    first = standings.index[standings["place"] == 1]
+    sets = counted(n_datasets, "data set")
     if len(standings) == 1:
         return Answer(f"Only {first[0]} has results on {sets}.", "No test applies.")
     verb = "share" if len(first) > 1 else "has"
@@ -92,7 +95,8 @@ def _answer(board: Leaderboard) -> Answer:
 
 
 def _protocol(board: Leaderboard) -> str:
-    fold, limits = board.comparison.folds.iloc[0], suite_limits(board.suite)
+    fold = board.comparison.folds.iloc[0]
+    limits = suite_limits(board.suite)
     fitted = f", of which {fold['cv.first_folds']} is fitted" if fold["cv.first_folds"] else ""
     return (
         f"The protocol: each data set is cut into the same {fold['n_folds']} folds for all methods"
@@ -104,7 +108,8 @@ def _protocol(board: Leaderboard) -> str:
 
 
 def _ranking_table(board: Leaderboard) -> Table:
-    n_over, machines = (board.comparison.status != OK).sum(), board.machines
+    n_over = (board.comparison.status != OK).sum()
+    machines = board.machines
     lines = [
         line(
             *_names(row),
@@ -223,7 +228,7 @@ def _page_data(board: Leaderboard, reference: str) -> dict[str, Any]:
 
 
 def _pictures(board: Leaderboard) -> list[Picture]:
-    """One for each machine. A single time is no comparison."""
+    """A plot of rank against time for each machine that timed two or more methods."""
     pictures: list[Picture] = []
     for machine in board.machines:
         timed = board.standings[board.standings["machine"] == machine]

@@ -34,7 +34,8 @@ def match_published(comparison: Comparison) -> pd.DataFrame:
 
     Its ``distance`` is in published standard deviations, and positive where ours is better.
     """
-    is_default, rows = comparison.entries["is_default"], []
+    is_default = comparison.entries["is_default"]
+    rows = []
     for trial in comparison.trials.to_dict("records"):
         method, dataset, variant = trial["method"], trial["dataset"], trial["variant"]
         is_inferred = variant and (trial["base_learner"], variant) in PAPER_LEARNERS

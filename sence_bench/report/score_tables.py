@@ -72,7 +72,10 @@ def rank_cell(ranking: Ranking, method: str) -> Cell:
 def _groups(
     comparison: Comparison, keep_order: bool, by_learner: bool
 ) -> tuple[list[str], list[_Group]]:
-    """The headings of the names, and the groups. Several base learners get a column of theirs."""
+    """The headings of the columns of names, and each control with its rivals.
+
+    If the controls have different base learners, those get a column of their own.
+    """
     controls, methods = comparison.t_test_controls, comparison.methods
     groups = [methods]
     if controls:
@@ -87,7 +90,7 @@ def _groups(
 
 
 def _by_learner(entries: list[Entry]) -> _Group:
-    """Each name in two parts, each with its own parameters. A repeated learner is left blank."""
+    """Each name as two cells, base learner and method. A repeated base learner is left blank."""
     group, above = {}, None
     for entry in entries:
         keys = [key for key in entry.details if key.startswith("base_learner.")]
@@ -168,7 +171,8 @@ def _columns(
     is_contest = means.count(axis=1) > 1
     is_contest &= ~means.index.isin(with_mixed_ties(comparison.folds, metric, list(group)))
     is_best = ranks.eq(ranks.min(axis=1).where(is_contest), axis=0).to_dict()
-    stds, status = comparison.stds[metric.name].to_dict(), comparison.status.to_dict()
+    stds = comparison.stds[metric.name].to_dict()
+    status = comparison.status.to_dict()
     means = means.to_dict()
 
     def cell(dataset: str, method: str) -> Cell:

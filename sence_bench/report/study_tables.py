@@ -22,7 +22,8 @@ _STANDINGS = {
 
 
 def dataset_table(comparison: Comparison) -> Table:
-    facts, lines = _facts(comparison), []
+    facts = _facts(comparison)
+    lines = []
     for name in comparison.datasets:
         cells = ["not run"] + ["–"] * 7
         if name in facts.index:
@@ -65,7 +66,7 @@ def method_table(comparison: Comparison) -> Table:
 
 
 def _parameters(entry: Entry, folds: pd.DataFrame) -> str:
-    """One that was searched has the values that were chosen, with their numbers of folds."""
+    """An entry's parameters. A tuned one shows each chosen value, and in how many folds."""
     winners = folds.loc[folds["method"] == entry.method, "tuned"]
     chosen = Counter((key, as_typed(value)) for own in winners if own for key, value in own.items())
     texts = {key: f"{key}={as_typed(value)}" for key, value in entry.params.items()}

@@ -22,7 +22,7 @@ from sence_bench.report.drawing import ACCENT, GREY, INK, panels, wrapped
 
 _FULL_GRID = 0.9  # the share of its points that a grid needs to be drawn as one
 _MOST_TICKS = 12
-_LOGARITHMIC = 100  # the ratio of the largest value to the smallest from which an axis is so
+_LOGARITHMIC = 100  # an axis is logarithmic if its values span this factor
 # Marker, line, colour and fill: each pair differs in black and white too.
 _LOOKS = (
     ("o", "-", ACCENT, ACCENT),
@@ -44,7 +44,7 @@ class Sweep:
 
 
 def find_sweeps(entries: pd.DataFrame) -> list[Sweep]:
-    """Methods swept over the same values of one key share a sweep, while there are looks left."""
+    """Methods swept over the same values of one key share a sweep, up to one for each of _LOOKS."""
     sweeps: list[Sweep] = []
     for family, keys in _families(entries):
         values = {e.method: e.params | e.protocol for e in family.itertuples()}
@@ -78,7 +78,8 @@ def is_number(value: Any) -> bool:
 
 def at_each_value(comparison: Comparison, key: str) -> dict[str, Comparison]:
     """A comparison at each value of a setting or parameter. A method without it is in them all."""
-    key, entries = key.removeprefix("algorithm."), comparison.entries
+    key = key.removeprefix("algorithm.")
+    entries = comparison.entries
     folds = comparison.folds[comparison.folds["status"].isin(HAS_RESULT)]
     columns = {name: column for column, name in PROTOCOL.items()}
     params = {e.method: e.params[key] for e in entries.itertuples() if key in e.params}
@@ -125,7 +126,7 @@ def _axis(values: Iterable[Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class _Axis:
-    """Numbers lie where they belong; other values are evenly spaced."""
+    """An axis of a figure. Numbers are placed to scale; other values are evenly spaced."""
 
     key: str
     values: list[Any]
@@ -151,7 +152,8 @@ class _Axis:
     @property
     def ticks(self) -> tuple[list[float], list[str]]:
         """A tick at each value, but for those too close to the one before."""
-        room, kept = np.ptp(self.places) / _MOST_TICKS, [0]
+        room = np.ptp(self.places) / _MOST_TICKS
+        kept = [0]
         for i, place in enumerate(self.places):
             if place - self.places[kept[-1]] >= room > 0:
                 kept.append(i)
@@ -196,7 +198,7 @@ def sweep_figure(comparison: Comparison, sweep: Sweep, metrics: list[Metric]) ->
 
 
 def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
-    """Values that are not numbers have nothing between them, so no line joins them."""
+    """Each series with its error bars. Points are joined only on an axis of numbers."""
     for points, (marker, line, colour, face) in zip(series, _LOOKS, strict=False):
         means, stds = np.transpose([points.get((i,), (np.nan, 0)) for i in range(len(x.values))])
         look: dict[str, Any] = {"color": colour, "mfc": face, "ms": 4, "lw": 1.1, "elinewidth": 0.6}
@@ -213,7 +215,8 @@ def _heat_map(axes: Axes, x: _Axis, y: _Axis, metric: Metric, points: _Points) -
     means = np.full((len(y.values), len(x.values)), np.nan)
     for (column, row), (mean, _) in points.items():
         means[row, column] = mean
-    low, high = np.nanmin(means), np.nanmax(means)
+    low = np.nanmin(means)
+    high = np.nanmax(means)
     span = max(high - low, float(np.median([std for _, std in points.values()])), 1e-3)
     mesh = axes.pcolormesh(
         x.places,

@@ -86,9 +86,11 @@ def time_figure(comparison: Comparison) -> Figure | None:
     size = (2.3, 0.55 + len(labels) * (max(map(height_of, labels)) + 0.05))
     figure, all_axes = panels(len(logs), 4, size, margin=max(map(width_of, labels)) + 0.2)
     every = np.concatenate(list(logs.values()))
-    low, high = math.floor(np.nanmin(every)), math.floor(np.nanmax(every)) + 1
+    low = math.floor(np.nanmin(every))
+    high = math.floor(np.nanmax(every)) + 1
     decades = range(low, high + 1, math.ceil((high - low) / 4))
-    n_columns, rows = grid_shape(len(logs), 4)[1], np.arange(len(labels))
+    _, n_columns = grid_shape(len(logs), 4)
+    rows = np.arange(len(labels))
     is_apart = _from_other_machines(comparison)
     for i, (axes, (dataset, log)) in enumerate(zip(all_axes, logs.items(), strict=True)):
         axes.hlines(rows, *log.T, color=GREY, linewidth=0.7)
@@ -111,7 +113,7 @@ def time_figure(comparison: Comparison) -> Figure | None:
 
 
 def rank_and_time_figure(standings: pd.DataFrame, names: list[str]) -> Figure:
-    """The standings come best first, so the lines to their names never cross."""
+    """Mean rank against time. ``standings`` come best first, so lines to the names never cross."""
     places = standings["place"]
     labels = [wrapped(f"{place}. {name}", 34) for place, name in zip(places, names, strict=True)]
     heights = np.array([height_of(label) + 0.03 for label in labels])
@@ -126,9 +128,11 @@ def rank_and_time_figure(standings: pd.DataFrame, names: list[str]) -> Figure:
     )
     x = np.log10(standings["seconds"].clip(_SHORTEST).to_numpy())
     y = standings["mean"].to_numpy()
-    left, right = math.floor(x.min() - 0.05), math.ceil(x.max() + 0.05)
+    left = math.floor(x.min() - 0.05)
+    right = math.ceil(x.max() + 0.05)
     margin = 0.03 * np.ptp(y) + 0.1
-    top, bottom = y.min() - margin, y.max() + margin
+    top = y.min() - margin
+    bottom = y.max() + margin
     centres = top + (bottom - top) * (heights.cumsum() - heights / 2) / heights.sum()
     end = right + (right - left) * _ELBOW / _PLOT_WIDTH
 

@@ -27,7 +27,7 @@ from sence_bench.results.records import DamagedRecord, Record, stores_of
 Fold = dict[str, Any]  # one row, by column
 
 FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.csv"
-# A file has the column of a later setting only if some row departs from the default.
+# Settings added since the first release. A file has such a column only if some row needs it.
 _LATER_SETTINGS = {setting.column: setting.default for setting in SETTINGS if "." in setting.column}
 _WHERE_THEY_APPLY = ("imported", "chooses_settings", "own_metrics")
 _OPTIONAL = {*METRICS, *_LATER_SETTINGS, *ADDED_COLUMNS, *_WHERE_THEY_APPLY}
@@ -54,7 +54,8 @@ def read_folds(paths: Sequence[Path]) -> list[Fold]:
     rows = []
     for path in paths:
         file = folds_file(path)
-        folds, limits = read_rows(file), read_rows(file.with_name(LIMITS_FILE))
+        folds = read_rows(file)
+        limits = read_rows(file.with_name(LIMITS_FILE))
         if not folds and not limits:
             raise InputError(f"{file} holds no finished fold")
         if over := set(map(configuration_of, limits)):
@@ -153,7 +154,7 @@ def _as_text(rows: Sequence[Fold], columns: dict[str, Kind]) -> str:
 
 
 def _with_label_names_once(rows: Sequence[Fold]) -> list[Fold]:
-    """Hundreds of names in every row would be most of the file. The reader fills them in again."""
+    """Keep the label names in a data set's first row only, as they would fill most of the file."""
     first = {_data_of(row): row for row in reversed(rows) if row.get("label_names")}
     return [row if row is first.get(_data_of(row)) else {**row, "label_names": []} for row in rows]
 

@@ -30,9 +30,11 @@ def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
         return table
 
     def merged(old_rows: list[Fold]) -> list[Fold]:
-        table, new = by_configuration(old_rows), by_configuration(new_rows)
+        table = by_configuration(old_rows)
+        new = by_configuration(new_rows)
         for name, folds in new.items():
-            # Where no row has a copy, cv.copies changes no fold, and so makes no second result.
+            # On data without copies, cv.copies=together cuts the same folds as cv.copies=apart.
+            # The new rows then replace those, so that one result is not listed twice.
             sample = next(iter(folds.values()))
             (apart,) = by_configuration([{**sample, "cv.copies": "apart"}])
             is_same = all(row["split"] == sample["split"] for row in table[apart].values())
@@ -56,14 +58,14 @@ def _merged(old: _Folds, new: _Folds) -> _Folds:
 
 
 def _updated(old: Fold, new: Fold) -> Fold:
-    """Columns that only the old row has stay with it, but not metrics of another record."""
+    """The new row, plus the old row's other columns, except own metrics of an earlier fit."""
     own_metrics = old.get("own_metrics") if old.get("record") != new.get("record") else None
     outdated = ["own_metrics", *own_metrics] if own_metrics else []
     return {name: value for name, value in old.items() if name not in outdated} | new
 
 
 def update_limits(file: Path, new: Sequence[Fold], finished: Collection[tuple[str, ...]]) -> None:
-    """Add rows, and drop those of the finished configurations. No rows, no file."""
+    """Add rows, and drop those of the finished configurations. An empty file is removed."""
 
     def merged(old: list[Fold]) -> list[Fold]:
         rows = {configuration_of(row): row for row in (*old, *new)}

@@ -22,7 +22,7 @@ SHIPPED = (*SUITES, "sence_paper")
 OURS = ("loo_stack", "loo_stack_forest", "ensemble")
 SHAPED_OURS = yaml.safe_load(Path(__file__).with_name("shaped_ours.yaml").read_bytes())
 TUNED_TIME = "tuned time"  # beside TIME and MEMORY among a suite's limits
-# These belong to a method. The split's seed counts through the folds that it cut.
+# Settings that a method may choose for itself. For cv.seed, the folds themselves are compared.
 _MAY_DIFFER = ("seed", "scaling", "thresholds", "unknown", "cv.seed")
 _MUST_AGREE = [setting for setting in SETTINGS if setting.key not in _MAY_DIFFER]
 
@@ -39,7 +39,7 @@ def shipped_directory(name: str) -> Path:
 
 
 def shipped_datasets(name: str) -> set[str]:
-    """Empty for a suite that has no results yet."""
+    """The names of the data sets in these shipped results; none if there are no results yet."""
     file = resources.RESULTS_DIR / name / FOLDS_FILE
     if not file.is_file():
         return set()
@@ -89,7 +89,7 @@ def with_shipped(own: Sequence[Fold], name: str) -> tuple[list[Fold], list[str]]
 def set_beside(
     own: Sequence[Fold], shipped: Sequence[Fold], name: str
 ) -> tuple[list[Fold], list[str]]:
-    """Both kinds of rows on the data sets that they share, and notes on what was left out.
+    """The user's and the shipped rows on the data sets that they share, and notes on the rest.
 
     The user's rows get the flag ``is_own``, and ``is_new`` if no shipped method has their
     parameters. A method that ran on such a set only with other data, folds, tie rule or noise is
@@ -104,7 +104,7 @@ def set_beside(
         if row["dataset"] not in datasets:
             foreign[row["dataset"]] = row
         elif difference:
-            unlike[row["algorithm"], row["dataset"]] = row, difference
+            unlike[row["algorithm"], row["dataset"]] = (row, difference)
         else:
             kept.append(row | {"is_own": True, "is_new": _method_of(row) not in methods})
     alike = {(row["algorithm"], row["dataset"]) for row in kept}
@@ -121,7 +121,8 @@ def set_beside(
         raise InputError(
             f"{own[0]['from']} shares no data set with the shipped {name} results; {advice}"
         )
-    shared, notes = {dataset for _, dataset in alike}, []
+    shared = {dataset for _, dataset in alike}
+    notes = []
     if foreign:
         notes.append(
             f"Left out, because {name} does not have these data sets: {', '.join(foreign)}."
