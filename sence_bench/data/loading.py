@@ -5,7 +5,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,14 +15,15 @@ from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import catalogue_names, read_config, sha256
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.files import find_files
-from sence_bench.data.recipe import LOCATIONS, Recipe, parse_recipe
+from sence_bench.data.options import check_formats, check_source
+from sence_bench.data.recipe import LOCATIONS, Recipe, given_options, parse_recipe
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# Raise this whenever the same bytes and recipe come to give other numbers: it retires stored folds.
+# Part of every fingerprint. A change to a reader needs no new number: a stored fold is served only
+# if the arrays that it was fitted to are the same too.
 _READING_VERSION = 1
-_FILE_KEYS = {"path", "url", "files", "own_copy", "built_in", "sheet", "variables"}
 
 
 def load_dataset(
@@ -32,7 +33,7 @@ def load_dataset(
 ) -> Dataset:
     """A catalogue set, downloaded on first use, a file or a DataFrame.
 
-    A file may be ARFF, CSV, TSV, LIBSVM, MATLAB, NumPy, Parquet or a workbook.
+    A file may be ARFF, CSV, TSV, JSON lines, LIBSVM, MATLAB, NumPy, Parquet or a workbook.
     Whatever was left out, is missing or was overridden while reading is also given as a warning.
 
     Parameters
@@ -55,12 +56,13 @@ def load_dataset(
     """
     given = {key: value for key, value in dict(options, labels=labels).items() if value is not None}
     if isinstance(name_or_path, str | os.PathLike):
-        frame, config = None, config_for(name_or_path)
+        frame = None
+        config = config_for(name_or_path)
         catalogue_name = config["name"] or ""
     else:
-        frame, config, catalogue_name = _frame(name_or_path), {"name": "data"}, ""
-        if unfit := given.keys() & _FILE_KEYS:
-            raise InputError(f"{min(unfit)} does not go with a DataFrame")
+        frame = _frame(name_or_path)
+        config = {"name": "data"}
+        catalogue_name = ""
     config |= given
     recipe = parse_recipe(config)
     dataset = _read(dataset_name(config), recipe, frame)
@@ -82,7 +84,8 @@ def _frame(rows: Any) -> "pd.DataFrame":
 
 def config_for(name_or_path: str | os.PathLike[str], **options: Any) -> dict[str, Any]:
     """The config of a catalogue set or of a file, with the options that are not None."""
-    names, text = catalogue_names(), os.fspath(name_or_path)
+    names = catalogue_names()
+    text = os.fspath(name_or_path)
     is_name = isinstance(name_or_path, str) and text.replace("_", "").replace("-", "").isalnum()
     if is_name and (text in names or (text.lower() in names and not Path(text).is_file())):
         config = read_config(text.lower())
@@ -110,13 +113,9 @@ def dataset_name(config: Mapping[str, Any]) -> str:
 
 def fingerprint(config: Mapping[str, Any]) -> str:
     """A hash of the files' bytes and of how they are read and prepared, wherever they lie."""
-    recipe, defaults = parse_recipe(config), asdict(Recipe())
+    recipe = parse_recipe(config)
     # Defaults are left out, so that a new key does not change the fingerprints of old runs.
-    identity = {
-        key: value
-        for key, value in asdict(recipe).items()
-        if key not in LOCATIONS and value != defaults[key]
-    }
+    identity = {key: value for key, value in given_options(recipe).items() if key not in LOCATIONS}
     if recipe.embed:
         from sence_bench.data.text import model_identity
 
@@ -138,12 +137,14 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
     from sence_bench.data.digits import overlaid_digits
     from sence_bench.data.reading import read_dataset
 
+    has_frame = frame is not None
+    check_source(name, recipe, has_frame)
     if recipe.built_in:
-        columns = any([recipe.labels, recipe.drop, recipe.keep, recipe.groups, recipe.text])
-        if recipe.path or recipe.test_path or recipe.given_split or recipe.embed or columns:
-            raise InputError(f"{name} is built in, and takes no path, split or choice of columns")
         return overlaid_digits(name)
-    return read_dataset(name, find_files(recipe, frame is not None), recipe, frame)
+    files = find_files(recipe, has_frame)
+    if not has_frame:
+        check_formats(recipe, files)
+    return read_dataset(name, files, recipe, frame)
 
 
 def _prepared(dataset: Dataset, recipe: Recipe) -> Dataset:

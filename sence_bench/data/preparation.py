@@ -1,4 +1,4 @@
-"""The steps that bring a published file to the shape that the SENCE paper reports."""
+"""The steps that prepare a data set once it is read: drop labels or rows, sample, and PCA."""
 
 from dataclasses import replace
 
@@ -7,8 +7,9 @@ from scipy import linalg
 from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
+from sence_bench.data.checking import encoder_of
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import Matrix, Projection, encoder_of
+from sence_bench.data.encoder import Matrix, Projection
 from sence_bench.data.limits import check_shape
 from sence_bench.data.recipe import Recipe
 from sence_bench.data.words import find_name, quoted
@@ -41,26 +42,30 @@ def principal_axes(X: Matrix, variance: float) -> Projection:
     centre = np.asarray(X.mean(axis=0)).ravel()
     if isinstance(X, np.ndarray):
         X = X - centre
-    mean, gram = np.asarray(X.mean(axis=0)).ravel(), X.T @ X
+    mean = np.asarray(X.mean(axis=0)).ravel()
+    gram = X.T @ X
     gram = gram if isinstance(gram, np.ndarray) else gram.toarray()
     spread, axes = linalg.eigh(gram - X.shape[0] * np.outer(mean, mean), driver="evd")
     kept = np.cumsum(spread[::-1])
     axes = axes[:, ::-1][:, : np.argmax(kept >= variance * kept[-1]) + 1]
-    # Twin features tie for the largest loading; rounding keeps noise from choosing between them.
+    # Identical features tie for the largest loading. Rounding keeps noise from breaking the tie.
     largest = np.abs(axes).round(9).argmax(axis=0)
     axes = axes * np.sign(axes[largest, np.arange(axes.shape[1])])
     return Projection(centre, axes, mean @ axes)
 
 
 def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Dataset:
-    # A label that is a whole column was dropped before its values were read.
-    find = find_name([*dataset.label_names, *encoder_of(dataset).labels])
+    # A name may also be a label column's: one that was dropped unread, or "tree" for "tree=oak".
+    columns = [label.partition("=")[0] for label in dataset.label_names]
+    find = find_name([*dataset.label_names, *columns, *encoder_of(dataset).labels])
     if unknown := [name for name in names if find(name) is None]:
         raise InputError(
             f"{dataset.name} has no label {quoted(unknown)}; it has {quoted(dataset.label_names)}"
         )
     labels = np.array(dataset.label_names)
-    is_named = np.isin(labels, [str(find(name)) for name in names])
+    unwanted = [str(find(name)) for name in names]
+    whole_columns = [name for name in unwanted if name not in dataset.label_names]
+    is_named = np.isin(labels, unwanted) | np.isin(columns, whole_columns)
     kept = ~is_named & (dataset.Y.sum(axis=0) >= min_positives)
     if not kept.any():
         raise InputError(f"{dataset.name}: drop_labels and min_positives leave no label")
@@ -95,7 +100,8 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
 
 
 def _project(dataset: Dataset, variance: float) -> Dataset:
-    X, n_features = dataset.X, dataset.X.shape[1]
+    X = dataset.X
+    n_features = X.shape[1]
     if np.isnan(X if isinstance(X, np.ndarray) else X.data).any():
         raise InputError(f"{dataset.name}: pca_variance cannot be used with missing values")
     check_shape(f"PCA of {dataset.name}", max(X.shape), n_features, dense=True)

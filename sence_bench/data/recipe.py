@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +76,14 @@ class Recipe:
     pca_variance: float = 0.0
 
 
+def given_options(recipe: Recipe) -> dict[str, Any]:
+    """The keys that differ from their defaults, with their values."""
+    defaults = asdict(Recipe())
+    return {key: value for key, value in asdict(recipe).items() if value != defaults[key]}
+
+
 def parse_recipe(config: Mapping[str, Any]) -> Recipe:
-    """A key that is null keeps its default."""
+    """Check a data set's config. A key that is null keeps its default."""
     known = [entry.name for entry in fields(Recipe)]
     if unknown := [key for key in config if key not in (*known, *DESCRIPTIVE)]:
         raise InputError(f"dataset has no key {unknown[0]!r}; choose from {', '.join(known)}")
@@ -112,6 +118,17 @@ def _names(value: Any) -> list[str]:
     if isinstance(value, Mapping) or getattr(value, "ndim", 1) != 1:
         raise TypeError(value)
     return [str(name) for name in value if name != ""]
+
+
+def _values(value: Any) -> list[str]:
+    return _names([value] if isinstance(value, float | np.number) else value)
+
+
+def _distinct_names(value: Any) -> list[str]:
+    names = _names(value)
+    if len(set(names)) < len(names):
+        raise ValueError(value)
+    return names
 
 
 def _model(value: Any) -> str:
@@ -153,8 +170,9 @@ _RULES: dict[str, Rule] = {
 _PARSERS: dict[str, tuple[str, Callable[[Any], Any]]] = {
     **dict.fromkeys(("path", "test_path", "test_labels"), ("a path", _path)),
     **dict.fromkeys(("drop", "keep", "text", "variables"), ("a list of names", _names)),
-    **dict.fromkeys(("drop_labels", "tag_names", "negative"), ("a list of names", _names)),
-    **dict.fromkeys(("features", "unknown"), ("a list of names", _names)),
+    **dict.fromkeys(("features", "drop_labels"), ("a list of names", _names)),
+    **dict.fromkeys(("negative", "unknown"), ("a list of values", _values)),
+    "tag_names": ("a list of names that all differ", _distinct_names),
     "embed": ("a model's name or folder", _model),
     "files": (
         "a list of {file, sha256}",

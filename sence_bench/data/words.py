@@ -44,9 +44,10 @@ def is_number_or_gap(text: str, decimal_comma: bool) -> bool:
 
 
 def find_name(names: list[str], reserved: Collection[str] = ()) -> Callable[[str], str | None]:
-    """A function that finds a name among ``names``, or else the only one spelled nearly so.
+    """A function that looks a name up in ``names``, and gives None if it is not there.
 
-    The ``reserved`` names are never taken for another.
+    Without an exact match, it takes the only name that differs just in letter case, outer spaces
+    or undecoded accents. The ``reserved`` names match only exactly.
     """
     exact = set(names)
 
@@ -54,26 +55,26 @@ def find_name(names: list[str], reserved: Collection[str] = ()) -> Callable[[str
     def near() -> dict[str, set[str]]:
         found = defaultdict(set)
         for name in exact.difference(reserved):
-            for outline in _outlines(name):
-                found[outline].add(name)
+            for form in _loose_forms(name):
+                found[form].add(name)
         return found
 
     def find(name: str) -> str | None:
         if name in exact:
             return name
-        alike = {found for outline in _outlines(name) for found in near().get(outline, ())}
+        alike = {found for form in _loose_forms(name) for found in near().get(form, ())}
         return alike.pop() if len(alike) == 1 else None
 
     return find
 
 
-def _outlines(name: str) -> set[str]:
+def _loose_forms(name: str) -> set[str]:
     """The name in lower case, and as a Latin-1 file shows it when it is read as UTF-8."""
     return {name.strip().lower(), name.strip().encode("ascii", "backslashreplace").decode().lower()}
 
 
 def spelling_key(text: str) -> str:
-    """What a text's spellings share: letter case, spacing and a full stop make no difference.
+    """The same for texts that differ only in letter case, spacing or a final full stop.
 
     Single letters keep their case, because they are often codes.
     """
@@ -82,12 +83,12 @@ def spelling_key(text: str) -> str:
 
 
 def sort_key(text: str) -> str:
-    r"""Puts an accent after z, even where it was not decoded and reads ``\xe9``."""
+    r"""Sorts an undecoded letter such as ``\xe9`` after z, where the decoded letter sorts."""
     return text.replace("\\x", "\uffff")
 
 
 def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
-    """Each text's commonest spelling."""
+    """Map each text to the commonest of the texts that have its `spelling_key`."""
     usual: dict[str, str] = {}
     spellings = {}
     for text, _ in Counter(dict(sorted(counts.items()))).most_common():

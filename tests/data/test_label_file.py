@@ -73,3 +73,17 @@ def test_the_fingerprint_follows_the_labels(write):
 def test_labels_that_do_not_fit_are_refused(read, write, labels, message):
     with pytest.raises(InputError, match=message):
         read("x.csv", FEATURES, labels=write("y.csv", labels))
+
+
+def test_labels_of_a_second_file_may_be_dropped(read, write):
+    labels = write("y.csv", "p,q,tree\n1,0,oak\n1,1,elm\n0,0,oak\n")
+    assert read("x.csv", FEATURES, labels=labels, drop_labels="q,tree").label_names == ["p"]
+    with pytest.raises(InputError, match="has no label 'r'"):
+        read("x.csv", FEATURES, labels=labels, drop_labels="r")
+
+
+def test_empty_rows_in_different_places_do_not_shift_the_labels(read, write):
+    features = "a,b\n1.5,2\n,\n2.5,3\n3.5,1\n"
+    assert read("x.csv", features, labels=write("y.csv", "p,q\n1,0\n,\n1,1\n0,0\n")).Y.tolist() == Y
+    with pytest.raises(InputError, match=r"y\.csv, line 3 may not belong to .*x\.csv, line 4"):
+        read("x.csv", features, labels=write("y.csv", "p,q\n1,0\n1,1\n,\n0,0\n"))

@@ -127,4 +127,112 @@ def test_numbered_tags_may_be_given_names():
     data = load(options, tags=["1", "0|1"])
     assert (data.label_names, data.Y.tolist()) == (["oak", "elm", "ash"], [[0, 1, 0], [1, 1, 0]])
     with pytest.raises(InputError, match=r"row 1: .* numbers from 0 to 2"):
-        load(options, tags=["1", "3"])
+        load(options, tags=["0", "3"])
+    with pytest.raises(InputError, match="names that all differ"):
+        load({"tag_names": ["oak", "oak"]}, tags=["0", "1"])
+
+
+def test_tags_are_numbered_from_one_only_if_the_last_number_shows_it():
+    options = {"tag_names": ["oak", "elm", "ash"]}
+    assert load(options, tags=["1", "2|3"]).Y.tolist() == [[1, 0, 0], [0, 1, 1]]
+    data = load(options, tags=["1", "1|2"])
+    assert data.Y.tolist() == [[0, 1, 0], [0, 1, 1]]
+    assert "still numbered from 0" in data.notes[0]
+
+
+def test_tag_names_name_the_positions_of_lists_of_flags():
+    cells = [[1, 0, 1], [0, 1, 0]]
+    assert load({"tag_names": [*"abc"]}, tags=cells).label_names == [*"abc"]
+    with pytest.raises(InputError, match=r"3 labels' values, but dataset\.tag_names has 2"):
+        load({"tag_names": [*"ab"]}, tags=cells)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"), [("Yes", "No"), ("true", "FALSE"), ("1", "0"), ("1", "-1"), ("Y", "N")]
+)
+def test_negative_must_list_every_value_that_usually_means_no(yes, no):
+    cells = [yes, no, "No service"]
+    with pytest.raises(InputError, match=rf"row 1: .* '{no}' would mean yes; add it to dataset"):
+        load({"negative": ["No service"]}, a=cells)
+    assert load({"negative": ["No service", no]}, a=cells).Y.tolist() == [[1], [0], [0]]
+    data = load({"negative": ["No service"], "unknown": [no]}, a=cells)
+    assert (data.Y.tolist(), data.known.tolist()) == ([[1], [0], [0]], [[1], [0], [1]])
+
+
+def test_the_letters_n_and_f_may_be_codes_that_mean_yes():
+    assert load({"negative": "NEG"}, a=["NEG", "N", "F", "M"]).Y.ravel().tolist() == [0, 1, 1, 1]
+
+
+def test_a_negative_word_that_was_read_as_a_missing_number_is_refused(read):
+    text = "x,a,b\n0.5,none,1\n1.5,mild,none\n2.5,none,0\n"
+    with pytest.raises(InputError, match=r"line 3: .* 'b', 'none' cannot be told from a blank"):
+        read("x.csv", text, labels=-2, negative=["none", 0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"),
+    [([1, -1, 0], -1), ([1.0, 0.5, 0.0], 0.5), (["yes", "Not sure (yet)", "no"], "not sure (yet)")],
+)
+@pytest.mark.parametrize("blanks", [None, "negative"])
+def test_unknown_names_the_values_that_mean_unknown(cells, value, blanks):
+    data = load({"unknown": value, "blanks": blanks}, a=cells)
+    assert (data.Y.tolist(), data.known.tolist()) == ([[1], [0], [0]], [[1], [0], [1]])
+
+
+def test_an_unknown_value_is_no_label_and_no_blank():
+    data = load({"unknown": "other"}, tree=["oak", "other", "elm"])
+    assert (data.label_names, data.known[1].tolist()) == (["tree=elm", "tree=oak"], [0, 0])
+    assert load({"unknown": 0}, a=[1, 0, 1]).known.ravel().tolist() == [1, 0, 1]
+
+
+def test_unknown_among_tags_is_a_whole_cell_a_tag_or_a_position():
+    data = load({"unknown": "unsure"}, tags=["a|b", "unsure", "a|Unsure", "b"])
+    assert data.Y.tolist() == [[1, 1], [0, 0], [1, 0], [0, 1]]
+    assert data.known.tolist() == [[1, 1], [0, 0], [1, 0], [1, 1]]
+    data = load({"unknown": -1}, tags=[[1, -1, 0], [-1, -1, 1]])
+    assert data.Y.tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert data.known.tolist() == [[1, 0, 1], [0, 0, 1]]
+
+
+@pytest.mark.parametrize("cells", [[1, 0], ["a|b", "a"]])
+def test_an_unknown_value_that_no_cell_has_is_refused(cells):
+    with pytest.raises(InputError, match=r"has the unknown 'mabye'; fix dataset\.unknown"):
+        load({"unknown": "mabye"}, a=cells)
+
+
+def test_a_value_cannot_be_negative_and_unknown():
+    with pytest.raises(InputError, match=r"'0' is in both dataset\.negative and dataset\.unknown"):
+        load({"negative": 0, "unknown": 0.0}, a=[1, 0])
+
+
+def test_blanks_unknown_holds_for_a_file_s_tags(read):
+    text = "x,tags\n0.5,a|b\n1.5,\n2.5,b\n3.5,[]\n"
+    data = read("x.csv", text, labels="tags", blanks="unknown")
+    assert data.known.all(axis=1).tolist() == [True, False, True, True]
+    data = read("x.csv", text, labels="tags")
+    assert data.known is None
+    assert data.notes[0].startswith("rows with no tag in 'tags': 2 of 4;")
+    assert read("x.csv", text, labels="tags", blanks="negative").notes == ()
+
+
+def test_an_empty_list_is_no_blank():
+    with pytest.raises(InputError, match=r"row 1: '\[\]' .* list it in dataset\.unknown"):
+        load({"blanks": "unknown"}, tags=[["a"], []])
+    assert load({"unknown": ["[]"]}, tags=[["a"], []]).known.tolist() == [[True], [False]]
+
+
+@pytest.mark.parametrize("first", ["EU", "EU|AS"])
+def test_na_among_codes_is_a_value_unless_it_is_listed_as_unknown(read, first):
+    text = f"x,area\n0.5,{first}\n1.5,NA\n2.5,AS\n"
+    data = read("x.csv", text, labels="area")
+    assert (data.Y[1].tolist(), data.known) == ([0, 0, 1], None)
+    assert "read 'NA' as a value" in data.notes[0]
+    assert read("x.csv", text, labels="area", unknown="NA").known[1].tolist() == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [(["TRUE", "FALSE"], {}), (["oak", "elm"], {}), (["LOW", "HIGH"], {"negative": "LOW"})],
+)
+def test_na_among_other_values_is_unknown(cells, options):
+    assert not load(options, a=[*cells, "NA"]).known[2].any()
