@@ -14,6 +14,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import catalogue_names, read_config, sha256
 from sence_bench.data.dataset import Dataset
+from sence_bench.data.embeddings import model_identity
 from sence_bench.data.files import find_files
 from sence_bench.data.options import check_formats, check_source
 from sence_bench.data.recipe import LOCATIONS, Recipe, given_options, parse_recipe
@@ -117,8 +118,6 @@ def fingerprint(config: Mapping[str, Any]) -> str:
     # Defaults are left out, so that a new key does not change the fingerprints of old runs.
     identity = {key: value for key, value in given_options(recipe).items() if key not in LOCATIONS}
     if recipe.embed:
-        from sence_bench.data.text import model_identity
-
         identity["embed"] = model_identity(recipe.embed)
     if not recipe.built_in:
         files = find_files(recipe)
