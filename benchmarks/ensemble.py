@@ -104,5 +104,6 @@ def _folds() -> Iterator[tuple[str, int, FoldData, np.ndarray]]:
     request = Request(experiments=["core"], sweep={"algorithm": [_WHOLE]})
     for job in resolve(request, Configs()).jobs:
         rows = Rows.of(load_from_config(job.dataset_config))
-        for fold, test in enumerate(rows.splitter.folds(3, np.random.RandomState(0))):
-            yield job.dataset, fold, fold_data(rows, test, job.protocol.scaling), rows.Y[test]
+        for number, fold in enumerate(rows.splitter.folds(3, np.random.RandomState(0))):
+            data = fold_data(rows, fold, job.protocol.scaling)
+            yield job.dataset, number, data, rows.Y[fold.test]

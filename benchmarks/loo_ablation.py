@@ -97,8 +97,8 @@ def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
     (job,) = resolve(Request(experiments=["sence_paper"], sweep=chosen), Configs()).jobs
     data = load_from_config(job.dataset_config)
     n_folds = math.ceil(500 / (len(data.Y) / 10))
-    for test_rows in outer_folds(job.protocol, Rows.of(data))[0][:n_folds]:
-        yield fold_data(Rows.of(data), test_rows, job.protocol.scaling), data.Y[test_rows]
+    for fold in outer_folds(job.protocol, Rows.of(data))[0][:n_folds]:
+        yield fold_data(Rows.of(data), fold, job.protocol.scaling), data.Y[fold.test]
 
 
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:

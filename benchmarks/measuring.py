@@ -42,8 +42,8 @@ def first_fold(name: str, algorithm: str = "") -> FoldData:
     request = Request(sweep={"dataset": [name], "algorithm": [algorithm or "sence"]})
     (job,) = resolve(request, Configs()).jobs
     data = load_from_config(job.dataset_config)
-    test_rows = outer_folds(job.protocol, Rows.of(data))[0][0]
-    return fold_data(Rows.of(data), test_rows, job.protocol.scaling)
+    fold = outer_folds(job.protocol, Rows.of(data))[0][0]
+    return fold_data(Rows.of(data), fold, job.protocol.scaling)
 
 
 def measure(model: Any, data: FoldData) -> Cost:

@@ -25,14 +25,14 @@ def mirrored() -> None:
         request = Request(experiments=[study], sweep={"dataset": [name], "algorithm": ["sence"]})
         (job,) = resolve(request, Configs()).jobs
         rows = Rows.of(load_from_config(job.dataset_config), job.protocol.copies)
-        test = outer_folds(job.protocol, rows)[0][0]
-        data = fold_data(rows, test, job.protocol.scaling)
+        fold = outer_folds(job.protocol, rows)[0][0]
+        data = fold_data(rows, fold, job.protocol.scaling)
         for model in (SENCE(random_state=0), LIFT(random_state=0)):
             scores = model.fit(data.X_train, data.Y_train).decision_function(data.X_test)
             svms = [binary.learner for _, binary in model._models]
             is_mirrored = np.array([svm is not None and svm.sigmoid_[0] < 0 for svm in svms])
             aucs = [
-                f"{evaluate(rows.Y[test], own, own > 0)['macro_auc']:.3f}"
+                f"{evaluate(rows.Y[fold.test], own, own > 0)['macro_auc']:.3f}"
                 for own in (scores, np.where(is_mirrored, -scores, scores))
             ]
             print_row(name, type(model).__name__, f"{is_mirrored.sum()} of {len(svms)}", *aucs)

@@ -82,9 +82,9 @@ def folds(rival: str) -> Iterator[Fold]:
         data = load_from_config(job.dataset_config)
         commonest = np.argsort(-data.Y.sum(axis=0, dtype=int), kind="stable")[:_N_LABELS]
         rows = Rows(data.X, data.Y[:, commonest].astype(bool))
-        for test_rows in rows.splitter.folds(3, np.random.RandomState(0))[:2]:
-            seen = fold_data(rows, test_rows, job.protocol.scaling)
-            yield Fold(data.name, seen, rows.Y[test_rows])
+        for fold in rows.splitter.folds(3, np.random.RandomState(0))[:2]:
+            seen = fold_data(rows, fold, job.protocol.scaling)
+            yield Fold(data.name, seen, rows.Y[fold.test])
 
 
 def fitted_scores(model: Any, fold: Fold) -> list[Scores]:

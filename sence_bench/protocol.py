@@ -35,7 +35,7 @@ class Setting:
     default: Any
     rule: Rule
     meaning: str
-    changes_fit: bool  # if not, a stored fold serves every value of it
+    changes_fit: bool  # if not, its values are not different results, and one replaces another
 
 
 def _setting(
@@ -78,7 +78,10 @@ class Protocol:
         "fit only so many of the folds",
     )
     copies: str = _setting(
-        "cv.copies", "apart", OneOf("together", "apart"), "whether identical rows share a fold"
+        "cv.copies", "apart", OneOf("together", "apart"), "whether copies of a row share a fold"
+    )
+    train_share: float = _setting(
+        "cv.train_share", 1, Number(0, 1, strict=True), "train on this share of each training fold"
     )
     thresholds: str | None = _setting(
         "thresholds", None, OneOf(None, "f1", "micro_f1"), "or f1, micro_f1: choose the cuts"
@@ -103,10 +106,17 @@ class Protocol:
         _check_noise(given["noise_kind"], given["noise_level"])
         if (given["first_folds"] or 0) >= given["n_folds"]:
             given["first_folds"] = None  # all folds, under the one name that this has
+        if given["train_share"] == 1:
+            given["train_share"] = 1  # so that 1.0 has the same key
         return cls(**given)
 
     def for_a_given_split(self) -> "Protocol":
         return replace(self, n_folds=1, first_folds=None, shuffle=False, stratified=False)
+
+    def for_folds_by_time(self) -> "Protocol":
+        if self.stratified:
+            raise InputError("folds by dataset.time cannot be stratified; set cv.stratified=false")
+        return replace(self, shuffle=False)
 
     def by_key(self) -> dict[str, Any]:
         return {setting.key: getattr(self, setting.name) for setting in SETTINGS}

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from sence_bench.algorithms.logistic import Logistic
 from sence_bench.algorithms.loo_stack import Learner, LOOStack, LOOStackForest, filled_in
 from sence_bench.solvers.stacking import rebalanced
-from sence_bench.splitting import Splitter, other_rows
+from sence_bench.splitting import Splitter
 
 _N_QUANTILES = 200
 _N_FOLDS = 3
@@ -74,8 +74,9 @@ class TextStack(Stack):
         folds = splitter.folds(n_folds, check_random_state(self.random_state))
         scores = np.empty(Y.shape)
         for fold in folds:
-            scores[fold] = fitted(other_rows(len(Y), fold)).predict(X[fold])
-        return fitted(slice(None)), rebalanced(scores, filled_in(Y, known), folds)
+            scores[fold.test] = fitted(fold.train).predict(X[fold.test])
+        test_rows = [fold.test for fold in folds]
+        return fitted(slice(None)), rebalanced(scores, filled_in(Y, known), test_rows)
 
     def _sparse_peak_bytes(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int

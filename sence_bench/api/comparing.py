@@ -6,10 +6,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from sence_bench._utils.errors import InputError
+from sence_bench.api.given_data import describe_all
 from sence_bench.api.results import Results
 from sence_bench.api.running import Runner
-from sence_bench.config.arguments import as_request, configs_in
+from sence_bench.config.arguments import as_list, as_request, configs_in
 from sence_bench.config.resolution import resolve
+from sence_bench.data.dataset import Dataset
 from sence_bench.results.folds_file import STABILITY_FILE, read_rows
 
 
@@ -46,9 +48,12 @@ def benchmark(
     named = {"experiment": experiment, "output": output}
     given = {key: value for key, value in named.items() if value is not None}
     configs = configs_in(config_dir)
+    in_memory: dict[str, Dataset] = {}
+    if datasets is not None:
+        datasets, in_memory = describe_all(as_list(datasets))
     request = as_request(datasets, algorithms, {**(settings or {}), **given}, configs)
     config = resolve(request, configs)
-    runner = Runner(config, configs, from_python=True)
+    runner = Runner(config, configs, in_memory)
     if config.dry_run:
         print(f"{runner.n_stored} folds are finished, {len(runner.remaining)} remain to fit.")
     else:

@@ -73,8 +73,10 @@ class Display(Observer):
 
     @contextmanager
     def following(self, tasks: list[Task], n_stored: int, n_workers: int) -> Iterator[None]:
-        self._time_left, self._n_workers = TimeLeft(tasks), n_workers
-        self._done, self._total = n_stored, n_stored + len(tasks)
+        self._time_left = TimeLeft(tasks)
+        self._n_workers = n_workers
+        self._done = n_stored
+        self._total = n_stored + len(tasks)
         self._started = self._last_line = time.monotonic()
         if not self._console.is_terminal:
             yield

@@ -49,7 +49,8 @@ class Results:
         shipped: str | None = None,
     ) -> None:
         self._stability, self._homes, self._shipped = stability, homes, shipped
-        self._folds, self._notes = list(folds), list[str]()
+        self._folds = list(folds)
+        self._notes: list[str] = []
         if shipped is not None:
             self._folds, self._notes = with_shipped(folds, shipped)
         self.failures = dict(failures or {})
@@ -136,7 +137,8 @@ class Results:
         names = [*(home.resolve().name for home in self._homes), *filter(None, [self._shipped])]
         directory = chosen.output or Path(*self._homes[:1], "report")
         inputs = {fold["from"] for fold in self._folds} | {options.get("options")}
-        title, files = " + ".join(dict.fromkeys(names)), [Path(p) for p in inputs if p]
+        title = " + ".join(dict.fromkeys(names))
+        files = [Path(p) for p in inputs if p]
         answer = write_report(directory, title, comparison, files, chosen)
         show([], answer, comparison.page_notes, directory / "index.html")
         return directory / "index.html"

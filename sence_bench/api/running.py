@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from sence_bench._utils.errors import InputError
@@ -12,6 +12,7 @@ from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import has_launcher, launcher_config
 from sence_bench.config.own_metrics import own_metrics
 from sence_bench.config.resolution import RunConfig
+from sence_bench.data.dataset import Dataset
 from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.importing import with_imported_scores
 from sence_bench.experiment.job import Task
@@ -28,10 +29,16 @@ _LARGE_TIE_EFFECT = 0.05
 
 
 class Runner:
-    """Making one plans the run and reads the store, but fits and writes nothing."""
+    """Making one plans the run and reads the store, but fits nothing.
 
-    def __init__(self, config: RunConfig, configs: Configs, from_python: bool = False) -> None:
-        self.config, self.display = config, Display()
+    ``in_memory`` holds the Datasets of a call from Python. The command line passes None.
+    """
+
+    def __init__(
+        self, config: RunConfig, configs: Configs, in_memory: Mapping[str, Dataset] | None = None
+    ) -> None:
+        self.config = config
+        self.display = Display()
         check_stability(config.jobs, config.output)
         self.own_metrics = own_metrics(configs)
         self._launcher = None
@@ -39,8 +46,8 @@ class Runner:
             composed, loader = launcher_config(configs, config.hydra, config.hydra_directory)
             self._launcher = Launcher(composed, loader)
         self._is_local = self._launcher is None or self._launcher.is_local
-        self._from_python = from_python
-        self._datasets = Datasets(Store(config.store), config.given_data, read_only=config.dry_run)
+        self._from_python = in_memory is not None
+        self._datasets = Datasets(Store(config.store), in_memory or {}, read_only=config.dry_run)
         self._plan()
 
     def _plan(self) -> None:
@@ -111,7 +118,9 @@ class Runner:
             n_finished = sum(len(self.run.rows(own)) for own in self.run.jobs)
             print(f"Nothing to fit: {n_finished} folds are finished.")
             return
-        cores, n_jobs, launcher = granted_cores(), self.config.n_jobs, self._launcher
+        cores = granted_cores()
+        n_jobs = self.config.n_jobs
+        launcher = self._launcher
         if self._is_local and n_jobs and n_jobs > cores:
             text = f"n_jobs={n_jobs}, but this process is granted only {counted(cores, 'core')}"
             self.display.say("note", text)
@@ -139,7 +148,8 @@ class Runner:
     def _warn(self) -> None:
         run, flattered = self.run, []
         for tasks in run.jobs:
-            job, effects = tasks[0].job, [row["tie_effect"] for row in run.rows(tasks)]
+            job = tasks[0].job
+            effects = [row["tie_effect"] for row in run.rows(tasks)]
             if job.protocol.ties == "matlab" and sum(effects) > _LARGE_TIE_EFFECT * len(effects):
                 flattered.append(job.description)
         if flattered:

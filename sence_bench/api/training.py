@@ -6,22 +6,17 @@ from dataclasses import replace
 from typing import Any
 
 from sence_bench._utils.errors import InputError
+from sence_bench.api.given_data import describe
 from sence_bench.config.arguments import as_request, configs_in
 from sence_bench.config.resolution import resolve_one
-from sence_bench.data.checking import checked
+from sence_bench.data.checking import encoder_of
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import encoder_of
 from sence_bench.data.loading import load_from_config
-from sence_bench.experiment.datasets import n_tfidf_columns
 from sence_bench.experiment.job import Job
-from sence_bench.experiment.suitability import (
-    gets_reduced_text,
-    reduction_note,
-    with_rule_for_unknown,
-)
 from sence_bench.model.fitting import fold_seed
 from sence_bench.model.groups import copies_note, n_rows_with_copies
-from sence_bench.model.rows import Rows
+from sence_bench.model.rows import Rows, training_share
+from sence_bench.model.suitability import gets_reduced_text, n_tfidf_columns, reduction_note
 from sence_bench.model.trained import TrainedModel
 
 
@@ -57,31 +52,40 @@ def train(
     configs = configs_in(config_dir)
     if thresholds is not None:
         settings = {**(settings or {}), "thresholds": thresholds}
-    config = resolve_one(as_request([data], [algorithm], settings, configs), configs)
-    (job,) = config.jobs
-    if config.given_data:  # which is checked already
-        (dataset,) = config.given_data.values()
-        return train_job(job, dataset, random_state)
-    if isinstance(data, Dataset):  # a catalogue set, unchanged
-        return train_job(job, checked(data), random_state)
-    dataset = load_from_config(job.dataset_config)
-    for note in dataset.notes:
-        warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
+    description, dataset = describe(data)
+    request = as_request([description], [algorithm], settings, configs)
+    (job,) = resolve_one(request, configs).jobs
+    if dataset is None:
+        dataset = load_from_config(job.dataset_config)
+        for note in dataset.notes:
+            warnings.warn(f"{dataset.name}: {note}", stacklevel=2)
     return train_job(job, dataset, random_state)
 
 
 def train_job(job: Job, dataset: Dataset, random_state: int | None = None) -> TrainedModel:
-    job, copies = with_rule_for_unknown(job, dataset.known is not None), job.protocol.copies
-    notes = [reduction_note(job) if gets_reduced_text(job, n_tfidf_columns(dataset)) else None]
-    if copies == "together":
-        notes.append(copies_note(n_rows_with_copies(dataset.X), len(dataset.Y), copies))
-    for note in filter(None, notes):
+    protocol = job.protocol
+    config = replace(job.model_config, probabilities=True)
+    for note in _notes(job, dataset):
         warnings.warn(f"{dataset.name}: {note}", stacklevel=3)
+    rows = Rows.of(dataset, config.copies, config.near_copies)
+    if protocol.train_share < 1:
+        rows = rows.take(training_share(rows.splitter, protocol.train_share, [protocol.cv_seed]))
     model = TrainedModel(
         encoder=encoder_of(dataset),
         label_names=dataset.label_names,
-        config=replace(job.model_config, probabilities=True),
+        config=config,
         name=job.method.description,
-        random_state=fold_seed(job.protocol.seed, 0, 0) if random_state is None else random_state,
+        random_state=fold_seed(protocol.seed, 0, 0) if random_state is None else random_state,
     )
-    return model.fit_rows(Rows.of(dataset, copies))
+    return model.fit_rows(rows, dataset.name)
+
+
+def _notes(job: Job, dataset: Dataset) -> list[str]:
+    notes = []
+    if gets_reduced_text(job.method.config, n_tfidf_columns(dataset)):
+        notes.append(reduction_note(job.method.description))
+    if job.protocol.copies == "together":
+        n_with_copies = n_rows_with_copies(dataset.X)
+        if note := copies_note(n_with_copies, len(dataset.Y), "together"):
+            notes.append(note)
+    return notes

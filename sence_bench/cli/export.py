@@ -8,8 +8,8 @@ from sence_bench.cli.run import overrides_parser, take_keys
 
 _LAYOUT = """\
 X is rows by features. It is not scaled, and a gap is NaN. Y is 0/1, rows by labels.
-fold counts from 1: fold k tests the rows with fold == k, and trains on all others.
-A row with fold 0 is never tested."""
+fold counts from 1: fold k tests the rows with fold == k. A row with fold 0 is never tested.
+Fold k trains on all other rows or, if the file has a mask train, on those in its column k."""
 _HELP = f"""\
 keys:
   format=mat        or npz, csv

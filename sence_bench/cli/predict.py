@@ -1,11 +1,8 @@
 """``sence-bench predict``: label new rows, with a saved model or with one that it fits."""
 
-import csv
-import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench.cli.run import overrides_parser, take_keys
@@ -18,6 +15,7 @@ keys:
                     unless rows.sheet or rows.encoding says otherwise
   output=DIR        gets predictions.csv (default: out)
   model=FILE        from `sence-bench train`. Opening it runs code, so it must be one you trust.
+  dataset.embed=DIR with model=, where its model for embeddings is now, if that has moved
 or, to fit a model first:
 {MODEL_KEYS}
 
@@ -34,6 +32,9 @@ def main(argv: Sequence[str]) -> int:
     own, words = take_keys(arguments.overrides, _OWN_KEYS)
     if not own.get("rows"):
         raise InputError("name the file of new rows, as rows=new.csv")
+    moved: dict[str, str] = {}
+    if "model" in own:
+        moved, words = take_keys(words, ["dataset.embed"])
     _, of_a_fit = take_keys(words, ["output"])
     if "model" in own and of_a_fit:
         raise InputError(f"a saved model is used as it is, so {of_a_fit[0]} does not go with it")
@@ -43,26 +44,32 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.config.files import Configs
     from sence_bench.config.overrides import parse_overrides
     from sence_bench.config.resolution import resolve_one
-    from sence_bench.data.encoder import encoder_of
+    from sence_bench.data.checking import encoder_of
     from sence_bench.data.loading import load_from_config
     from sence_bench.data.recipe import parse_recipe
     from sence_bench.experiment.datasets import files_of
     from sence_bench.model.rows import labels_per_row
-    from sence_bench.results.files import write_atomically
+    from sence_bench.results.predictions_file import check_may_write, write_predictions
 
     configs = Configs(arguments.config_dir)
     config = resolve_one(parse_overrides(words, False, configs), configs)
-    rows, file = Path(own["rows"]).expanduser(), config.output / "predictions.csv"
+    rows = Path(own["rows"]).expanduser()
+    file = config.output / "predictions.csv"
     options = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
     parse_recipe(options)  # checks the values
     if "model" in own:
         saved = Path(own["model"]).expanduser()
         check_not_an_input(file, [rows, saved])
-        model = load_model(saved)
+        check_may_write(file)
+        with failures_in_one_line():
+            model = load_model(saved)
+        if moved:
+            model.set_embedding_model(moved["dataset.embed"])
     else:
         (job,) = config.jobs
         dataset = load_from_config(job.dataset_config)
         check_not_an_input(file, [rows, *files_of(job.dataset_config)])
+        check_may_write(file)
         encoder_of(dataset).read(rows, **options)  # refuse them before a fit that may take long
         model = fit_aloud(job, dataset)
     new = model.read(rows, **options)
@@ -70,25 +77,12 @@ def main(argv: Sequence[str]) -> int:
         print(f"note: {rows}: {note}", file=sys.stderr)
     with failures_in_one_line():
         labels, probabilities = model.labels_and_probabilities(new)
-    write_atomically(file, _as_csv(new.identifiers, model.label_names, labels, probabilities))
+    write_predictions(file, new.identifiers, model.label_names, labels, probabilities)
     print(f"The labels and probabilities of {len(labels):,} rows are in {file}")
-    predicted, usual = labels_per_row(labels), model.labels_per_row_
+    predicted = labels_per_row(labels)
+    usual = model.labels_per_row_
     if usual is not None:
         print(f"Labels per row: {predicted:.2f} predicted, {usual:.2f} in the training data.")
         if hint := thresholds_hint(predicted, usual, model.config.thresholds):
             print(f"note: the model {hint}", file=sys.stderr)
     return 0
-
-
-def _as_csv(identifiers: Any, names: list[str], labels: Any, probabilities: Any) -> bytes:
-    """Each row's identifiers, or else its number; then its labels; then their probabilities."""
-    from sence_bench.results.columns import as_text_cell
-
-    keys: dict[str, Any] = {n: map(as_text_cell, column) for n, column in identifiers.items()}
-    columns = keys or {"row": range(1, len(labels) + 1)}
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text_cell, [*columns, *names, *(f"P({name})" for name in names)]))
-    for *key, flags, chances in zip(*columns.values(), labels, probabilities, strict=True):
-        writer.writerow([*key, *flags.tolist(), *(f"{chance:.6g}" for chance in chances.tolist())])
-    return text.getvalue().encode()

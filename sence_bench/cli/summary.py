@@ -61,14 +61,15 @@ def thresholds_hint(predicted: float, true: float, thresholds: str | None) -> st
 
 def _print_labels_per_row(runner: Runner) -> None:
     """For the user's own data, where the predictions are likely to be used."""
-    run, titles = runner.run, _job_titles(runner.run.jobs)
+    run = runner.run
+    titles = _job_titles(run.jobs)
     for tasks in run.jobs[:_MAX_TABLED_JOBS]:
         job = tasks[0].job
         if job.dataset_config.get("standing") != "user" or len(run.rows(tasks)) < len(tasks):
             continue
         folds = [run.labels_per_row[task.key] for task in tasks]
         predicted, true = map(statistics.fmean, zip(*folds, strict=True))
-        title = f"{titles[id(tasks)]} on {job.dataset}"
+        title = f"{titles[tasks[0].planned.number]} on {job.dataset}"
         print(
             f"Labels per row: {predicted:.2f} predicted, {true:.2f} true, for {title}", flush=True
         )
@@ -93,12 +94,14 @@ def _results_table(run: Run) -> str:
     by_dataset: dict[str, list[list[list[str]]]] = defaultdict(list)
     for tasks in complete:
         job = tasks[0].job
-        by_dataset[_heading(job)].append(_columns(titles[id(tasks)], job, run.rows(tasks)))
+        title = titles[tasks[0].planned.number]
+        by_dataset[_heading(job)].append(_columns(title, job, run.rows(tasks)))
     return "\n".join(f"{name}\n{_side_by_side(groups)}" for name, groups in by_dataset.items())
 
 
 def _dry_run_table(run: Run) -> str:
-    titles, lines = _job_titles(run.jobs), []
+    titles = _job_titles(run.jobs)
+    lines = []
     for tasks in run.jobs:
         n_finished = len(run.rows(tasks))
         refused = any(task.key in run.failures for task in tasks)
@@ -109,15 +112,17 @@ def _dry_run_table(run: Run) -> str:
         else:
             state = "to read" if tasks[0].record else "to fit"
         folds = f"{n_finished}/{len(tasks)}"
-        lines.append(f"{state:<9}{folds:>7}  {titles[id(tasks)]} on {tasks[0].job.dataset}")
+        title = titles[tasks[0].planned.number]
+        lines.append(f"{state:<9}{folds:>7}  {title} on {tasks[0].job.dataset}")
     return "\n".join(lines)
 
 
 def _failure_list(run: Run) -> list[str]:
-    titles, lines = _job_titles(run.jobs), []
+    titles = _job_titles(run.jobs)
+    lines = []
     for tasks in run.jobs:
         if failed := [task for task in tasks if task.key in run.failures]:
-            title = f"{titles[id(tasks)]} on {tasks[0].job.dataset}"
+            title = f"{titles[tasks[0].planned.number]} on {tasks[0].job.dataset}"
             lines.append(
                 f"{title}, {len(failed)} of {len(tasks)} folds: {run.failures[failed[0].key]}"
             )
@@ -128,7 +133,7 @@ def _failure_list(run: Run) -> list[str]:
 
 
 def _job_titles(jobs: list[list[Task]]) -> dict[int, str]:
-    """Each job's method, with those settings that tell it from its namesakes on the data set."""
+    """By each job's number, its method with the settings that tell it from its namesakes."""
     namesakes = defaultdict(list)
     for tasks in jobs:
         namesakes[tasks[0].job.description].append(set(_settings(tasks[0].job)))
@@ -137,7 +142,7 @@ def _job_titles(jobs: list[list[Task]]) -> dict[int, str]:
     for tasks in jobs:
         job = tasks[0].job
         own = [setting for setting in _settings(job) if setting not in shared[job.description]]
-        titles[id(tasks)] = " ".join([job.method.description, *own])
+        titles[tasks[0].planned.number] = " ".join([job.method.description, *own])
     return titles
 
 
@@ -161,7 +166,8 @@ def _heading(job: Job) -> str:
 
 def _columns(title: str, job: Job, rows: list[Fold]) -> list[list[str]]:
     """A method's column and, if the paper has the same run, the paper's."""
-    method, standing = job.method, job.dataset_config.get("standing", "")
+    method = job.method
+    standing = job.dataset_config.get("standing", "")
     ours = [_mean_and_std([row[name] for row in rows]) for name in USUAL_METRICS]
     seconds = statistics.fmean(row["fit_seconds"] for row in rows)
     published = [
@@ -188,7 +194,8 @@ def _side_by_side(groups: list[list[list[str]]]) -> str:
     """As many methods beside each other as the terminal has room for, then the next ones below."""
     names = [METRICS[name].heading for name in USUAL_METRICS]
     stub = _padded([["", *names, "Seconds per fit"]])
-    width, tables = shutil.get_terminal_size().columns, [stub]
+    width = shutil.get_terminal_size().columns
+    tables = [stub]
     for columns in map(_padded, groups):
         if tables[-1] is not stub and len(tables[-1][0] + _GAP + columns[0]) > width:
             tables.append(stub)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 MODEL_KEYS = """\
   the keys of `sence-bench run` that concern one model: dataset, algorithm, base_learner,
-  their parameters, scaling, seed, thresholds, unknown and cv.copies"""
+  their parameters, scaling, seed, thresholds, unknown, cv.copies and cv.train_share"""
 _HELP = f"""\
 keys:
   model=FILE        gets the model; `sence-bench predict model=FILE` uses it
@@ -36,7 +36,7 @@ def main(argv: Sequence[str]) -> int:
     if not own.get("model") or "output" in own:
         raise InputError("train writes one file: name it as model=my.joblib, and give no output")
 
-    from sence_bench.api.saving import save_model
+    from sence_bench.api.saving import check_may_save_to, save_model
     from sence_bench.config.files import Configs
     from sence_bench.config.overrides import parse_overrides
     from sence_bench.config.resolution import resolve_one
@@ -44,13 +44,13 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.experiment.datasets import files_of
     from sence_bench.results.files import writing
 
-    configs, file = Configs(arguments.config_dir), Path(own["model"]).expanduser()
+    configs = Configs(arguments.config_dir)
+    file = Path(own["model"]).expanduser()
     (job,) = resolve_one(parse_overrides(words, False, configs), configs).jobs
     dataset = load_from_config(job.dataset_config)
     check_not_an_input(file, files_of(job.dataset_config))
     with writing(file):  # before the fit, which may take long
-        if file.is_dir():
-            raise InputError(f"{file} is a directory; name a file, as in model={file}/my.joblib")
+        check_may_save_to(file)
     save_model(fit_aloud(job, dataset), file)
     print(f"The model is in {file}")
     return 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sence_bench._utils.errors import InputError
-from sence_bench.config.datasets import given_data
+from sence_bench.config.datasets import GivenData
 from sence_bench.config.files import Configs
 from sence_bench.config.instances import as_instance
 from sence_bench.config.methods import Choice, load_choice
@@ -19,10 +19,12 @@ _SWEPT = (*RUN_DEFAULTS, *GROUPS, "experiment")
 
 
 def configs_in(config_dir: Any) -> Configs:
-    return Configs([Path(directory) for directory in _as_list(config_dir)])
+    return Configs([Path(directory) for directory in as_list(config_dir)])
 
 
-def as_request(datasets: Any, algorithms: Any, settings: Any, configs: Configs) -> Request:
+def as_request(
+    datasets: list[GivenData | str] | None, algorithms: Any, settings: Any, configs: Configs
+) -> Request:
     request = Request(multirun=True)
     for name, given in as_mapping(settings, "settings").items():
         values = {name: _plain(name, given)}
@@ -34,7 +36,7 @@ def as_request(datasets: Any, algorithms: Any, settings: Any, configs: Configs) 
                 raise InputError(f"settings: the list of {key} is empty")
             request.set(key, value if is_sweep else [value])
     if datasets is not None:
-        _choose(request, "dataset", [given_data(data) for data in _as_list(datasets)])
+        _choose(request, "dataset", datasets)
     if algorithms is not None:
         _choose(request, "algorithm", _methods(algorithms, configs))
     return request
@@ -52,7 +54,7 @@ def _methods(algorithms: Any, configs: Configs) -> list[Choice | str]:
         return [_named(name, method, configs) for name, method in algorithms.items()]
     methods = [
         method if isinstance(method, str) else _named(type(method).__name__, method, configs)
-        for method in _as_list(algorithms)
+        for method in as_list(algorithms)
     ]
     names = Counter(method if isinstance(method, str) else method.name for method in methods)
     for name, count in names.items():
@@ -75,7 +77,7 @@ def _named(name: Any, method: Any, configs: Configs) -> Choice:
     return Choice(name, {**config, "_title_": name}, defaults, file)
 
 
-def _as_list(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, list | tuple) else [given]

@@ -10,9 +10,10 @@ from sence_bench.config.interpolation import Interpolator
 from sence_bench.config.methods import Choice, load_choice, resolve_method
 from sence_bench.config.settings import RUN_KEYS, Values, below, check_values, unknown
 from sence_bench.config.study import Scope, Study, Sweep
+from sence_bench.config.wrappers import leading_class
 from sence_bench.data.loading import dataset_name
 from sence_bench.experiment.job import Job, Method
-from sence_bench.model.building import Config, constructor_of
+from sence_bench.model.building import Config
 from sence_bench.protocol import Protocol
 
 
@@ -22,7 +23,9 @@ class Expansion:
     def __init__(
         self, study: Study, defaults: Values, configs: Configs, interpolator: Interpolator
     ) -> None:
-        self._study, self._defaults, self._configs = study, defaults, configs
+        self._study = study
+        self._defaults = defaults
+        self._configs = configs
         self._interpolator = interpolator
         self._algorithm_names = configs.names("algorithm")
         self._methods: dict[str, Method] = {}
@@ -43,7 +46,8 @@ class Expansion:
 
     def _job(self, chosen: Values) -> Job:
         general = {**self._defaults, **self._study.scope.settings, **chosen}
-        algorithm, data = self._choice("algorithm", general["algorithm"]), general["dataset"]
+        algorithm = self._choice("algorithm", general["algorithm"])
+        data = general["dataset"]
         if isinstance(data, GivenData):
             original = data.config
         else:
@@ -78,7 +82,7 @@ class Expansion:
 
     def _settings(self, data: Config, algorithm: Choice) -> tuple[Values, Values]:
         """The values that the data set has for this method, and those that the study has."""
-        constructor = None if is_imported(algorithm.config) else constructor_of(algorithm.config)
+        constructor = None if is_imported(algorithm.config) else leading_class(algorithm.config)
         # Settings for kernel_ridge also hold for an instance of KernelRidge, and for a subclass.
         by_class = {name.replace("_", ""): name for name in self._algorithm_names}
         classes = reversed(getattr(constructor, "__mro__", ()))

@@ -152,7 +152,8 @@ class Configs:
             return OmegaConf.to_container(self.compose(primary, overrides)[0])
 
     def _check_exists(self, group: str, name: str) -> str:
-        where, names = f"{group}/{name}.yaml", self.names(group)
+        where = f"{group}/{name}.yaml"
+        names = self.names(group)
         if name not in names:
             hint = f"; a file of yours must be {where} in the --config-dir"
             raise InputError(unknown(group, name, names) + (hint if self.directories else ""))

@@ -45,7 +45,8 @@ def has_launcher(keys: Values) -> bool:
 
 def directory_of(keys: Values, multirun: bool) -> str | None:
     """Where Hydra would put the run's files. If both are set, ``-m`` chooses, as in Hydra."""
-    run, sweep = keys.get("hydra.run.dir"), keys.get("hydra.sweep.dir")
+    run = keys.get("hydra.run.dir")
+    sweep = keys.get("hydra.sweep.dir")
     return (sweep or run) if multirun else (run or sweep)
 
 

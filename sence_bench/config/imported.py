@@ -26,7 +26,8 @@ def imported_method(config_name: str, config: Config, taken: Collection[str]) ->
         raise InputError(f"{config_name} has {unknown('parameter', min(odd), _KEYS)}")
     if not isinstance(given.get("path"), str | int):
         raise InputError(f"{config_name} needs algorithm.path, the directory of the scores")
-    path, name = Path(str(given["path"])).as_posix(), str(given.get("name", config_name)).strip()
+    path = Path(str(given["path"])).as_posix()
+    name = str(given.get("name", config_name)).strip()
     if not name or (name != config_name and name.lower() in taken):
         raise InputError(f"algorithm.name must differ from the configs' names, unlike {name!r}")
     params: Values = {"path": path} if name == IMPORTED else {}

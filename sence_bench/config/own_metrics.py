@@ -29,7 +29,8 @@ def _own_metric(name: str, configs: Configs) -> Metric:
     config = configs.load("metric", name)
     if odd := [key for key in config if key not in _KEYS]:
         raise InputError(f"{where}: {unknown('key', odd[0], _KEYS)}")
-    direction, target = config.get("direction"), config.get("function")
+    direction = config.get("direction")
+    target = config.get("function")
     if direction not in ("higher", "lower"):
         raise InputError(f"{where} needs a line 'direction: higher' or 'lower', for the better one")
     if not isinstance(target, str):

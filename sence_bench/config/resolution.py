@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 
 from sence_bench._utils.errors import InputError
-from sence_bench.config.datasets import GivenData
 from sence_bench.config.expansion import Expansion
 from sence_bench.config.files import Configs
 from sence_bench.config.hydra_keys import check_hydra_keys, directory_of, sweep_words
@@ -16,18 +15,19 @@ from sence_bench.config.overrides import parse_overrides
 from sence_bench.config.request import Request
 from sence_bench.config.settings import GROUPS, RUN_DEFAULTS, Values
 from sence_bench.config.study import Study
-from sence_bench.data.dataset import Dataset
 from sence_bench.experiment.job import Job, Limits
 from sence_bench.model.building import Instance, with_values
 from sence_bench.results.files import write_atomically
 
-_KEYS_OF_A_MODEL = ("seed", "scaling", "cv.copies", "thresholds", "unknown", "output")
+_KEYS_OF_A_MODEL = (
+    *("seed", "scaling", "thresholds", "unknown", "output"),
+    *("cv.copies", "cv.train_share"),
+)
 
 
 @dataclass(frozen=True)
 class RunConfig:
     jobs: list[Job]
-    given_data: dict[str, Dataset]  # passed in Python; by their configs' "in_memory"
     output: Path
     store: Path
     n_jobs: int | None
@@ -58,7 +58,8 @@ class RunConfig:
 
 def resolve(request: Request, configs: Configs) -> RunConfig:
     defaults, hydra = configs.primary
-    defaults, interpolator = RUN_DEFAULTS | defaults, Interpolator()
+    defaults = RUN_DEFAULTS | defaults
+    interpolator = Interpolator()
     default_study = defaults.pop("experiment", None)
     jobs: list[Job] = []
     run_values: Values = {}
@@ -81,10 +82,8 @@ def resolve(request: Request, configs: Configs) -> RunConfig:
     if run_values["output"] is None:
         raise InputError("output must name a directory")
     output = _path(run_values["output"])
-    data = [data for data in request.sweep.get("dataset", ()) if isinstance(data, GivenData)]
     return RunConfig(
         jobs=jobs,
-        given_data={d.config["in_memory"]: d.dataset for d in data if d.dataset is not None},
         output=output,
         store=_path(run_values["store"] or output / "records"),
         n_jobs=None if run_values["n_jobs"] == -1 else run_values["n_jobs"],

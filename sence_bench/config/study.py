@@ -91,7 +91,8 @@ class Study:
         for group in set(GROUPS) & set(overrides):
             known = [name for block in self.blocks for name in block.get(group, ())]
             for block, sweep, admits in zip(self.blocks, sweeps, self.admit_others, strict=True):
-                own, is_open = block.get(group, known), admits or group != "algorithm"
+                own = block.get(group, known)
+                is_open = admits or group != "algorithm"
                 sweep[group] = [n for n in sweep[group] if n in own or (is_open and n not in known)]
         count = sum(prod(map(len, sweep.values())) for sweep in sweeps)
         if not count:

@@ -17,10 +17,11 @@ from sence_bench.data.loading import fingerprint, load_from_config
 from sence_bench.data.recipe import DESCRIPTIVE, parse_recipe
 from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.job import DataSummary, Job
-from sence_bench.experiment.splits import Split, outer_folds
+from sence_bench.experiment.splits import Split, make_split
 from sence_bench.model.building import Config
 from sence_bench.model.groups import n_rows_with_copies
 from sence_bench.model.rows import Rows
+from sence_bench.model.suitability import n_tfidf_columns
 from sence_bench.results.records import Store
 
 
@@ -29,10 +30,11 @@ class Datasets:
 
     def __init__(self, store: Store, given: Mapping[str, Dataset], read_only: bool = False) -> None:
         self.given = given
-        self.store, self._read_only = store, read_only
+        self.store = store
+        self._read_only = read_only
         self._summaries: dict[str, DataSummary] = {}
         self._loaded = dict(given)
-        self._rows: dict[tuple[str, str], Rows] = {}
+        self._rows: dict[tuple[Any, ...], Rows] = {}
         self._splits: dict[tuple[Any, ...], Split] = {}
 
     def summary(self, job: Job) -> DataSummary:
@@ -51,29 +53,16 @@ class Datasets:
         return self._loaded[files]
 
     def rows(self, job: Job, files: str) -> Rows:
-        key = files, job.protocol.copies
+        config = job.model_config
+        key = files, config.copies, config.near_copies
         if key not in self._rows:
-            self._rows[key] = Rows.of(self.load(job, files), job.protocol.copies)
+            self._rows[key] = Rows.of(self.load(job, files), config.copies, config.near_copies)
         return self._rows[key]
 
     def split(self, job: Job, files: str) -> Split:
-        key = files, job.protocol
+        key = files, job.protocol, job.is_catalogue_set
         if key not in self._splits:
-            rows, n_train = self.rows(job, files), self.load(job, files).n_train
-            n_groups, n_folds = rows.splitter.n_groups, job.protocol.n_folds
-            if n_train is None and n_groups < n_folds:
-                raise InputError(
-                    f"{job.dataset} has only {n_groups} distinct rows or groups of rows, too few "
-                    f"for {n_folds} folds; lower cv.folds, or let identical rows into different "
-                    "folds with cv.copies=apart"
-                )
-            split = outer_folds(job.protocol, rows, n_train)
-            if not all(len(fold) for repeat in split for fold in repeat):
-                raise InputError(
-                    f"stratifying {job.dataset} leaves one of {n_folds} folds empty; "
-                    "lower cv.folds or set cv.stratified=false"
-                )
-            self._splits[key] = split
+            self._splits[key] = make_split(job, self.load(job, files), self.rows(job, files), files)
         return self._splits[key]
 
     def _summary(self, job: Job) -> DataSummary:
@@ -99,17 +88,17 @@ def hash_of_arrays(dataset: Dataset) -> str:
     return digest_arrays(*_parts(dataset.X), Y)
 
 
-def n_tfidf_columns(dataset: Dataset) -> int:
-    if dataset.table is None or dataset.encoder is None:
-        return 0
-    return int((dataset.encoder.column_kinds() == "tfidf").sum())
+def hash_of_order(times: np.ndarray) -> str:
+    return digest_arrays(np.unique(times, return_inverse=True)[1])
 
 
 def _exact_hash(dataset: Dataset, arrays: str) -> str:
-    """Of all that a fold starts from: the arrays, any groups, and a table with its encoder."""
+    """Of all that a fold starts from: the arrays, groups, times, and a table with its encoder."""
     parts = [arrays]
     if dataset.groups is not None:
         parts.append(digest_arrays(dataset.groups))
+    if dataset.times is not None:
+        parts += ["times", hash_of_order(dataset.times)]
     if dataset.table is not None:
         from pandas.util import hash_pandas_object  # slow to import, and a matrix does not need it
 
@@ -160,6 +149,7 @@ def _summarise(files: str, dataset: Dataset, config: Config) -> DataSummary:
         n_bytes=sum(part.nbytes for part in _parts(X)),
         n_with_copies=n_rows_with_copies(X),
         has_unknown=dataset.known is not None,
+        has_times=dataset.times is not None,
         n_tfidf=n_tfidf_columns(dataset),
         reading=dataset.reading,
         notes=list(dataset.notes),

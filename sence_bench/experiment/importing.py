@@ -14,7 +14,6 @@ from sence_bench.experiment.job import Job, ScoreFiles, Task
 from sence_bench.experiment.plan import Plan
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.recording import describe_fold
-from sence_bench.experiment.splits import split_hash
 from sence_bench.results.records import Record
 
 
@@ -34,12 +33,15 @@ class _Importer:
 
     def read(self, tasks: list[Task]) -> list[Task]:
         """One job's tasks, with keys that cover what its file holds."""
-        job, data = tasks[0].job, tasks[0].planned.data
-        files, datasets = job.method.files, self._datasets
+        job = tasks[0].job
+        data = tasks[0].planned.data
+        files = job.method.files
+        datasets = self._datasets
         if files is None:
             return tasks
         self._check_job(job, files)
-        fold, file = fold_vector(tasks, datasets), _file_of(job.dataset, files)
+        fold = fold_vector(tasks, datasets)
+        file = _file_of(job.dataset, files)
         found = read_scores(file, len(fold), data.label_names)
         _check_folds(file, found["fold"].ravel(), fold)
         scores, threshold = found["scores"], files.threshold
@@ -53,15 +55,17 @@ class _Importer:
             predictions = scores > threshold
         dataset = datasets.load(job, data.fingerprint)
         truth = dataset.Y.astype(bool)
-        split = split_hash(data.fingerprint, datasets.split(job, data.fingerprint))
+        split = datasets.split(job, data.fingerprint)
         keyed = []
         for task in tasks:
-            rows = np.flatnonzero(fold == task.fold + 1)
+            own = split.folds[task.repeat][task.fold]
+            rows = own.test
             key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
-            meta = describe_fold(task, split) | provenance() | {"machine": ""}  # it is not known
+            meta = describe_fold(task, own, split.hash) | provenance()
+            meta["machine"] = ""  # the one that made the scores is not known
             known = None if dataset.known is None else dataset.known[rows]
             record = Record(rows, truth[rows], scores[rows], predictions[rows], meta, known=known)
-            keyed.append(replace(task, key=key, record=record))
+            keyed.append(replace(task, key=key, fit_key=key, record=record))
         return keyed
 
     def _check_job(self, job: Job, files: ScoreFiles) -> None:
@@ -105,8 +109,8 @@ class _Importer:
 
 
 def _file_of(dataset: str, files: ScoreFiles) -> Path:
-    directory, stem = Path(files.path).expanduser(), file_stem(dataset)
-    names = [f"{stem}.{format}" for format in FORMATS]
+    directory = Path(files.path).expanduser()
+    names = [f"{file_stem(dataset)}.{format}" for format in FORMATS]
     if not directory.is_dir():
         raise InputError(f"algorithm.path: {directory} is not a directory")
     found = [name for name in names if (directory / name).is_file()]

@@ -9,7 +9,7 @@ from sence_bench.protocol import Protocol, gets_tuned_timeout
 
 if TYPE_CHECKING:
     from sence_bench.experiment.code_identity import Code
-    from sence_bench.results.records import Record
+    from sence_bench.results.records import Record, Store
 
 
 @dataclass(frozen=True)
@@ -56,14 +56,22 @@ class Job:
         return f"{self.method.description} on {self.dataset}"
 
     @property
+    def is_catalogue_set(self) -> bool:
+        """Whether its rows come from the catalogue alone. Their folds must never change."""
+        config = self.dataset_config
+        has_users_rows = any(config.get(key) for key in ("in_memory", "path", "test_path"))
+        return config.get("standing") not in (None, "user") and not has_users_rows
+
+    @property
     def model_config(self) -> ModelConfig:
-        method, protocol = self.method, self.protocol
         return ModelConfig(
-            method.config,
-            method.tuning,
-            protocol.scaling,
-            protocol.thresholds,
-            copies=protocol.copies,
+            estimator=self.method.config,
+            tuning=self.method.tuning,
+            scaling=self.protocol.scaling,
+            thresholds=self.protocol.thresholds,
+            copies=self.protocol.copies,
+            near_copies=not self.is_catalogue_set,
+            unknown=self.protocol.unknown,
         )
 
 
@@ -97,6 +105,7 @@ class DataSummary:
     n_bytes: int
     n_with_copies: int  # the rows whose features another row has too
     has_unknown: bool
+    has_times: bool
     n_tfidf: int  # the columns of X that are TF-IDF
     reading: str  # how its source was understood
     notes: list[str]
@@ -108,6 +117,7 @@ class DataSummary:
 
 @dataclass(frozen=True)
 class PlannedJob:
+    number: int  # its place in the plan
     job: Job
     data: DataSummary
     source_hash: str  # of the method's code and libraries
@@ -124,12 +134,26 @@ class Task:
     repeat: int
     fold: int
     key: str  # names the record
+    fit_key: str  # names the fit, which serves every rule of thresholds
     peak_bytes: int = 0
     record: "Record | None" = field(default=None, repr=False)  # if it takes no fit to make
 
     @property
     def job(self) -> Job:
         return self.planned.job
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        """Tells the tasks of a plan apart. Their keys do not: two names may share a record."""
+        return self.planned.number, self.repeat, self.fold
+
+    @property
+    def needs_out_of_fold(self) -> bool:
+        return self.job.protocol.thresholds is not None
+
+    def store_of_fit(self, store: "Store") -> "Store":
+        """Where its fit goes, under ``fit_key``. Without thresholds that is its record already."""
+        return store.fits if self.needs_out_of_fold else store
 
     @property
     def description(self) -> str:

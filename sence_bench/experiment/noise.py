@@ -12,9 +12,11 @@ def noisy_labels(Y: np.ndarray, protocol: Protocol, repeat: int, fold: int) -> n
 
     All levels share one draw, so a higher level only adds to the errors of a lower one.
     """
-    kind, level, truth = protocol.noise_kind, protocol.noise_level or 0, Y.astype(bool)
+    kind = protocol.noise_kind
     if kind == "none":
         return Y
+    level = protocol.noise_level or 0
+    truth = Y.astype(bool)
     draws = np.random.default_rng([protocol.cv_seed, repeat, fold, _STREAM]).random(Y.shape)
     if kind == "missing":
         noisy = truth & (draws >= level)

@@ -12,14 +12,15 @@ from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.experiment.code_identity import Code, CodeIndex
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import DataSummary, Job, Method, PlannedJob, Task
-from sence_bench.experiment.suitability import (
-    gets_reduced_text,
-    reduction_note,
-    with_rule_for_unknown,
-)
 from sence_bench.experiment.variables import variables_of
 from sence_bench.model.groups import copies_note
 from sence_bench.model.preprocessing import N_TEXT_COMPONENTS
+from sence_bench.model.suitability import (
+    gets_reduced_text,
+    leaves_out_unknown,
+    reduction_note,
+    unknown_labels_refusal,
+)
 from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.records import Store
@@ -34,8 +35,10 @@ class Plan:
 
 def make_plan(jobs: list[Job], datasets: Datasets, from_python: bool = False) -> Plan:
     """``from_python`` says that the caller may have changed the variables of its modules."""
-    plan, index, summaries = Plan(), CodeIndex(), {}
-    codes: dict[int, dict[str, Any]] = {}
+    plan = Plan()
+    index = CodeIndex()
+    summaries: dict[str, DataSummary] = {}  # by the data set's name
+    codes: dict[str, dict[str, Any]] = {}  # by the method, as text
     distinct: dict[str, list[Task]] = {}
     for job in jobs:
         method = job.method
@@ -55,13 +58,14 @@ def make_plan(jobs: list[Job], datasets: Datasets, from_python: bool = False) ->
                 f"two different data sets are both called {job.dataset}; "
                 "run them one by one, each with its own dataset.name"
             )
-        if id(method) not in codes:
-            codes[id(method)] = _code_of(method, index, datasets.store, from_python)
-        if gets_reduced_text(job, data.n_tfidf):
-            plan.notes.append(f"{job.dataset}: {reduction_note(job)}")
-        job = with_rule_for_unknown(job, data.has_unknown)
-        planned = PlannedJob(_fitted_to(job, data), data, **codes[id(method)])
-        distinct.setdefault(repr(planned.job), _tasks(planned))
+        if repr(method) not in codes:
+            codes[repr(method)] = _code_of(method, index, datasets.store, from_python)
+        if method.config and gets_reduced_text(method.config, data.n_tfidf):
+            plan.notes.append(f"{job.dataset}: {reduction_note(method.description)}")
+        job = _fitted_to(_with_rule_for_unknown(job, data), data)
+        if repr(job) not in distinct:
+            planned = PlannedJob(len(distinct), job, data, **codes[repr(method)])
+            distinct[repr(job)] = _tasks(planned)
     if not distinct:
         raise InputError(next(iter(plan.skipped.values())))
     plan.tasks = list(distinct.values())
@@ -84,10 +88,12 @@ def _code_of(method: Method, index: CodeIndex, store: Store, from_python: bool) 
 
 def peak_bytes(planned: PlannedJob) -> int:
     """An estimate of one fold's memory. Raises ``InputError`` if the method refuses the size."""
-    job, data, (rows, features, labels) = planned.job, planned.data, planned.data.shape
+    job, data = planned.job, planned.data
+    rows, features, labels = data.shape
     n_train = data.n_train or rows - rows // job.protocol.n_folds
+    n_train = ceil(job.protocol.train_share * n_train)
     n_stored = data.n_stored if job.protocol.scaling != "standard" or data.n_tfidf else None
-    if gets_reduced_text(job, data.n_tfidf):
+    if gets_reduced_text(job.method.config, data.n_tfidf):
         features, n_stored = features - data.n_tfidf + N_TEXT_COMPONENTS, None
     points = suitable_points(
         job.method.config, job.method.tuning, (n_train, features, labels, n_stored)
@@ -103,11 +109,25 @@ def work(task: Task) -> float:
     return rows**1.5 * (labels + features / 100)
 
 
+def _with_rule_for_unknown(job: Job, data: DataSummary) -> Job:
+    """The job, with ``unknown=negative`` only if its method will really train that way."""
+    config = job.method.config
+    if not data.has_unknown or not config or leaves_out_unknown(config):
+        return replace(job, protocol=replace(job.protocol, unknown=None))
+    if job.protocol.unknown is None:
+        raise unknown_labels_refusal(job.dataset, job.method.description)
+    return job
+
+
 def _fitted_to(job: Job, data: DataSummary) -> Job:
-    """The job with the split that comes with the data, if any; refused if rows are too few."""
-    rows, protocol, tuning = data.shape[0], job.protocol, job.method.tuning
+    """The job with the kind of split that the data asks for; refused if rows are too few."""
+    rows = data.shape[0]
+    protocol = job.protocol
+    tuning = job.method.tuning
     if data.n_train is not None:
         protocol = protocol.for_a_given_split()
+    elif data.has_times:
+        protocol = protocol.for_folds_by_time()
     elif rows < protocol.n_folds:
         raise InputError(
             f"{job.dataset} has {rows} rows, too few for {protocol.n_folds} folds; lower cv.folds"
@@ -123,17 +143,20 @@ def _fitted_to(job: Job, data: DataSummary) -> Job:
 
 def _tasks(planned: PlannedJob) -> list[Task]:
     job, data, protocol = planned.job, planned.data, planned.job.protocol
+    before_thresholds = replace(protocol, thresholds=None)
     common = digest(
-        [data.fingerprint, data.exact, data.n_train],
-        {s.key: getattr(protocol, s.name) for s in SETTINGS if s.changes_fit},
+        [data.fingerprint, data.exact, data.n_train, job.is_catalogue_set],
+        {s.key: getattr(before_thresholds, s.name) for s in SETTINGS if s.changes_fit},
         [job.method.config, job.method.tuning, job.method.files, planned.code_hash],
         job.stability,  # only then do the records hold the clusters
     )
-    return [
-        Task(planned, repeat, fold, digest(common, repeat, fold))
-        for repeat in range(protocol.n_repeats)
-        for fold in range(protocol.first_folds or protocol.n_folds)
-    ]
+    tasks = []
+    for repeat in range(protocol.n_repeats):
+        for fold in range(protocol.first_folds or protocol.n_folds):
+            fit_key = digest(common, repeat, fold)
+            key = fit_key if protocol.thresholds is None else digest(fit_key, protocol.thresholds)
+            tasks.append(Task(planned, repeat, fold, key, fit_key))
+    return tasks
 
 
 def _notes(job: Job, data: DataSummary) -> list[str]:
@@ -143,6 +166,9 @@ def _notes(job: Job, data: DataSummary) -> list[str]:
         notes.append(
             f"the given split ({data.n_train} training and {tested} test rows) replaces CV"
         )
-    elif note := copies_note(data.n_with_copies, data.shape[0], job.protocol.copies):
+        return notes
+    if data.has_times:
+        notes.append("the folds follow time: each trains only on rows before those that it tests")
+    if note := copies_note(data.n_with_copies, data.shape[0], job.protocol.copies):
         notes.append(note)
     return notes

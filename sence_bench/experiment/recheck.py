@@ -20,10 +20,10 @@ from sence_bench.results.records import Store
 
 def folds_to_recheck(run: Run) -> list[Task]:
     """For each of the user's methods its oldest stored fold, which predates any change."""
-    stored: dict[int, list[Task]] = defaultdict(list)
+    stored: dict[str, list[Task]] = defaultdict(list)  # by the method, as text
     for tasks in run.jobs:
         if tasks[0].planned.code.is_users:
-            stored[id(tasks[0].job.method)] += [task for task in tasks if run.rows([task])]
+            stored[repr(tasks[0].job.method)] += [task for task in tasks if run.rows([task])]
     return [
         min(tasks, key=lambda task: run.store.path(task.key).stat().st_mtime_ns)
         for tasks in stored.values()
@@ -42,7 +42,8 @@ def retire_changed(tasks: list[Task], datasets: Datasets, n_workers: int) -> lis
         trial = Run([[task] for task in tasks], Path(directory), Store(Path(directory)), Observer())
         trial.fit(trial.remaining(datasets, check_sizes=False), n_workers, datasets)
         for task in tasks:
-            old, new = datasets.store.read(task.key), trial.store.read(task.key)
+            old = datasets.store.read(task.key)
+            new = trial.store.read(task.key)
             if old is None or new is None:
                 raise InputError(
                     f"{task.description} was fitted again as a check, and failed: "

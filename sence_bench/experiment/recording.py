@@ -9,19 +9,27 @@ from typing import Any
 import numpy as np
 
 from sence_bench.algorithms.adapter import FittedMethod
-from sence_bench.experiment.job import Task
+from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.noise import noisy_labels
 from sence_bench.model.fitting import fit_model, fold_seed
+from sence_bench.model.out_of_fold import OutOfFold
 from sence_bench.model.rows import Rows
+from sence_bench.model.thresholds import best_thresholds
 from sence_bench.results.records import Record
+from sence_bench.splitting import Fold
 
 _MAX_WARNINGS = 20
 _DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
 
 
-def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Record:
-    """Fit on all rows but ``test_rows``, and predict those. ``split`` is the split's hash."""
-    job, training, test = task.job, rows.without(test_rows), rows.take(test_rows)
+def record_fold(task: Task, rows: Rows, fold: Fold, split_hash: str) -> Record:
+    """Fit on the fold's training rows, and predict its test rows with the method's own cuts.
+
+    If the task has thresholds, the record keeps what ``with_thresholds`` needs to set them.
+    """
+    job = task.job
+    training = rows.take(fold.train)
+    test = rows.take(fold.test)
     noisy = noisy_labels(training.Y, job.protocol, task.repeat, task.fold)
     training = replace(training, Y=noisy if training.known is None else noisy * training.known)
     seed = fold_seed(job.protocol.seed, task.repeat, task.fold)
@@ -33,7 +41,7 @@ def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Re
         scores = model.scores(X_test)
         predict_seconds = time.perf_counter() - started
         labels = model.labels(X_test, scores)
-    meta = describe_fold(task, split) | {
+    meta = describe_fold(task, fold, split_hash) | {
         "random_state": seed,
         "fit_seconds": model.seconds,
         "predict_seconds": predict_seconds,
@@ -41,32 +49,53 @@ def record_fold(task: Task, rows: Rows, test_rows: np.ndarray, split: str) -> Re
         "tuned": model.tuned,
         "warnings": _distinct(caught),
     }
+    out_of_fold = None
+    if model.out_of_fold is not None:
+        out_of_fold = model.out_of_fold.as_arrays()
+        meta["out_of_fold_seconds"] = model.out_of_fold_seconds
     clusters = _clusters(model.method, training.Y) if job.stability else None
-    return Record(test_rows, test.Y.astype(bool), scores, labels, meta, clusters, test.known)
+    truth = test.Y.astype(bool)
+    return Record(fold.test, truth, scores, labels, meta, clusters, test.known, out_of_fold)
 
 
-def describe_fold(task: Task, split: str) -> dict[str, Any]:
+def with_thresholds(fit: Record, task: Task) -> Record:
+    """The task's record, from a fit that kept its out-of-fold scores. Nothing is fitted."""
+    assert fit.out_of_fold is not None
+    predictions = fit.predictions
+    rule = task.job.protocol.thresholds
+    if rule is not None:
+        predictions = fit.scores > best_thresholds(rule, OutOfFold(**fit.out_of_fold))
+    meta = {**fit.meta, "job": _describe_job(task.job), "key": task.key}
+    return replace(fit, predictions=predictions, meta=meta, out_of_fold=None)
+
+
+def describe_fold(task: Task, fold: Fold, split_hash: str) -> dict[str, Any]:
     """A record's ``meta``, with nothing in the places that only a fit can fill."""
-    job, planned = task.job, task.planned
+    planned = task.planned
     return {
-        "job": {
-            "dataset": job.dataset,
-            "dataset_config": job.dataset_config,
-            "method": vars(job.method),
-            **job.protocol.by_key(),
-        },
+        "job": _describe_job(task.job),
         "repeat": task.repeat,
         "fold": task.fold,
+        "n_train": len(fold.train),
         "random_state": None,
         "fit_seconds": None,
         "predict_seconds": None,
         "diagnostics": {},
         "tuned": {},
         "warnings": [],
-        "split": split,
+        "split": split_hash,
         "data_hash": planned.data.fingerprint,
         "code_hash": planned.code_hash,
         "versions": planned.versions,
+    }
+
+
+def _describe_job(job: Job) -> dict[str, Any]:
+    return {
+        "dataset": job.dataset,
+        "dataset_config": job.dataset_config,
+        "method": vars(job.method),
+        **job.protocol.by_key(),
     }
 
 

@@ -1,6 +1,7 @@
 """From a fold's record to its row of folds.csv."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,6 @@ from sence_bench.experiment.code_identity import CodeIndex
 from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.job import PlannedJob, Task
 from sence_bench.experiment.provenance import provenance
-from sence_bench.experiment.splits import split_hash
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.protocol import TIE_RULES
@@ -33,10 +33,15 @@ def measure(record: Record) -> dict[str, dict[str, float | None]]:
     strict, *others = TIE_RULES
     common = evaluate(*arrays, strict, METRICS, record.known)
     affected = [name for name, metric in METRICS.items() if metric.depends_on_ties]
-    by_rule = {strict: common} | {
-        r: common | evaluate(*arrays, r, affected, record.known) for r in others
-    }
+    by_rule = {strict: common}
+    for rule in others:
+        by_rule[rule] = common | evaluate(*arrays, rule, affected, record.known)
     return {rule: _without_nan(values) for rule, values in by_rule.items()}
+
+
+def with_metrics(record: Record) -> Record:
+    metrics = {"code": metrics_code(), **measure(record)}
+    return replace(record, meta={**record.meta, "metrics": metrics})
 
 
 def columns_of_job(planned: PlannedJob) -> Fold:
@@ -64,7 +69,7 @@ def columns_of_job(planned: PlannedJob) -> Fold:
 
 
 def row_of(job_columns: Fold, record: Record) -> Fold:
-    meta, n_test = record.meta, len(record.test_rows)
+    meta = record.meta
     by_rule = meta["metrics"] if meta["metrics"]["code"] == metrics_code() else measure(record)
     first, second = (by_rule[rule] for rule in TIE_RULES)
     diagnostics = _without_nan(meta["diagnostics"])
@@ -81,19 +86,18 @@ def row_of(job_columns: Fold, record: Record) -> Fold:
         "diagnostics": diagnostics,
         "tie_effect": round(max(abs((first[n] or 0) - (second[n] or 0)) for n in first), 4),
         "fold_hash": digest_arrays(record.test_rows),
-        "n_train": job_columns["rows"] - n_test,
-        "n_test": n_test,
+        "n_train": meta["n_train"],
+        "n_test": len(record.test_rows),
         "record": meta["key"],
     }
 
 
 def limit_row(task: Task, failure: Failure, datasets: Datasets) -> Fold:
     """The row of limits.csv for a fold that ran out of time or memory."""
-    columns, files = columns_of_job(task.planned), task.planned.data.fingerprint
-    split = datasets.split(task.job, files)
-    test_rows = split[task.repeat][task.fold]
+    split = datasets.split(task.job, task.planned.data.fingerprint)
+    fold = split.folds[task.repeat][task.fold]
     return {
-        **columns,
+        **columns_of_job(task.planned),
         **dict.fromkeys(["fit_seconds", "predict_seconds", *_OWN_COLUMNS, "diagnostics", "tuned"]),
         **provenance(),
         "over_limit": failure.over_limit,
@@ -101,10 +105,10 @@ def limit_row(task: Task, failure: Failure, datasets: Datasets) -> Fold:
         "cause": failure.message,
         "repeat": task.repeat,
         "fold": task.fold,
-        "split": split_hash(files, split),
-        "fold_hash": digest_arrays(test_rows),
-        "n_train": columns["rows"] - len(test_rows),
-        "n_test": len(test_rows),
+        "split": split.hash,
+        "fold_hash": digest_arrays(fold.test),
+        "n_train": len(fold.train),
+        "n_test": len(fold.test),
         "versions": task.planned.versions,
     }
 

@@ -11,7 +11,8 @@ from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Limits, Task
 from sence_bench.experiment.plan import peak_bytes, work
-from sence_bench.experiment.rows import columns_of_job, limit_row, measure, metrics_code, row_of
+from sence_bench.experiment.recording import with_thresholds
+from sence_bench.experiment.rows import columns_of_job, limit_row, row_of, with_metrics
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure
 from sence_bench.experiment.workers.pool import Outcome, Pool
@@ -26,7 +27,7 @@ from sence_bench.results.folds_file import (
     read_rows,
 )
 from sence_bench.results.merging import add_folds, update_limits
-from sence_bench.results.records import DamagedRecord, Store
+from sence_bench.results.records import DamagedRecord, Record, Store
 
 _PUBLISH_SECONDS = 5.0
 
@@ -53,60 +54,64 @@ class Run:
         observer: Observer,
         limits: Limits | None = None,
     ):
-        self.jobs, self.output, self.store, self.observer = jobs, output, store, observer
+        self.jobs = jobs
+        self.output = output
+        self.store = store
+        self.observer = observer
         self.limits = limits or Limits()
-        self.folds_path, self.limits_path = output / FOLDS_FILE, output / LIMITS_FILE
-        self._over_limit: dict[int, Fold] = {}  # by the planned job's id
+        self.folds_path = output / FOLDS_FILE
+        self.limits_path = output / LIMITS_FILE
         self.failures: dict[str, str] = {}  # by key
-        self._rows: dict[int, Fold] = {}  # by the task's id: two names may share a record
         self.labels_per_row: dict[str, tuple[float, float]] = {}  # predicted and true, by key
-        self._tasks: dict[str, list[Task]] = defaultdict(list)
+        self._rows: dict[tuple[int, int, int], Fold] = {}  # by the task's place
+        self._over_limit: dict[int, Fold] = {}  # by the job's number
+        self._columns: dict[int, Fold] = {}  # likewise
+        self._served_by: dict[str, list[Task]] = defaultdict(list)  # by the key of their fit
+        for task in self._tasks():
+            self._served_by[task.fit_key].append(task)
+            if task.planned.number not in self._columns:
+                self._columns[task.planned.number] = columns_of_job(task.planned)
         self._said: set[str] = set()
-        self._published_at, self._n_published = time.monotonic(), 0
-        for tasks in jobs:
-            for task in tasks:
-                self._tasks[task.key].append(task)
-        planned = {id(task.planned): task.planned for tasks in jobs for task in tasks}
-        self._columns = {number: columns_of_job(job) for number, job in planned.items()}
+        self._published_at = time.monotonic()
+        self._n_published = 0
         self._check_folds_file()
 
     def rows(self, tasks: list[Task]) -> list[Fold]:
-        return [self._rows[id(task)] for task in tasks if id(task) in self._rows]
+        return [self._rows[task.place] for task in tasks if task.place in self._rows]
 
     def rows_with_limits(self) -> list[Fold]:
         """As a reader of the output gets them: a passed limit stands for its job's folds."""
         rows = []
         for tasks in self.jobs:
-            limit = self._over_limit.get(id(tasks[0].planned))
+            limit = self._over_limit.get(tasks[0].planned.number)
             rows += [limit] if limit else self.rows(tasks)
         return rows
 
     def take_stock(self, read_only: bool = False) -> None:
         """Read the records that are there already."""
-        for key in self._tasks:
-            self._collect(key, read_only)
+        for task in self._tasks():
+            self._collect(task, read_only)
 
     def remaining(self, datasets: Datasets, check_sizes: bool = True) -> list[Task]:
-        """The folds to fit, largest first. Those that cannot fit are failed here and now."""
-        remaining: dict[str, Task] = {}
+        """One task for each fit to make, largest first. One that cannot fit fails here and now."""
+        remaining: dict[str, Task] = {}  # by the key of the fit
         for tasks in self.jobs:
-            unfinished = [t for t in tasks if id(t) not in self._rows and t.record is None]
+            unfinished = [t for t in tasks if t.place not in self._rows and t.record is None]
             if not unfinished:
                 continue
-            planned, job = tasks[0].planned, tasks[0].job
+            planned = tasks[0].planned
             try:
                 peak = peak_bytes(planned) if check_sizes else 0
             except InputError as refusal:
-                is_too_large = isinstance(refusal, TooLarge)
-                if is_too_large:
-                    self._note_limit(unfinished[0], out_of_memory(str(refusal)), datasets)
-                if len(self.jobs) == 1 and not (is_too_large and self.limits.accept_limits):
-                    raise InputError(f"{job.description}: {refusal}") from refusal
-                self.observer.say("refused", f"{job.description}: {refusal}")
-                self.failures.update({task.key: str(refusal) for task in unfinished})
+                self._refuse(unfinished, refusal, datasets)
                 continue
-            datasets.split(job, planned.data.fingerprint)  # so that it is refused before any fit
-            remaining.update({task.key: replace(task, peak_bytes=peak) for task in unfinished})
+            # The split is made now, so that a bad one is refused before any fit.
+            split = datasets.split(planned.job, planned.data.fingerprint)
+            if split.note:
+                self.observer.say("note", f"{planned.job.dataset}: {split.note}")
+            for task in unfinished:
+                if task.needs_out_of_fold or task.fit_key not in remaining:
+                    remaining[task.fit_key] = replace(task, peak_bytes=peak)
         # Within a data set every method gets its turn early, which shows failures and costs soon.
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
 
@@ -125,23 +130,29 @@ class Run:
 
     def store_ready_records(self) -> int:
         """Store the records that came with their tasks, and say how many there are."""
-        ready = {key: tasks[0].record for key, tasks in self._tasks.items() if tasks[0].record}
-        for key, record in ready.items():
-            if not self.rows(self._tasks[key]):
-                metrics = {"code": metrics_code(), **measure(record)}
-                self.store.write(key, replace(record, meta={**record.meta, "metrics": metrics}))
-                if not self._collect(key):
-                    raise OSError(f"{self.store.path(key)} could not be read back; check the disk")
-        return len(ready)
+        ready = [task for task in self._tasks() if task.record]
+        for task in self._unfinished(ready):
+            assert task.record
+            self.store.write(task.key, with_metrics(task.record))
+            if not self._collect(task):
+                raise OSError(f"{self.store.path(task.key)} could not be read back; check the disk")
+        return len({task.key for task in ready})
 
     def follow(self, tasks: list[Task]) -> None:
         """Take note of what other processes have done with these tasks since the last call."""
-        for task in tasks:
-            if task.key in self.failures or self.rows(self._tasks[task.key]) or self._finish(task):
+        for task in self._unfinished(tasks):
+            if task.key in self.failures or self._finish(task):
                 continue
             with suppress(FileNotFoundError):
-                self._fail(task, self.failure_path(task).read_text("utf-8").splitlines()[1])
+                _, message, *_ = self.failure_path(task).read_text("utf-8").splitlines()
+                self._fail(task, message)
         self._keep_up()
+
+    def give_up(self, tasks: list[Task], message: str) -> None:
+        """Fail all that still waits for these tasks' fits, unless it has failed already."""
+        for task in tasks:
+            for waiting in self._waiting_for(task):
+                self.failures.setdefault(waiting.key, message)
 
     def publish(self) -> None:
         """Bring folds.csv and limits.csv up to date."""
@@ -151,11 +162,11 @@ class Run:
             add_folds(self.folds_path, rows)
             self._n_published = len(rows)
         if self._over_limit or self.limits_path.exists():
-            counts = Counter(id(t.planned) for tasks in self.jobs for t in tasks if self.rows([t]))
+            n_finished = Counter(number for number, _, _ in self._rows)
             finished = {
                 configuration_of(columns)
-                for job, columns in self._columns.items()
-                if counts[job] == n_planned(columns)
+                for number, columns in self._columns.items()
+                if n_finished[number] == n_planned(columns)
             }
             update_limits(self.limits_path, list(self._over_limit.values()), finished)
 
@@ -166,11 +177,12 @@ class Run:
         """
         rows = read_rows(self.limits_path) if self.limits.accept_limits else []
         recorded = {(configuration_of(row), row["cause"]) for row in rows}
-        return {
-            key
-            for key, cause in self.failures.items()
-            if (configuration_of(self._columns[id(self._tasks[key][0].planned)]), cause) in recorded
-        }
+        accepted = set()
+        for task in self._tasks():
+            configuration = configuration_of(self._columns[task.planned.number])
+            if (configuration, self.failures.get(task.key)) in recorded:
+                accepted.add(task.key)
+        return accepted
 
     def publish_unless_in_use(self) -> None:
         try:
@@ -199,7 +211,17 @@ class Run:
         return list(dict.fromkeys(titles))
 
     def failure_path(self, task: Task) -> Path:
-        return self.output / "failures" / f"{task.key}.txt"
+        return self.output / "failures" / f"{task.fit_key}.txt"
+
+    def _tasks(self) -> list[Task]:
+        return [task for tasks in self.jobs for task in tasks]
+
+    def _unfinished(self, tasks: list[Task]) -> list[Task]:
+        return [task for task in tasks if task.place not in self._rows]
+
+    def _waiting_for(self, task: Task) -> list[Task]:
+        """The unfinished tasks that this one's fit serves, under other names or thresholds too."""
+        return self._unfinished(self._served_by[task.fit_key])
 
     def _check_folds_file(self) -> None:
         """Before any fit, refuse a file that we cannot add to, or whose rows we would displace."""
@@ -226,46 +248,83 @@ class Run:
         if time.monotonic() - self._published_at > _PUBLISH_SECONDS:
             self.publish_unless_in_use()
 
-    def _collect(self, key: str, read_only: bool = False) -> bool:
-        try:
-            record = self.store.read(key)
-        except DamagedRecord as path:
-            self.observer.say("warning", f"the record {path} is damaged; its fold will be refitted")
-            if not read_only:
-                self.store.path(key).unlink(missing_ok=True)
-            return False
+    def _collect(self, task: Task, read_only: bool = False) -> bool:
+        """Make the task's row, if the store has its record or a fit that gives one."""
+        record = self._read(self.store, task.key, read_only)
+        if record is None:
+            record = self._record_from_fit(task, read_only)
         if record is None:
             return False
-        for task in self._tasks[key]:
-            self._rows[id(task)] = row_of(self._columns[id(task.planned)], record)
-        self.labels_per_row[key] = (
+        self._rows[task.place] = row_of(self._columns[task.planned.number], record)
+        self.labels_per_row[task.key] = (
             labels_per_row(record.predictions, record.known),
             labels_per_row(record.truth, record.known),
         )
         for text in record.meta["warnings"]:
-            kind = task.job.method.algorithm + re.sub(r"[\d.e+-]*\d", "", text)
-            self._say_once("warning", f"{task.job.description}: {text}", kind)
+            without_numbers = re.sub(r"[\d.e+-]*\d", "", text)
+            topic = task.job.method.algorithm + without_numbers
+            self._say_once("warning", f"{task.job.description}: {text}", topic)
         return True
 
+    def _record_from_fit(self, task: Task, read_only: bool) -> Record | None:
+        fit = self._read(self.store.fits, task.fit_key, read_only)
+        if fit is None:
+            return None
+        if earlier := self._read(self.store, task.fit_key, read_only):
+            # The same fit was made before, without thresholds. One fit has one time in all rows.
+            times = {name: earlier.meta[name] for name in ("fit_seconds", "predict_seconds")}
+            fit = replace(fit, meta=fit.meta | times)
+        record = with_metrics(with_thresholds(fit, task))
+        if not read_only:
+            self.store.write(task.key, record)
+        return record
+
+    def _read(self, store: Store, key: str, read_only: bool) -> Record | None:
+        try:
+            return store.read(key)
+        except DamagedRecord as path:
+            self.observer.say("warning", f"the record {path} is damaged; its fold will be refitted")
+            if not read_only:
+                store.path(key).unlink(missing_ok=True)
+            return None
+
     def _finish(self, task: Task) -> bool:
-        if not self._collect(task.key):
+        """Collect all that this task's fit serves. False if the fit is not in the store."""
+        for waiting in self._waiting_for(task):
+            self._collect(waiting)
+        if task.place not in self._rows:
             return False
         self.failure_path(task).unlink(missing_ok=True)
-        row = self.rows(self._tasks[task.key])[0]
+        row = self._rows[task.place]
         self.observer.advance(task, row["fit_seconds"] + row["predict_seconds"])
         return True
 
+    def _refuse(self, tasks: list[Task], refusal: InputError, datasets: Datasets) -> None:
+        """Fail a job's tasks before any fit. If it is the run's only job, that is an error."""
+        message = f"{tasks[0].job.description}: {refusal}"
+        is_too_large = isinstance(refusal, TooLarge)
+        if is_too_large:
+            self._note_limit(tasks[0], out_of_memory(str(refusal)), datasets)
+        if len(self.jobs) == 1 and not (is_too_large and self.limits.accept_limits):
+            raise InputError(message) from refusal
+        self.observer.say("refused", message)
+        self.failures.update({task.key: str(refusal) for task in tasks})
+
     def _note_limit(self, task: Task, failure: Failure, datasets: Datasets) -> None:
-        for named in self._tasks[task.key] if failure.over_limit else ():
-            if id(named.planned) not in self._over_limit:
-                self._over_limit[id(named.planned)] = limit_row(named, failure, datasets)
+        if not failure.over_limit:
+            return
+        for waiting in self._waiting_for(task):
+            number = waiting.planned.number
+            if number not in self._over_limit:
+                self._over_limit[number] = limit_row(waiting, failure, datasets)
 
     def _write_failure(self, task: Task, failure: Failure) -> None:
         text = f"{task.description}\n{failure.message}\n\n{failure.details}"
         write_atomically(self.failure_path(task), text.encode(errors="replace"))
 
     def _fail(self, task: Task, message: str) -> None:
-        self.failures[task.key] = message
+        for waiting in self._waiting_for(task):
+            self.failures[waiting.key] = message
         self._say_once("failed", f"{task.description}: {message}", task.job.description + message)
         self.observer.advance(task, None)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sence_bench.algorithms.adapter import CERTAIN
-from sence_bench.solvers.platt import fit_sigmoid
+from sence_bench.solvers.platt import fit_rising_sigmoid
 
 
 def fit_sigmoids(scores: np.ndarray, Y: np.ndarray, known: np.ndarray | None = None) -> np.ndarray:
@@ -11,14 +11,14 @@ def fit_sigmoids(scores: np.ndarray, Y: np.ndarray, known: np.ndarray | None = N
     lines = []
     for label in range(Y.shape[1]):
         rows = slice(None) if known is None else known[:, label]
-        own, relevant = scores[rows, label], Y[rows, label].astype(bool)
-        usable = np.abs(own) < CERTAIN  # the others stand for a label with one class in that fold
-        slope = offset = 0.0
-        spread = own[usable].std() if usable.any() else 0.0
-        if spread:
-            slope, offset = fit_sigmoid(own[usable] / spread, relevant[usable])
-            slope /= spread
-        if slope <= 0:  # the scores say nothing, and the label's frequency is the best guess
-            slope, offset = 0.0, np.log((relevant.sum() + 0.5) / ((~relevant).sum() + 0.5))
-        lines.append((slope, offset))
+        lines.append(_line(scores[rows, label], Y[rows, label].astype(bool)))
     return np.transpose(lines)
+
+
+def _line(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    usable = np.abs(scores) < CERTAIN  # the others stand for a label with one class in that fold
+    spread = scores[usable].std() if usable.any() else 0.0
+    if not spread:  # the scores say nothing, and the label's frequency is the best guess
+        return 0.0, np.log((y.sum() + 0.5) / ((~y).sum() + 0.5))
+    slope, offset = fit_rising_sigmoid(scores[usable] / spread, y[usable])
+    return slope / spread, offset

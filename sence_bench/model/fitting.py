@@ -1,7 +1,7 @@
 """A whole model from unprocessed training rows."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.algorithms.inputs import input_of
 from sence_bench.model.building import Config, build, with_values
-from sence_bench.model.calibration import fit_sigmoids
-from sence_bench.model.inner_folds import InnerFolds
+from sence_bench.model.inner_folds import HeldOutScores, InnerFolds
 from sence_bench.model.method import fit_method
+from sence_bench.model.out_of_fold import OutOfFold
 from sence_bench.model.preprocessing import Preprocessor, preprocess
 from sence_bench.model.rows import Rows
 from sence_bench.model.thresholds import best_thresholds
@@ -33,6 +33,8 @@ class ModelConfig:
     thresholds: str | None = None  # the rule that sets them; by default the method's own are used
     probabilities: bool = False  # whether a method that has none is to be calibrated
     copies: str = "together"  # as cv.copies
+    near_copies: bool = True  # whether those count as copies too
+    unknown: str | None = None  # "negative" lets a method train on unknown labels as 0
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,11 @@ class Model:
     preprocessor: Preprocessor
     method: FittedMethod
     tuned: dict[str, Any]  # the parameters that won the search, if there was one
-    seconds: float  # of all fits, the inner ones included
-    sigmoids: np.ndarray | None = None
+    seconds: float  # of the fit and the search
+    sigmoids: np.ndarray | None = None  # only if the method has no probabilities of its own
     thresholds: np.ndarray | None = None
+    out_of_fold: OutOfFold | None = None
+    out_of_fold_seconds: float = 0.0
 
     def scores(self, X: Any) -> np.ndarray:
         return self.method.scores(X)
@@ -59,7 +63,16 @@ class Model:
         """``scores`` are those of ``X``, if the caller has them already."""
         if self.thresholds is None:
             return self.method.labels(X, scores)
-        return (self.scores(X) if scores is None else scores) > self.thresholds
+        if scores is None:
+            scores = self.scores(X)
+        return scores > self.thresholds
+
+    def with_thresholds(self, rule: str | None) -> "Model":
+        """The same fit, with the cuts that the rule chooses on its out-of-fold scores."""
+        if rule is None:
+            return replace(self, thresholds=None)
+        assert self.out_of_fold is not None
+        return replace(self, thresholds=best_thresholds(rule, self.out_of_fold))
 
 
 def fold_seed(seed: int, repeat: int, fold: int) -> int:
@@ -68,7 +81,11 @@ def fold_seed(seed: int, repeat: int, fold: int) -> int:
 
 
 def fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
-    """Tune, fit, calibrate and set thresholds, as far as the config asks, on these rows alone."""
+    """Tune, fit and calibrate, as far as the config asks, on these rows alone.
+
+    The model keeps the out-of-fold scores that the config's thresholds need. Setting those
+    thresholds is a step of its own.
+    """
     # Threads change the order of sums, and so the last bits of a result.
     with threadpool_limits(1), config_context(transform_output="default"):
         return _fit_model(config, rows, seed)
@@ -79,27 +96,41 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     n_folds = config.tuning["folds"] if config.tuning else _N_INNER_FOLDS
     folds = InnerFolds(rows, n_folds, config.scaling, wanted, seed)
     preprocessor, X = preprocess(rows, config.scaling, wanted)
+    keeps_scores = config.probabilities or config.thresholds is not None
 
-    started, winner = time.perf_counter(), Winner({})
+    started = time.perf_counter()
+    winner = Winner({})
     if config.tuning:
-        keep_scores = config.probabilities or config.thresholds is not None
-        winner = search(config.estimator, config.tuning, folds, X, keep_scores)
-    seconds = time.perf_counter() - started
+        winner = search(config.estimator, config.tuning, folds, X, keeps_scores)
+    search_seconds = time.perf_counter() - started
 
     estimator = with_values(config.estimator, winner.point)
     method = fit_method(estimator, seed, X, rows.Y, **preprocessor.facts_about(rows))
-    seconds += method.seconds
-    needs_sigmoids = config.probabilities and not hasattr(method.estimator, "predict_proba")
-    if not needs_sigmoids and config.thresholds is None:
-        return Model(preprocessor, method, winner.point, seconds)
+    model = Model(preprocessor, method, winner.point, search_seconds + method.seconds)
+    if not keeps_scores:
+        return model
 
-    started, scores = time.perf_counter(), winner.out_of_fold_scores
+    started = time.perf_counter()
+    needs_sigmoids = config.probabilities and not hasattr(method.estimator, "predict_proba")
+    held_out = winner.held_out or _free_scores(method, X, rows)
+    if held_out is None:
+        if not needs_sigmoids and config.thresholds is None:
+            return model
+        held_out = folds.scores(estimator)
+    out_of_fold = OutOfFold.of(held_out, rows)
+    return replace(
+        model,
+        sigmoids=out_of_fold.sigmoids if needs_sigmoids else None,
+        out_of_fold=out_of_fold,
+        out_of_fold_seconds=time.perf_counter() - started,
+    )
+
+
+def _free_scores(method: FittedMethod, X: Any, rows: Rows) -> HeldOutScores | None:
+    """The out-of-fold scores that a method has made in its own fit, if it has."""
+    if rows.times is not None:  # the method's own splits do not follow time
+        return None
+    scores = method.out_of_fold_scores()
     if scores is None:
-        scores = folds.scores(estimator)
-    sigmoids = None if method.has_calibrated_scores(X) else fit_sigmoids(scores, rows.Y, rows.known)
-    thresholds = None
-    if config.thresholds:
-        thresholds = best_thresholds(config.thresholds, scores, rows.Y, sigmoids, rows.known)
-    seconds += time.perf_counter() - started
-    kept_sigmoids = sigmoids if needs_sigmoids else None
-    return Model(preprocessor, method, winner.point, seconds, kept_sigmoids, thresholds)
+        return None
+    return HeldOutScores(scores, method.has_calibrated_scores(X))

@@ -13,6 +13,7 @@ from sence_bench.model.building import Config
 from sence_bench.model.method import fit_method
 from sence_bench.model.preprocessing import preprocess
 from sence_bench.model.rows import Rows
+from sence_bench.splitting import Fold
 
 
 @dataclass(frozen=True)
@@ -28,18 +29,32 @@ class FoldData:
         return fit_method(estimator, seed, self.X_train, self.Y_train, **self.facts)
 
 
-def fold_data(
-    rows: Rows, test_rows: np.ndarray, scaling: str, wanted: Input = Input.SPARSE
-) -> FoldData:
-    training = rows.without(test_rows)
+def fold_data(rows: Rows, fold: Fold, scaling: str, wanted: Input = Input.SPARSE) -> FoldData:
+    training = rows.take(fold.train)
     preprocessor, X_train = preprocess(training, scaling, wanted)
-    X_test = preprocessor.transform(rows.take(test_rows).features)
+    X_test = preprocessor.transform(rows.take(fold.test).features)
     return FoldData(X_train, training.Y, X_test, preprocessor.facts_about(training))
+
+
+@dataclass
+class HeldOutScores:
+    """Each row's scores from a fit that did not train on it."""
+
+    values: np.ndarray  # rows by labels; NaN in a row that no fold tests
+    are_calibrated: bool = True  # whether they are the method's probabilities, or their log-odds
+
+    @classmethod
+    def empty(cls, rows: Rows) -> "HeldOutScores":
+        return cls(np.full(rows.Y.shape, np.nan))
+
+    def add(self, fold: Fold, method: FittedMethod, X_test: Any, scores: np.ndarray) -> None:
+        self.values[fold.test] = scores
+        self.are_calibrated = self.are_calibrated and method.has_calibrated_scores(X_test)
 
 
 @dataclass(frozen=True)
 class InnerFolds:
-    """Yields each fold's test rows and its data, which is preprocessed anew."""
+    """Yields each fold with its data, which is preprocessed anew."""
 
     rows: Rows
     n_folds: int
@@ -47,20 +62,30 @@ class InnerFolds:
     wanted: Input
     seed: int
 
-    def __iter__(self) -> Iterator[tuple[np.ndarray, FoldData]]:
-        splitter = self.rows.splitter
-        if splitter.n_groups < 2:
-            raise InputError(
-                "tuning, calibration and thresholds need to hold rows out, but all training rows "
-                "are in one group; use more data, or no dataset.groups"
-            )
-        n_folds = min(self.n_folds, splitter.n_groups)
-        for test_rows in splitter.folds(n_folds, np.random.RandomState(self.seed)):
-            yield test_rows, fold_data(self.rows, test_rows, self.scaling, self.wanted)
+    def __iter__(self) -> Iterator[tuple[Fold, FoldData]]:
+        for fold in self._folds():
+            yield fold, fold_data(self.rows, fold, self.scaling, self.wanted)
 
-    def scores(self, estimator: Config) -> np.ndarray:
-        """Each row's scores under a model that was fitted on the other folds."""
-        scores = np.empty(self.rows.Y.shape)
-        for test_rows, fold in self:
-            scores[test_rows] = fold.fit(estimator, self.seed).scores(fold.X_test)
-        return scores
+    def scores(self, estimator: Config) -> HeldOutScores:
+        held_out = HeldOutScores.empty(self.rows)
+        for fold, data in self:
+            method = data.fit(estimator, self.seed)
+            held_out.add(fold, method, data.X_test, method.scores(data.X_test))
+        return held_out
+
+    def _folds(self) -> list[Fold]:
+        splitter = self.rows.splitter
+        n_folds = min(self.n_folds, splitter.most_folds)
+        folds = splitter.folds(n_folds, np.random.RandomState(self.seed))
+        # By time, an early fold may have no row before it that is of another group.
+        usable = [fold for fold in folds if len(fold.train)]
+        if usable:
+            return usable
+        if self.rows.times is None:
+            cause = "all training rows are in one group; use more data, or no dataset.groups"
+        else:
+            cause = (
+                "no training row has an earlier one outside its group; use more data, fewer "
+                "cv.folds, or no dataset.time"
+            )
+        raise InputError(f"tuning, calibration and thresholds need to hold rows out, but {cause}")

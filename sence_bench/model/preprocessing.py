@@ -26,8 +26,10 @@ class TextScaler:
     """
 
     def __init__(self, X: Any, kinds: np.ndarray, scaling: str, reduce: bool) -> None:
-        self._kinds, self._reduce = kinds, reduce
-        table, words = X[:, kinds == "table"], X[:, kinds == "tfidf"]
+        self._kinds = kinds
+        self._reduce = reduce
+        table = X[:, kinds == "table"]
+        words = X[:, kinds == "tfidf"]
         self._scaler = Scaler(table, scaling) if table.shape[1] else None
         self._axes = None
         if reduce and words.shape[1] > N_TEXT_COMPONENTS:

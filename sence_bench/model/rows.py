@@ -7,7 +7,7 @@ import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench.model.groups import row_groups
-from sence_bench.splitting import Splitter, other_rows
+from sence_bench.splitting import Splitter
 
 if TYPE_CHECKING:
     from sence_bench.data.dataset import Dataset
@@ -24,24 +24,34 @@ class Rows:
     groups: np.ndarray | None = None  # rows with the same number are never split
     known: np.ndarray | None = None  # a mask like Y, unless every label is known
     names: list[str] | None = None  # of a matrix's columns
+    times: np.ndarray | None = None  # if given, every fold trains on earlier rows than it tests
 
     @classmethod
-    def of(cls, dataset: "Dataset", copies: str = "apart") -> "Rows":
+    def of(cls, dataset: "Dataset", copies: str = "apart", near: bool = False) -> "Rows":
+        """With ``copies="together"``, copies of a row are a group; with ``near``, near ones too."""
         if dataset.known is not None and not dataset.known.any():
             raise InputError(
                 f"{dataset.name}: every label is unknown, so there is nothing to learn"
             )
-        groups = row_groups(dataset.X, dataset.groups, copies)
+        groups = row_groups(
+            dataset.X,
+            dataset.groups,
+            copies,
+            near=near,
+            table=dataset.table,
+            encoder=dataset.encoder,
+        )
+        rows = cls(dataset.X, dataset.Y, groups=groups, known=dataset.known, times=dataset.times)
         if dataset.table is None:
-            return cls(dataset.X, dataset.Y, None, groups, dataset.known, dataset.feature_names)
-        return cls(dataset.table, dataset.Y, dataset.encoder, groups, dataset.known)
+            return replace(rows, names=dataset.feature_names)
+        return replace(rows, features=dataset.table, encoder=dataset.encoder)
 
     def __len__(self) -> int:
         return len(self.Y)
 
     @property
     def splitter(self) -> Splitter:
-        return Splitter(len(self), self.groups)
+        return Splitter(len(self), self.groups, self.times)
 
     def take(self, positions: np.ndarray) -> "Rows":
         return replace(
@@ -50,13 +60,22 @@ class Rows:
             Y=self.Y[positions],
             groups=None if self.groups is None else self.groups[positions],
             known=None if self.known is None else self.known[positions],
+            times=None if self.times is None else self.times[positions],
         )
 
-    def without(self, positions: np.ndarray) -> "Rows":
-        return self.take(other_rows(len(self), positions))
+
+def training_share(splitter: Splitter, share: float, seed: list[int]) -> np.ndarray:
+    """The positions that ``cv.train_share`` keeps. All shares with one ``seed`` are nested."""
+    positions = splitter.share_of_rows(share, np.random.default_rng(seed))
+    if len(positions) < 2:
+        raise InputError(f"cv.train_share={share:g} leaves only one row to train on; raise it")
+    return positions
 
 
 def labels_per_row(labels: np.ndarray, known: np.ndarray | None = None) -> float:
     """The mean number of labels in a row. Each label's share is taken where it is known."""
-    known = np.ones(labels.shape, bool) if known is None else known
-    return float(((labels * known).sum(axis=0) / np.maximum(known.sum(axis=0), 1)).sum())
+    if known is None:
+        known = np.ones(labels.shape, bool)
+    n_positives = (labels * known).sum(axis=0)
+    n_known = np.maximum(known.sum(axis=0), 1)
+    return float((n_positives / n_known).sum())

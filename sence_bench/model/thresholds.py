@@ -2,31 +2,28 @@
 
 import numpy as np
 
-# With fewer positives, a label's own best threshold is mostly noise.
-_FEW_POSITIVES = 10
+from sence_bench.model.out_of_fold import OutOfFold
+
+# With fewer positives, or with positives in fewer groups, a label's own best cut is mostly noise.
+_FEWEST_POSITIVES = 10
+_FEWEST_GROUPS = 3
 
 
-def best_thresholds(
-    rule: str,
-    scores: np.ndarray,
-    Y: np.ndarray,
-    sigmoids: np.ndarray | None = None,
-    known: np.ndarray | None = None,
-) -> np.ndarray:
+def best_thresholds(rule: str, out_of_fold: OutOfFold) -> np.ndarray:
     """For each label, the score above which it is predicted.
 
     ``micro_f1`` cuts all labels at one probability. ``f1`` gives each label that is not rare its
     own cut, but never one that marks over twice as many rows as have the label.
-
-    The scores must rank all labels alike, as probabilities do. If they do not, ``sigmoids`` holds
-    the slopes and offsets that turn them into log-odds.
     """
-    slopes, offsets = (1.0, 0.0) if sigmoids is None else sigmoids
-    comparable = slopes * scores + offsets
-    known = np.ones(Y.shape, bool) if known is None else known
-    cuts = np.full(Y.shape[1], _best_cut(comparable[known], Y[known], most=Y.size))
+    Y = out_of_fold.Y
+    known = np.ones(Y.shape, bool) if out_of_fold.known is None else out_of_fold.known
+    slopes, offsets = (1.0, 0.0) if out_of_fold.sigmoids is None else out_of_fold.sigmoids
+    comparable = slopes * out_of_fold.scores + offsets  # ranks all labels alike
+
+    common_cut = _best_cut(comparable[known], Y[known], most=Y.size)
+    cuts = np.full(Y.shape[1], common_cut)
     if rule == "f1":
-        for label in np.flatnonzero(Y.sum(axis=0) >= _FEW_POSITIVES):
+        for label in _labels_that_are_not_rare(out_of_fold):
             rows = known[:, label]
             y = Y[rows, label]
             cuts[label] = _best_cut(comparable[rows, label], y, most=2 * y.sum())
@@ -35,12 +32,25 @@ def best_thresholds(
     return np.divide(cuts - offsets, slopes, out=constant, where=slopes != 0)
 
 
+def _labels_that_are_not_rare(out_of_fold: OutOfFold) -> list[int]:
+    labels = []
+    for label, y in enumerate(out_of_fold.Y.T):
+        positives = np.flatnonzero(y)
+        groups = positives if out_of_fold.groups is None else out_of_fold.groups[positives]
+        if len(positives) >= _FEWEST_POSITIVES and len(np.unique(groups)) >= _FEWEST_GROUPS:
+            labels.append(label)
+    return labels
+
+
 def _best_cut(scores: np.ndarray, y: np.ndarray, most: int) -> float:
     """The cut with the best F1 among those that mark at most so many rows; of equals, the top."""
     values, positions, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
-    n_marked, hits = sizes.cumsum(), np.bincount(positions, y).cumsum()
-    f1 = np.where(n_marked <= most, 2 * hits / (n_marked + hits[-1]), 0)
+    n_marked = sizes.cumsum()
+    n_hits = np.bincount(positions, y).cumsum()
+    f1 = np.where(n_marked <= most, 2 * n_hits / (n_marked + n_hits[-1]), 0)
     if not f1.any():
         return float(scores.max())
     last = f1.argmax()
-    return float(-values[last : last + 2].mean()) if last + 1 < len(values) else -np.inf
+    if last + 1 == len(values):
+        return -np.inf
+    return float(-values[last : last + 2].mean())

@@ -3,28 +3,33 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import sklearn
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_consistent_length, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
-from sence_bench._utils.arrays import dense
+from sence_bench._utils.alignment import match_rows
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.base import MultiLabelEstimator
+from sence_bench.data.text import with_embedding_model
 from sence_bench.model.fitting import Model, ModelConfig, fit_model
-from sence_bench.model.groups import row_groups
+from sence_bench.model.given_rows import label_matrix, training_rows
 from sence_bench.model.preprocessing import AsTable
 from sence_bench.model.rows import Rows, labels_per_row
 from sence_bench.model.seeding import global_generators_kept
+from sence_bench.model.self_check import SelfCheck
+from sence_bench.model.suitability import leaves_out_unknown, unknown_labels_refusal
 
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder, NewRows
 
-FORMAT_VERSION = 1  # of a pickled model; migrations.py opens those from before there was one
+FORMAT_VERSION = 2  # of a pickled model; migrations.py opens those from before there was one
 # New rows are worked on in blocks of about this many numbers, which bounds the memory.
 _BLOCK_CELLS = 2**22
 _Output = Callable[[Model, Any], np.ndarray]  # Model.scores, Model.probabilities or Model.labels
@@ -49,6 +54,8 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         The mean number of labels in a training row, if the model has recorded it.
     """
 
+    self_check_: SelfCheck | None = None
+
     def __init__(
         self,
         encoder: "Encoder",
@@ -68,7 +75,11 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         return f"<TrainedModel {self.name}: {sizes}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "format_version": FORMAT_VERSION}
+        state = {**super().__getstate__(), "format_version": FORMAT_VERSION}
+        if self.self_check_ is not None:
+            state["self_check_"] = self.self_check_.ready_to_save(self.model_)
+        # Under scikit-learn's own name for it, by which ``load_model`` finds it in a broken file.
+        return {"_sklearn_version": sklearn.__version__, **state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["format_version"] > FORMAT_VERSION:
@@ -76,35 +87,46 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
                 f"this model has format {state['format_version']}, and this release reads up to "
                 f"{FORMAT_VERSION}; upgrade sence-bench"
             )
+        state.pop("_sklearn_version", None)
         super().__setstate__(state)
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> "TrainedModel":
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, known: Any = None, times: Any = None
+    ) -> "TrainedModel":
         """Fit everything again, on other rows. ``y`` is 0/1, rows by labels.
 
-        Rows with the same value in ``groups`` are held out together.
+        A label is unknown where ``y`` is NaN, or where the mask ``known`` is False. Rows with the
+        same value in ``groups`` are held out together, and with ``times`` only later rows are.
+        By default these two are the columns of ``X`` that the data set named for them, if any.
         """
-        Y, table = self._label_matrix(y), self.encoder.as_table(X)
-        X = self.encoder.transform(X) if table is None else self.encoder.fit_encode(table)[1]
-        if Y.shape != (X.shape[0], len(self.label_names)) or not np.isin(Y, (0, 1)).all():
-            raise InputError(f"y must be 0/1, {X.shape[0]} rows by {len(self.label_names)} labels")
-        if groups is not None:
-            check_consistent_length(Y, groups)
-            groups = pd.factorize(np.ravel(groups))[0]
-        groups = row_groups(X, groups, self.config.copies)
-        if table is not None:
-            return self.fit_rows(Rows(table, Y, self.encoder, groups))
-        names = None if self.encoder.projection else self.encoder.encoded_names()
-        return self.fit_rows(Rows(X, Y, None, groups, names=names))
+        given = match_rows({"X": X, "y": y, "known": known, "groups": groups, "times": times})
+        return self.fit_rows(training_rows(self.encoder, self.label_names, self.config, *given))
 
-    def fit_rows(self, rows: Rows) -> "TrainedModel":
+    def fit_rows(self, rows: Rows, data_name: str = "y") -> "TrainedModel":
         """Fit on rows that were read and checked already."""
+        config = self.config
         if len(rows) < 2:
             raise InputError("a model needs two or more rows to learn from")
+        if rows.known is not None and not (config.unknown or leaves_out_unknown(config.estimator)):
+            raise unknown_labels_refusal(data_name, self.name)
         with global_generators_kept():
-            self.model_ = fit_model(self.config, rows, self.random_state)
-        self.encoder_ = self.model_.preprocessor.encoder or self.encoder
+            model = fit_model(config, rows, self.random_state)
+        self.model_ = model.with_thresholds(config.thresholds)
+        self.encoder_ = model.preprocessor.encoder or self.encoder
+        self.self_check_ = SelfCheck.of(rows)
         self.n_rows_, self.n_labels_ = rows.Y.shape
         self.labels_per_row_: float | None = labels_per_row(rows.Y, rows.known)
+        return self
+
+    def set_embedding_model(self, place: str) -> "TrainedModel":
+        """Say where the model of ``dataset.embed`` is now. It must give the same vectors."""
+        check_is_fitted(self)
+        self.encoder_ = with_embedding_model(self.encoder_, place)
+        self.encoder = with_embedding_model(self.encoder, place)
+        preprocessor = self.model_.preprocessor
+        if preprocessor.encoder is not None:
+            preprocessor = replace(preprocessor, encoder=self.encoder_)
+            self.model_ = replace(self.model_, preprocessor=preprocessor)
         return self
 
     def decision_function(self, X: Any) -> pd.DataFrame:
@@ -120,12 +142,19 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         return self._apply(Model.labels, X, np.int64)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows with exactly the right labels."""
-        return super().score(X, self._label_matrix(y), sample_weight)
+        """The share of rows whose known labels are all right."""
+        X, y, sample_weight = match_rows({"X": X, "y": y, "sample_weight": sample_weight})
+        predicted = self.predict(X).to_numpy()
+        Y, known = label_matrix(y, None, self.label_names, len(predicted))
+        is_right = ((predicted == Y) | ~known).all(axis=1)
+        has_label = known.any(axis=1)
+        weights = None if sample_weight is None else np.asarray(sample_weight)[has_label]
+        return float(np.average(is_right[has_label], weights=weights))
 
     def read(self, rows: Any, **options: Any) -> "NewRows":
         """New rows as the model starts from them: encoded, unless its pipeline does that."""
-        new, scaler = self.encoder_.read(rows, **options), self.model_.preprocessor.scaler
+        new = self.encoder_.read(rows, **options)
+        scaler = self.model_.preprocessor.scaler
         if not isinstance(scaler, AsTable) or not scaler.from_table:
             return new
         with warnings.catch_warnings(record=True):  # they are among the notes already
@@ -156,23 +185,17 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return MultiLabelEstimator.classes_.fget(self)  # type: ignore[attr-defined]
 
-    def _label_matrix(self, y: Any) -> np.ndarray:
-        """A table's columns are matched by name, if they have the labels' names."""
-        names = list(getattr(y, "column_names", getattr(y, "columns", ())))
-        if set(self.label_names) <= set(map(str, names)):
-            by_text = {str(name): name for name in names}
-            return np.column_stack([y[by_text[name]] for name in self.label_names])
-        return dense(y)
-
     def _apply(self, output: _Output, rows: Any, dtype: Any) -> pd.DataFrame:
         check_is_fitted(self)
         parts: Iterable[Any]
         notes: dict[str, str] = {}  # by their kind
         if isinstance(rows, pd.DataFrame):
-            index, parts = rows.index, self._encoded_in_slices(rows, notes)
+            index = rows.index
+            parts = self._encoded_in_slices(rows, notes)
         else:
             new = self.read(rows)
-            index, parts = pd.RangeIndex(new.X.shape[0]), [new.X]
+            index = new.identifiers.index
+            parts = [new.X]
             notes = {note: note for note in new.notes}
         values = self._in_blocks(output, parts, np.empty((len(index), self.n_labels_), dtype))
         for note in notes.values():
@@ -194,7 +217,10 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
 
     def _in_blocks(self, output: _Output, parts: Iterable[Any], out: np.ndarray) -> np.ndarray:
         """A method may compare each new row with every training row."""
-        scaler, n_done = self.model_.preprocessor.scaler, 0
+        if self.self_check_ is not None:
+            self.self_check_ = self.self_check_.passed_by(self.model_)
+        scaler = self.model_.preprocessor.scaler
+        n_done = 0
         for X in parts:
             size = max(256, _BLOCK_CELLS // max(self.n_rows_, X.shape[1]))
             for start in range(0, X.shape[0], size):

@@ -11,7 +11,7 @@ from scipy import sparse
 from sence_bench._utils.errors import InputError, TooLarge
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.model.building import Config, build, with_values
-from sence_bench.model.inner_folds import InnerFolds
+from sence_bench.model.inner_folds import HeldOutScores, InnerFolds
 from sence_bench.solvers.reuse import reusing
 
 # If the scores of all points take more than this, the winner's are computed again instead.
@@ -21,7 +21,7 @@ _MAX_KEPT_BYTES = 2**29
 @dataclass(frozen=True)
 class Winner:
     point: dict[str, Any]
-    out_of_fold_scores: np.ndarray | None = None  # rows by labels, if they were kept
+    held_out: HeldOutScores | None = None  # its scores in the search, if they were kept
 
 
 def search(
@@ -38,21 +38,23 @@ def search(
     points = [point for point, _ in suitable_points(estimator, tuning, size)]
     if len(points) == 1:
         return Winner(points[0])
-    kept = None
+    kept = []
     if keep_scores and 8 * len(points) * rows.Y.size <= _MAX_KEPT_BYTES:
-        kept = np.empty((len(points), *rows.Y.shape))
-    metric, by_fold = METRICS[tuning["metric"]], []
-    for test_rows, fold in folds:
-        test, by_point = rows.take(test_rows), []
+        kept = [HeldOutScores.empty(rows) for _ in points]
+    metric = METRICS[tuning["metric"]]
+    by_fold = []
+    for fold, data in folds:
+        test = rows.take(fold.test)
+        by_point = []
         with reusing():
             for index, point in enumerate(points):
-                method = fold.fit(with_values(estimator, point), folds.seed)
-                scores = method.scores(fold.X_test)
-                labels = method.labels(fold.X_test, scores)
+                method = data.fit(with_values(estimator, point), folds.seed)
+                scores = method.scores(data.X_test)
+                labels = method.labels(data.X_test, scores)
                 measured = evaluate(test.Y, scores, labels, metrics=[metric.name], known=test.known)
                 by_point.append(measured[metric.name])
-                if kept is not None:
-                    kept[index, test_rows] = scores
+                if kept:
+                    kept[index].add(fold, method, data.X_test, scores)
         by_fold.append(by_point)
     if np.isnan(by_fold).all():
         raise InputError(
@@ -61,7 +63,7 @@ def search(
     # Whether a metric is defined depends on the fold's labels, so all points lose the same folds.
     totals = np.nansum(by_fold, axis=0)
     best = int(totals.argmax() if metric.higher_is_better else totals.argmin())
-    return Winner(points[best], None if kept is None else kept[best].copy())
+    return Winner(points[best], kept[best] if kept else None)
 
 
 def points_of(tuning: Config | None) -> list[dict[str, Any]]:
@@ -69,7 +71,9 @@ def points_of(tuning: Config | None) -> list[dict[str, Any]]:
 
     The grid's names go in alphabetical order, and the last changes fastest.
     """
-    settings, grid = (tuning or {}).get("settings", [{}]), (tuning or {}).get("grid", {})
+    tuning = tuning or {}
+    settings = tuning.get("settings", [{}])
+    grid = tuning.get("grid", {})
     names = sorted(grid)
     combinations = list(product(*(grid[name] for name in names)))
     return [
@@ -87,7 +91,8 @@ def suitable_points(
     Each comes with the method's estimate of its memory, if it gives one. A point that is only too
     large for this machine is an error: leaving it out would let the machine choose the winner.
     """
-    points, refusals = [], []
+    points = []
+    refusals = []
     for point in points_of(tuning):
         check = getattr(build(with_values(config, point), seed=0), "_check_size", None)
         try:

@@ -24,7 +24,8 @@ def own_metric(
     """A user's function of Y, scores and labels. It gets copies, and so may change them."""
 
     def measure(outputs: Outputs) -> Any:
-        truth, predictions = outputs.truth.astype(int), outputs.predictions.astype(int)
+        truth = outputs.truth.astype(int)
+        predictions = outputs.predictions.astype(int)
         if outputs.known.all():
             return function(truth, outputs.scores.copy(), predictions)
         if "known" not in inspect.signature(function).parameters:
@@ -48,7 +49,8 @@ def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, Fold]:
         described = dict(row.get("own_metrics") or {})
         values: dict[str, float | None] = {}
         for metric in metrics:
-            name, before = metric.name, described.pop(metric.name, None)
+            name = metric.name
+            before = described.pop(metric.name, None)
             if not before and row.get(name):
                 raise InputError(f"{file} has a column {name} of yours; rename metric/{name}.yaml")
             values[name] = None

@@ -16,6 +16,7 @@ from sence_bench.results.files import write_atomically, writing
 _FORMAT_VERSION = 2
 _STORES_FILE = ".stores"
 _ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters", "known")
+_OUT_OF_FOLD = "out_of_fold_"  # starts the names of those arrays
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Record:
     meta: dict[str, Any]
     clusters: np.ndarray | None = None
     known: np.ndarray | None = None  # a mask like ``truth``, unless every label is known
+    out_of_fold: dict[str, np.ndarray] | None = None  # of the training rows; only in ``Store.fits``
 
 
 class DamagedRecord(Exception):
@@ -37,6 +39,11 @@ class DamagedRecord(Exception):
 class Store:
     directory: Path
 
+    @property
+    def fits(self) -> "Store":
+        """The fits that kept out-of-fold scores. Each gives a record for any rule of thresholds."""
+        return Store(self.directory / "fits")
+
     def path(self, key: str) -> Path:
         return self.directory / key[:2] / f"{key}.npz"
 
@@ -46,6 +53,8 @@ class Store:
         )
         arrays = {name: getattr(record, name) for name in _ARRAYS}
         arrays = {name: array for name, array in arrays.items() if array is not None}
+        for name, array in (record.out_of_fold or {}).items():
+            arrays[_OUT_OF_FOLD + name] = array
         content = io.BytesIO()
         np.savez_compressed(content, meta=np.array(meta), **arrays)
         write_atomically(self.path(key), content.getvalue())
@@ -60,7 +69,12 @@ class Store:
             with np.load(io.BytesIO(content), allow_pickle=False) as archive:
                 meta = json.loads(archive["meta"].item())
                 arrays = {name: archive[name] for name in _ARRAYS if name in archive.files}
-                record = Record(**arrays, meta=meta)
+                out_of_fold = {
+                    name.removeprefix(_OUT_OF_FOLD): archive[name]
+                    for name in archive.files
+                    if name.startswith(_OUT_OF_FOLD)
+                }
+                record = Record(**arrays, meta=meta, out_of_fold=out_of_fold or None)
         except Exception as error:  # zip, zlib and numpy each have their own kinds
             raise DamagedRecord(self.path(key)) from error
         if meta.get("key") != key:

@@ -11,7 +11,8 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
 
 import sence_bench as sb
 from sence_bench._utils.errors import InputError
@@ -153,7 +154,8 @@ def test_a_sigmoid_never_reverses_the_scores_and_ignores_labels_left_out_of_a_fi
     scores = np.column_stack([noisy, -noisy, np.ones(200), np.r_[-1e30, 1e6 * noisy[1:]]])
     slopes, offsets = fit_sigmoids(scores, np.tile(y[:, None], 4))
     assert slopes[0] == pytest.approx(1, abs=0.4)
-    assert slopes[1:].tolist() == [0, 0, pytest.approx(slopes[0] / 1e6, rel=0.05)]
+    assert 0 < slopes[1] < 0.01
+    assert slopes[2:].tolist() == [0, pytest.approx(slopes[0] / 1e6, rel=0.05)]
     assert offsets[1:3] == pytest.approx(np.log(1 / 3), abs=0.01)
 
 
@@ -248,3 +250,46 @@ def test_the_command_writes_over_none_of_its_inputs(workspace, capsys, key):
     assert main(["predict", "dataset=file", "algorithm=llsf", *words]) == 2
     assert "would be overwritten" in capsys.readouterr().err
     assert (workspace.path / files[key]).read_text() == before
+
+
+@pytest.mark.filterwarnings("ignore:missing|ignored")
+def test_fit_leaves_out_labels_that_are_nan_or_outside_the_mask(data, new):
+    known = np.random.default_rng(0).random(data.Y.shape) < 0.6
+    model = sb.train(replace(data, known=known), "logistic")
+    expected = model.predict_proba(new)
+    with_gaps = pd.DataFrame(data.Y, columns=TAGS).where(known)
+    for y, mask in [(with_gaps, None), (with_gaps.astype("boolean"), None), (data.Y, known)]:
+        refitted = clone(model).fit(table(), y, known=mask)
+        pd.testing.assert_frame_equal(refitted.predict_proba(new), expected)
+    assert model.score(table(), model.predict(table()).where(known)) == 1
+    with pytest.raises(InputError, match="cannot leave out; train it on them as 0 with unknown="):
+        sb.train(data, "llsf").fit(table(), with_gaps)
+
+
+@pytest.mark.filterwarnings("ignore:missing|ignored")
+def test_fit_and_score_match_the_rows_by_index(data, new):
+    model = sb.train(data, "llsf")
+    frame = table().set_index(np.arange(100, 190))
+    y = pd.DataFrame(data.Y, frame.index, TAGS)
+    assert model.score(frame, y[::-1]) == model.score(frame, y)
+    refitted = clone(model).fit(frame, y[::-1])
+    pd.testing.assert_frame_equal(refitted.predict_proba(new), model.predict_proba(new))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_pipeline_or_a_search_gets_the_scaling_of_its_first_method(real_data, workspace):
+    workspace.write(
+        "conf/algorithm/piped.yaml",
+        "_target_: sklearn.pipeline.make_pipeline\n_args_: [{_target_: sence_bench.LLSF}]\n",
+    )
+    search = GridSearchCV(make_pipeline(sb.LLSF()), {"llsf__alpha": [0.5]}, cv=2)
+    methods = {
+        "bare": sb.LLSF(),
+        "pipe": make_pipeline(sb.LLSF()),
+        "search": search,
+        "file": "piped",
+    }
+    settings = {"cv.first_folds": 1, "recheck": False}
+    folds = sb.benchmark("yeast", methods, settings=settings, config_dir="conf").folds
+    assert folds["scaling"].tolist() == ["minmax"] * 4
+    assert folds["average_precision"].nunique() == 1

@@ -10,7 +10,8 @@ Y = (np.random.default_rng(0).random((103, 4)) < [0.5, 0.3, 0.1, 0.05]).astype(i
 
 
 def as_lists(split, labels=Y):
-    return [rows.tolist() for repeat in outer_folds(split, Rows(labels, labels)) for rows in repeat]
+    repeats = outer_folds(split, Rows(labels, labels))
+    return [fold.test.tolist() for repeat in repeats for fold in repeat]
 
 
 def test_folds_are_scikit_learns():
@@ -37,5 +38,7 @@ def test_more_repeats_leave_the_first_as_it_is(stratified):
     assert twice[:10] != twice[10:]
 
 
-def test_a_given_split_tests_on_the_last_rows():
-    assert outer_folds(Protocol(), Rows(Y, Y), n_train=100)[0][0].tolist() == [100, 101, 102]
+def test_a_fold_trains_on_all_other_rows():
+    (folds,) = outer_folds(Protocol(shuffle=False), Rows(Y, Y))
+    expected = [train.tolist() for train, _ in KFold(10).split(Y)]
+    assert [fold.train.tolist() for fold in folds] == expected

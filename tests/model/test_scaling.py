@@ -10,15 +10,19 @@ from sence_bench.protocol import SCALINGS
 NAN = np.nan
 X = np.array([[0, 5, NAN], [2, 5, NAN], [NAN, 5, NAN], [4, 5, NAN], [NAN, 6, 1], [100, 5, NAN]])
 Y = np.eye(6, 2, dtype=int)
-TEST_ROWS = np.array([4, 5])
+
+
+def fold_of(X, Y, scaling):
+    rows = Rows(X, Y)
+    return fold_data(rows, rows.splitter.fold_testing(np.array([4, 5])), scaling)
 
 
 def test_means_and_ranges_come_from_the_training_rows():
-    assert fold_data(Rows(X, Y), TEST_ROWS, "none").X_test.tolist() == [[2, 6, 1], [100, 5, 0]]
-    scaled = fold_data(Rows(X, Y), TEST_ROWS, "minmax")
+    assert fold_of(X, Y, "none").X_test.tolist() == [[2, 6, 1], [100, 5, 0]]
+    scaled = fold_of(X, Y, "minmax")
     assert scaled.X_train.tolist() == [[0, 0, 0], [0.5, 0, 0], [0.5, 0, 0], [1, 0, 0]]
     assert scaled.X_test.tolist() == [[0.5, 1, 1], [25, 0, 0]]
-    assert fold_data(Rows(X, Y), TEST_ROWS, "standard").X_test[1, 0] == pytest.approx(98 / 2**0.5)
+    assert fold_of(X, Y, "standard").X_test[1, 0] == pytest.approx(98 / 2**0.5)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)
@@ -28,7 +32,7 @@ def test_sparse_input_gives_the_same_and_stays_sparse_where_it_can(scaling, lowe
     values = generator.uniform(lowest, 9, (30, 5)) * (generator.random((30, 5)) < 0.4)
     values[[0, 4], 1] = NAN
     matrix, labels = sparse.csr_matrix(values), np.zeros((30, 2))
-    ours, expected = (fold_data(Rows(x, labels), TEST_ROWS, scaling) for x in (matrix, values))
+    ours, expected = (fold_of(x, labels, scaling) for x in (matrix, values))
     np.testing.assert_allclose(dense(ours.X_train), expected.X_train, atol=1e-14)
     np.testing.assert_allclose(dense(ours.X_test), expected.X_test, atol=1e-14)
     np.testing.assert_array_equal(matrix.toarray(), values)
@@ -39,8 +43,7 @@ def test_sparse_input_gives_the_same_and_stays_sparse_where_it_can(scaling, lowe
 def test_a_few_columns_of_numbers_do_not_make_many_sparse_ones_dense():
     values = np.column_stack([np.arange(30) + 5.0, np.eye(30)])
     ours, expected = (
-        fold_data(Rows(x, np.zeros((30, 2))), TEST_ROWS, "minmax")
-        for x in (sparse.csr_matrix(values), values)
+        fold_of(x, np.zeros((30, 2)), "minmax") for x in (sparse.csr_matrix(values), values)
     )
     assert ours.X_train.nnz <= 2 * 28
     np.testing.assert_allclose(dense(ours.X_test), expected.X_test, atol=1e-14)

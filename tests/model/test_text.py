@@ -16,8 +16,10 @@ from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.inputs import Input
 from sence_bench.model.inner_folds import fold_data
 from sence_bench.model.rows import Rows
+from sence_bench.splitting import Fold
 
 LABELS = ["rain", "wind"]
+FOLD = Fold(train=np.arange(20, 120), test=np.arange(20))
 
 
 def reports(n_rows=120, seed=0):
@@ -38,7 +40,7 @@ def data():
 
 
 def test_text_stays_sparse_and_unscaled_beside_scaled_numbers(data):
-    X = fold_data(Rows.of(data), np.arange(20), "minmax").X_train
+    X = fold_data(Rows.of(data), FOLD, "minmax").X_train
     assert sparse.issparse(X)
     assert (X[:, 0].min(), X[:, 0].max()) == pytest.approx((0, 1))
     squared_lengths = X[:, 1:].multiply(X[:, 1:]).sum(axis=1)
@@ -52,7 +54,7 @@ def test_a_folds_test_rows_have_no_say_in_its_vocabulary_or_its_reduction():
         first, second = (
             fold_data(
                 Rows.of(sb.load_dataset(t, LABELS, text=["report"])),
-                np.arange(20),
+                FOLD,
                 "minmax",
                 wanted,
             )

@@ -50,10 +50,10 @@ def test_thresholds_come_from_the_searchs_scores_without_another_fit(monkeypatch
     monkeypatch.setattr(KNeighborsClassifier, "fit", lambda *given: fits.append(1) or fit(*given))
     tuning = {"grid": GRID, "metric": "macro_auc", "folds": 4}
     config, rows = ModelConfig(KNN, tuning, "minmax", thresholds="f1"), Rows(*problem(0))
-    kept = fit_model(config, rows, 0)
+    kept = fit_model(config, rows, 0).out_of_fold.scores
     assert len(fits) == 5 * 4 + 1
     monkeypatch.setattr("sence_bench.model.tuning._MAX_KEPT_BYTES", 0)
-    np.testing.assert_array_equal(fit_model(config, rows, 0).thresholds, kept.thresholds)
+    np.testing.assert_array_equal(fit_model(config, rows, 0).out_of_fold.scores, kept)
     assert len(fits) == 2 * (5 * 4 + 1) + 4
 
 

@@ -84,9 +84,7 @@ class Launcher:
             run.follow(tasks)
         others = "" if self.is_local else "; jobs that are still queued or running will go on"
         message = f"a job ended early ({trouble}); see {self._config.hydra.sweep.dir}{others}"
-        for task in tasks:
-            if not run.store.path(task.key).exists():
-                run.failures.setdefault(task.key, message)
+        run.give_up(tasks, message)
 
     def _run_jobs(self, shards: "_Shards") -> str:
         """Returns what went wrong, if anything did."""

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sence_bench.experiment.job import PlannedJob, Task
     from sence_bench.model.rows import Rows
+    from sence_bench.splitting import Fold
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Setup:
 @dataclass(frozen=True)
 class Request:
     task: "Task"
-    test_rows: Any
+    fold: "Fold"
     split_hash: str
     rows: "Rows | None"  # None if they are those of the last request
 

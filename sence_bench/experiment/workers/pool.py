@@ -19,7 +19,6 @@ from sence_bench._utils.hashing import digest
 from sence_bench._utils.memory import GIB
 from sence_bench.experiment.datasets import Datasets
 from sence_bench.experiment.job import Limits, PlannedJob, Task
-from sence_bench.experiment.splits import split_hash
 from sence_bench.experiment.workers.capacity import WORKER_BYTES, memory_budget, out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
 from sence_bench.experiment.workers.process import KILLED, WorkerProcess, start_worker
@@ -119,12 +118,13 @@ class Pool:
                 self._start_workers(task)
                 return
 
-            claim = self._store.claim(task.key)
+            claim = self._store.claim(task.fit_key)
             if claim is None:  # another run is fitting it
                 position += 1
                 continue
             del self._waiting[position]
-            if self._store.path(task.key).exists():  # another run has just finished it
+            fit = task.store_of_fit(self._store).path(task.fit_key)
+            if fit.exists():  # another run has just finished it
                 self._store.release(claim)
                 yield Outcome(task)
             else:
@@ -172,11 +172,11 @@ class Pool:
     def _request(self, task: Task, worker: _Worker) -> Request:
         files = task.planned.data.fingerprint
         split = self._datasets.split(task.job, files)
-        test_rows = split[task.repeat][task.fold]
+        fold = split.folds[task.repeat][task.fold]
         rows = self._datasets.rows(task.job, files)
         rows_to_send = None if worker.rows is rows else rows
         worker.rows = rows
-        return Request(task, test_rows, split_hash(files, split), rows_to_send)
+        return Request(task, fold, split.hash, rows_to_send)
 
     def _handle_reply(
         self, worker: _Worker, reply: Signal | Record | Failure
@@ -193,7 +193,7 @@ class Pool:
             _, seconds = self._limits.time_for(task.job.method)
             worker.deadline = time.monotonic() + (seconds or math.inf)
         elif isinstance(reply, Record):
-            self._store.write(task.key, reply)
+            task.store_of_fit(self._store).write(task.fit_key, reply)
             self._unassign(worker)
             yield Outcome(task)
         else:

@@ -17,7 +17,7 @@ from sence_bench.experiment.code_identity import Code, read_source, stamp_of, ta
 from sence_bench.experiment.job import PlannedJob
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.recording import record_fold
-from sence_bench.experiment.rows import measure, metrics_code
+from sence_bench.experiment.rows import metrics_code, with_metrics
 from sence_bench.experiment.variables import changed_variable
 from sence_bench.experiment.workers.capacity import out_of_memory
 from sence_bench.experiment.workers.messages import Failure, Request, Setup, Signal
@@ -59,7 +59,8 @@ class FoldRunner:
         self._warm: set[str] = set()
         self._watches: dict[str, _Watch] = {}
         self._changed_variables: dict[str, str | None] = {}
-        self._metrics_code, self._provenance = metrics_code(), provenance()
+        self._provenance = provenance()
+        metrics_code()  # hashed now, while the files are still those that were imported
         for planned in setup.jobs:
             self._import(planned)
 
@@ -78,14 +79,14 @@ class FoldRunner:
         try:
             with on_compiling(lambda: tell(Signal.COMPILING)):
                 record = self._timed_record(request, tell)
-            metrics = {"code": self._metrics_code, **measure(record)}
+            record = with_metrics(record)
         except (Exception, SystemExit) as error:
             kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
             failure = out_of_memory if isinstance(error, TooLarge | MemoryError) else Failure
             return failure(" ".join(f"{kind}{error}".split()), traceback.format_exc())
         if not watch.is_same():
             return Failure(_EDITED)
-        return replace(record, meta={**record.meta, **self._provenance, "metrics": metrics})
+        return replace(record, meta={**record.meta, **self._provenance})
 
     def _import(self, planned: PlannedJob) -> None:
         """Import each method now, so that the user may go on editing during a long run."""
@@ -107,7 +108,7 @@ class FoldRunner:
         for _ in range(2):
             compiled = n_compiled()
             tell(Signal.FITTING)
-            record = record_fold(request.task, self._rows, request.test_rows, request.split_hash)
+            record = record_fold(request.task, self._rows, request.fold, request.split_hash)
             # Some kernels serve only large data, which the warm-up does not reach.
             if n_compiled() == compiled or record.meta["fit_seconds"] > _WORTH_RETIMING:
                 break
