@@ -69,7 +69,8 @@ def side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
     X = np.empty((n_rows, len(columns)))
     step = 1024
     for start in range(0, n_rows if columns else 0, step):
-        X[start : start + step] = np.array([cells[start : start + step] for cells in columns]).T
+        rows = slice(start, start + step)
+        np.stack([cells[rows] for cells in columns], axis=1, out=X[rows])
     return X
 
 

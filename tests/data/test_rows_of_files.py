@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.table_file import read_cells
+from sence_bench._utils.table_file import open_table
 from sence_bench.data.readers.formats import read_features, read_labels
 from sence_bench.data.readers.source import Dialect, ReadOptions
 
@@ -53,6 +53,13 @@ def test_a_hash_starts_a_row_in_workbooks_label_files_and_without_a_header(write
     assert labels.column("tags").tolist() == ["#a", "#b"]
 
 
+def test_a_first_row_with_gaps_is_not_taken_for_a_title(read):
+    text = "calm,,\nwild,1.5,a\ncalm,2.5,b\n"
+    with pytest.raises(InputError, match=r"line 1: this may be a title .*header=false"):
+        read("x.csv", text, labels=-1)
+    assert read("x.csv", text, labels=-1, header=False).Y.tolist() == [[0, 0], [1, 0], [0, 1]]
+
+
 def test_row_numbers_join_with_what_pandas_reads(write, tmp_path):
     text = 'a,b\n,\n1,x\n\n  \n2,"two\nlines"\n"",""\n# a remark\n3,z\n,\n'
     rows = [["a", "b"], [], [1, "x"], [None, None], [], [2, "two\nlines"], [3, "z"]]
@@ -84,7 +91,7 @@ def test_a_stray_quote_that_would_swallow_rows_is_refused(write, separator, layo
         new_rows(path)
     if "/" in layout:
         with pytest.raises(InputError, match=message):
-            read_cells(path)
+            list(open_table(path).rows())
 
 
 @pytest.mark.parametrize(

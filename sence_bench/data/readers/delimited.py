@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,8 @@ def read_table(
         may_be_one_column=may_be_one_column,
     )
     has_header = _has_header(file, options, is_new)
+    if not has_header:
+        file = _with_all_possible_rows(file, options)
     body = file.body(has_header)
     if not len(body.lines):
         raise InputError(f"{path}: there are no rows of data")
@@ -105,6 +108,8 @@ def read_table(
         form=_form(file, dialect),
         dialect=dialect,
     )
+    if has_header and not is_new:
+        _refuse_units(path, rows)
     _refuse_totals(source)
     return source
 
@@ -204,6 +209,20 @@ def _has_header(file: TableFile, options: ReadOptions, is_new: bool) -> bool:
     return not any(cell in _cells_at(rest, index) for index, cell in enumerate(first) if cell)
 
 
+def _with_all_possible_rows(file: TableFile, options: ReadOptions) -> TableFile:
+    """With no header below it, a title of the table's width may as well be a row with gaps."""
+    for index, title in enumerate(file.titles):
+        if len(title.cells) != file.width:
+            continue
+        if options.header is None and not options.like:
+            raise InputError(
+                f"{file.path}, line {title.line}: this may be a title or a row with empty cells; "
+                "delete a title, or give dataset.header=false to read it as a row"
+            )
+        return replace(file, titles=file.titles[:index], sample=file.titles[index:] + file.sample)
+    return file
+
+
 def _counts_columns(cells: list[str]) -> bool:
     """Whether these are 0, 1, 2 and so on, as pandas heads the columns that have no name."""
     return len(cells) > 2 and cells == [str(index) for index in range(len(cells))]
@@ -241,6 +260,12 @@ def _has_decimal_commas(
                 f"give dataset.decimal={mark}, or remove the thousands separators"
             )
     return False
+
+
+def _refuse_units(path: Path, rows: list[TextRow]) -> None:
+    """A row of units is refused for its words, but one of dashes would pass for missing values."""
+    if rows and set(rows[0].cells) - {""} == {"-"}:
+        raise InputError(f"{path}, line {rows[0].line}: this row has only dashes; delete it")
 
 
 def _refuse_totals(source: Source) -> None:

@@ -25,8 +25,7 @@ def read_json(path: Path, encoding: str) -> Source:
     The standard library parses the text, since pandas' parser cannot name the line of an error.
     """
     lines = read_lines(path, encoding)
-    is_json_suffix = plain_path(path).suffix.lower() == ".json"
-    if is_json_suffix and _LIST.match(lines.text):
+    if _LIST.match(lines.text):
         records = _parse(path, lines.text.decode(), first_line=1)
         part = Part(path, range(1, len(records) + 1), "record")
         form = "a JSON list"
@@ -38,6 +37,7 @@ def read_json(path: Path, encoding: str) -> Source:
     _check_records(part, records)
     if _ESCAPED_SURROGATE.search(lines.text):
         _check_characters(part, records)
+    is_json_suffix = plain_path(path).suffix.lower() == ".json"
     if is_json_suffix and form == "JSON lines" and len(records) == 1:
         _refuse_table_of_columns(path, records[0])
     return replace(read_frame(pd.DataFrame(records), part), form=form)
@@ -54,7 +54,7 @@ def _parse(path: Path, text: str, first_line: int) -> Any:
             ) from error
         raise InputError(
             f"{where}: not valid JSON at character {error.colno} ({error.msg}); "
-            f"{_EXPECTED} on each line, or a .json file with one list of them"
+            f"{_EXPECTED} on each line, or one list of them"
         ) from error
     except (RecursionError, ValueError) as error:
         raise InputError(
