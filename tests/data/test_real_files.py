@@ -110,7 +110,8 @@ def test_other_sets_have_their_shapes(name):
 
 @pytest.mark.parametrize("name", TEXT_SHAPES)
 def test_text_sets_have_a_row_for_every_line(name, monkeypatch):
-    monkeypatch.setattr("sence_bench.data.text._TERMS", {"word": {}})  # a fifth of the time
+    # Words alone take a fifth of the time.
+    monkeypatch.setattr("sence_bench.data.text.term_settings", lambda texts: {"word": {}})
     data = load(name)
     assert (*data.Y.shape, data.n_train) == TEXT_SHAPES[name]
 
