@@ -137,7 +137,7 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
     from sence_bench.data.reading import read_dataset
 
     has_frame = frame is not None
-    check_source(name, recipe, has_frame)
+    check_source(recipe, has_frame)
     if recipe.built_in:
         return overlaid_digits(name)
     files = find_files(recipe, has_frame)

@@ -10,17 +10,18 @@ from sence_bench.data.files import Files
 from sence_bench.data.recipe import Recipe, given_options
 
 _STEPS = ("drop_labels", "min_positives", "drop_unlabelled", "sample", "pca_variance")
-_SOURCES = ("path", "url", "files", "own_copy", "built_in")
+_NOT_FOR_FRAMES = ("path", "url", "files", "own_copy", "built_in", "sheet", "variables")
 
 
-def check_source(name: str, recipe: Recipe, has_frame: bool) -> None:
+def check_source(recipe: Recipe, has_frame: bool) -> None:
     """Refuse a second source of rows, and options for reading a built-in data set."""
     given = given_options(recipe)
-    if has_frame and (unfit := [key for key in given if key in _SOURCES]):
+    if has_frame and (unfit := [key for key in given if key in _NOT_FOR_FRAMES]):
         raise InputError(f"dataset.{unfit[0]} does not go with a DataFrame")
     if recipe.built_in and (unfit := [key for key in given if key not in ("built_in", *_STEPS)]):
+        keys = ", ".join(f"dataset.{key}" for key in unfit)
         raise InputError(
-            f"{name} is built in, so dataset.{unfit[0]} does not go with it; "
+            f"{recipe.built_in} is built in (dataset.built_in), so leave out {keys}; "
             f"it takes only {', '.join(_STEPS)}"
         )
     if recipe.url and not recipe.files:
