@@ -171,7 +171,8 @@ def _read_column(source: Source, name: str, recipe: Recipe, is_alone: bool) -> _
     if is_one_word and (is_blank | is_unknown).any():  # a mark such as x, beside blanks
         return yes_where(counts)
     if fault := _why_not_words(counts, is_alone):
-        raise refuse({text for text in counts if meaning(text) not in (0, 1)}, fault)
+        joined = {text for text in counts if joins_others(text, counts, is_alone)}
+        raise refuse(joined or {text for text in counts if meaning(text) not in (0, 1)}, fault)
     spellings = usual_spellings(counts)
     values = sorted(set(spellings.values()), key=sort_key)
     check_shape(source.path, len(codes), len(values), dense=True)

@@ -40,7 +40,11 @@ LAYOUTS = {
     "file": {"csv", "npz", "frame"},
 }
 # Where a refusal names the option in other words.
-WORDING = {"test_path": "test_(path|labels)", "files": "catalogue|files", "given_split": "given.split"}
+WORDING = {
+    "test_path": "test_(path|labels)",
+    "files": "catalogue|files",
+    "given_split": "given.split",
+}
 
 
 @dataclass
@@ -336,7 +340,8 @@ def check_given_split(source):
     parts = {}
     if source.kind == "catalogue":
         parts["files"] = [entry(source.save()), entry(source.save(OTHER_X))]
-    assert source.load(style={"other": "t"}, given_split=True, **parts).n_train == 6
+    style = {} if source.layout == "file" else {"other": "t"}  # a second part, Xt and Yt
+    assert source.load(style=style, given_split=True, **parts).n_train == 6
 
 
 @taken_by(READ | {"built_in"})
