@@ -10,6 +10,7 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import open_table
+from sence_bench._utils.text_file import DEFAULT_ENCODING
 from sence_bench.results.columns import from_text_cell
 
 _MOST_BYTES = 20 * 2**20
@@ -41,6 +42,8 @@ def read_table(path: Path, encoding: str, sheet: str | None) -> Table:
     """The table without its empty columns, its rules and any repetition of its header."""
     _check_size(path, path.stat().st_size)
     file = open_table(path, encoding, sheet)
+    if file.is_workbook and encoding != DEFAULT_ENCODING:
+        raise InputError(f"{path} is a workbook, so it has no encoding; leave out --encoding")
     captions = [" ".join(filter(None, cells)) for _, cells in file.titles]
     rows = {line: list(map(_tidy, cells)) for line, cells in file.rows()}
     texts = {line: "".join(cells) for line, cells in rows.items()}

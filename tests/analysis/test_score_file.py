@@ -364,6 +364,8 @@ def test_an_encoding_and_a_sheet(read, tmp_path):
     with pytest.raises(InputError, match="sheet"):
         read(tmp_path / "s.xlsx")
     assert orders(read(tmp_path / "s.xlsx", "--sheet F1")) == A_B
+    with pytest.raises(InputError, match="leave out --encoding"):
+        read(tmp_path / "s.xlsx", "--sheet F1 --encoding cp1252")
     with pytest.raises(InputError, match="--lower-is-better"):
         read(tmp_path / "s.xlsx", "--sheet RMSE")
 

@@ -214,7 +214,13 @@ def test_a_metric_that_is_not_stored_is_noted_only_if_it_was_asked_for(tmp_path)
 
 
 @pytest.mark.parametrize(
-    "change", [{"standing": "changed"}, {"n_folds": 1}, {"noise.kind": "flip", "noise.level": 0.1}]
+    "change",
+    [
+        {"standing": "changed"},
+        {"n_folds": 1},
+        {"noise.kind": "flip", "noise.level": 0.1},
+        {"cv.train_share": 0.3},
+    ],
 )
 def test_another_task_is_never_set_beside_the_published_values(tmp_path, change):
     write_folds(tmp_path, run("flags", "sence", **change), run("yeast", "sence"))
