@@ -147,8 +147,9 @@ class TableFile:
     def _is_known_to_quote(self) -> bool:
         """Whether the file's writer quotes cells, and so would have left no stray quote.
 
-        It does if the first cell is quoted, or if some rows have the right width only thanks to
-        their quotes, and no row has a wrong width without any.
+        It does if the first cell is quoted, or a quote inside a cell is doubled. It also does if
+        some rows have the right width only thanks to their quotes, and no row without quotes
+        has a wrong width.
         """
         start = self.sample[0].line - 1
         first_cell = self.sample[0].cells[0]
@@ -157,6 +158,8 @@ class TableFile:
         needs_quotes = False
         while start < len(self.lines):
             cells, end = _split_row(self.path, self.lines, self.separator, start, strict=True)
+            if end == start + 1 and _has_doubled_quote(self.lines[start], cells):
+                return True
             is_lone_cell = len(cells) < min(2, self.width)  # such as a footnote
             if not is_lone_cell and not self._may_be_rows(cells, start, end):
                 if '"' not in self.lines[start]:
@@ -314,6 +317,10 @@ def _split_row(
                 message = f"{path}, line {start + 1}: {error}; is a quote left open?"
                 raise InputError(message) from error
     return [cell.strip() for cell in line.split(separator)], start + 1
+
+
+def _has_doubled_quote(line: str, cells: list[str]) -> bool:
+    return any('"' in cell and csv_line([cell]) in line for cell in cells)
 
 
 def _is_comment(cells: list[str], least: int) -> bool:

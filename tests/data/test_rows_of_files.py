@@ -98,6 +98,7 @@ def test_a_stray_quote_that_would_swallow_rows_is_refused(write, separator, layo
     "columns",
     [
         {"text": ["Hello,\nit drips", "fine", "two\nlines"]},
+        {"text": ["two\nlines", 'a 5" nail']},
         {"text": ["yes, it\ndrips", "well, fine", "ok"], "n": [1, 2, 3]},
         {"text": ["a table:\n|---|---|\nends", "fine", "ok"], "n": [1, 2, 3]},
     ],
