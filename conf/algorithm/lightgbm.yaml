@@ -7,7 +7,7 @@ max_rounds: 100
 patience: 20
 validation_fraction: 0.0
 feature_fraction: 0.2
-extra_trees: true
+extra_trees: false
 reg_lambda: 0.3
 max_bin: 31
 calibrate: true

@@ -23,8 +23,11 @@ class LightGBM(Calibrated):
 
     Parameters
     ----------
-    learning_rate, num_leaves, min_child_samples, feature_fraction, extra_trees, reg_lambda, max_bin
+    learning_rate, num_leaves, min_child_samples, feature_fraction, reg_lambda, max_bin
         LightGBM's parameters.
+    extra_trees : bool
+        LightGBM's random cuts. They never split off a feature's highest bin, so with them a label
+        such as ``x == 2``, for a column of 0, 1 and 2, cannot be learnt.
     max_rounds : int
         The most trees for one label.
     patience : int
@@ -68,7 +71,7 @@ class LightGBM(Calibrated):
     validation_fraction: float = 0.0
     random_state: Any = None
     feature_fraction: float = 0.2
-    extra_trees: bool = True
+    extra_trees: bool = False
     reg_lambda: float = 0.3
     max_bin: int = 31
     calibrate: bool = True

@@ -29,9 +29,6 @@ SMALLER = {
         ],
     },
     "ecc": {"n_chains": 2},
-    # A shift moves coarse bins and their random cuts, which on 20 test rows looks like harm.
-    # On 1,000 test rows it changes the AUC by 0.003.
-    "lightgbm": {"max_rounds": 30, "extra_trees": False, "max_bin": 255},
     "boomer": {"max_rules": 50},
     "mlp": {"max_epochs": 5},
     "dela": {"max_epochs": 5},

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
 
-from sence_bench import LightGBM
+from sence_bench import Ensemble, LightGBM
 from sence_bench.algorithms import lightgbm as adapter
-from tests.algorithms.configs import require_extra
+from tests.algorithms.configs import config, require_extra
 from tests.algorithms.toy import toy_problem
 
 require_extra(*LightGBM._extra)
@@ -42,8 +43,20 @@ def test_each_label_has_the_librarys_default_model_on_all_rows():
 
 def test_the_default_setting_reaches_the_library():
     expected = {"learning_rate": 0.05, "num_leaves": 16, "min_child_samples": 2, "max_bin": 31}
-    expected |= {"feature_fraction": 0.2, "extra_trees": True, "reg_lambda": 0.3}
+    expected |= {"feature_fraction": 0.2, "extra_trees": False, "reg_lambda": 0.3}
     assert LightGBM().fit(X, Y[:, :1]).boosters_[0].params.items() >= expected.items()
+
+
+@pytest.mark.parametrize("values", [(0, 1, 2), (1, 2)], ids=["0, 1 and 2", "coded 1 and 2"])
+def test_every_default_learns_a_columns_highest_value(values):
+    column = np.random.default_rng(0).choice(values, 300)
+    features = np.column_stack([column, X[:, :3]])
+    labels = column[:, None] == 2
+    candidates = [LightGBM(**each) for each in config("lightgbm_tuned")["tuning"]["settings"]]
+    member = Ensemble()._members(n_features=4)[-1]
+    for model in [LightGBM(), member, *candidates]:
+        model.set_params(random_state=0).fit(features[:200], labels[:200])
+        assert roc_auc_score(labels[200:], model.decision_function(features[200:])) == 1, model
 
 
 def test_a_model_that_was_saved_with_fewer_parameters_reports_those_of_its_fit():
