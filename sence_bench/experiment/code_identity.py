@@ -19,10 +19,12 @@ from sence_bench._utils.hashing import digest, digest_bytes
 from sence_bench.model.building import Config, import_target
 
 _OURS = "sence_bench"
-# These can refuse a fit or make it wait, but have no say in its result.
-_NO_SAY = (f"{_OURS}._utils.memory", f"{_OURS}.results.files", "psutil", "filelock")
+# These can refuse a fit or make it wait, but cannot change its result.
+_IGNORED = (f"{_OURS}._utils.memory", f"{_OURS}.results.files", "psutil", "filelock")
+# The fields of a syntax tree's node that hold statements.
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-# Our own dependencies that are imported by another name. Searching for one delays every run.
+# Dependencies that are installed under another name than they are imported by. Listing them saves
+# every run a search through all installed packages.
 _INSTALLED_AS = {
     "arff": "liac-arff",
     "iterstrat": "iterative-stratification",
@@ -33,14 +35,18 @@ _INSTALLED_AS = {
 
 @dataclass(frozen=True)
 class Source:
+    """A module's file."""
+
     path: Path
-    stamp: tuple[int, int]  # tells of any write to the file, even one that was undone
+    stamp: tuple[int, int]  # its time and size, which reveal even an edit that was undone
     hash: str
     imports: frozenset[str]
 
 
 @dataclass
 class Code:
+    """All the code that a result depends on."""
+
     sources: dict[str, Source] = field(default_factory=dict)  # by module
     libraries: dict[str, str] = field(default_factory=dict)  # distribution -> version
     has_notebook_code: bool = False  # a class or function that is in no module's file
@@ -67,7 +73,8 @@ class CodeIndex:
     """Reads each file once, so that one run sees one state of the code."""
 
     def __init__(self) -> None:
-        self._source_of, self._versions_of = cache(read_source), cache(_library_versions)
+        self._source_of = cache(read_source)
+        self._versions_of = cache(_library_versions)
 
     def of_method(self, config: Config, tuning: Config | None) -> Code:
         """The method, its parts, and the code that makes a fold's record."""
@@ -85,11 +92,14 @@ class CodeIndex:
         return code
 
     def of_modules(self, roots: Iterable[str], skip: Collection[str] = ()) -> Code:
-        code, seen, waiting = Code(), {*_NO_SAY, *skip}, list(roots)
+        """These modules, and all that they import directly or indirectly."""
+        code = Code()
+        seen = {*_IGNORED, *skip}
+        waiting = list(roots)
         while waiting:
             module = waiting.pop() or ""
             top = module.partition(".")[0]
-            if module in seen or top in _NO_SAY or top in sys.stdlib_module_names or not top:
+            if module in seen or top in _IGNORED or top in sys.stdlib_module_names or not top:
                 continue
             seen.add(module)
             if versions := self._versions_of(top):
@@ -98,7 +108,7 @@ class CodeIndex:
             if source := self._source_of(module):
                 code.sources[module] = source
                 waiting.extend(source.imports)
-            waiting.append(module.rpartition(".")[0])
+            waiting.append(module.rpartition(".")[0])  # importing a module runs its package too
         return code
 
 
@@ -123,7 +133,8 @@ def read_source(module: str) -> Source | None:
     path = _file_of(module)
     if path is None or (_is_ours(module) and path.name == "__init__.py"):
         return None
-    stamp, content = stamp_of(path), path.read_bytes()
+    stamp = stamp_of(path)
+    content = path.read_bytes()
     if path.suffix != ".py":
         return Source(path, stamp, digest_bytes(content), frozenset())
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
@@ -136,7 +147,9 @@ def read_source(module: str) -> Source | None:
 @lru_cache(1024)
 def _syntax(content: bytes, package: str) -> tuple[str, frozenset[str]]:
     """The hash of a file's tree without its docstrings, and the modules that it uses."""
-    tree, used, aliases = ast.parse(content), set[str](), set[str]()
+    tree = ast.parse(content)
+    used: set[str] = set()
+    aliases: set[str] = set()  # the names that stand for this package, such as sb
     for node in _statements(tree):
         if isinstance(node, ast.Import):
             used.update(alias.name for alias in node.names)
@@ -146,25 +159,30 @@ def _syntax(content: bytes, package: str) -> tuple[str, frozenset[str]]:
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             origin = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
             names = [alias.name for alias in node.names]
-            everything = dir(sence_bench) if (origin, names) == (_OURS, ["*"]) else names
-            used.update([origin, *(f"{origin}.{name}" for name in everything)])
-    for node in ast.walk(tree) if aliases else ():
-        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
-            used.add(f"{_OURS}.{node.attr}")
-    return digest_bytes(ast.dump(tree).encode()), frozenset(map(_home_of, used))
+            if origin == _OURS and names == ["*"]:
+                names = dir(sence_bench)
+            used.add(origin)
+            used.update(f"{origin}.{name}" for name in names)  # each may be a submodule
+    if aliases:
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
+                used.add(f"{_OURS}.{node.attr}")
+    tree_hash = digest_bytes(ast.dump(tree).encode())
+    return tree_hash, frozenset(map(_home_of, used))
 
 
 def _statements(node: ast.AST) -> Iterator[ast.AST]:
     """Every statement that can run. Docstrings are removed from the tree on the way."""
     for name in _BLOCKS:
         block = getattr(node, name, [])
-        block[:] = [part for part in block if not _is_idle(part)]
+        block[:] = [part for part in block if not _does_nothing(part)]
         for part in block:
             yield part
             yield from _statements(part)
 
 
-def _is_idle(statement: ast.AST) -> bool:
+def _does_nothing(statement: ast.AST) -> bool:
+    """Whether it is a docstring, or a block under ``if TYPE_CHECKING``."""
     if isinstance(statement, ast.If):
         return getattr(statement.test, "id", "") == "TYPE_CHECKING" and not statement.orelse
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
@@ -183,6 +201,7 @@ def _home_of(name: str) -> str:
 
 
 def _file_of(module: str) -> Path | None:
+    """The module's file, found without importing the module or its package."""
     top, *parts = module.split(".")
     spec = _spec_of(top)
     if spec is None:

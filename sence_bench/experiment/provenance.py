@@ -17,22 +17,13 @@ def provenance() -> dict[str, str]:
 
 
 def _commit() -> str:
-    """With a + if code or configs were edited since. Empty for a wheel, which does not know."""
+    """The commit, with a + if code or configs were edited since. A wheel records none."""
     if not (CONF_DIR.parent / ".git").exists():
-        installed_from = json.loads(
-            distribution("sence-bench").read_text("direct_url.json") or "{}"
-        )
+        direct_url = distribution("sence-bench").read_text("direct_url.json")
+        installed_from = json.loads(direct_url or "{}")
         return installed_from.get("vcs_info", {}).get("commit_id", "")[:12]
-    command = [
-        "git",
-        "--no-optional-locks",
-        "status",
-        "--porcelain=v2",
-        "--branch",
-        "--",
-        "sence_bench",
-        "conf",
-    ]
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch"]
+    command += ["--", "sence_bench", "conf"]
     try:
         status = subprocess.run(command, cwd=CONF_DIR.parent, capture_output=True).stdout
     except OSError:  # git is not installed
@@ -47,8 +38,10 @@ def _commit() -> str:
 def _machine() -> str:
     """The processor and the system. It names neither the host nor its user."""
     file = Path("/proc/cpuinfo")
-    # A virtual machine's processor may have the same name in every generation.
+    # Family and model are kept, since a virtual machine may give all processors one name.
     pattern = r"cpu family\s*: (\d+)\nmodel\s*: (\d+)\nmodel name\s*: (.+)"
-    if found := file.exists() and re.search(pattern, file.read_text()):
-        return f"{found[3]} ({found[1]}.{found[2]}), {platform.system()}"
+    found = re.search(pattern, file.read_text()) if file.exists() else None
+    if found:
+        family, model, name = found.groups()
+        return f"{name} ({family}.{model}), {platform.system()}"
     return f"{platform.processor() or platform.machine()}, {platform.system()}"

@@ -21,56 +21,68 @@ _MAX_DEPTH = 5
 
 
 def variables_of(modules: Iterable[str]) -> Variables:
-    return {
-        module: {name: joblib.hash(value) for name, value in _plain_variables(sys.modules[module])}
-        for module in modules
-        if module in sys.modules
-    }
+    """The variables as they are in this process, for those of the modules that it has imported."""
+    return {name: _hashes(sys.modules[name]) for name in modules if name in sys.modules}
 
 
 def changed_variable(callers: Variables) -> str | None:
-    """A variable that the caller has set to something else than its file does."""
-    for module_name, hashes in callers.items():
+    """In a worker, the name of a variable that has another value in the caller than in its file."""
+    for module_name, callers_hashes in callers.items():
         module = importlib.import_module(module_name)
         for name, value in _plain_variables(module):
-            differs = hashes.get(name, joblib.hash(value)) != joblib.hash(value)
-            if differs and _is_constant(module, name, value):
+            differs = name in callers_hashes and callers_hashes[name] != joblib.hash(value)
+            if differs and _is_setting(module, name, value):
                 return f"{module_name}.{name}"
     return None
 
 
-def _is_constant(module: ModuleType, name: str, value: Any) -> bool:
-    """False for a cache or a counter that starts empty, and for what differs at each import."""
-    is_set_later = re.search(rf"\bglobal\b.*\b{name}\b", inspect.getsource(module))
+def _hashes(module: ModuleType) -> dict[str, str]:
+    return {name: joblib.hash(value) for name, value in _plain_variables(module)}
+
+
+def _is_setting(module: ModuleType, name: str, value: Any) -> bool:
+    """False for a variable that may differ between processes though the user never set it.
+
+    That is a cache or a counter, which starts empty, or a value such as the time of the import.
+    """
     is_empty = not isinstance(value, np.ndarray) and not value
-    if is_empty and (is_set_later or isinstance(value, list | dict | set)):
+    is_container = isinstance(value, list | dict | set)
+    is_declared_global = re.search(rf"\bglobal\b.*\b{name}\b", inspect.getsource(module))
+    if is_empty and (is_container or is_declared_global):
         return False
+
     spec: Any = module.__spec__
-    again = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(again)
-    return joblib.hash(dict(_plain_variables(again)).get(name)) == joblib.hash(value)
+    imported_again = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(imported_again)
+    return _hashes(imported_again).get(name) == joblib.hash(value)
 
 
 def _plain_variables(module: ModuleType) -> Iterator[tuple[str, Any]]:
-    """The module's own and its classes', with an object's fields as variables of their own."""
+    """The names and values of a module's plain data.
+
+    The attributes of its classes and of its objects of settings count too, as in ``OPTIONS.alpha``.
+    """
     waiting = list(vars(module).items())
     while waiting:
         name, value = waiting.pop()
         if name.endswith("__") or value is sys.argv:
             continue
         is_own_class = isinstance(value, type) and value.__module__ == module.__name__
-        is_object = hasattr(value, "__dict__") and not callable(value) and _holds_settings(value)
         if _is_plain(value):
             yield name, value
-        elif (is_own_class or is_object) and name.count(".") < _MAX_DEPTH:
+        elif (is_own_class or _holds_settings(value)) and name.count(".") < _MAX_DEPTH:
             waiting += [(f"{name}.{field}", part) for field, part in vars(value).items()]
 
 
 def _holds_settings(value: Any) -> bool:
-    return not isinstance(value, ModuleType) and all(map(_is_plain, vars(value).values()))
+    """Whether it is an object whose attributes are all plain data."""
+    if not hasattr(value, "__dict__") or callable(value) or isinstance(value, ModuleType):
+        return False
+    return all(map(_is_plain, vars(value).values()))
 
 
 def _is_plain(value: Any, depth: int = 0) -> bool:
+    """Whether it is a number, a text, an array or None, or a container of these."""
     if isinstance(value, dict):
         value = [*value, *value.values()]
     if isinstance(value, list | tuple | set | frozenset):

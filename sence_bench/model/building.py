@@ -80,7 +80,9 @@ def build(config: Config, seed: int) -> Any:
         if "random_state" in parameter_names(config) and config.get("random_state") is None:
             config = {**config, "random_state": seed}
         estimator = _instantiate({**config, "_partial_": False})
-    seeds_its_parts = any(c.__module__.startswith("sence_bench.") for c in type(estimator).__mro__)
+    # Our methods, and their subclasses, derive their parts' seeds from their own.
+    ancestors = type(estimator).__mro__
+    seeds_its_parts = any(each.__module__.startswith("sence_bench.") for each in ancestors)
     if hasattr(estimator, "get_params") and not seeds_its_parts:
         for name, value in estimator.get_params().items():
             if name.endswith("__random_state") and value is None:
@@ -105,10 +107,12 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
 
 
 def _changed_copy(config: Config, seed: int) -> Any:
+    """A copy of the config's instance, with the config's other keys set as its parameters."""
     estimator = copy.deepcopy(config["_instance_"].get())
-    changes = {
-        k.replace(".", "__"): _instantiate(v) for k, v in config.items() if k != "_instance_"
-    }
+    changes = {}
+    for path, value in config.items():
+        if path != "_instance_":
+            changes[path.replace(".", "__")] = _instantiate(value)
     if changes.get("random_state", getattr(estimator, "random_state", 0)) is None:
         changes["random_state"] = seed
     if hasattr(estimator, "set_params"):
@@ -121,7 +125,7 @@ def _changed_copy(config: Config, seed: int) -> Any:
 
 
 def _instantiate(node: Any) -> Any:
-    """As Hydra's ``instantiate`` does it, with plain lists and dictionaries for containers."""
+    """Build what a config describes, as Hydra's ``instantiate`` does, from plain containers."""
     if isinstance(node, list):
         return [_instantiate(item) for item in node]
     if not isinstance(node, dict):
@@ -130,5 +134,7 @@ def _instantiate(node: Any) -> Any:
         return {name: _instantiate(value) for name, value in node.items()}
     convert = _instantiate if node.get("_recursive_", True) else copy.deepcopy
     arguments = {name: convert(value) for name, value in node.items() if name not in SPECIAL_KEYS}
-    call = partial(import_target(node["_target_"]), *convert(node.get("_args_", [])), **arguments)
+    target = import_target(node["_target_"])
+    positional = convert(node.get("_args_", []))
+    call = partial(target, *positional, **arguments)
     return call if node.get("_partial_") else call()

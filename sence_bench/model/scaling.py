@@ -13,7 +13,8 @@ class Scaler:
     """Fills gaps with the training means, and scales. Sparse rows stay sparse where they can."""
 
     def __init__(self, X: Any, scaling: str) -> None:
-        self._means, self._is_sparse = _column_means(X), sparse.issparse(X)
+        self._means = _column_means(X)
+        self._is_sparse = sparse.issparse(X)  # whether the output is
         self._scaler: Any = None
         if scaling == "none":
             return
@@ -21,10 +22,12 @@ class Scaler:
         if scaling == "minmax" and self._is_sparse:
             extremes = np.vstack([dense(X.min(axis=0)), dense(X.max(axis=0))])
             self._scaler = MinMaxScaler().fit(extremes)
-            # A column's zeros stay zeros only if its least value is 0. A few others may fill up.
+            # Scaling keeps a column's zeros only if its least value is 0. The output stays sparse
+            # if that holds for over nine tenths of the columns.
             self._is_sparse = np.count_nonzero(extremes[0]) < X.shape[1] / 10
         else:
-            self._scaler = (MinMaxScaler if scaling == "minmax" else StandardScaler)().fit(dense(X))
+            scaler = MinMaxScaler() if scaling == "minmax" else StandardScaler()
+            self._scaler = scaler.fit(dense(X))
             self._is_sparse = False
 
     def transform(self, X: Any) -> Any:
@@ -51,12 +54,14 @@ class Scaler:
 
 
 def _column_means(X: Any) -> np.ndarray:
-    """Of the values that are there; 0 for a column that has none."""
+    """Each column's mean, ignoring gaps. It is 0 for a column that has only gaps."""
     if sparse.issparse(X):
-        gaps, n_features = np.isnan(X.data), X.shape[1]
+        gaps = np.isnan(X.data)
+        n_features = X.shape[1]
         sums = np.bincount(X.indices, np.where(gaps, 0, X.data), n_features)
         n_gaps = np.bincount(X.indices[gaps], minlength=n_features)
     else:
         gaps = np.isnan(X)
-        sums, n_gaps = X.sum(axis=0, where=~gaps), gaps.sum(axis=0)
+        sums = X.sum(axis=0, where=~gaps)
+        n_gaps = gaps.sum(axis=0)
     return sums / np.maximum(X.shape[0] - n_gaps, 1)

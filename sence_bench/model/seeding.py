@@ -17,8 +17,9 @@ def seed_global_generators(seed: int) -> None:
 
 @contextmanager
 def global_generators_kept() -> Iterator[None]:
-    """Seeding them must not change the random numbers of the caller's program."""
-    python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+    """Restore the generators afterwards, so that the caller's random numbers do not change."""
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()  # noqa: NPY002
     torch = sys.modules.get("torch")
     torch_state = torch and torch.get_rng_state()
     try:

@@ -1,8 +1,8 @@
 """The parent's handle on a worker process.
 
-A shared process pool fails every fold in flight when one worker is killed, its workers can outlive
-a killed parent, and it runs an unguarded script again. So each worker is a plain child process
-with its own pair of pipes.
+Each worker is a plain child process with its own pair of pipes. The usual process pools fail every
+running fold when one worker is killed, let workers outlive a killed parent, and run a user's script
+again if it lacks ``if __name__ == "__main__"``.
 """
 
 import json
@@ -31,7 +31,8 @@ _ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
-# The pipes move off the standard streams first, so that a method may print what it likes.
+# The program that a worker runs. It first moves the pipes off the standard streams, so that what a
+# method prints cannot corrupt a message.
 # Collecting garbage during the imports would only slow them down.
 _START = """
 import gc, json, os, sys
@@ -61,12 +62,15 @@ class WorkerProcess:
         )
 
     def send(self, message: Any, on_reply: Callable[[Any], None]) -> None:
-        """Returns at once. Another thread passes on each reply, up to the last one."""
+        """Returns at once. A thread sends the message, and calls ``on_reply`` with each reply."""
         self._thread = threading.Thread(target=self._talk, args=(message, on_reply), daemon=True)
         self._thread.start()
 
     def cause_of_death(self) -> str:
-        """Empty while it lives. Its pipe cannot tell, since a child may still hold that open."""
+        """Why the worker has ended, or "" while it lives.
+
+        This asks for its exit status, since a child of a dead worker may keep the pipes open.
+        """
         status = self._process.poll()
         if status is None:
             return ""
@@ -82,6 +86,7 @@ class WorkerProcess:
             return 0
 
     def stop(self) -> None:
+        # Where there are process groups, even a dead worker's children can still be reached.
         if self._process.returncode is None or hasattr(os, "killpg"):
             end_with_children(self._process.pid)
         self._process.wait()
@@ -108,7 +113,10 @@ class WorkerProcess:
 
 
 def _own_group() -> dict[str, Any]:
-    """In a group of its own, a worker leaves Ctrl-C to the parent and ends with its children."""
+    """The arguments of ``Popen`` that put a worker in a process group of its own.
+
+    Ctrl-C then reaches only the parent, and one signal kills the worker with its children.
+    """
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
     # A new session does that too, but Linux may then schedule it without regard to `nice`.
@@ -116,9 +124,10 @@ def _own_group() -> dict[str, Any]:
 
 
 def start_worker(environment: dict[str, str]) -> WorkerProcess:
-    return (
-        _started_early.pop() if _started_early and not environment else WorkerProcess(environment)
-    )
+    """A new worker, or the one that was started early if it has the right environment."""
+    if _started_early and not environment:
+        return _started_early.pop()
+    return WorkerProcess(environment)
 
 
 @contextmanager
@@ -137,7 +146,9 @@ def end_with_children(pid: int) -> None:
     family = []
     with suppress(psutil.Error):
         worker = psutil.Process(pid)
-        family = worker.children(recursive=True) + ([] if hasattr(os, "killpg") else [worker])
+        family = worker.children(recursive=True)
+        if not hasattr(os, "killpg"):
+            family.append(worker)
     for process in family:
         with suppress(psutil.Error):
             process.kill()
