@@ -7,10 +7,10 @@ credit: ""
 path: null
 labels: null # 6: the first six columns; -6: the last six; [a,b]: by name; or a file
 tag_separator: null # between the tags of one cell, if not | ; or ,
-tag_names: [] # the names of tags that are written as 0, 1, 2 and so on
+tag_names: [] # the names of tags that are written as numbers
 negative: [] # in the label columns, the values that mean no; all others then mean yes
 unknown: [] # in the label columns, the values that mean unknown
-blanks: null # negative: a blank label means no; unknown: it is unknown, even if no row says no
+blanks: null # negative: a blank label means no; unknown: it is unknown, as is a row without tags
 features: [] # only these columns are features
 text: [] # columns of text, besides those that plainly are
 embed: null # a sentence-transformers model, by name or folder; its embeddings are added

@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     add("dataset", nargs="?", metavar="NAME|FILE", help="a data set, or a file; see docs/data.md")
     add("--labels", help="6: the first six columns; -6: the last six; a,b: names; or a file")
     add("--tag-separator", metavar="TEXT", help="between the tags of one cell, such as space")
-    add("--tag-names", metavar="NAMES", help="of tags that are written as 0, 1, 2 and so on")
+    add("--tag-names", metavar="NAMES", help="of tags that are written as numbers")
     add("--negative", metavar="VALUES", help="the labels' values that mean no")
     add("--unknown", metavar="VALUES", help="the labels' values that mean unknown")
     add("--blanks", choices=("negative", "unknown"), help="what a blank label means")
