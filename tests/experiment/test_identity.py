@@ -100,7 +100,9 @@ def test_comments_docstrings_and_layout_refit_nothing(workspace):
 def test_the_key_covers_all_that_shapes_a_record_and_no_worker():
     sources = CodeIndex().of_method({"_target_": "sence_bench.LIFT"}, {"grid": {}}).sources
     covered = {source.path for source in sources.values()}
-    model = set(PACKAGE.glob("model/[!_]*.py")) - {PACKAGE / "model/trained.py"}
+    # These serve only `train`, or the planning of a run.
+    outside_a_fold = {"trained", "given_rows", "self_check", "suitability"}
+    model = {path for path in PACKAGE.glob("model/[!_]*.py") if path.stem not in outside_a_fold}
     others = ("experiment/recording.py", "experiment/noise.py", "results/records.py")
     assert model | {PACKAGE / name for name in others} <= covered
     assert not covered & set(PACKAGE.glob("experiment/workers/*.py"))
