@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_layout import (
@@ -31,7 +30,7 @@ from sence_bench._utils.table_layout import (
 from sence_bench._utils.text_file import DEFAULT_ENCODING, MAX_LINE_LENGTH, Lines, read_lines
 from sence_bench._utils.workbook import WORKBOOK_SUFFIXES, read_sheet
 
-__all__ = ["NUMBER", "TableFile", "csv_line", "open_table", "read_cells"]
+__all__ = ["NUMBER", "TableFile", "csv_line", "open_table"]
 
 _MARKDOWN_RULE = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?")
 _NO_SEPARATOR = "\x1f"  # parsers need one, even for a single column
@@ -182,22 +181,6 @@ class TableFile:
             if not is_skipped and (len(cells) < least or any(cells[self.width :])):
                 return False
         return True
-
-
-def read_cells(
-    path: Path, encoding: str = DEFAULT_ENCODING, sheet: str | None = None
-) -> pd.DataFrame:
-    """A small table's cells as stripped text, titles included, indexed by line number.
-
-    A row that is shorter than the widest ends in None. Empty rows and comments are left out.
-    """
-    table = open_table(path, encoding, sheet)
-    if table.is_workbook and encoding != DEFAULT_ENCODING:
-        raise InputError(f"{path} is a workbook, so it has no encoding to choose; leave it out")
-    rows = dict([*table.titles, *table.rows()])
-    width = max(map(len, rows.values()))
-    padded = [[*cells, *[None] * (width - len(cells))] for cells in rows.values()]
-    return pd.DataFrame(padded, index=list(rows), dtype=object)
 
 
 def open_table(

@@ -11,6 +11,8 @@ from sence_bench._utils.errors import InputError
 from sence_bench.data.loading import load_dataset
 from sence_bench.data.readers.json_records import read_json
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*rows with no tag")
+
 RECORDS = [
     {"size": 0.1, "zip": "01234", "tags": ["ash", "elm"]},
     {"size": 2.5, "zip": "00007", "tags": []},
