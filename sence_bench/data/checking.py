@@ -40,6 +40,8 @@ def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
     """The data set with a record of its present rows, and no mask if every label is known."""
     known = None if dataset.known is None or dataset.known.all() else dataset.known
     loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names, dataset.times))
+    if any(values is not None for values in (dataset.groups, dataset.times, known)):
+        loaded = loaded._replace(label_hashes=_label_hashes(dataset))
     return replace(dataset, known=known, loaded=loaded)
 
 
@@ -71,7 +73,7 @@ def repeated_test_rows(dataset: Dataset, is_published: bool) -> list[str]:
     """
     if dataset.n_train is None:
         return []
-    rows = hash_rows(dataset.X) + 3 * hash_rows(dataset.Y.astype(float))  # one hash of both
+    rows = hash_rows(dataset.X) + 3 * _label_hashes(dataset)  # one hash of both
     training, test = np.split(rows, [dataset.n_train])
     n_repeated = np.isin(test, training).sum()
     fact = f"{n_repeated:,} of the {len(test):,} test rows are also training rows"
@@ -134,7 +136,15 @@ def _following_rows(
     If X has a row that was never loaded, its rows cannot be traced, and ``values`` is returned.
     """
     loaded = dataset.loaded.hashes if dataset.loaded else hashes
-    if np.array_equal(hashes, loaded) or not np.isin(hashes, loaded).all():
+    if np.array_equal(hashes, loaded):
+        return values
+    if not np.isin(hashes, loaded).all():
+        if _has_reordered_labels(dataset):
+            raise InputError(
+                f"{dataset.name}: X was changed and the rows of Y are in a new order, so {field} "
+                f"cannot follow them; give {field}=data.{field}[rows] too, or loaded=None if "
+                "it is in the right order"
+            )
         return values
     unique, first, inverse = np.unique(loaded, return_index=True, return_inverse=True)
     differs = (values != values[first[inverse]]).reshape(len(values), -1).any(axis=1)
@@ -144,6 +154,20 @@ def _following_rows(
             f"the rows of X; give {field}=data.{field}[rows] too"
         )
     return values[first[np.searchsorted(unique, hashes)]]
+
+
+def _has_reordered_labels(dataset: Dataset) -> bool:
+    if dataset.loaded is None or dataset.loaded.label_hashes is None:
+        return False
+    before = dataset.loaded.label_hashes
+    now = _label_hashes(dataset)
+    return not np.array_equal(before, now) and np.array_equal(np.sort(before), np.sort(now))
+
+
+def _label_hashes(dataset: Dataset) -> np.ndarray:
+    """A hash of each row of Y, which does not depend on the order of the labels."""
+    by_name = np.argsort(dataset.label_names, kind="stable")
+    return hash_rows(dataset.Y[:, by_name].astype(float))
 
 
 def _with_loaded_rows(dataset: Dataset, hashes: np.ndarray) -> Dataset | None:

@@ -27,6 +27,7 @@ class Loaded(NamedTuple):
     known: np.ndarray | None = None
     label_names: Sequence[str] = ()
     times: np.ndarray | None = None
+    label_hashes: np.ndarray | None = None  # of each row of Y, if one of the above must follow it
 
 
 @dataclass(frozen=True, eq=False, repr=False)

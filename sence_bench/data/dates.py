@@ -47,6 +47,12 @@ _FORMATS_BY_ORDER = {
     "month, day, year": ("%m %d %Y", "%m %d %y", *_CLEAR_FORMATS),
     "year, month, day": ("%y %m %d", *_CLEAR_FORMATS),
 }
+_ARFF_ORDERS = {
+    "dMy": "day, month, year",
+    "Mdy": "month, day, year",
+    "yMd": "year, month, day",
+    "yM": UNSETTLED,
+}
 _LONGEST_SPAN = 50 * 365  # in days, of dates whose years have two digits
 
 
@@ -113,6 +119,8 @@ def is_date(text: str) -> bool:
 def read_dates(source: Source, name: str, order: str | None = None) -> Dates:
     """The dates of a column, which may have gaps. Without ``order``, the column must settle it."""
     column = source.column(name)
+    if name in source.date_patterns:
+        order = _declared_order(source, name)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if column.dtype.kind == "M" and not isinstance(column.dtype, pd.ArrowDtype):
@@ -126,7 +134,7 @@ def read_times(source: Source, name: str, order: str | None = None) -> tuple[np.
     if is_numeric(column.dtype) or column.dtype.kind == "m":
         _refuse_gaps(source, name, (column.isna() | column.isin([np.inf, -np.inf])).to_numpy())
         return pd.factorize(column, sort=True)[0], UNSETTLED
-    if not has_date_type(column):
+    if not has_date_type(column) and name not in source.date_patterns:
         codes, texts = distinct(column)
         _refuse_gaps(source, name, look_up([text.lower() in _GAPS for text in texts], codes, True))
         numbers = [number_or_nan(text, source.dialect.decimal_comma) for text in texts]
@@ -147,6 +155,19 @@ def time_ranks(times: Any, where: str) -> np.ndarray:
         if is_ordered and not column.isna().any():
             return pd.factorize(column, sort=True)[0]
     raise InputError(f"{where}: times must have a number or a datetime for each row of X")
+
+
+def _declared_order(source: Source, name: str) -> str:
+    """The order in an ARFF header's pattern, such as dd/MM/yyyy."""
+    pattern = source.date_patterns[name]
+    letters = "".join(dict.fromkeys(re.findall("[yMd]", pattern)))
+    is_packed = re.search("dM|Md|dy|My", pattern) and "yyyyMMdd" not in pattern
+    if letters not in _ARFF_ORDERS or is_packed:
+        raise InputError(
+            f"{source.path}: the dates of {name!r} cannot be read in the pattern {pattern!r}; "
+            "write them as yyyy-MM-dd"
+        )
+    return _ARFF_ORDERS[letters]
 
 
 def _refuse_gaps(source: Source, name: str, is_gap: np.ndarray) -> None:

@@ -4,9 +4,11 @@ Whatever an Encoder needs is fixed when it is fitted, so that a row's numbers ne
 rows that come with it.
 """
 
+import os
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +22,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import side_by_side
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.dates import DateColumn, DateEncoder, read_times
+from sence_bench.data.file_kinds import check_options
 from sence_bench.data.identifiers import group_codes
 from sence_bench.data.limits import check_shape
 from sence_bench.data.new_rows import (
@@ -40,7 +43,8 @@ Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 class NewRows(NamedTuple):
     X: Matrix
-    identifiers: pd.DataFrame  # as text, with the index of the DataFrame that was read
+    # As text. The index is that of a DataFrame, or each row's position among a file's rows of data.
+    identifiers: pd.DataFrame
     notes: list[str]  # what was ignored, unseen or missing
 
 
@@ -186,7 +190,7 @@ class Encoder:
         A file is read as the training file was, but for ``options`` such as ``sheet="new"``.
         """
         source = self._open(rows, options)
-        index = rows.index if isinstance(rows, pd.DataFrame) else pd.RangeIndex(source.n_rows)
+        index = rows.index if isinstance(rows, pd.DataFrame) else pd.Index(source.row_numbers - 1)
         X = self._as_encoded(source) if source.is_bare else None
         if X is not None:
             return NewRows(X, pd.DataFrame(index=index), source.notes)
@@ -235,6 +239,8 @@ class Encoder:
                 "X was changed after the data set was loaded, so it is not known how a table "
                 "becomes X; give new rows as a matrix like X, changed in the same way"
             )
+        is_file = isinstance(rows, str | os.PathLike)
+        check_options(options, [Path(rows).expanduser()] if is_file else [])
         return open_rows(self._training, rows, replace(self.options, **options))
 
     @property

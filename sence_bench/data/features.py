@@ -20,7 +20,7 @@ from sence_bench.data.cells import (
 )
 from sence_bench.data.dates import DateColumn, has_date_type, is_date, read_dates
 from sence_bench.data.encoder import Encoder
-from sence_bench.data.identifiers import is_identifier, possible_counters
+from sence_bench.data.identifiers import is_identifier, screen_numbers
 from sence_bench.data.labels import find_columns
 from sence_bench.data.nominal import MANY_VALUES, categories_of, gaps_among, spellings_in
 from sence_bench.data.readers.source import ROW_IDENTIFIER, ReadOptions, Source
@@ -121,7 +121,7 @@ def choose_features(
     The encoder has seen no rows yet.
     """
     candidates = (roles.features or set(source.names)) - roles.excluded().keys()
-    counters = possible_counters(source)
+    counters = screen_numbers(source).whole
     features: dict[str, _Column] = {}
     left_out: dict[str, str] = {}
     for name in filter(candidates.__contains__, source.names):
@@ -220,7 +220,7 @@ def _encodings(source: Source, features: dict[str, _Column], nominal: str) -> di
 
 def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Column:
     """What kind of feature a column is, or why it is none."""
-    if is_kept and name not in source.numeric and _has_dates(source.column(name)):
+    if is_kept and _has_dates(source, name):
         dates = read_dates(source, name)
         return _Column("date", pd.Series(dates.local), date=dates.described(name))
     reason = source.left_out.get(name)
@@ -258,9 +258,12 @@ def _examine(source: Source, name: str, is_kept: bool, may_count: bool) -> _Colu
     return _Column("nominal", column, notes + respelling_notes(spellings_in(column), name))
 
 
-def _has_dates(column: pd.Series) -> bool:
+def _has_dates(source: Source, name: str) -> bool:
     """Whether most values are dates. The others are then refused when the dates are read."""
-    if has_date_type(column):
+    if name in source.numeric:
+        return False
+    column = source.column(name)
+    if has_date_type(column) or name in source.date_patterns:
         return True
     values = [text for text in distinct(column)[1] if text.lower() not in MISSING]
     return bool(values) and _mostly(map(is_date, values[:: len(values) // 100 + 1]))

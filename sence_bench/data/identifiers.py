@@ -3,6 +3,9 @@
 As features they would leak: rows are often sorted by label, and the rows of a group are alike.
 """
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,11 +17,22 @@ from sence_bench.data.readers.source import Source
 from sence_bench.data.words import IDENTIFIER_NAME, INDEX_NAME, spelling_key
 
 # With fewer, a true feature's values may all differ, or count up, by chance.
-_FEWEST_WORDS, _FEWEST_NUMBERS = 5, 10
+_FEWEST_WORDS = 5
+FEWEST_NUMBERS = 10
+# If chance would have repeated this many values, the odds of no repeat are about 1 in 20,000.
+_MANY_REPEATS = 10
+_N_SCREENED_ROWS = 200
+
+
+class Screened(NamedTuple):
+    """The numeric columns that need a closer look, judged by a sample of the rows."""
+
+    whole: set[str]  # they have many different whole numbers
+    sorted: set[str]  # they have many different numbers, which rise or fall with the rows
 
 
 def group_codes(source: Source, name: str) -> np.ndarray:
-    """Values that differ only in their spelling are one group."""
+    """Each row's group as an integer. Values that differ only in spelling are one group."""
     codes, texts = distinct(source.column(name))
     gaps = {""} if source.is_typed else gaps_among(texts)
     is_gap = look_up([text.lower() in gaps for text in texts], codes, missing=True)
@@ -31,69 +45,117 @@ def group_codes(source: Source, name: str) -> np.ndarray:
     return pd.factorize(pd.factorize(keys)[0][codes])[0]
 
 
-def possible_counters(source: Source) -> set[str]:
-    """The numeric columns that start with many whole numbers. Only these need a closer look."""
-    names = [name for name in source.table if name in source.numeric]
-    blocks = [(names, source.table.head(100)[names].to_numpy(float, na_value=np.nan))]
+def screen_numbers(source: Source) -> Screened:
+    """A quick look at all numeric columns at once, so that few need a pass over every row."""
+    n_rows = min(source.n_rows, _N_SCREENED_ROWS)
+    rows = np.sort(np.random.default_rng(0).choice(source.n_rows, n_rows, replace=False))
+    blocks = []
+    if names := [name for name in source.table if name in source.numeric]:
+        blocks.append((names, source.table.iloc[rows][names].to_numpy(float, na_value=np.nan)))
     if source.matrix is not None:
-        head = sparse.csc_matrix(source.matrix[:100])
-        filled = np.flatnonzero(head.getnnz(axis=0) >= _FEWEST_NUMBERS - 1)
-        blocks.append(([source.matrix_names[index] for index in filled], head[:, filled].toarray()))
-    found = set()
+        sample = sparse.csc_matrix(source.matrix[rows])
+        filled = np.flatnonzero(sample.getnnz(axis=0) >= FEWEST_NUMBERS - 1)
+        names = [source.matrix_names[index] for index in filled]
+        blocks.append((names, sample[:, filled].toarray()))
+    found = Screened(set(), set())
     for names, numbers in blocks:
-        numbers = np.sort(np.nan_to_num(numbers), axis=0)
-        n_values = 1 + (numbers[1:] > numbers[:-1]).sum(axis=0)
-        is_possible = (n_values >= _FEWEST_NUMBERS) & (numbers % 1 == 0).all(axis=0)
-        found |= {names[index] for index in np.flatnonzero(is_possible)}
+        numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+        n_values = 1 + (np.diff(np.sort(numbers, axis=0), axis=0) > 0).sum(axis=0)
+        is_varied = n_values >= FEWEST_NUMBERS
+        has_decimals = (numbers % 1 > 0).any(axis=0)
+        steps = np.diff(numbers, axis=0)
+        n_against = np.minimum((steps > 0).sum(axis=0), (steps < 0).sum(axis=0))
+        is_sorted = 5 * n_against < n_values
+        found.whole.update(names[index] for index in np.flatnonzero(is_varied & ~has_decimals))
+        found.sorted.update(names[index] for index in np.flatnonzero(is_varied & is_sorted))
     return found
 
 
 def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
     """Whether a column of numbers or categories tells the rows apart. One in doubt is refused."""
-    if is_numeric(column.dtype) and not is_whole(column):
+    is_number = is_numeric(column.dtype)
+    if is_number and not is_whole(column):
         return False
-    is_named_so = IDENTIFIER_NAME.fullmatch(name) is not None
-    if not is_numeric(column.dtype) and not is_named_so:
+    if IDENTIFIER_NAME.fullmatch(name):
+        return _is_as_named(source, name, column.dropna())
+    if not is_number:
         n_values = len(column.cat.categories)
         return n_values >= max(_FEWEST_WORDS, len(column) - 1) and column.is_unique
-    values = column.dropna()
-    n_rows, n_values = len(values), values.nunique()
-    if n_values <= 2:
-        return False
-    is_counter = is_numeric(column.dtype) and _counts_rows(values.to_numpy(float), n_values)
-    if is_named_so:
-        # An index starts again where frames were joined, and a counter may have a slip or two.
-        is_excused = INDEX_NAME.fullmatch(name) or n_rows - n_values <= 1 + n_rows / 100
-        if n_values == n_rows or (is_counter and is_excused):
-            return True
-        raise InputError(
-            f"{source.path}: {name!r} is named like an identifier, but has {n_values:,} values in "
-            f"{n_rows:,} rows; give dataset.groups if rows with the same value belong together, "
-            "dataset.drop to leave it out, or dataset.keep if it is a feature"
-        )
-    if not is_counter and _may_count_rows(values.to_numpy(float), n_values):
+    numbers = column.dropna().to_numpy(float)
+    values, counts = np.unique(numbers, return_counts=True)
+    if _counts_rows(numbers, values):
+        return True
+    if _may_count_rows(numbers, values, counts):
         raise InputError(
             f"{source.path}: the whole numbers in {name!r} may only number the rows, which could "
             "give the labels away; give dataset.drop to leave the column out, dataset.keep if it "
-            "is a feature, or dataset.groups if rows with the same value belong together"
+            "is a feature, dataset.time if they are times, or dataset.groups if rows with the "
+            "same value belong together"
         )
-    return is_counter
+    return False
 
 
-def _counts_rows(numbers: np.ndarray, n_values: int) -> bool:
-    """Consecutive numbers in any order, or a few long runs of them. Months are many short runs."""
-    if n_values < max(_FEWEST_NUMBERS, len(numbers) / 5):
-        return False
+def follows_rows(numbers: np.ndarray) -> bool:
+    """Whether the numbers rise with the rows, or fall with them, in nine steps out of ten."""
     steps = np.diff(numbers)
-    is_in_runs = max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.8
-    return is_in_runs or n_values == len(numbers) == np.ptp(numbers) + 1
+    return max(np.mean(steps >= 0), np.mean(steps <= 0)) >= 0.9
 
 
-def _may_count_rows(numbers: np.ndarray, n_values: int) -> bool:
-    """Numbers that mostly differ and follow the rows' order, or a counter with some rows twice."""
-    if n_values < max(_FEWEST_NUMBERS, len(numbers) / 2):
+def _is_as_named(source: Source, name: str, cells: pd.Series) -> bool:
+    """Whether a column that is named like an identifier is one. A flag such as has_id is not."""
+    n_rows = len(cells)
+    n_values = cells.nunique()
+    if n_values <= 2:
         return False
-    steps = np.diff(numbers)
-    if max(np.mean(steps >= 0), np.mean(steps <= 0)) >= 0.9:
+    if n_values == n_rows:
         return True
-    return n_values == np.ptp(numbers) + 1 and np.unique(numbers, return_counts=True)[1].max() == 2
+    # An index starts again where frames were joined, and a counter may have a slip or two.
+    may_repeat = INDEX_NAME.fullmatch(name) or n_rows - n_values <= 1 + n_rows / 100
+    if may_repeat and is_numeric(cells.dtype):
+        numbers = cells.to_numpy(float)
+        if _counts_rows(numbers, np.unique(numbers)):
+            return True
+    raise InputError(
+        f"{source.path}: {name!r} is named like an identifier, but has {n_values:,} values in "
+        f"{n_rows:,} rows; give dataset.groups if rows with the same value belong together, "
+        "dataset.drop to leave it out, or dataset.keep if it is a feature"
+    )
+
+
+def _counts_rows(numbers: np.ndarray, values: np.ndarray) -> bool:
+    """Whether whole numbers surely number the rows. ``values`` are the distinct ones, sorted.
+
+    They do if they all differ although they lie close together, or if they count up in a few long
+    runs, as the index of joined frames does. Months would be many short runs.
+    """
+    if len(values) < max(FEWEST_NUMBERS, len(numbers) / 5):
+        return False
+    if len(values) == len(numbers):
+        has_no_gaps = len(values) == np.ptp(values) + 1
+        if has_no_gaps or _repeats_by_chance(values) >= _MANY_REPEATS:
+            return True
+    steps = np.diff(numbers)
+    return max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.8
+
+
+def _may_count_rows(numbers: np.ndarray, values: np.ndarray, counts: np.ndarray) -> bool:
+    """Whether whole numbers follow the rows' order, or repeat far less than by chance."""
+    if len(values) < max(FEWEST_NUMBERS, len(numbers) / 2):
+        return False
+    is_counter_twice = len(values) == np.ptp(values) + 1 and counts.max() == 2
+    if is_counter_twice or follows_rows(numbers):
+        return True
+    # Row numbers may go up in tens, so the distances are counted in their greatest common unit.
+    unit = math.gcd(*map(int, np.unique(np.diff(values))))
+    n_repeats = len(numbers) - len(values)
+    return _repeats_by_chance(values, unit) >= _MANY_REPEATS / 2 + 5 * n_repeats
+
+
+def _repeats_by_chance(values: np.ndarray, unit: int = 1) -> float:
+    """How many pairs of rows would share a value, had these sorted integers been measured.
+
+    Under any smooth distribution, two draws are half as likely to be equal as to be 1 apart, or 2
+    or 3 apart. So the pairs that are 1 to 3 apart are six times the expected number.
+    """
+    n_close = sum(np.sum(values[lag:] - values[:-lag] <= 3.0 * unit) for lag in (1, 2, 3))
+    return n_close / 6

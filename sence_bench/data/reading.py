@@ -14,6 +14,7 @@ from sence_bench.data.dataset import Dataset
 from sence_bench.data.dates import UNSETTLED, read_times
 from sence_bench.data.encoder import Encoder, Matrix
 from sence_bench.data.features import choose_features, column_roles
+from sence_bench.data.file_kinds import format_of
 from sence_bench.data.files import Files
 from sence_bench.data.identifiers import group_codes
 from sence_bench.data.labels import (
@@ -22,7 +23,8 @@ from sence_bench.data.labels import (
     labels_of_files,
     lone_label,
 )
-from sence_bench.data.readers.formats import format_of, read_features, read_labelled
+from sence_bench.data.leaks import refuse_leaks
+from sence_bench.data.readers.formats import read_features, read_labelled
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.libsvm import read_libsvm
 from sence_bench.data.readers.source import ReadOptions, Source, join
@@ -80,6 +82,7 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
         notes.append("some names are not UTF-8 text; dataset.encoding=latin-1 may fix them")
     notes += repeated_test_rows(dataset, is_published=bool(recipe.files) and not recipe.test_path)
     check_given_split(dataset)
+    refuse_leaks(source, dataset, roles.kept)
     return replace(dataset, notes=tuple(dict.fromkeys(notes)))
 
 

@@ -85,3 +85,53 @@ def test_a_dropped_label_s_values_are_not_looked_at(read, option):
     data = read("x.csv", text, labels=-3, **{option: "cause,sum"})
     assert (data.feature_names, data.label_names) == (["x"], ["y"])
     assert data.notes == ("dropped 2 of 3 labels: 'cause', 'sum'",)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_prose_with_the_type_category_is_text(ordered):
+    frame = with_column([f"the parcel number {n} came late" for n in range(12)])
+    data = load_dataset(frame.astype({"c": pd.CategoricalDtype(ordered=ordered)}), "y")
+    assert data.encoder.text == ["c"]
+    assert_array_equal(data.X.toarray(), load_dataset(frame, "y").X.toarray())
+
+
+SHOP = pd.DataFrame(
+    {
+        "order_id": [7, 3, 9, 4],
+        "user_id": [1, 2, 3, 3],  # refused, if it were looked at
+        "price": ["1", "2", "3", "free"],  # likewise
+        "size": [1.5, 2.5, 0.5, 3.5],
+        "colour": ["red", "blue", "red", "blue"],
+        "day": ["2024-01-04", "2024-01-03", "2024-01-02", "2024-01-01"],
+        "y": [1, 0, 0, 1],
+    }
+)
+
+
+def test_only_the_named_features_are_looked_at_and_needed(read):
+    options = {"labels": "y", "features": ["Colour", "size"], "groups": "user_id", "time": "day"}
+    in_file = read("x.csv", SHOP.to_csv(index=False), **options)
+    for data in (load_dataset(SHOP, **options), in_file):
+        assert (data.feature_names, data.notes) == (["size", "colour"], ())
+        assert_array_equal(data.encoder.transform(SHOP[["colour", "size"]]), data.X)
+        assert list(data.encoder.read(SHOP).identifiers) == ["order_id", "user_id", "day"]
+    assert load_dataset(SHOP, "y", features="day", keep="day", time="day").X.shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"features": "size,weight"}, "features names 'weight', but there is no such column"),
+        ({"features": "size,y"}, "'y' cannot be a feature: it is a label"),
+        ({"features": "size", "drop": "size"}, r"it is in dataset\.drop"),
+        ({"features": "colour", "groups": "colour"}, r"it is dataset\.groups"),
+        ({"features": "day", "time": "day"}, r"it is dataset\.time, and not in dataset\.keep"),
+        ({"features": "size", "text": "colour"}, r"in dataset\.text, but not in dataset\.features"),
+        ({"features": "size", "keep": "day"}, r"in dataset\.keep, but not in dataset\.features"),
+        ({"features": "size,order_id"}, r"would be left out \(a row identifier\).*dataset\.keep"),
+        ({"time": "y"}, r"both dataset\.time and a label"),
+    ],
+)
+def test_options_that_contradict_each_other_are_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        load_dataset(SHOP, "y", **options)

@@ -69,6 +69,20 @@ def test_the_dates_of_a_workbook_and_of_arff(read, tmp_path):
     assert data.X[:, 1].tolist() == [3, 12, 2, 12]
 
 
+def test_an_arff_header_settles_the_order(read):
+    def load(pattern, *days):
+        header = f"@relation r\n@attribute t date '{pattern}'\n@attribute x real\n"
+        rows = "".join(f"{day},1.5,1\n" for day in days)
+        return read("x.arff", f"{header}@attribute y {{0,1}}\n@data\n{rows}", labels=-1, time="t")
+
+    assert load("dd/MM/yyyy", "03/04/2024", "04/03/2024").times.tolist() == [1, 0]
+    assert load("MM/dd/yyyy", "03/04/2024", "04/03/2024").times.tolist() == [0, 1]
+    assert load("yyyyMMdd", "20240403", "20240304").times.tolist() == [1, 0]
+    for pattern, day in [("ddMMyyyy", "03042024"), ("yyyy-dd-MM", "2024-03-04")]:
+        with pytest.raises(InputError, match="cannot be read in the pattern"):
+            load(pattern, day)
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
@@ -109,6 +123,10 @@ def test_times_follow_the_rows_and_are_checked():
             checked(replace(data, times=times))
     with pytest.raises(InputError, match="test rows are no later"):
         checked(replace(data, n_train=2))
+    edited = replace(data, X=np.log(data.X), Y=data.Y[[1, 0, 2, 3]])
+    with pytest.raises(InputError, match=r"new order, .*times=data\.times\[rows\]"):
+        checked(edited)
+    assert checked(replace(edited, loaded=None)).times.tolist() == RANKS
 
 
 def test_a_kept_date_gives_its_time_month_weekday_and_hour(read):

@@ -20,11 +20,13 @@ N = 120
 RANDOM = np.random.default_rng(0)
 FRAME = pd.DataFrame({"x": RANDOM.random(N), "y": np.arange(N) // 60})
 COUNT = np.arange(N)
+SHUFFLED = np.random.default_rng(0).permutation(3 * N)
 COUNTERS = {
     "patient_no": COUNT + 1000,
     "No": COUNT + 1.0,
     "Rank": N - COUNT,
     "shuffled": RANDOM.permutation(N),
+    "sampled": SHUFFLED[:N],
     "id": np.where(COUNT == 7, 6, COUNT),
     "with a gap": np.where(COUNT == 7, np.nan, COUNT),
     "Unnamed: 0": COUNT % 70,
@@ -63,7 +65,14 @@ def test_a_counter_is_found_in_every_format(tmp_path, name):
 
 
 @pytest.mark.parametrize(
-    "numbers", [np.cumsum(RANDOM.integers(1, 9, N)), COUNT // 2, RANDOM.permutation(N) // 2]
+    "numbers",
+    [
+        np.cumsum(RANDOM.integers(1, 9, N)),
+        COUNT // 2,
+        RANDOM.permutation(N) // 2,
+        10 * SHUFFLED[:N],
+        SHUFFLED[COUNT.clip(1)],
+    ],
 )
 def test_integers_that_may_number_the_rows_are_refused(numbers):
     frame = FRAME.assign(serial=numbers)
@@ -80,6 +89,18 @@ def test_ordinary_integers_are_features():
         "has_id": COUNT % 2,
     }
     assert load_dataset(FRAME.assign(**columns), "y").feature_names == ["x", *columns]
+
+
+@pytest.mark.parametrize("n_rows", [15, 60, 1000])
+def test_incomes_and_prices_are_never_taken_for_row_numbers(n_rows):
+    random = np.random.default_rng(n_rows)
+    columns = {
+        f"income {median}, to {unit}": unit * (median * random.lognormal(0, 0.5, n_rows) // unit)
+        for median in (100, 3000, 50_000, 10**6)
+        for unit in (1, 10, 100)
+    }
+    frame = pd.DataFrame(columns).assign(y=random.integers(2, size=n_rows))
+    assert load_dataset(frame, "y").feature_names == list(columns)
 
 
 @pytest.mark.parametrize("values", [COUNT // 10, COUNT % 60, [f"r{n // 10}" for n in COUNT]])
