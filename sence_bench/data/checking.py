@@ -12,7 +12,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import hash_rows
 from sence_bench.data.dataset import Dataset, Loaded
 from sence_bench.data.dates import time_ranks
-from sence_bench.data.encoder import encoder_of
+from sence_bench.data.encoder import Encoder
 
 
 def checked(dataset: Dataset) -> Dataset:
@@ -34,6 +34,16 @@ def checked(dataset: Dataset) -> Dataset:
         edited = replace(plain, encoder=replace(encoder_of(plain), is_edited=True))
         plain = _with_loaded_rows(dataset, hashes) or edited
     return as_loaded(plain, hashes)
+
+
+def encoder_of(dataset: Dataset) -> Encoder:
+    """The set's encoder; for a set built from arrays, one that takes its features by name."""
+    return dataset.encoder or Encoder(
+        list(dataset.feature_names),
+        sparse.issparse(dataset.X),
+        labels=list(dataset.label_names),
+        columns=[*dataset.feature_names, *dataset.label_names],
+    )
 
 
 def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:

@@ -20,7 +20,6 @@ from sklearn.compose import ColumnTransformer
 from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import side_by_side
-from sence_bench.data.dataset import Dataset
 from sence_bench.data.dates import DateColumn, DateEncoder, read_times
 from sence_bench.data.file_kinds import check_options
 from sence_bench.data.identifiers import group_codes
@@ -327,16 +326,6 @@ class Encoder:
         X = _as_matrix(source.matrix.copy(), self.is_sparse and not is_projected)
         _check_finite(source, X, source.names if is_projected else names)
         return self.projection.apply(X) if self.projection and not is_projected else X
-
-
-def encoder_of(dataset: Dataset) -> Encoder:
-    """The set's encoder; for a set built from arrays, one that takes its features by name."""
-    return dataset.encoder or Encoder(
-        list(dataset.feature_names),
-        sparse.issparse(dataset.X),
-        labels=list(dataset.label_names),
-        columns=[*dataset.feature_names, *dataset.label_names],
-    )
 
 
 def _as_matrix(X: Any, is_sparse: bool) -> Matrix:

@@ -11,9 +11,8 @@ from scipy import sparse
 
 from sence_bench import load_dataset
 from sence_bench._utils.errors import InputError
-from sence_bench.data.checking import checked
+from sence_bench.data.checking import checked, encoder_of
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.encoder import encoder_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
