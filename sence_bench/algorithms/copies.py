@@ -1,7 +1,11 @@
-"""Which copies of a row a method may see when it leaves that row out.
+"""Tells copies of a row that oversampling made from rows that recur by nature.
 
-A copy that stays in gives the row's labels away. That is fair where rows recur by nature, as on a
-checklist, since new rows will have copies in training too. After oversampling they will not.
+A method that scores a training row by leaving it out still sees that row's copies, which give its
+labels away. That is fair where rows recur by nature, as on a checklist of a few yes/no questions,
+since new rows will have copies in training too. After oversampling they will not, and the method
+would trust its scores too much. So such copies are dropped.
+
+Near copies are not sought here. They arrive as groups, which are left out together.
 """
 
 from typing import Any
@@ -12,48 +16,81 @@ import pandas as pd
 from sence_bench._utils.hashing import hash_rows
 from sence_bench.splitting import Splitter, rows_where
 
-_MOST_OVERSAMPLING = 10  # if the typical row stands more often, the table has few distinct rows
+# If the median distinct row occurs more often than this, the table is taken for a checklist.
+_MOST_OVERSAMPLING = 10
 _HARMLESS = 0.02  # the share of rows with copies that is too small to matter
 # Far below the chance of a copy on a checklist, and far above that among measurements or texts.
 _NO_CHANCE = 0.01
+_NEARLY_ALL = 0.9
 
 
 def without_artificial_copies(
     X: Any, Y: np.ndarray, known: np.ndarray, splitter: Splitter
 ) -> tuple[np.ndarray | slice, Splitter]:
     """The rows to learn from, and their splitter, whose groups are to be left out together."""
-    rows = pd.DataFrame({"features": hash_rows(X), "labels": hash_rows(np.where(known, Y, -1.0))})
+    rows = _hashes(X, Y, known)
     chance = 1.0
     if rows.features.value_counts().median() <= _MOST_OVERSAMPLING:
-        rows = _unstacked(rows)
+        rows = _without_repeats_of_the_table(rows)
         chance = _chance_of_a_copy(X, rows)
-    # Oversampling copies the labels too, so differing labels show a natural recurrence.
-    n_differing = (rows.groupby("features").labels.transform("nunique") > 1).sum()
-    n_natural = n_differing + chance * (len(rows) - n_differing)
-    n_unexplained = rows.features.duplicated(keep=False).sum() - n_natural
-    if n_unexplained > max(n_natural, _HARMLESS * len(rows)):
+    if _is_oversampled(rows, chance):
         rows = rows.drop_duplicates()
     kept = rows_where(np.isin(np.arange(len(Y)), rows.index))
     splitter = splitter.take(kept)
-    if splitter.n_groups == 1 or (chance > _NO_CHANCE and _follows_copies(splitter, rows)):
+    recurs_by_nature = chance > _NO_CHANCE
+    if splitter.n_groups == 1 or (recurs_by_nature and _groups_are_only_copies(splitter, rows)):
         return kept, Splitter(len(rows))
     return kept, splitter
 
 
-def _unstacked(rows: pd.DataFrame) -> pd.DataFrame:
-    """Undo a stacking of the table on itself, which shows as a common factor of unequal counts."""
+def stand_ins(X: Any, Y: np.ndarray, known: np.ndarray, kept: np.ndarray | slice) -> np.ndarray:
+    """For each row, the position among the kept rows of itself or, if it was dropped, of a copy."""
+    if isinstance(kept, slice):
+        return np.arange(len(Y))
+    kinds = _hashes(X, Y, known).groupby(["features", "labels"]).ngroup().to_numpy()
+    _, first_kept_of_kind = np.unique(kinds[kept], return_index=True)
+    positions = first_kept_of_kind[kinds]
+    positions[kept] = np.arange(len(kept))
+    return positions
+
+
+def _hashes(X: Any, Y: np.ndarray, known: np.ndarray) -> pd.DataFrame:
+    """A hash of each row's features and one of its labels. The index is the row's position."""
+    labels = np.where(known, Y, -1.0)
+    return pd.DataFrame({"features": hash_rows(X), "labels": hash_rows(labels)})
+
+
+def _is_oversampled(rows: pd.DataFrame, chance: float) -> bool:
+    """Whether nature fails to explain most of the rows that have a copy."""
+    # Oversampling copies the labels too, so copies whose labels differ are natural.
+    n_differing = (rows.groupby("features").labels.transform("nunique") > 1).sum()
+    n_natural = n_differing + chance * (len(rows) - n_differing)
+    n_with_copies = rows.features.duplicated(keep=False).sum()
+    return bool(n_with_copies - n_natural > max(n_natural, _HARMLESS * len(rows)))
+
+
+def _without_repeats_of_the_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Keeps one of several copies of the whole table.
+
+    If the distinct rows occur 2, 4 and 10 times, say, their common factor shows two copies of it.
+    Equal counts show nothing, since a planned experiment has those too.
+    """
     equal = rows.groupby(["features", "labels"])
     counts = equal.size()
-    times = np.gcd.reduce(counts) if counts.nunique() > 1 else 1
-    return rows[equal.cumcount() < equal.labels.transform("size") // times]
+    n_repeats = np.gcd.reduce(counts) if counts.nunique() > 1 else 1
+    n_to_keep = equal.labels.transform("size") // n_repeats
+    return rows[equal.cumcount() < n_to_keep]
 
 
 def _chance_of_a_copy(X: Any, rows: pd.DataFrame) -> float:
-    """The share of rows that would have a copy if their left and right halves met at random.
+    """The share of rows that would have a copy if the two halves of the columns were independent.
 
-    A half's frequency is counted in the rows that differ, so a row's own copies do not raise it.
+    If l of the n rows share a row's left half, and r its right half, then about l·r/n would share
+    both, and the chance of at least one is 1 − exp(−l·r/n). The row's actual copies are not counted
+    in l and r, so that oversampling cannot explain itself.
     """
-    middle, n_equal = X.shape[1] // 2, _n_equal(rows.features)
+    middle = X.shape[1] // 2
+    n_equal = _n_equal(rows.features)
     if middle == 0 or n_equal.max() == 1:
         return 0.0
     left = _n_equal(hash_rows(X[:, :middle])[rows.index]) - n_equal
@@ -62,13 +99,14 @@ def _chance_of_a_copy(X: Any, rows: pd.DataFrame) -> float:
 
 
 def _n_equal(values: Any) -> np.ndarray:
+    """For each position, how often its value occurs."""
     _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
     return counts[kinds]
 
 
-def _follows_copies(splitter: Splitter, rows: pd.DataFrame) -> bool:
-    """Whether the groups are only copies, or copies have chained nearly all rows into one."""
+def _groups_are_only_copies(splitter: Splitter, rows: pd.DataFrame) -> bool:
+    """Whether each group is one row's exact copies, or copies have chained most groups into one."""
     if splitter.groups is None:
         return False
     groups = rows.features.groupby(splitter.groups)
-    return groups.nunique().max() == 1 or groups.size().max() > 0.9 * len(rows)
+    return groups.nunique().max() == 1 or groups.size().max() > _NEARLY_ALL * len(rows)

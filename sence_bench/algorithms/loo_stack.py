@@ -9,7 +9,7 @@ from sklearn.utils import check_random_state, gen_batches
 
 from sence_bench._utils.rules import COUNT, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.copies import without_artificial_copies
+from sence_bench.algorithms.copies import stand_ins, without_artificial_copies
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import stays_sparse
 from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
@@ -19,6 +19,39 @@ from sence_bench.splitting import Splitter
 
 # A fitted regressor, and its scores for the training rows, each made without that row's labels.
 Learner = tuple[Any, np.ndarray]
+_N_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class LeftOut:
+    """What level two learns from: each learner's left-out scores, and the rows' labels."""
+
+    scores: list[np.ndarray]
+    Y: np.ndarray
+    known: np.ndarray
+    splitter: Splitter
+    positions: np.ndarray  # for each row that was given to fit, its place here, or its copy's
+
+    def out_of_fold_log_odds(self) -> np.ndarray | None:
+        """Fits level two again without each of five folds; level one needs no further fit.
+
+        The log-odds of level two's own training rows will not do. Its corrections have seen their
+        labels, and reach an AUC of .6 on 500 rows of random ones.
+        """
+        if self.splitter.n_groups < _N_FOLDS:
+            return None
+        fold_of_row = self.splitter.fold_numbers(_N_FOLDS, seed=0)
+        log_odds = np.empty(self.Y.shape)
+        for fold in range(_N_FOLDS):
+            is_test = fold_of_row == fold
+            train = [scores[~is_test] for scores in self.scores]
+            test = [scores[is_test] for scores in self.scores]
+            Y = self.Y[~is_test]
+            known = self.known[~is_test]
+            shared = SharedModel().fit(train, Y, known)
+            corrections = Corrections().fit(train[0], shared.log_odds(train), Y, known)
+            log_odds[is_test] = corrections.corrected(test[0], shared.log_odds(test))
+        return log_odds[self.positions]
 
 
 @dataclass(eq=False, repr=False)
@@ -44,13 +77,16 @@ class LOOStack(MultiLabelEstimator):
     ----------
     diagnostics_ : dict
         ``exact`` says which form was used, and ``landmarks`` is their number, or 0.
+    out_of_fold_scores_ : array or None
+        The training rows' log-odds, each made without that row and its group, when asked for.
+        None if there are under five groups, or they were not left out together, as on a checklist.
 
     Notes
     -----
     This is stacked generalisation (Wolpert, Neural Networks 1992) with ridge regression's closed
     form for the leave-one-out residual. A row is left out with its whole group. Copies of a row
-    count once, unless the table's rows recur by nature. An unknown label stands at the label's mean
-    at level one, and is left out at level two.
+    count once, unless the table's rows recur by nature. Level one replaces an unknown label by that
+    label's mean, and level two leaves it out.
     """
 
     _takes_sparse = True
@@ -65,15 +101,31 @@ class LOOStack(MultiLabelEstimator):
     random_state: Any = None
 
     def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
-        rows, splitter = without_artificial_copies(X, Y, known, splitter)
-        if not isinstance(rows, slice):
-            X, Y, known = X[rows], Y[rows], known[rows]
-        self._level_two(self._learners(X, Y, splitter, known), Y, known)
+        kept, kept_splitter = without_artificial_copies(X, Y, known, splitter)
+        positions = stand_ins(X, Y, known, kept)
+        if not isinstance(kept, slice):
+            X = X[kept]
+            Y = Y[kept]
+            known = known[kept]
+        learners = self._learners(X, Y, kept_splitter, known)
+        self._level_two(learners, Y, known)
+        left_out = [scores for _, scores in learners]
+        self._left_out: LeftOut | None = LeftOut(left_out, Y, known, kept_splitter, positions)
+        if splitter.groups is not None:
+            # A row's score has seen its group if that was ignored, or if its copy is in another.
+            groups_left_out = splitter.groups[kept][positions]
+            if kept_splitter.groups is None or (groups_left_out != splitter.groups).any():
+                self._left_out = None
+
+    @property
+    def out_of_fold_scores_(self) -> np.ndarray | None:
+        return None if self._left_out is None else self._left_out.out_of_fold_log_odds()
 
     def _learners(
         self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray
     ) -> list[Learner]:
-        targets, groups = filled_in(Y, known), splitter.larger_groups
+        targets = filled_in(Y, known)
+        groups = splitter.larger_groups
         learners = self._level_one(X, targets, splitter, check_random_state(self.random_state))
         return [(model, rebalanced(scores, targets, groups)) for model, scores in learners]
 
@@ -85,7 +137,7 @@ class LOOStack(MultiLabelEstimator):
         return [self._ridge(X, Y, splitter, landmarks, each) for each in self._ridge_penalties]
 
     def _landmarks(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
-        """Empty for the exact kernel."""
+        """The rows from which the kernel is approximated, or none if it is exact."""
         count = self._n_landmarks_for(n_samples)
         return rng.choice(n_samples, count, replace=False) if count else np.arange(0)
 
@@ -127,7 +179,8 @@ class LOOStack(MultiLabelEstimator):
         return 0 if exact else int(self.n_landmarks)
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        n_landmarks, n_ridges = self._n_landmarks_for(n_samples), len(self._ridge_penalties)
+        n_landmarks = self._n_landmarks_for(n_samples)
+        n_ridges = len(self._ridge_penalties)
         n_anchors = n_landmarks or n_samples
         kernel = n_anchors * ((24 if n_landmarks else 5) * n_anchors + 16 * BLOCK)
         rows = 8 * n_features * ((n_ridges + 1) * n_anchors + 2 * BLOCK)

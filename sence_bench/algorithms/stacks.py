@@ -32,7 +32,8 @@ class TableStack(Stack, LOOStackForest):
     ) -> list[Learner]:
         learners = super()._level_one(X, Y, splitter, rng)
         ranks = Ranks(X)
-        ranked, landmarks = ranks.transform(X), self._landmarks(len(Y), rng)
+        ranked = ranks.transform(X)
+        landmarks = self._landmarks(len(Y), rng)
         for penalty, gaussian in [(0.3, True), (3.0, False)]:
             ridge, scores = self._ridge(ranked, Y, splitter, landmarks, penalty, gaussian)
             learners.append((_OnView(ranks, ridge), scores))
@@ -54,7 +55,8 @@ class TextStack(Stack):
     def _learners(
         self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray
     ) -> list[Learner]:
-        for_ridge, for_logistic = _Columns(self.ridge_columns), _Columns(self.logistic_columns)
+        for_ridge = _Columns(self.ridge_columns)
+        for_logistic = _Columns(self.logistic_columns)
         ((ridge, left_out),) = super()._learners(for_ridge.transform(X), Y, splitter, known)
         logistic, out_of_fold = self._logistic(for_logistic.transform(X), Y, splitter, known)
         return [
@@ -63,7 +65,7 @@ class TextStack(Stack):
         ]
 
     def _logistic(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> Learner:
-        """It has no closed form for leaving a row out, so inner folds stand in."""
+        """Logistic regression has no closed form for leaving a row out, so it uses inner folds."""
 
         def fitted(rows: Any) -> _Probabilities:
             model = Logistic(calibrate=False)
@@ -89,13 +91,15 @@ class TextStack(Stack):
 class Ranks:
     """The features as ranks, which no skew or outlier distorts, in rows of unit length.
 
-    A column is divided by the root of its deviation, so that a rare word counts for more.
+    A column is divided by the square root of its standard deviation, so that a rare word counts
+    for more.
     """
 
     def __init__(self, X: np.ndarray) -> None:
         self._quantiles = QuantileTransformer(n_quantiles=min(_N_QUANTILES, len(X)), subsample=None)
         ranks = self._quantiles.fit_transform(X)
-        self._centre, deviations = ranks.mean(axis=0), ranks.std(axis=0)
+        self._centre = ranks.mean(axis=0)
+        deviations = ranks.std(axis=0)
         self._weights = 1 / np.sqrt(np.where(deviations > 0, deviations, np.inf))
 
     def transform(self, X: np.ndarray) -> np.ndarray:
@@ -112,6 +116,8 @@ class _Columns:
 
 @dataclass(frozen=True)
 class _OnView:
+    """A regressor that was fitted on the features' ranks, or on some of their columns."""
+
     view: Ranks | _Columns
     regressor: Any
 

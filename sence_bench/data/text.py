@@ -13,7 +13,6 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.embeddings import PROBES, are_alike, embeddings
-from sence_bench.data.embeddings import model_identity as model_identity
 from sence_bench.data.terms import term_settings
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.metrics import roc_auc_score
 
 from sence_bench import KernelRidge, LOOStack, LOOStackForest
 from sence_bench.algorithms import kernel_ridge, loo_stack
@@ -91,3 +92,35 @@ def test_declared_groups_hold_on_a_checklist():
     left_out, _ = reference.ridge(features, labels, features, 0.3, groups=sites)
     model = KernelRidge([0.3]).fit(features, labels, sites)
     assert_allclose(model.loo_errors_, np.mean((labels - left_out) ** 2))
+
+
+@pytest.mark.parametrize("rows", OVERSAMPLED.values(), ids=OVERSAMPLED)
+def test_a_dropped_copy_has_the_out_of_fold_scores_of_the_kept_one(rows):
+    expected = LOOStack().fit(X, Y).out_of_fold_scores_
+    for groups in (None, rows):
+        assert_allclose(
+            LOOStack().fit(X[rows], Y[rows], groups).out_of_fold_scores_, expected[rows]
+        )
+
+
+def test_out_of_fold_scores_do_not_know_random_labels():
+    labels = np.random.default_rng(0).integers(2, size=(80, 6))
+    model = LOOStack().fit(np.vstack([X, X + 1e-3]), np.tile(labels, (2, 1)), np.tile(ROWS, 2))
+    assert roc_auc_score(labels, model.out_of_fold_scores_[:80]) < 0.6
+
+
+def test_there_are_no_out_of_fold_scores_where_a_row_s_group_stayed_in():
+    features, labels = table_of_few_rows("3 yes/no columns")
+    model = LOOStack().fit(features, labels)
+    assert model.out_of_fold_scores_.shape == labels.shape
+    assert model.fit(features, labels, copies_of(features)).out_of_fold_scores_ is None
+    twice = np.tile(ROWS, 2)
+    assert model.fit(X[twice], Y[twice], np.arange(160) // 7).out_of_fold_scores_ is None
+
+
+def test_out_of_fold_scores_are_finite_for_rare_and_unknown_labels():
+    labels = np.column_stack([ROWS == 0, ROWS < 0, ROWS >= 0, ROWS % 2])[:5]
+    known = np.ones(labels.shape, bool)
+    known[1:, 3] = False
+    assert np.isfinite(LOOStack().fit(X[:5], labels, known=known).out_of_fold_scores_).all()
+    assert LOOStack().fit(X[:4], labels[:4]).out_of_fold_scores_ is None
