@@ -7,6 +7,7 @@ from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
 from benchmarks.mirrored import mirrored
+from benchmarks.near_copies import near_copies
 from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.using import predicting, start_up
@@ -16,7 +17,7 @@ _PARTS = {
     part.__name__: part
     for part in (
         *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
-        *(loo_speed, loo_rows, loo_ablation),
+        *(loo_speed, loo_rows, loo_ablation, near_copies),
         *(start_up, predicting, mirrored),
     )
 }
@@ -29,7 +30,8 @@ def main() -> None:
     )
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(_PARTS)}; by default all")
     names = parser.parse_args().parts or list(_PARTS)
-    if unknown := [name for name in names if name not in _PARTS]:
+    unknown = [name for name in names if name not in _PARTS]
+    if unknown:
         parser.error(f"no part {unknown[0]!r}; choose from {', '.join(_PARTS)}")
     for name in names:
         print(f"\n{_PARTS[name].__doc__}:\n")

@@ -44,7 +44,9 @@ def ensemble() -> None:
     """Five losses as multiples of the whole ensemble's, and the seconds for one fold of each set"""
     # A toy fit imports the library, so that the limit on threads reaches it and the clock does not.
     Ensemble().fit(np.eye(20), np.tri(20)[:, 9:11])
-    records, weights, seconds = [], [], Counter[str]()
+    records = []
+    weights = []
+    seconds = Counter[str]()
     with threadpool_limits(1):
         for name, fold, data, Y in _folds():
             model, own_seconds = _timed_fit(data)

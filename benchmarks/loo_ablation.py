@@ -103,8 +103,11 @@ def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
 
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each variant's name, and its log-odds for the test rows."""
-    X, Y, rng = data.X_train, data.Y_train.astype(bool), np.random.RandomState(0)
-    splitter, known = Splitter(len(Y)), np.ones_like(Y)
+    X = data.X_train
+    Y = data.Y_train.astype(bool)
+    rng = np.random.RandomState(0)
+    splitter = Splitter(len(Y))
+    known = np.ones_like(Y)
 
     def scores(learner: Learner) -> Scores:
         return rebalanced(learner[1], Y), learner[0].predict(data.X_test)
@@ -140,7 +143,8 @@ def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarr
 
 def _votes(model: Ridge, data: FoldData) -> Iterator[Scores]:
     """The labels of a row's nearest other rows, weighted by exp(−(d − the least) / 2·std(d))."""
-    anchors, n_train = model.kernel.anchors, len(data.Y_train)
+    anchors = model.kernel.anchors
+    n_train = len(data.Y_train)
     squared = np.vstack([anchors.squared_distances(), anchors.squared_distances_to(data.X_test).T])
     np.fill_diagonal(squared, np.inf)
     for k in (10, 50):

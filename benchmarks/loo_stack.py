@@ -32,13 +32,16 @@ def loo_speed() -> None:
     print_row("Data set", "Plain LIFT", "LOOStack", "Speed-up", header=True)
     gains = []
     for name in FIVE_SETS:
-        plain, ours = plain_cost(name), measure(LOOStack(), first_fold(name))
+        plain = plain_cost(name)
+        ours = measure(LOOStack(), first_fold(name))
         gains.append(plain.seconds / ours.seconds)
         print_row(name, plain, ours, f"{gains[-1]:.0f}×")
     print_row("geometric mean", "", "", f"{geometric_mean(gains):.0f}×")
     print()
     print_row("Data set", "Gram matrix, factor and inverse", "LOOStack", "Multiple", header=True)
-    bare, ours = (measure(model, first_fold("arts")) for model in (_BareAlgebra(), LOOStack()))
+    arts = first_fold("arts")
+    bare = measure(_BareAlgebra(), arts)
+    ours = measure(LOOStack(), arts)
     print_row("arts", bare, ours, f"{ours.seconds / bare.seconds:.2f}")
 
 

@@ -64,8 +64,10 @@ def memory_rises() -> Iterator[list[float]]:
 
     The kernel's own peak will not do, since a process inherits its parent's.
     """
-    process, done = psutil.Process(), threading.Event()
-    before, rises = process.memory_info().rss, [0.0]
+    process = psutil.Process()
+    done = threading.Event()
+    before = process.memory_info().rss
+    rises = [0.0]
 
     def watch() -> None:
         while not done.wait(0.01):
@@ -85,7 +87,8 @@ def _measure(model: Any, data: FoldData) -> Cost:
         toy = rng.random((80, 30))
         _run(model, FoldData(toy, rng.integers(2, size=(80, 4)), toy))
         with memory_rises() as rises:
-            compiled, times = n_compiled(), [_run(model, data)]
+            compiled = n_compiled()
+            times = [_run(model, data)]
         if n_compiled() > compiled:  # a kernel that the toy fit did not need
             times = [_run(model, data)]
         while sum(times) < _LEAST_SECONDS:
@@ -94,6 +97,7 @@ def _measure(model: Any, data: FoldData) -> Cost:
 
 
 def _run(model: Any, data: FoldData) -> float:
-    model, started = copy.deepcopy(model), time.perf_counter()
+    model = copy.deepcopy(model)
+    started = time.perf_counter()
     model.fit(data.X_train, data.Y_train).decision_function(data.X_test)
     return time.perf_counter() - started

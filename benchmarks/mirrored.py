@@ -18,7 +18,7 @@ _STUDIES = {"enron": "sence_paper", "chess": "holdout", "bbc": "holdout"}
 
 
 def mirrored() -> None:
-    """Labels with a negative slope, and macro AUC on the first fold"""
+    """Labels with a negative slope under LIBSVM's sigmoid, and macro AUC on the first fold"""
     warnings.simplefilter("ignore")
     print_row("Data set", "Method", "Mirrored labels", "Macro AUC", "By the margins", header=True)
     for name, study in _STUDIES.items():
@@ -27,7 +27,8 @@ def mirrored() -> None:
         rows = Rows.of(load_from_config(job.dataset_config), job.protocol.copies)
         fold = outer_folds(job.protocol, rows)[0][0]
         data = fold_data(rows, fold, job.protocol.scaling)
-        for model in (SENCE(random_state=0), LIFT(random_state=0)):
+        for method in (SENCE, LIFT):
+            model = method(random_state=0, sigmoid="libsvm")
             scores = model.fit(data.X_train, data.Y_train).decision_function(data.X_test)
             svms = [binary.learner for _, binary in model._models]
             is_mirrored = np.array([svm is not None and svm.sigmoid_[0] < 0 for svm in svms])

@@ -51,7 +51,8 @@ def _counted_fit(data: FoldData) -> tuple[float, float, float]:
 
     def counted(routine: Any, cost: Callable[..., float]) -> Any:
         def wrapper(*arguments: Any, **options: Any) -> Any:
-            before, started = totals["seconds"], time.perf_counter()
+            before = totals["seconds"]
+            started = time.perf_counter()
             result = routine(*arguments, **options)
             totals["seconds"] = before + time.perf_counter() - started  # one may call another
             totals["operations"] += cost(*arguments, **options)

@@ -26,8 +26,10 @@ def speed() -> None:
     print_row("Data set", "Plain LIFT", "LIFT", "Speed-up", "SENCE", "Speed-up", header=True)
     gains = []
     for name in FIVE_SETS:
-        data, plain = first_fold(name), plain_cost(name)
-        lift, sence = (measure(method(0.4, random_state=0), data) for method in (LIFT, SENCE))
+        data = first_fold(name)
+        plain = plain_cost(name)
+        lift = measure(LIFT(0.4, random_state=0), data)
+        sence = measure(SENCE(0.4, random_state=0), data)
         gains.append((plain.seconds / lift.seconds, plain.seconds / sence.seconds))
         print_row(name, plain, lift, f"{gains[-1][0]:.1f}×", sence, f"{gains[-1][1]:.1f}×")
     means = [f"{geometric_mean(column):.1f}×" for column in zip(*gains, strict=True)]
@@ -51,7 +53,8 @@ def literal() -> None:
     print_row("Data set", "Literal SENCE", "SENCE", "Speed-up", header=True)
     for name in ("emotions", "yeast"):
         data = first_fold(name)
-        slow, ours = measure(LiteralSENCE(), data), measure(SENCE(random_state=0), data)
+        slow = measure(LiteralSENCE(), data)
+        ours = measure(SENCE(random_state=0), data)
         print_row(name, slow, ours, f"{slow.seconds / ours.seconds:.0f}×")
 
 

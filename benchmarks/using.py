@@ -24,7 +24,8 @@ def start_up() -> None:
             words = ["run", "dataset=emotions", "algorithm=sence", "n_jobs=1", f"output={output}"]
             started = time.perf_counter()
             subprocess.run([*_COMMAND, *words], check=True, stdout=subprocess.DEVNULL)
-            whole, folds = time.perf_counter() - started, load_results(output).folds
+            whole = time.perf_counter() - started
+            folds = load_results(output).folds
         times.append((whole, float((folds["fit_seconds"] + folds["predict_seconds"]).sum())))
     whole, fits = map(median, zip(*times[1:], strict=True))
     started = time.perf_counter()
