@@ -217,7 +217,7 @@ def _from_texts(source: Source, name: str, order: str | None) -> Dates:
         where = source.where(int((codes == index).argmax()))
         return InputError(f"{where}: {quoted([texts[index]])} in {name!r} {problem}")
 
-    matches = []
+    matches: list[re.Match[str]] = []
     for index, text in enumerate(texts):
         match = _split(text)
         if match is None:

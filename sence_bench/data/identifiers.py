@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import distinct, is_numeric, is_whole, look_up
+from sence_bench.data.cells import distinct, is_numeric, look_up
 from sence_bench.data.nominal import gaps_among
 from sence_bench.data.readers.source import Source
 from sence_bench.data.words import IDENTIFIER_NAME, INDEX_NAME, spelling_key
@@ -74,14 +74,18 @@ def screen_numbers(source: Source) -> Screened:
 def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
     """Whether a column of numbers or categories tells the rows apart. One in doubt is refused."""
     is_number = is_numeric(column.dtype)
-    if is_number and not is_whole(column):
+    if is_number and not has_only_integers(column):
         return False
     if IDENTIFIER_NAME.fullmatch(name):
         return _is_as_named(source, name, column.dropna())
     if not is_number:
         n_values = len(column.cat.categories)
         return n_values >= max(_FEWEST_WORDS, len(column) - 1) and column.is_unique
-    numbers = column.dropna().to_numpy(float)
+    numbers = column.to_numpy(float, na_value=np.nan)
+    if column.hasnans:
+        numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers) or np.ptp(numbers) + 1 < len(numbers) / 5:  # too few values for any rule
+        return False
     values, counts = np.unique(numbers, return_counts=True)
     if _counts_rows(numbers, values):
         return True
@@ -95,10 +99,19 @@ def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
     return False
 
 
+def has_only_integers(column: pd.Series) -> bool:
+    """Whether every number of a numeric column is whole. Gaps do not count."""
+    if column.dtype.kind in "iu":
+        return True
+    numbers = column.to_numpy(float, na_value=0)
+    return bool(np.isfinite(numbers).all() and (numbers == np.floor(numbers)).all())
+
+
 def follows_rows(numbers: np.ndarray) -> bool:
     """Whether the numbers rise with the rows, or fall with them, in nine steps out of ten."""
     steps = np.diff(numbers)
-    return max(np.mean(steps >= 0), np.mean(steps <= 0)) >= 0.9
+    n_in_order = max(np.count_nonzero(steps >= 0), np.count_nonzero(steps <= 0))
+    return bool(n_in_order >= 0.9 * len(steps))
 
 
 def _is_as_named(source: Source, name: str, cells: pd.Series) -> bool:
@@ -135,7 +148,8 @@ def _counts_rows(numbers: np.ndarray, values: np.ndarray) -> bool:
         if has_no_gaps or _repeats_by_chance(values) >= _MANY_REPEATS:
             return True
     steps = np.diff(numbers)
-    return max(np.mean(steps == 1), np.mean(steps == -1)) >= 0.8
+    n_counting = max(np.count_nonzero(steps == 1), np.count_nonzero(steps == -1))
+    return bool(n_counting >= 0.8 * len(steps))
 
 
 def _may_count_rows(numbers: np.ndarray, values: np.ndarray, counts: np.ndarray) -> bool:
@@ -146,7 +160,7 @@ def _may_count_rows(numbers: np.ndarray, values: np.ndarray, counts: np.ndarray)
     if is_counter_twice or follows_rows(numbers):
         return True
     # Row numbers may go up in tens, so the distances are counted in their greatest common unit.
-    unit = math.gcd(*map(int, np.unique(np.diff(values))))
+    unit = math.gcd(*map(int, np.diff(values[:100])))
     n_repeats = len(numbers) - len(values)
     return _repeats_by_chance(values, unit) >= _MANY_REPEATS / 2 + 5 * n_repeats
 

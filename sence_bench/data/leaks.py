@@ -11,10 +11,15 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import hash_rows
-from sence_bench.data.cells import is_numeric, is_whole
+from sence_bench.data.cells import is_numeric
 from sence_bench.data.checking import encoder_of
 from sence_bench.data.dataset import Dataset
-from sence_bench.data.identifiers import FEWEST_NUMBERS, follows_rows, screen_numbers
+from sence_bench.data.identifiers import (
+    FEWEST_NUMBERS,
+    follows_rows,
+    has_only_integers,
+    screen_numbers,
+)
 from sence_bench.data.nominal import MANY_VALUES
 from sence_bench.data.readers.source import Source
 
@@ -33,9 +38,12 @@ def refuse_leaks(source: Source, dataset: Dataset, kept: Collection[str]) -> Non
     for name in encoder.features:
         if name in kept:
             continue
-        may_be_group = name in screened.whole and is_whole(source.column(name))
+        may_be_group = False
         if name in nominal:
             may_be_group = len(source.column(name).cat.categories) > MANY_VALUES
+        elif name in screened.whole:
+            column = source.column(name)
+            may_be_group = has_only_integers(column) and not _plainly_varies(column, dataset)
         if may_be_group and _is_group(source.column(name), dataset):
             raise InputError(
                 f"{source.path}: rows with the same value of {name!r} have the same labels, which "
@@ -48,6 +56,20 @@ def refuse_leaks(source: Source, dataset: Dataset, kept: Collection[str]) -> Non
                 "give the labels away; give dataset.time if they are times, dataset.drop to leave "
                 "the column out, or dataset.keep if it is a feature"
             )
+
+
+def _plainly_varies(column: pd.Series, dataset: Dataset) -> bool:
+    """A quick test that clears most features: the labels often differ where numbers are equal."""
+    for n_rows in (1000, 8000):
+        numbers = column.iloc[:n_rows].to_numpy(float, na_value=np.nan)
+        order = np.argsort(numbers)
+        ascending = numbers[order]
+        is_repeat = ascending[1:] == ascending[:-1]
+        first_pairs = np.flatnonzero(np.diff(is_repeat, prepend=False) & is_repeat)  # one a value
+        differs = _labels_differ(dataset, order[first_pairs], order[first_pairs + 1])
+        if differs.sum() >= max(_FEWEST_DIFFERENCES, len(differs) / 4):
+            return True
+    return False
 
 
 def _is_group(column: pd.Series, dataset: Dataset) -> bool:

@@ -50,7 +50,9 @@ def test_the_saved_index_of_two_joined_frames_is_an_identifier(read):
 
 @pytest.mark.parametrize("name", ["x.mat", "sparse.mat", "x.npz", "x.svm", "x.arff"])
 def test_a_counter_is_found_in_every_format(tmp_path, name):
-    path, X, Y = tmp_path / name, np.column_stack([FRAME["x"], COUNT]), np.eye(2)[FRAME["y"]]
+    path = tmp_path / name
+    X = np.column_stack([FRAME["x"], COUNT])
+    Y = np.eye(2)[FRAME["y"]]
     if name.endswith("mat"):
         savemat(path, {"X": sparse.csc_matrix(X) if "sparse" in name else X, "Y": Y})
     elif name == "x.npz":
