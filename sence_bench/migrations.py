@@ -87,6 +87,12 @@ def _upgrade_member(state: State) -> State:
     return state | {"method": method}
 
 
+def _upgrade_embedding(state: State) -> State:
+    """Up to 07442a9, all columns were embedded as one text, and no vectors were kept to check."""
+    is_fitted = "names_" in state
+    return {"probes_": None, "joins_columns_": True} | state if is_fitted else state
+
+
 # By module and class, what turns any release's state into today's. Today's it leaves as it is.
 _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.calibrated": {"Calibrated": _upgrade_calibrated},
@@ -94,6 +100,7 @@ _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.lightgbm": {"LightGBM": _upgrade_lightgbm},
     "algorithms.members": {"Member": _upgrade_member},
     "data.dataset": {"Dataset": _upgrade_dataset},
+    "data.text": {"EmbeddingEncoder": _upgrade_embedding},
 }
 
 

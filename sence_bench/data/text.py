@@ -79,17 +79,14 @@ class EmbeddingEncoder(TransformerMixin, BaseEstimator):
     few fixed texts, and refuses a model that gives others.
     """
 
-    # What an encoder has that was saved without these.
-    probes_: np.ndarray | None = None
-    joins_columns_ = True
-
     def __init__(self, model: str) -> None:
         self.model = model
 
     def fit(self, table: pd.DataFrame, y: Any = None) -> "EmbeddingEncoder":
-        self.probes_ = embeddings(PROBES, self.model)
+        probes = embeddings(PROBES, self.model)
+        self.probes_: np.ndarray | None = probes
         self.joins_columns_ = False  # a model cuts a long text off, and the later columns with it
-        numbers = range(1, self.probes_.shape[1] + 1)
+        numbers = range(1, probes.shape[1] + 1)
         self.names_ = {}
         for name in table.columns:
             prefix = f"{name}: " if table.shape[1] > 1 else ""
