@@ -53,4 +53,7 @@ def test_a_tuned_entry_lists_the_chosen_settings(rival):
     chosen = CHOSEN[CHOSEN.rival == rival].dropna(subset="tuned").sort_values("tuned").setting
     listed = config(f"{rival}_tuned")["tuning"]["settings"]
     for setting, words in zip(listed, chosen, strict=True):
-        assert {f"{name}={value}" for name, value in setting.items()} >= set(words.split())
+        # LightGBM was searched with its random cuts, which cannot learn a feature's highest value.
+        wanted = {word for word in words.split() if not word.startswith("extra_trees=")}
+        assert {f"{name}={value}" for name, value in setting.items()} >= wanted
+        assert "extra_trees" not in setting
