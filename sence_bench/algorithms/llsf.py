@@ -55,6 +55,7 @@ class LLSF(MultiLabelEstimator):
 
     _needs_unit_range = True  # it has no bias, and fails on centred features
     _sensitive_to = Scale.ALL
+    _shift = 0.0  # what is added to X; a fit sets it, so that a saved model keeps its own
     _rules: ClassVar = {
         "alpha": NON_NEGATIVE,
         "beta": NON_NEGATIVE,
@@ -72,6 +73,7 @@ class LLSF(MultiLabelEstimator):
     tol: float = 1e-4
 
     def _fit(self, X: np.ndarray, Y: np.ndarray) -> None:
+        self._shift = np.finfo(float).eps
         solution = coupled_lasso(
             self._rows(X),
             Y.astype(float),
@@ -96,7 +98,7 @@ class LLSF(MultiLabelEstimator):
         return self._scores(X) >= 0.5
 
     def _rows(self, X: np.ndarray) -> np.ndarray:
-        return _unit_rows(X) if self.unit_rows else X
+        return _unit_rows(X + self._shift) if self.unit_rows else X
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         per_label = 4 * n_samples + 12 * n_features + 4 * n_labels
@@ -104,12 +106,10 @@ class LLSF(MultiLabelEstimator):
         return 8 * cells + gram_bytes(n_samples, n_features)
 
 
-def _unit_rows(X: np.ndarray) -> np.ndarray:
+def _unit_rows(rows: np.ndarray) -> np.ndarray:
     # scikit-learn's normalize would take a row of ε for a row of zeros, and leave it unscaled.
-    rows = X + np.finfo(float).eps
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    rows /= np.where(lengths > 0, lengths, 1)
-    return rows
+    return rows / np.where(lengths > 0, lengths, 1)
 
 
 def _cosine_distances(Y: np.ndarray) -> np.ndarray:
