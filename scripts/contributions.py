@@ -21,7 +21,7 @@ _NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
 
 
 def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) -> list[Job]:
-    """The jobs that must be behind its rows. ``others`` are all contributions, to any suite."""
+    """The jobs that a contribution's rows must come from. ``others`` are all contributions."""
     name = directory.name
     suite = directory.parents[1]
     if name in configs.names("algorithm"):

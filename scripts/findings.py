@@ -205,7 +205,7 @@ def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[st
 
 
 def _lost_sets(board: Leaderboard, algorithm: str) -> Iterator[str]:
-    """For each metric, the sets on which a method of others is better than this one of ours."""
+    """For each metric, the data sets on which a rival beats this method of ours."""
     own = _names(board).get(algorithm)
     if not own:
         return

@@ -74,7 +74,7 @@ def _files(root: Path, item: str) -> dict[str, bytes]:
             name = table.name if item == "post_hoc" else item
             table = explained(replace(table, name=name), comparison)
             files[f"{name}.md"] = to_markdown(table).encode()
-            files[f"{name}.csv"] = to_csv(table).encode("utf-8-sig")  # Excel needs the mark
+            files[f"{name}.csv"] = to_csv(table).encode("utf-8-sig")  # Excel needs the BOM
             files[f"{name}.tex"] = _as_one_float(table).encode()
     if not files:
         raise InputError(f"{root / study} does not yet hold the results that {item} needs")
@@ -82,7 +82,7 @@ def _files(root: Path, item: str) -> dict[str, bytes]:
 
 
 def _as_one_float(table: Table) -> str:
-    """Whole and scaled to the page, so that it can be laid beside the paper's own."""
+    """A table as one LaTeX float, scaled to the page, to lay beside the paper's own."""
     rows = ([cell.text for cell in line.cells] for block in table.blocks for line in block.lines)
     n_characters = sum(max(map(len, cells)) + 2 for cells in zip(table.header, *rows, strict=True))
     environment = "table*" if n_characters > 70 else "table"

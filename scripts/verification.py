@@ -56,7 +56,7 @@ class _Check:
 def verify(
     results: Path, configs: Configs, large: bool = False, algorithms: Collection[str] = ()
 ) -> list[str]:
-    """What no longer holds of ``results/<study>`` and its contributions; nothing if all is well."""
+    """A line for each fault in ``results/<study>`` and its contributions; none if all is well."""
     faults = []
     checks = []
     studies = [file.parent for file in sorted(results.glob(f"*/{FOLDS_FILE}"))]

@@ -14,7 +14,7 @@ from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.local_parents import count_evidence, find_parents
 from sence_bench.solvers.neighbours import nearest_neighbours, search_bytes
 
-_BLOCK_FROM_ROWS = 1800  # nine folds of a set of 2,000
+_BLOCK_FROM_ROWS = 1800  # the training rows of a data set of 2,000, under ten folds
 _JITTER = 0.1
 
 
@@ -99,7 +99,7 @@ class LPLC(MultiLabelEstimator):
         return self._scores(X)
 
     def _draws(self, row: np.ndarray) -> np.ndarray:
-        content = hashlib.blake2b((row + 0.0).tobytes(), digest_size=16)  # adding 0 unsigns −0
+        content = hashlib.blake2b((row + 0.0).tobytes(), digest_size=16)  # + 0.0 turns −0 into 0
         rng = np.random.default_rng([self.seed_, int(content.hexdigest(), 16)])
         return rng.uniform(0, _JITTER, self.n_labels_)
 

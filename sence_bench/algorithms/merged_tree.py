@@ -12,7 +12,7 @@ _NO_CHILD = -1
 
 @dataclass(eq=False, repr=False)
 class MergedTree(ClassifierMixin, BaseEstimator):
-    """CART that undoes, from the leaves up, each last split that corrects no training row."""
+    """CART that merges two sibling leaves unless they err less in training than their parent."""
 
     min_samples_split: int = 10
     random_state: int | None = None

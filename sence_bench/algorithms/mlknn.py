@@ -37,7 +37,7 @@ class MLkNN(MultiLabelEstimator):
 
     _threshold = 0.5
     _leaves_out_unknown = True
-    _known = None  # the mask, if it has gaps
+    _known = None  # the mask of the known labels, if any is unknown
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"n_neighbors": COUNT, "smoothing": POSITIVE}
 

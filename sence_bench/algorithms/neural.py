@@ -14,7 +14,8 @@ from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.splitting import Splitter
 
 _PYTORCH_BYTES = 400 * 2**20
-# In float32: the value, its gradient, Adam's two moments and the best epoch's copy. Then float64.
+# A weight is held five times in float32 (itself, its gradient, Adam's two moments and the best
+# epoch's copy), and in float64 after training.
 _PARAMETER_BYTES = 32
 
 

@@ -13,7 +13,10 @@ from sence_bench._utils.errors import InputError
 def checked_labels(
     y: Any, known: Any = None, names: list[Any] | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The labels, False where unknown, and their mask. A table's columns follow ``names``."""
+    """The labels, False where unknown, and the mask of the known ones.
+
+    A table's columns are put in the order of ``names``.
+    """
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None")
     Y = _matrix(y, "Y", names)
@@ -37,7 +40,7 @@ def checked_groups(groups: Any, n_rows: int) -> np.ndarray | None:
 
 
 def column_names(table: Any) -> list[Any] | None:
-    """Those of a table of pyarrow, pandas or polars."""
+    """The column names of a table of pyarrow, pandas or polars."""
     names = getattr(table, "column_names", getattr(table, "columns", None))
     return None if names is None else list(names)
 
