@@ -8,7 +8,7 @@ from sklearn.preprocessing import QuantileTransformer, normalize
 from sklearn.utils import check_random_state
 
 from sence_bench.algorithms.logistic import Logistic
-from sence_bench.algorithms.loo_stack import Learner, LOOStack, LOOStackForest, filled_in
+from sence_bench.algorithms.loo_stack import Learner, LeftOut, LOOStack, LOOStackForest, filled_in
 from sence_bench.solvers.stacking import rebalanced
 from sence_bench.splitting import Splitter
 
@@ -17,11 +17,18 @@ _N_FOLDS = 3
 
 
 class Stack(LOOStack):
-    """Keeps the training rows' left-out log-odds, so the ensemble need not fit it a second time."""
+    """Keeps the training rows' left-out log-odds, so the ensemble need not fit it a second time.
+
+    Level two has seen those rows' labels, so ``left_out_`` is too good for choosing thresholds.
+    ``out_of_fold_scores_`` is not.
+    """
 
     def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         # The ensemble has dropped the artificial copies already.
-        self.left_out_ = self._level_two(self._learners(X, Y, splitter, known), Y, known)
+        learners = self._learners(X, Y, splitter, known)
+        self.left_out_ = self._level_two(learners, Y, known)
+        scores = [left_out for _, left_out in learners]
+        self._left_out = LeftOut(scores, Y, known, splitter, np.arange(len(Y)))
 
 
 class TableStack(Stack, LOOStackForest):

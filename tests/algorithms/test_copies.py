@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from sence_bench import KernelRidge, LOOStack, LOOStackForest
 from sence_bench.algorithms import kernel_ridge, loo_stack
+from sence_bench.algorithms.stacks import TextStack
 from tests.algorithms.toy import toy_problem
 from tests.reference import loo_stack as reference
 
@@ -103,9 +104,11 @@ def test_a_dropped_copy_has_the_out_of_fold_scores_of_the_kept_one(rows):
         )
 
 
-def test_out_of_fold_scores_do_not_know_random_labels():
+@pytest.mark.parametrize("method", [LOOStack, TextStack])
+def test_out_of_fold_scores_do_not_know_random_labels(method):
     labels = np.random.default_rng(0).integers(2, size=(80, 6))
-    model = LOOStack().fit(np.vstack([X, X + 1e-3]), np.tile(labels, (2, 1)), np.tile(ROWS, 2))
+    model = method(random_state=0)
+    model.fit(np.vstack([X, X + 1e-3]), np.tile(labels, (2, 1)), np.tile(ROWS, 2))
     assert roc_auc_score(labels, model.out_of_fold_scores_[:80]) < 0.6
 
 
