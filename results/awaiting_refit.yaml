@@ -9,4 +9,4 @@ core: [
 ]
 large: [sence, lift, binary_relevance, llsf, lightgbm, ensemble]
 noise: [lift, llsf]
-text: [ensemble]
+text: [loo_stack, ensemble]
