@@ -48,7 +48,7 @@ class Ensemble(MultiLabelEstimator):
     weights_ : array
         The members' weights, which sum to 1. ``diagnostics_`` has them by name.
     out_of_fold_scores_ : array or None
-        The training rows' leave-one-out scores, if the only member is the stack for text and no
+        The training rows' out-of-fold scores, if the only member is the stack for text and no
         row was dropped as a copy.
     """
 
@@ -83,13 +83,21 @@ class Ensemble(MultiLabelEstimator):
             f"weight_{place + 1}_{type(member.estimator).__name__}": float(self.weights_[place])
             for place, member in enumerate(self.members_)
         }
+        self._kept_all_rows = len(Y) == n_rows
 
-        # Any other member has scored only a third of the rows without seeing them.
+    @property
+    def out_of_fold_scores_(self) -> np.ndarray | None:
+        # Any member but a stack has scored only a third of the rows without seeing them.
         only_stacks = all(isinstance(member.estimator, Stack) for member in self.members_)
-        self.out_of_fold_scores_ = None
-        if only_stacks and len(Y) == n_rows:
-            log_odds = [bounded(each.training_margins(X), each.baseline) for each in self.members_]
-            self.out_of_fold_scores_ = mixed(np.array(log_odds), self.weights_)
+        if not (only_stacks and self._kept_all_rows):
+            return None
+        log_odds = []
+        for member in self.members_:
+            margins = member.out_of_fold_margins()
+            if margins is None:
+                return None
+            log_odds.append(bounded(margins, member.baseline))
+        return mixed(np.array(log_odds), self.weights_)
 
     def _fit_members(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         """Fit the members, and learn their calibrations and weights on held-out rows."""

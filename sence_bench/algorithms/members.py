@@ -50,6 +50,11 @@ class Member:
             return self._for_all_labels(self.estimator.left_out_)
         return self.margins(X)
 
+    def out_of_fold_margins(self) -> np.ndarray | None:
+        """Those of an estimator whose scores are margins, if it has kept them."""
+        scores = None if self.method is None else self.method.out_of_fold_scores()
+        return None if scores is None else self._for_all_labels(scores[:, self.labels])
+
     def margins(self, X: Any) -> np.ndarray:
         if self.method is None:
             return np.zeros((X.shape[0], len(self.labels)))

@@ -146,7 +146,7 @@ def test_text_has_members_of_its_own(others, n_seen):
 def test_it_has_out_of_fold_scores_only_if_every_member_has_them_for_every_row():
     labels = np.column_stack([Y, np.zeros(150)])
     model = Ensemble(random_state=0).fit(X, labels, column_kinds=["tfidf"] * 6)
-    left_out = model.members_[0].estimator.left_out_
+    left_out = model.members_[0].estimator.out_of_fold_scores_
     assert_allclose(model.out_of_fold_scores_, np.column_stack([left_out, np.full(150, -50)]))
 
     oversampled = np.r_[0:150, 0:50]

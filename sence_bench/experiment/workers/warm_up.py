@@ -37,7 +37,7 @@ def warm_up(config: Config) -> None:
 
 def n_compiled() -> int:
     """How many of our kernels this process has compiled rather than loaded from the disk cache."""
-    kernels = set()  # a kernel may be imported into several modules
+    kernels: set[Any] = set()  # a kernel may be imported into several modules
     for name, module in list(sys.modules.items()):
         if name.startswith("sence_bench.solvers"):
             kernels.update(value for value in vars(module).values() if hasattr(value, "py_func"))
