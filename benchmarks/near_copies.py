@@ -12,7 +12,8 @@ from benchmarks.growth import synthetic
 from benchmarks.measuring import print_row
 from sence_bench import LOOStack, load_dataset
 from sence_bench.data.dataset import Dataset
-from sence_bench.model.groups import row_groups
+from sence_bench.model.groups import with_near_copies
+from sence_bench.model.rows import Rows
 
 _COPIED = 10  # one row in so many has a near copy
 _N_WORDS = 20_000
@@ -28,8 +29,8 @@ def near_copies(sizes: tuple[int, ...] = (2000, 20_000, 200_000)) -> None:
         for n_rows in sizes:
             n_copies = n_rows // _COPIED
             data = make(n_rows - n_copies, n_copies)
-            source = {"table": data.table, "encoder": data.encoder}
-            search = partial(row_groups, data.X, None, "together", near=True, **source)
+            rows = Rows.of(data)
+            search = partial(with_near_copies, None, rows.features, rows.encoder)
             groups = search()
             assert groups is not None
             found = np.mean(groups[:n_copies] == groups[-n_copies:])

@@ -67,9 +67,10 @@ def train_job(job: Job, dataset: Dataset, random_state: int | None = None) -> Tr
     config = replace(job.model_config, probabilities=True)
     for note in _notes(job, dataset):
         warnings.warn(f"{dataset.name}: {note}", stacklevel=3)
-    rows = Rows.of(dataset, config.copies, config.near_copies)
+    rows = Rows.of(dataset, config.copies)
     if protocol.train_share < 1:
-        rows = rows.take(training_share(rows.splitter, protocol.train_share, [protocol.cv_seed]))
+        grouped = rows.with_near_copies() if config.near_copies else rows
+        rows = rows.take(training_share(grouped.splitter, protocol.train_share, [protocol.cv_seed]))
     model = TrainedModel(
         encoder=encoder_of(dataset),
         label_names=dataset.label_names,

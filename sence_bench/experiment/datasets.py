@@ -34,7 +34,8 @@ class Datasets:
         self._read_only = read_only
         self._summaries: dict[str, DataSummary] = {}
         self._loaded = dict(given)
-        self._rows: dict[tuple[Any, ...], Rows] = {}
+        self._rows: dict[tuple[str, str], Rows] = {}
+        self._with_near_copies: dict[str, Rows] = {}
         self._splits: dict[tuple[Any, ...], Split] = {}
 
     def summary(self, job: Job) -> DataSummary:
@@ -53,17 +54,24 @@ class Datasets:
         return self._loaded[files]
 
     def rows(self, job: Job, files: str) -> Rows:
-        config = job.model_config
-        key = files, config.copies, config.near_copies
+        key = files, job.protocol.copies
         if key not in self._rows:
-            self._rows[key] = Rows.of(self.load(job, files), config.copies, config.near_copies)
+            self._rows[key] = Rows.of(self.load(job, files), job.protocol.copies)
         return self._rows[key]
 
     def split(self, job: Job, files: str) -> Split:
         key = files, job.protocol, job.is_catalogue_set
         if key not in self._splits:
-            self._splits[key] = make_split(job, self.load(job, files), self.rows(job, files), files)
+            rows = self._rows_to_split(job, files)
+            self._splits[key] = make_split(job, self.load(job, files), rows, files)
         return self._splits[key]
+
+    def _rows_to_split(self, job: Job, files: str) -> Rows:
+        if not job.model_config.near_copies:
+            return self.rows(job, files)
+        if files not in self._with_near_copies:
+            self._with_near_copies[files] = self.rows(job, files).with_near_copies()
+        return self._with_near_copies[files]
 
     def _summary(self, job: Job) -> DataSummary:
         if given := job.dataset_config.get("in_memory"):

@@ -70,7 +70,7 @@ class Job:
             scaling=self.protocol.scaling,
             thresholds=self.protocol.thresholds,
             copies=self.protocol.copies,
-            near_copies=not self.is_catalogue_set,
+            near_copies=self.protocol.copies == "together" and not self.is_catalogue_set,
             unknown=self.protocol.unknown,
         )
 

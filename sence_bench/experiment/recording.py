@@ -65,7 +65,7 @@ def with_thresholds(fit: Record, task: Task) -> Record:
     rule = task.job.protocol.thresholds
     if rule is not None:
         predictions = fit.scores > best_thresholds(rule, OutOfFold(**fit.out_of_fold))
-    meta = {**fit.meta, "job": _describe_job(task.job), "key": task.key}
+    meta = {**fit.meta, "job": _describe_job(task.job)}
     return replace(fit, predictions=predictions, meta=meta, out_of_fold=None)
 
 

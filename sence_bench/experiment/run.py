@@ -275,6 +275,7 @@ class Run:
             times = {name: earlier.meta[name] for name in ("fit_seconds", "predict_seconds")}
             fit = replace(fit, meta=fit.meta | times)
         record = with_metrics(with_thresholds(fit, task))
+        record.meta["key"] = task.key
         if not read_only:
             self.store.write(task.key, record)
         return record

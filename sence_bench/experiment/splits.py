@@ -1,17 +1,20 @@
 """The outer folds. They depend on the data and the split's own seed, and never on the method."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import digest, digest_arrays
 from sence_bench._utils.wording import counted
-from sence_bench.data.dataset import Dataset
 from sence_bench.experiment.job import Job
 from sence_bench.model.rows import Rows, training_share
 from sence_bench.protocol import Protocol
 from sence_bench.splitting import Fold, Splitter
+
+if TYPE_CHECKING:
+    from sence_bench.data.dataset import Dataset
 
 _STREAM = 2  # keeps the draw of a share apart from that of the noise
 
@@ -37,7 +40,7 @@ def outer_folds(protocol: Protocol, rows: Rows) -> list[list[Fold]]:
     ]
 
 
-def make_split(job: Job, dataset: Dataset, rows: Rows, data_hash: str) -> Split:
+def make_split(job: Job, dataset: "Dataset", rows: Rows, data_hash: str) -> Split:
     """The job's folds, or a refusal if the data cannot be split so."""
     protocol = job.protocol
     if dataset.n_train is None:
@@ -78,7 +81,7 @@ def _hash(data_hash: str, folds: list[Fold], n_rows: int) -> str:
     return digest(data_hash, digest_arrays(*arrays))
 
 
-def _check_enough_for_folds(job: Job, dataset: Dataset, rows: Rows) -> None:
+def _check_enough_for_folds(job: Job, dataset: "Dataset", rows: Rows) -> None:
     n_folds = job.protocol.n_folds
     most = rows.splitter.most_folds
     if n_folds <= most:
@@ -100,7 +103,7 @@ def _check_enough_for_folds(job: Job, dataset: Dataset, rows: Rows) -> None:
     )
 
 
-def _check_none_is_empty(job: Job, dataset: Dataset, folds: list[list[Fold]]) -> None:
+def _check_none_is_empty(job: Job, dataset: "Dataset", folds: list[list[Fold]]) -> None:
     every_fold = [fold for repeat in folds for fold in repeat]
     if not all(len(fold.test) for fold in every_fold):
         raise InputError(
@@ -119,7 +122,7 @@ def _check_none_is_empty(job: Job, dataset: Dataset, folds: list[list[Fold]]) ->
     raise InputError(f"{job.dataset}: a fold has nothing to train on, as each training row {cause}")
 
 
-def _left_out_note(dataset: Dataset, folds: list[Fold]) -> str:
+def _left_out_note(dataset: "Dataset", folds: list[Fold]) -> str:
     """Only a given split and folds by time can have training rows that give a test row away."""
     if dataset.n_train is not None:
         n_left_out = dataset.n_train - len(folds[0].train)

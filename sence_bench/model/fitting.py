@@ -33,7 +33,7 @@ class ModelConfig:
     thresholds: str | None = None  # the rule that sets them; by default the method's own are used
     probabilities: bool = False  # whether a method that has none is to be calibrated
     copies: str = "together"  # as cv.copies
-    near_copies: bool = True  # whether those count as copies too
+    near_copies: bool = False  # whether near copies stay together too
     unknown: str | None = None  # "negative" lets a method train on unknown labels as 0
 
 
@@ -92,6 +92,8 @@ def fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
 
 
 def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
+    if config.near_copies:  # sought among these rows alone, so that no test row has a say
+        rows = rows.with_near_copies()
     wanted = input_of(build(config.estimator, seed))
     n_folds = config.tuning["folds"] if config.tuning else _N_INNER_FOLDS
     folds = InnerFolds(rows, n_folds, config.scaling, wanted, seed)

@@ -50,7 +50,7 @@ def training_rows(
         known=None if known.all() else known,
         times=encoder.times_of(X) if times is None else time_ranks(times, "times"),
     )
-    return Rows.of(dataset, config.copies, config.near_copies)
+    return Rows.of(dataset, config.copies)
 
 
 def label_matrix(y: Any, known: Any, names: list[str], n_rows: int) -> tuple[Any, Any]:

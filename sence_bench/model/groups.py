@@ -1,47 +1,28 @@
 """Which rows must stay on one side of every split: declared groups, copies and near copies."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from sence_bench._utils.hashing import hash_rows
-from sence_bench.data.encoder import Encoder
-from sence_bench.model.near_copies import near_copies
+
+if TYPE_CHECKING:
+    from sence_bench.data.encoder import Encoder
 
 # Near copies make no group that has both more rows than this, and a larger share of all rows.
 _ALWAYS_JOINED_ROWS = 20
 _LARGEST_SHARE = 0.05
 
 
-def row_groups(
-    X: Any,
-    declared: np.ndarray | None,
-    copies: str,
-    *,
-    near: bool = False,
-    table: pd.DataFrame | None = None,
-    encoder: Encoder | None = None,
-) -> np.ndarray | None:
+def row_groups(X: Any, declared: np.ndarray | None, copies: str) -> np.ndarray | None:
     """Each row's group, or None if every row stands alone.
 
-    With ``copies="together"``, groups that share a copy of a row become one. With ``near``, so do
-    those that share a near copy. ``table`` and ``encoder`` are the data set's, and give its text.
+    With ``copies="together"``, groups that share an exact copy of a row become one.
     """
     if copies == "apart":
         return declared
-    groups = _with_exact_copies(X, declared)
-    if not near:
-        return groups
-    pairs = near_copies(X, table, encoder)
-    if not len(pairs):
-        return groups
-    return _joined(np.arange(X.shape[0]) if groups is None else groups, pairs)
-
-
-def _with_exact_copies(X: Any, declared: np.ndarray | None) -> np.ndarray | None:
     originals = _first_of_each(hash_rows(X))
     rows = np.arange(len(originals))
     if not originals.any() or (originals == rows).all():
@@ -53,6 +34,19 @@ def _with_exact_copies(X: Any, declared: np.ndarray | None) -> np.ndarray | None
         (np.ones(len(partners)), (np.tile(rows, 2), partners)), (len(rows),) * 2
     )
     return connected_components(links, directed=False)[1]
+
+
+def with_near_copies(
+    groups: np.ndarray | None, features: Any, encoder: "Encoder | None" = None
+) -> np.ndarray | None:
+    """The groups, joined where they share a near copy. With an encoder, ``features`` is a table."""
+    # It imports pandas, which is slow, and which a worker does not need for a catalogue set.
+    from sence_bench.model.near_copies import near_copies
+
+    pairs = near_copies(features, encoder)
+    if not len(pairs):
+        return groups
+    return _joined(np.arange(features.shape[0]) if groups is None else groups, pairs)
 
 
 def _joined(groups: np.ndarray, pairs: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ and the same row with rounded numbers are near copies too, however crowded the t
 """
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,11 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.utils import gen_batches
 
 from sence_bench._utils.hashing import hash_rows
-from sence_bench.data.encoder import Encoder
 from sence_bench.data.terms import is_prose
 from sence_bench.model.neighbours import nearest_rows
+
+if TYPE_CHECKING:
+    from sence_bench.data.encoder import Encoder
 
 _MOST_COPIES = 10  # what more rows have in common is a kind of row, or a stock phrase
 # Near copies are closer than this share of the distance to the tenth nearest row.
@@ -31,17 +33,19 @@ _FORWARDING = re.compile(r"^\s*RT\b:?|(?<!\S)@\w+:?|https?://\S+", re.IGNORECASE
 _FINAL_PUNCTUATION = " .!?…。！？"
 
 
-def near_copies(
-    X: Any, table: pd.DataFrame | None = None, encoder: Encoder | None = None
-) -> np.ndarray:
+def near_copies(features: Any, encoder: "Encoder | None" = None) -> np.ndarray:
     """Pairs of row positions, as an array of two columns, with the surest pairs first.
+
+    ``features`` is a matrix or, with an ``encoder`` that is fitted, a table.
 
     Rows that have a text of their own are compared by that alone. Rows whose text is empty or a
     stock phrase are compared by their other features, and are near copies only if it is the same.
     """
-    if table is None or encoder is None or not encoder.text:
-        return _among_numbers(X)
-    texts = _plain_texts(table[encoder.text])
+    if encoder is None:
+        return _among_numbers(features)
+    if not encoder.text:
+        return _among_numbers(encoder.encode(features))
+    texts = _plain_texts(features[encoder.text])
     numbers_of_texts, distinct_texts = pd.factorize(texts)
     is_stock = (np.bincount(numbers_of_texts) > _MOST_COPIES) | (distinct_texts == "")
     own_rows = np.flatnonzero(~is_stock[numbers_of_texts])
@@ -49,7 +53,8 @@ def near_copies(
 
     by_text = own_rows[_among_texts(texts[own_rows])]
     other_columns = np.flatnonzero(encoder.column_kinds() == "table")
-    by_numbers = stock_rows[_among_numbers(X[stock_rows][:, other_columns])]
+    numbers = encoder.encode(features.iloc[stock_rows])[:, other_columns]
+    by_numbers = stock_rows[_among_numbers(numbers)]
     has_same_text = texts[by_numbers[:, 0]] == texts[by_numbers[:, 1]]
     return np.vstack([by_text, by_numbers[has_same_text]])
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sence_bench._utils.errors import InputError
-from sence_bench.model.groups import row_groups
+from sence_bench.model.groups import row_groups, with_near_copies
 from sence_bench.splitting import Splitter
 
 if TYPE_CHECKING:
@@ -27,20 +27,13 @@ class Rows:
     times: np.ndarray | None = None  # if given, every fold trains on earlier rows than it tests
 
     @classmethod
-    def of(cls, dataset: "Dataset", copies: str = "apart", near: bool = False) -> "Rows":
-        """With ``copies="together"``, copies of a row are a group; with ``near``, near ones too."""
+    def of(cls, dataset: "Dataset", copies: str = "apart") -> "Rows":
+        """With ``copies="together"``, the exact copies of a row are one group."""
         if dataset.known is not None and not dataset.known.any():
             raise InputError(
                 f"{dataset.name}: every label is unknown, so there is nothing to learn"
             )
-        groups = row_groups(
-            dataset.X,
-            dataset.groups,
-            copies,
-            near=near,
-            table=dataset.table,
-            encoder=dataset.encoder,
-        )
+        groups = row_groups(dataset.X, dataset.groups, copies)
         rows = cls(dataset.X, dataset.Y, groups=groups, known=dataset.known, times=dataset.times)
         if dataset.table is None:
             return replace(rows, names=dataset.feature_names)
@@ -52,6 +45,10 @@ class Rows:
     @property
     def splitter(self) -> Splitter:
         return Splitter(len(self), self.groups, self.times)
+
+    def with_near_copies(self) -> "Rows":
+        """The same rows, whose groups also hold their near copies."""
+        return replace(self, groups=with_near_copies(self.groups, self.features, self.encoder))
 
     def take(self, positions: np.ndarray) -> "Rows":
         return replace(

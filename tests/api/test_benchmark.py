@@ -237,7 +237,7 @@ def test_a_users_file_with_a_catalogue_sets_name_is_not_compared_with_that_set(
     workspace.write_data("medical.arff")
     monkeypatch.setenv("SENCE_BENCH_DATA", str(workspace.path / "absent"))
     data = sb.load_dataset("medical.arff")
-    monkeypatch.setattr("sence_bench.config.datasets.load_from_config", pytest.fail)
+    monkeypatch.setattr("sence_bench.api.given_data.load_from_config", pytest.fail)
     assert sb.train(data, "llsf").predict(data.X).shape == (45, 3)
     assert set(sb.benchmark(data, "llsf", settings=QUICK).folds["standing"]) == {"user"}
 

@@ -24,7 +24,7 @@ def test_a_saved_model_predicts_without_a_fit_what_a_fresh_one_does(workspace, s
     assert pd.read_csv("out/predictions.csv").equals(pd.read_csv("fresh/predictions.csv"))
     predicted = pd.read_csv("out/predictions.csv")[["y0", "y1", "y2"]].sum(axis=1).mean()
     assert f"Labels per row: {predicted:.2f} predicted, 1." in capsys.readouterr().out
-    assert joblib.load(saved).format_version == 1
+    assert joblib.load(saved).format_version == 2
 
 
 def test_a_fit_that_fails_leaves_the_earlier_model(workspace, saved):
@@ -55,4 +55,4 @@ def test_a_mistake_is_named_in_one_line(workspace, capsys, words, message):
 def test_a_model_of_a_later_format_is_refused(saved, monkeypatch, capsys):
     monkeypatch.setattr(trained, "FORMAT_VERSION", 0)
     assert main(["predict", f"model={saved}", "rows=toy.arff"]) == 2
-    assert "has format 1, and this release reads up to 0" in capsys.readouterr().err
+    assert "has format 2, and this release reads up to 0" in capsys.readouterr().err

@@ -145,7 +145,8 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     found = {name.removeprefix("sence_bench.") for name in sources("sence_bench.LIFT")}
     assert {"algorithms.lift", "solvers.kmeans", "solvers.svm", "algorithms.base"} <= found
     assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
-    assert not [name for name in found if name.startswith(("cli", "report", "analysis", "data"))]
+    outer = {name for name in found if name.startswith(("cli", "report", "analysis", "data"))}
+    assert outer == {"data.terms"}  # which the search for near copies uses
     expected = {f"experiment.{name}" for name in ("job", "recording", "noise", "splits")}
     assert {n for n in found if n.startswith("experiment")} == expected
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})

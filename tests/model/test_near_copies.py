@@ -13,10 +13,10 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import minmax_scale
 
-from sence_bench import LOOStack, load_dataset
+from sence_bench import LOOStack, load_dataset, train
 from sence_bench._utils.arrays import dense
 from sence_bench.model import neighbours
-from sence_bench.model.groups import row_groups
+from sence_bench.model.groups import row_groups, with_near_copies
 from sence_bench.model.near_copies import near_copies
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -35,8 +35,9 @@ def search(request, monkeypatch):
     return request.param
 
 
-def groups_of(X, declared=None, **source):
-    groups = row_groups(X, declared, "together", near=True, **source)
+def groups_of(X, declared=None, table=None, encoder=None):
+    exact = row_groups(X, declared, "together")
+    groups = with_near_copies(exact, X if table is None else table, encoder)
     return np.arange(X.shape[0]) if groups is None else pd.factorize(groups)[0]
 
 
@@ -89,7 +90,7 @@ def test_close_texts_are_the_pairs_of_the_definition(rng, search):
     trigrams = TfidfVectorizer(analyzer="char", ngram_range=(3, 3), sublinear_tf=True)
     points = trigrams.fit_transform(" " + data.table["note"] + " ").toarray()
     expected = slow_pairs(points, 0.5)
-    found = as_set(near_copies(data.X, data.table, data.encoder))
+    found = as_set(near_copies(data.table, data.encoder))
     assert 50 < len(expected) < 200
     assert len(expected - found) <= 0.02 * len(expected)  # the trigrams are hashed
     # The approximate search overrates the distance to the tenth row, so it takes borderline pairs.
@@ -192,11 +193,20 @@ def test_near_copies_join_small_declared_groups_but_not_large_ones(rng):
     assert_array_equal(groups_of(X, sites), sites)
 
 
-def test_near_copies_are_sought_only_on_request(rng):
-    X = rng.normal(size=(30, 8))
-    X = np.vstack([X, X.round(2)])
-    assert row_groups(X, None, "together") is None
-    assert row_groups(X, None, "apart", near=True) is None
+class KeepsGroups:
+    def fit(self, X, Y, groups=None):
+        self.n_groups = len(X) if groups is None else len(set(groups))
+
+    def predict_proba(self, X):
+        return np.zeros((len(X), 1))
+
+
+def test_a_method_is_told_of_near_copies_unless_they_may_be_apart(rng):
+    frame = pd.DataFrame(rng.normal(size=(30, 8)), columns=[*"stuvwxyz"]).assign(a=[0, 1] * 15)
+    data = load_dataset(pd.concat([frame, frame.round(2)], ignore_index=True), "a")
+    for copies, n_groups in [("together", 30), ("apart", 60)]:
+        model = train(data, KeepsGroups(), settings={"cv.copies": copies})
+        assert model.estimator_.n_groups == n_groups
 
 
 def test_loo_stack_leaves_near_copies_out_together(rng):

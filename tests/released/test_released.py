@@ -152,7 +152,14 @@ def test_a_fresh_process_needs_only_joblib_to_open_them():
     assert_allclose(json.loads(printed), SAVED["file"]["predict_proba"], atol=1e-6)
 
 
+@pytest.fixture
+def no_near_copies(monkeypatch):
+    """Two of its songs count as near copies today, which changes the folds; see the changelog."""
+    monkeypatch.setattr("sence_bench.model.near_copies.near_copies", lambda *arguments: [])
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_near_copies")
 def test_the_second_program_trains_the_same_models(second_program):
     for name, model in second_program["trained"]().items():
         found = second_program["outputs"](name, model)["decision_function"]
@@ -160,6 +167,7 @@ def test_the_second_program_trains_the_same_models(second_program):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_near_copies")
 def test_the_second_output_opens_and_its_program_runs_into_it(second_program, workspace):
     output = shutil.copytree(SECOND / "out", workspace.path / "old")
     before = load_results(output)
