@@ -14,7 +14,7 @@ from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
 from sence_bench.config.resolution import resolve
 from sence_bench.experiment.job import Job
-from sence_bench.results.folds_file import Fold, read_folds
+from sence_bench.results.folds_file import FoldRow, read_folds
 from sence_bench.results.shipped import set_beside
 
 _NOT_THE_METHODS = ("config.yaml", "dataset", "experiment")
@@ -37,7 +37,7 @@ def contributed_jobs(directory: Path, others: Sequence[Path], configs: Configs) 
     return resolve(request, Configs([directory, *configs.directories])).jobs
 
 
-def _check_whole(rows: list[Fold], suite: Path) -> None:
+def _check_whole(rows: list[FoldRow], suite: Path) -> None:
     """Every fold of every set, with the data and the split of the suite's own rows."""
     shipped = read_folds([suite])
     _, notes = set_beside(rows, shipped, suite.name)

@@ -9,13 +9,13 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.study import compare_folds
 from sence_bench.report.table import Block, Cell, Table, line, to_markdown
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 
 # The first judges only the order of a row's labels, and the second the threshold too.
 _METRICS = ("average_precision", "micro_f1")
 
 
-def noise_section(folds: Sequence[Fold]) -> str:
+def noise_section(folds: Sequence[FoldRow]) -> str:
     """Markdown with a table for each metric: methods by settings of the noise."""
     settings = {name: list(own) for name, own in groupby(sorted(folds, key=_clean_first), _setting)}
     options = ReportOptions(metrics=_METRICS)
@@ -42,11 +42,11 @@ def noise_section(folds: Sequence[Fold]) -> str:
     return f"## Wrong training labels\n\n{to_markdown(table).rstrip()}\n"
 
 
-def _clean_first(fold: Fold) -> tuple[bool, str, float]:
+def _clean_first(fold: FoldRow) -> tuple[bool, str, float]:
     return fold["noise.kind"] != "none", fold["noise.kind"], fold["noise.level"] or 0
 
 
-def _setting(fold: Fold) -> str:
+def _setting(fold: FoldRow) -> str:
     is_noisy, kind, level = _clean_first(fold)
     return f"{kind} {level:g}" if is_noisy else "No noise"
 

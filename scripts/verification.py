@@ -33,7 +33,7 @@ from sence_bench.experiment.plan import make_plan
 from sence_bench.experiment.run import Run
 from sence_bench.experiment.workers.capacity import granted_cores
 from sence_bench.metrics import METRICS
-from sence_bench.results.folds_file import FOLDS_FILE, Fold, configuration_of, read_rows
+from sence_bench.results.folds_file import FOLDS_FILE, FoldRow, configuration_of, read_rows
 from sence_bench.results.records import Store
 from sence_bench.results.shipped import contributed_to
 
@@ -49,8 +49,8 @@ _MOST_SECONDS = 8.0  # a slower fold is refitted only on request
 class _Check:
     study: str
     job: Job
-    rows: list[Fold]  # the committed folds to refit
-    all_rows: list[Fold]  # of the same configuration
+    rows: list[FoldRow]  # the committed folds to refit
+    all_rows: list[FoldRow]  # of the same configuration
 
 
 def verify(
@@ -136,30 +136,30 @@ def _as_planned(job: Job) -> Job:
     return replace(job, protocol=job.protocol.for_a_given_split()) if is_given else job
 
 
-def _place(row: Fold) -> str:
+def _place(row: FoldRow) -> str:
     details = ", ".join(filter(None, [row["base_learner"], row["variant"]]))
     method = f"{row['algorithm']} ({details})" if details else row["algorithm"]
     return f"{method} on {row['dataset']}"
 
 
-def _best_epoch(row: Fold) -> int:
+def _best_epoch(row: FoldRow) -> int:
     """0 unless the method is a network."""
     return row["diagnostics"].get("best_epoch", 0)
 
 
-def _draws_from_last_bits(row: Fold, job: Job) -> bool:
+def _draws_from_last_bits(row: FoldRow, job: Job) -> bool:
     """LPLC seeds its jitter by a row's bits, and a PCA's differ between processors."""
     has_jitter = row["diagnostics"].get("block_variant") == 0
     return has_jitter and bool(job.dataset_config.get("pca_variance"))
 
 
-def _sample(rows: list[Fold], large: bool) -> Iterator[Fold]:
+def _sample(rows: list[FoldRow], large: bool) -> Iterator[FoldRow]:
     """For each kind of fit, its smallest set and one more small one; if ``large``, all its sets.
 
     Fits that differ only in the value of a number, as in a sweep, are of one kind.
     """
 
-    def kind(row: Fold) -> tuple[str, ...]:
+    def kind(row: FoldRow) -> tuple[str, ...]:
         variant = re.sub(r"=[-+.e\d]+", "", row["variant"])
         return row["algorithm"], row["base_learner"], variant, row["noise.kind"]
 
@@ -192,7 +192,7 @@ def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
             for check in checks
             if (repr(check.job), 0, 0) in planned
         ]
-        distinct = {id(task): [task] for _, tasks in wanted for task in tasks}
+        distinct = {task.place: [task] for _, tasks in wanted for task in tasks}
         run = Run(list(distinct.values()), Path(directory), store, display)
         remaining = run.remaining(datasets)
         n_workers = granted_cores()
@@ -204,11 +204,11 @@ def _refit(checks: list[_Check]) -> Iterator[tuple[_Check, Any]]:
         yield check, failures[0] if failures else run.rows(tasks)
 
 
-def _made_alike(old: Fold, new: Any) -> bool:
+def _made_alike(old: FoldRow, new: Any) -> bool:
     return (old["machine"], old["versions"]) == (new["machine"], new["versions"])
 
 
-def _difference(old: list[Fold], new: list[Fold]) -> tuple[float, str]:
+def _difference(old: list[FoldRow], new: list[FoldRow]) -> tuple[float, str]:
     """The largest change in a metric's mean over the folds, as a number and in words."""
     if len(old) > 1 and _best_epoch(old[0]):
         return median_low(_difference([a], [b]) for a, b in zip(old, new, strict=True))
@@ -227,8 +227,8 @@ def _difference(old: list[Fold], new: list[Fold]) -> tuple[float, str]:
     return max(gaps)
 
 
-def _grouped(rows: list[Fold], key: Callable[[Fold], Any]) -> dict[Any, list[Fold]]:
-    groups: dict[Any, list[Fold]] = {}
+def _grouped(rows: list[FoldRow], key: Callable[[FoldRow], Any]) -> dict[Any, list[FoldRow]]:
+    groups: dict[Any, list[FoldRow]] = {}
     for row in rows:
         groups.setdefault(key(row), []).append(row)
     return groups

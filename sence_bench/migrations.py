@@ -73,6 +73,12 @@ def _upgrade_forest(state: State) -> State:
     return {"min_samples_split": 2, "calibrate": False} | state
 
 
+def _upgrade_llsf(state: State) -> State:
+    """Up to 07442a9, nothing was added to the rows before they were scaled."""
+    is_fitted = "n_labels_" in state
+    return {"_shift": 0.0} | state if is_fitted else state
+
+
 def _upgrade_member(state: State) -> State:
     """An ensemble's member of 07442a9 called its estimator without the adapter."""
     import numpy as np
@@ -98,6 +104,7 @@ _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.calibrated": {"Calibrated": _upgrade_calibrated},
     "algorithms.forests": {"RandomForest": _upgrade_forest},
     "algorithms.lightgbm": {"LightGBM": _upgrade_lightgbm},
+    "algorithms.llsf": {"LLSF": _upgrade_llsf},
     "algorithms.members": {"Member": _upgrade_member},
     "data.dataset": {"Dataset": _upgrade_dataset},
     "data.text": {"EmbeddingEncoder": _upgrade_embedding},

@@ -27,7 +27,6 @@ class Calibrated(MultiLabelEstimator):
     _most_calibration_labels: ClassVar[int | None] = MOST_LABELS
     calibrate: bool = False
     random_state: Any
-    calibration_: np.ndarray | None = None
 
     def _fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         # The second model comes first, so that the two are never in memory together.

@@ -55,7 +55,6 @@ class LLSF(MultiLabelEstimator):
 
     _needs_unit_range = True  # it has no bias, and fails on centred features
     _sensitive_to = Scale.ALL
-    _shift = 0.0  # what is added to X; a fit sets it, so that a saved model keeps its own
     _rules: ClassVar = {
         "alpha": NON_NEGATIVE,
         "beta": NON_NEGATIVE,

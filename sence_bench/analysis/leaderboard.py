@@ -12,7 +12,7 @@ from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import HAS_RESULT, OK, THRESHOLD_FREE, Ranking, standings
 from sence_bench.analysis.study import compare_folds
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 from sence_bench.results.shipped import suite_algorithms, with_shipped
 
 _OF_LABELS = ("micro_f1_break_even", "macro_f1_break_even", "hamming_loss", "micro_f1", "macro_f1")
@@ -45,7 +45,7 @@ class Leaderboard:
 
 
 def make_leaderboard(
-    own: Sequence[Fold], suite: str, options: ReportOptions, with_tuned: bool = True
+    own: Sequence[FoldRow], suite: str, options: ReportOptions, with_tuned: bool = True
 ) -> Leaderboard:
     """Rank the shipped methods of a suite, and the user's ``own`` among them.
 

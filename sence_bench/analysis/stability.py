@@ -11,7 +11,7 @@ from sence_bench.analysis.trials import CONFIGURATION, group_numbers
 from sence_bench.metrics import Metric
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import STABILITY_COLUMNS
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 
 _MEASURES = [
     Metric("stability.agreement", "Agreement of clusters", True),
@@ -26,7 +26,7 @@ _IDENTITY = [
 ]
 
 
-def with_measures(folds: pd.DataFrame, rows: Sequence[Fold]) -> pd.DataFrame:
+def with_measures(folds: pd.DataFrame, rows: Sequence[FoldRow]) -> pd.DataFrame:
     """The first seed's folds get the measures, and the other seeds' folds are dropped.
 
     A row of stability.csv is not used if folds.csv no longer has its code or data.

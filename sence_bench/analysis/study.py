@@ -22,7 +22,7 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.published import in_paper_order
 from sence_bench.analysis.trials import fold_frame, reshuffled_datasets
 from sence_bench.metrics import METRICS, USUAL_METRICS, Metric
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 from sence_bench.results.own_metrics import stored_metrics
 from sence_bench.results.shipped import suite_limits
 
@@ -30,8 +30,8 @@ _USUAL_CONTROLS = ("sence", "llrd")
 
 
 def compare_folds(
-    rows: Sequence[Fold],
-    stability_rows: Sequence[Fold],
+    rows: Sequence[FoldRow],
+    stability_rows: Sequence[FoldRow],
     options: ReportOptions,
     notes: Sequence[str] = (),
 ) -> Comparison:

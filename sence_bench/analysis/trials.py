@@ -15,7 +15,7 @@ from sence_bench.analysis.ranking import OK, OVER_LIMIT
 from sence_bench.metrics import METRICS
 from sence_bench.protocol import SETTINGS, gets_tuned_timeout, n_planned
 from sence_bench.results.columns import TIME
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 from sence_bench.results.migrations import with_hashes
 from sence_bench.results.own_metrics import stored_metrics
 from sence_bench.results.shipped import TUNED_TIME
@@ -32,7 +32,7 @@ _FLAGS = ["imported", "chooses_settings", "is_own", "is_new"]
 _MAY_BE_ABSENT = ["over_limit", "own_metrics", *_FLAGS, *_NUMBERS]
 
 
-def fold_frame(rows: Sequence[Fold], limits: dict[str, float]) -> pd.DataFrame:
+def fold_frame(rows: Sequence[FoldRow], limits: dict[str, float]) -> pd.DataFrame:
     """The rows of folds.csv and limits.csv, with these further columns.
 
     trial
@@ -77,7 +77,7 @@ def reshuffled_datasets(folds: pd.DataFrame) -> list[str]:
     return list(n_trials.index[n_trials > 1])
 
 
-def _as_frame(rows: Sequence[Fold]) -> pd.DataFrame:
+def _as_frame(rows: Sequence[FoldRow]) -> pd.DataFrame:
     """The rows as a DataFrame. Settings stay objects, so 1 is not shown as 1.0, nor None as NaN."""
     frame = pd.DataFrame(with_hashes(rows), dtype=object)
     frame = frame.reindex(columns=frame.columns.union(_MAY_BE_ABSENT, sort=False))

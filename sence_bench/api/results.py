@@ -19,7 +19,7 @@ from sence_bench.analysis.study import compare_folds
 from sence_bench.report.labels import label_results
 from sence_bench.results.columns import FOLD_COLUMNS
 from sence_bench.results.folds_file import (
-    Fold,
+    FoldRow,
     columns_in_use,
     folds_file,
     read_folds,
@@ -42,8 +42,8 @@ class Results:
 
     def __init__(
         self,
-        folds: Sequence[Fold],
-        stability: Sequence[Fold],
+        folds: Sequence[FoldRow],
+        stability: Sequence[FoldRow],
         homes: Sequence[Path],
         failures: Mapping[str, str] | None = None,
         shipped: str | None = None,
@@ -144,7 +144,7 @@ class Results:
         return directory / "index.html"
 
     @property
-    def _finished(self) -> list[Fold]:
+    def _finished(self) -> list[FoldRow]:
         return [fold for fold in self._folds if "over_limit" not in fold]
 
     def _compared(self, options: ReportOptions) -> Comparison:

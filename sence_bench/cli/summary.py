@@ -16,7 +16,7 @@ from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.protocol import n_planned
-from sence_bench.results.folds_file import STABILITY_FILE, Fold
+from sence_bench.results.folds_file import STABILITY_FILE, FoldRow
 
 _MAX_TABLED_JOBS = 150
 _FAR_APART = 1.5  # as a ratio of the predicted to the true labels, or the other way
@@ -164,7 +164,7 @@ def _heading(job: Job) -> str:
     return f"{job.dataset}{note}: {repeats}{folds}{spread}"
 
 
-def _columns(title: str, job: Job, rows: list[Fold]) -> list[list[str]]:
+def _columns(title: str, job: Job, rows: list[FoldRow]) -> list[list[str]]:
     """A method's column and, if the paper has the same run, the paper's."""
     method = job.method
     standing = job.dataset_config.get("standing", "")

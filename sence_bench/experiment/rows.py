@@ -14,7 +14,7 @@ from sence_bench.experiment.workers.messages import Failure
 from sence_bench.metrics import METRICS, evaluate
 from sence_bench.protocol import TIE_RULES
 from sence_bench.results.columns import FORMAT_VERSION
-from sence_bench.results.folds_file import Fold
+from sence_bench.results.folds_file import FoldRow
 from sence_bench.results.records import Record
 
 _OWN_COLUMNS = ("em_rounds", "em_moved")  # diagnostics that are not left in the JSON
@@ -44,7 +44,7 @@ def with_metrics(record: Record) -> Record:
     return replace(record, meta={**record.meta, "metrics": metrics})
 
 
-def columns_of_job(planned: PlannedJob) -> Fold:
+def columns_of_job(planned: PlannedJob) -> FoldRow:
     """What all rows of a job have in common."""
     job, method, data = planned.job, planned.job.method, planned.data
     credits = ("standing", "domain", "source", "credit")
@@ -68,7 +68,7 @@ def columns_of_job(planned: PlannedJob) -> Fold:
     }
 
 
-def row_of(job_columns: Fold, record: Record) -> Fold:
+def row_of(job_columns: FoldRow, record: Record) -> FoldRow:
     meta = record.meta
     by_rule = meta["metrics"] if meta["metrics"]["code"] == metrics_code() else measure(record)
     first, second = (by_rule[rule] for rule in TIE_RULES)
@@ -92,7 +92,7 @@ def row_of(job_columns: Fold, record: Record) -> Fold:
     }
 
 
-def limit_row(task: Task, failure: Failure, datasets: Datasets) -> Fold:
+def limit_row(task: Task, failure: Failure, datasets: Datasets) -> FoldRow:
     """The row of limits.csv for a fold that ran out of time or memory."""
     split = datasets.split(task.job, task.planned.data.fingerprint)
     fold = split.folds[task.repeat][task.fold]

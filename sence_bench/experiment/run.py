@@ -22,7 +22,7 @@ from sence_bench.results.files import FileInUse, write_atomically
 from sence_bench.results.folds_file import (
     FOLDS_FILE,
     LIMITS_FILE,
-    Fold,
+    FoldRow,
     configuration_of,
     read_rows,
 )
@@ -63,9 +63,9 @@ class Run:
         self.limits_path = output / LIMITS_FILE
         self.failures: dict[str, str] = {}  # by key
         self.labels_per_row: dict[str, tuple[float, float]] = {}  # predicted and true, by key
-        self._rows: dict[tuple[int, int, int], Fold] = {}  # by the task's place
-        self._over_limit: dict[int, Fold] = {}  # by the job's number
-        self._columns: dict[int, Fold] = {}  # likewise
+        self._rows: dict[tuple[int, int, int], FoldRow] = {}  # by the task's place
+        self._over_limit: dict[int, FoldRow] = {}  # by the job's number
+        self._columns: dict[int, FoldRow] = {}  # likewise
         self._served_by: dict[str, list[Task]] = defaultdict(list)  # by the key of their fit
         for task in self._tasks():
             self._served_by[task.fit_key].append(task)
@@ -76,10 +76,10 @@ class Run:
         self._n_published = 0
         self._check_folds_file()
 
-    def rows(self, tasks: list[Task]) -> list[Fold]:
+    def rows(self, tasks: list[Task]) -> list[FoldRow]:
         return [self._rows[task.place] for task in tasks if task.place in self._rows]
 
-    def rows_with_limits(self) -> list[Fold]:
+    def rows_with_limits(self) -> list[FoldRow]:
         """As a reader of the output gets them: a passed limit stands for its job's folds."""
         rows = []
         for tasks in self.jobs:

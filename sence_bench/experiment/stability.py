@@ -15,7 +15,7 @@ from sence_bench._utils.hashing import canonical_json
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.run import Run
 from sence_bench.results.columns import STABILITY_COLUMNS
-from sence_bench.results.folds_file import STABILITY_FILE, Fold, read_rows, rewrite
+from sence_bench.results.folds_file import STABILITY_FILE, FoldRow, read_rows, rewrite
 
 _IDENTITY = (
     *("dataset", "algorithm", "base_learner", "params", "split", "scaling"),
@@ -52,14 +52,14 @@ def publish_stability(run: Run) -> Path | None:
         return None
     replaced = set(map(_identity, new))
 
-    def merged(old: list[Fold]) -> list[Fold]:
+    def merged(old: list[FoldRow]) -> list[FoldRow]:
         return sorted([row for row in old if _identity(row) not in replaced] + new, key=_identity)
 
     rewrite(run.output / STABILITY_FILE, merged)
     return run.output / STABILITY_FILE
 
 
-def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[Fold]:
+def _rows(run: Run, jobs: list[list[Task]]) -> Iterator[FoldRow]:
     for tasks in zip(*sorted(jobs, key=lambda tasks: tasks[0].job.protocol.seed), strict=True):
         records = list(filter(None, (run.store.read(task.key) for task in tasks)))
         if len(records) < len(tasks):
@@ -81,7 +81,7 @@ def _without_seed(job: Job) -> str:
     return repr(replace(job, protocol=replace(job.protocol, seed=0)))
 
 
-def _identity(row: Fold) -> tuple[str, ...]:
+def _identity(row: FoldRow) -> tuple[str, ...]:
     return tuple(canonical_json(row[column]) for column in _IDENTITY)
 
 

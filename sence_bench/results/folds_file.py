@@ -24,7 +24,7 @@ from sence_bench.results.files import locked, write_atomically
 from sence_bench.results.migrations import ADDED_COLUMNS, migrated
 from sence_bench.results.records import DamagedRecord, Record, stores_of
 
-Fold = dict[str, Any]  # one row, by column
+FoldRow = dict[str, Any]  # one row, by column
 
 FOLDS_FILE, LIMITS_FILE, STABILITY_FILE = "folds.csv", "limits.csv", "stability.csv"
 # Settings added since the first release. A file has such a column only if some row needs it.
@@ -46,7 +46,7 @@ def folds_file(path: Path) -> Path:
     return file
 
 
-def read_folds(paths: Sequence[Path]) -> list[Fold]:
+def read_folds(paths: Sequence[Path]) -> list[FoldRow]:
     """The rows of every folds.csv, each with the path that it came ``from``.
 
     A row of limits.csv takes the place of its configuration's folds.
@@ -64,7 +64,7 @@ def read_folds(paths: Sequence[Path]) -> list[Fold]:
     return rows
 
 
-def configuration_of(row: Fold) -> tuple[str, ...]:
+def configuration_of(row: FoldRow) -> tuple[str, ...]:
     def as_text(value: object) -> str:
         if isinstance(value, dict):
             return canonical_json(value)
@@ -73,7 +73,7 @@ def configuration_of(row: Fold) -> tuple[str, ...]:
     return tuple(as_text(row[name]) for name in _CONFIGURATION)
 
 
-def records_of(folds: Sequence[Fold]) -> list[Record] | None:
+def records_of(folds: Sequence[FoldRow]) -> list[Record] | None:
     """The record behind each row, or None unless all of them are at hand."""
     stores = [
         store
@@ -92,12 +92,12 @@ def records_of(folds: Sequence[Fold]) -> list[Record] | None:
     return records
 
 
-def read_stability(paths: Sequence[Path]) -> list[Fold]:
+def read_stability(paths: Sequence[Path]) -> list[FoldRow]:
     """The rows of every stability.csv that lies beside one of the folds.csv files."""
     return [row for path in paths for row in read_rows(folds_file(path).with_name(STABILITY_FILE))]
 
 
-def read_rows(file: Path) -> list[Fold]:
+def read_rows(file: Path) -> list[FoldRow]:
     """A file's rows in the present format; none if there is no file."""
     if not file.exists():
         return []
@@ -123,7 +123,7 @@ def read_rows(file: Path) -> list[Fold]:
     return rows
 
 
-def rewrite(file: Path, change: Callable[[list[Fold]], list[Fold]]) -> None:
+def rewrite(file: Path, change: Callable[[list[FoldRow]], list[FoldRow]]) -> None:
     """Read, change and replace a file's rows, while no other process can."""
     with locked(file):
         content = _as_text(change(read_rows(file)), _columns_of(file)).encode()
@@ -132,7 +132,7 @@ def rewrite(file: Path, change: Callable[[list[Fold]], list[Fold]]) -> None:
 
 
 def columns_in_use(
-    rows: Sequence[Fold], columns: dict[str, Kind] = FOLD_COLUMNS
+    rows: Sequence[FoldRow], columns: dict[str, Kind] = FOLD_COLUMNS
 ) -> dict[str, Kind]:
     """The columns that these rows need, in the file's order."""
     present = dict.fromkeys(name for row in rows for name in row)
@@ -143,7 +143,7 @@ def columns_in_use(
     return kinds | {name: UNKNOWN for name in present if name not in columns}
 
 
-def _as_text(rows: Sequence[Fold], columns: dict[str, Kind]) -> str:
+def _as_text(rows: Sequence[FoldRow], columns: dict[str, Kind]) -> str:
     kinds = columns_in_use(rows, columns)
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -153,13 +153,13 @@ def _as_text(rows: Sequence[Fold], columns: dict[str, Kind]) -> str:
     return text.getvalue()
 
 
-def _with_label_names_once(rows: Sequence[Fold]) -> list[Fold]:
+def _with_label_names_once(rows: Sequence[FoldRow]) -> list[FoldRow]:
     """Keep the label names in a data set's first row only, as they would fill most of the file."""
     first = {_data_of(row): row for row in reversed(rows) if row.get("label_names")}
     return [row if row is first.get(_data_of(row)) else {**row, "label_names": []} for row in rows]
 
 
-def _data_of(row: Fold) -> tuple[Any, ...]:
+def _data_of(row: FoldRow) -> tuple[Any, ...]:
     return row["dataset"], row.get("data_hash"), row.get("content_hash")
 
 
@@ -193,7 +193,7 @@ def _check_header(place: str, header: list[str], columns: dict[str, Kind]) -> No
         )
 
 
-def _parse(place: str, header: list[str], cells: list[str], columns: dict[str, Kind]) -> Fold:
+def _parse(place: str, header: list[str], cells: list[str], columns: dict[str, Kind]) -> FoldRow:
     if len(cells) != len(header):
         raise InputError(f"{place}: expected {len(header)} cells, found {len(cells)}")
     absent = {name: "" for name in _LATER_SETTINGS if name in columns}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sence_bench.protocol import SETTINGS, n_planned
 from sence_bench.results.files import locked
-from sence_bench.results.folds_file import Fold, configuration_of, read_rows, rewrite
+from sence_bench.results.folds_file import FoldRow, configuration_of, read_rows, rewrite
 
 # The rows of one configuration must agree in these, or their mean would mean nothing.
 _EDITION = (
@@ -14,14 +14,14 @@ _EDITION = (
     *(s.column for s in SETTINGS if not s.changes_fit and s.column != "n_repeats"),
 )
 
-_Folds = dict[tuple[int, int], Fold]  # by repeat and fold
+_Folds = dict[tuple[int, int], FoldRow]  # by repeat and fold
 
 
-def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
+def add_folds(file: Path, new_rows: Sequence[FoldRow]) -> None:
     """Add rows, in the place of those that they supersede."""
     origins = {(row["dataset"], row["data_hash"]): row["origin"] for row in new_rows}
 
-    def by_configuration(rows: Iterable[Fold]) -> dict[tuple[str, ...], _Folds]:
+    def by_configuration(rows: Iterable[FoldRow]) -> dict[tuple[str, ...], _Folds]:
         table: dict[tuple[str, ...], _Folds] = defaultdict(dict)
         for row in rows:
             # The same bytes are the same data, even if the file has moved since.
@@ -29,7 +29,7 @@ def add_folds(file: Path, new_rows: Sequence[Fold]) -> None:
             table[(*configuration_of(row), origin)][row["repeat"], row["fold"]] = row
         return table
 
-    def merged(old_rows: list[Fold]) -> list[Fold]:
+    def merged(old_rows: list[FoldRow]) -> list[FoldRow]:
         table = by_configuration(old_rows)
         new = by_configuration(new_rows)
         for name, folds in new.items():
@@ -57,17 +57,19 @@ def _merged(old: _Folds, new: _Folds) -> _Folds:
     return {place: {**row, "n_repeats": n_repeats} for place, row in folds.items()}
 
 
-def _updated(old: Fold, new: Fold) -> Fold:
+def _updated(old: FoldRow, new: FoldRow) -> FoldRow:
     """The new row, plus the old row's other columns, except own metrics of an earlier fit."""
     own_metrics = old.get("own_metrics") if old.get("record") != new.get("record") else None
     outdated = ["own_metrics", *own_metrics] if own_metrics else []
     return {name: value for name, value in old.items() if name not in outdated} | new
 
 
-def update_limits(file: Path, new: Sequence[Fold], finished: Collection[tuple[str, ...]]) -> None:
+def update_limits(
+    file: Path, new: Sequence[FoldRow], finished: Collection[tuple[str, ...]]
+) -> None:
     """Add rows, and drop those of the finished configurations. An empty file is removed."""
 
-    def merged(old: list[Fold]) -> list[Fold]:
+    def merged(old: list[FoldRow]) -> list[FoldRow]:
         rows = {configuration_of(row): row for row in (*old, *new)}
         return [rows[name] for name in sorted(rows) if name not in finished]
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench.metrics import Metric, Outputs
-from sence_bench.results.folds_file import Fold, records_of, rewrite
+from sence_bench.results.folds_file import FoldRow, records_of, rewrite
 from sence_bench.results.records import Record
 
 
@@ -37,14 +37,14 @@ def own_metric(
     return Metric(name, title, direction == "higher", measure, code=code)
 
 
-def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, Fold]:
+def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, FoldRow]:
     """Measure every row whose record is at hand, and return the new cells by record.
 
     Any other row keeps its value only if the function's code is still the same.
     """
-    cells: dict[str, Fold] = {}
+    cells: dict[str, FoldRow] = {}
 
-    def measured(row: Fold) -> Fold:
+    def measured(row: FoldRow) -> FoldRow:
         records = records_of([{**row, "from": str(file)}])
         described = dict(row.get("own_metrics") or {})
         values: dict[str, float | None] = {}
@@ -69,7 +69,7 @@ def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, Fold]:
     return cells
 
 
-def stored_metrics(folds: Sequence[Fold]) -> dict[str, Metric]:
+def stored_metrics(folds: Sequence[FoldRow]) -> dict[str, Metric]:
     """The own metrics that these rows have, by name. The first row's title counts."""
     metrics: dict[str, Metric] = {}
     for fold in folds:
@@ -83,7 +83,7 @@ def stored_metrics(folds: Sequence[Fold]) -> dict[str, Metric]:
     return metrics
 
 
-def _value(metric: Metric, record: Record, row: Fold) -> float | None:
+def _value(metric: Metric, record: Record, row: FoldRow) -> float | None:
     """None where the metric is undefined."""
     assert metric.function
     try:

@@ -14,7 +14,7 @@ from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import canonical_json
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.columns import MEMORY, TIME
-from sence_bench.results.folds_file import FOLDS_FILE, Fold, read_folds, read_rows
+from sence_bench.results.folds_file import FOLDS_FILE, FoldRow, read_folds, read_rows
 from sence_bench.results.migrations import with_hashes
 
 SUITES = ("holdout", "core", "large")  # the first that has results is the default
@@ -47,7 +47,7 @@ def shipped_datasets(name: str) -> set[str]:
         return {row["dataset"] for row in csv.DictReader(stream)}
 
 
-def find_suite(own: Sequence[Fold]) -> str:
+def find_suite(own: Sequence[FoldRow]) -> str:
     """The suite with results that has most of these rows' data sets."""
     names = {row["dataset"] for row in own}
     suites = {suite: shipped_datasets(suite) for suite in SUITES}
@@ -80,15 +80,15 @@ def _study(name: str) -> dict[str, Any]:
     return yaml.safe_load((resources.CONF_DIR / "experiment" / f"{name}.yaml").read_bytes())
 
 
-def with_shipped(own: Sequence[Fold], name: str) -> tuple[list[Fold], list[str]]:
+def with_shipped(own: Sequence[FoldRow], name: str) -> tuple[list[FoldRow], list[str]]:
     """``set_beside`` for the shipped results of this name, the contributed ones included."""
     directory = shipped_directory(name)
     return set_beside(own, read_folds([directory, *contributed_to(directory)]), name)
 
 
 def set_beside(
-    own: Sequence[Fold], shipped: Sequence[Fold], name: str
-) -> tuple[list[Fold], list[str]]:
+    own: Sequence[FoldRow], shipped: Sequence[FoldRow], name: str
+) -> tuple[list[FoldRow], list[str]]:
     """The user's and the shipped rows on the data sets that they share, and notes on the rest.
 
     The user's rows get the flag ``is_own``, and ``is_new`` if no shipped method has their
@@ -115,7 +115,8 @@ def set_beside(
                 f"{name} results, as {difference}; {_how_to_rerun(row, name)}"
             )
     if not kept:
-        advice, suite = _how_to_rerun(own[0], name), find_suite(own)
+        advice = _how_to_rerun(own[0], name)
+        suite = find_suite(own)
         if "" in _differences(own, read_rows(resources.RESULTS_DIR / suite / FOLDS_FILE)):
             advice = f"its folds are those of {suite}, so use --suite {suite} or --shipped {suite}"
         raise InputError(
@@ -135,18 +136,18 @@ def set_beside(
     return [*kept, *(row for row in shipped if row["dataset"] in shared)], notes
 
 
-def _method_of(row: Fold) -> tuple[Any, ...]:
+def _method_of(row: FoldRow) -> tuple[Any, ...]:
     return row["algorithm"], row["base_learner"], canonical_json(row["params"]), row["seed"]
 
 
-def _differences(own: Sequence[Fold], shipped: Sequence[Fold]) -> list[str]:
+def _differences(own: Sequence[FoldRow], shipped: Sequence[FoldRow]) -> list[str]:
     """For each of the user's rows, why it is not comparable with the shipped ones, or nothing."""
     rows = with_hashes([*own, *shipped])
     place = itemgetter("dataset", "repeat", "fold")
     by_dataset = {row["dataset"]: row for row in rows[len(own) :]}
     by_fold = {place(row): row for row in rows[len(own) :]}
 
-    def difference(row: Fold) -> str:
+    def difference(row: FoldRow) -> str:
         sample = by_fold.get(place(row), by_dataset.get(row["dataset"]))
         if sample is None or row["content_hash"] != sample["content_hash"]:
             return "its data are not the same"
@@ -160,7 +161,7 @@ def _differences(own: Sequence[Fold], shipped: Sequence[Fold]) -> list[str]:
     return [difference(row) for row in rows[: len(own)]]
 
 
-def _how_to_rerun(row: Fold, name: str) -> str:
+def _how_to_rerun(row: FoldRow, name: str) -> str:
     words = ["sence-bench", "run", f"experiment={name}", f"algorithm={row['algorithm']}"]
     return (
         f"run `{shlex.join(words)}` into a new output, with your --config-dir if it needs one "
