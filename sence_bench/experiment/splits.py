@@ -131,7 +131,7 @@ def _left_out_note(dataset: "Dataset", folds: list[Fold]) -> str:
     elif dataset.times is not None:
         times = dataset.times
         n_earlier = sum(np.count_nonzero(times < times[fold.test].min()) for fold in folds)
-        n_left_out = n_earlier - sum(len(fold.train) for fold in folds)
+        n_left_out = int(n_earlier) - sum(len(fold.train) for fold in folds)
         found = f"over all folds, left out {n_left_out:,} of {n_earlier:,} training rows, which"
         cause = "share a group or a copy with a test row"
     else:
