@@ -18,8 +18,8 @@ from sence_bench.data.encoder import Encoder
 def checked(dataset: Dataset) -> Dataset:
     """The data set with valid arrays, and with a table and an encoder only if they agree with X.
 
-    They agree if X holds some of the loaded rows, in any order; the groups, times and mask of
-    known labels then follow those rows. After any other change to X, both are discarded.
+    They agree if X holds some of the loaded rows, in any order; the index, groups, times and
+    mask of known labels then follow those rows. After any other change to X, both are discarded.
     """
     dataset = _with_valid_arrays(dataset)
     hashes = hash_rows(dataset.X)
@@ -28,6 +28,7 @@ def checked(dataset: Dataset) -> Dataset:
     known = _valid_known(dataset, hashes)
     Y = dataset.Y if known is None else dataset.Y * known
     dataset = replace(dataset, Y=Y, groups=groups, times=times, known=known)
+    dataset = replace(dataset, index=_valid_index(dataset, hashes))
     check_given_split(dataset)
     plain = replace(dataset, table=None, encoder=None)
     if dataset.encoder is not None:
@@ -46,11 +47,17 @@ def encoder_of(dataset: Dataset) -> Encoder:
     )
 
 
+def index_of(dataset: Dataset) -> pd.Index:
+    """The set's index, or 0, 1, 2... if it has none."""
+    return pd.RangeIndex(len(dataset.Y)) if dataset.index is None else dataset.index
+
+
 def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
     """The data set with a record of its present rows, and no mask if every label is known."""
     known = None if dataset.known is None or dataset.known.all() else dataset.known
     loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names, dataset.times))
-    if any(values is not None for values in (dataset.groups, dataset.times, known)):
+    loaded = loaded._replace(index=dataset.index)  # which cannot be changed in place
+    if any(values is not None for values in (dataset.groups, dataset.times, known, dataset.index)):
         loaded = loaded._replace(label_hashes=_label_hashes(dataset))
     return replace(dataset, known=known, loaded=loaded)
 
@@ -136,6 +143,32 @@ def _valid_known(dataset: Dataset, hashes: np.ndarray) -> np.ndarray | None:
     if known.shape != dataset.Y.shape or not np.isin(known, (0, 1)).all():
         raise InputError(f"{dataset.name}: known must be true or false for each value of Y")
     return known.astype(bool)
+
+
+def _valid_index(dataset: Dataset, hashes: np.ndarray) -> pd.Index | None:
+    """An index that the user gave, if it fits X; or the loaded one, following the rows of X."""
+    index = dataset.index
+    if index is not None and not isinstance(index, pd.Index):
+        index = pd.Index(index) if np.ndim(index) == 1 else None
+    loaded = dataset.loaded
+    if loaded is None or not _is_same_index(index, loaded.index):
+        return index if index is not None and len(index) == len(hashes) else None
+    if np.array_equal(hashes, loaded.hashes):
+        return index
+    unique, first, counts = np.unique(loaded.hashes, return_index=True, return_counts=True)
+    if not np.isin(hashes, unique).all():
+        # X has new values, so only the labels can show that the rows have kept their order.
+        before = loaded.label_hashes
+        has_kept_order = before is not None and np.array_equal(before, _label_hashes(dataset))
+        return index if has_kept_order else None
+    found = np.searchsorted(unique, hashes)
+    if (counts[found] > 1).any():  # rows with the same features cannot be told apart
+        return None
+    return pd.Index(first[found]) if index is None else index[first[found]]
+
+
+def _is_same_index(one: pd.Index | None, other: pd.Index | None) -> bool:
+    return one is other if one is None or other is None else one.equals(other)
 
 
 def _following_rows(

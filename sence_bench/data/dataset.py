@@ -27,7 +27,8 @@ class Loaded(NamedTuple):
     known: np.ndarray | None = None
     label_names: Sequence[str] = ()
     times: np.ndarray | None = None
-    label_hashes: np.ndarray | None = None  # of each row of Y, if one of the above must follow it
+    label_hashes: np.ndarray | None = None  # of each row of Y, if another field must follow it
+    index: "pd.Index | None" = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +60,9 @@ class Dataset:
     times : numeric array or None
         Each row's place in time; `load_dataset` gives ranks, which are equal for equal times.
         With it, a fold trains only on rows before those that it tests.
+    index : pandas Index or None
+        What the user calls each row: a DataFrame's own index, or the row's place in its file, as
+        ``pandas.read_csv`` counts. Those of ``test_path`` come last. None stands for 0, 1, 2...
     """
 
     name: str
@@ -76,6 +80,7 @@ class Dataset:
     catalogue_name: str = ""
     loaded: Loaded | None = None
     times: np.ndarray | None = None
+    index: "pd.Index | None" = None
 
     def __repr__(self) -> str:
         n_rows, n_features = self.X.shape

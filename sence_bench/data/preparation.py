@@ -7,7 +7,7 @@ from scipy import linalg
 from threadpoolctl import threadpool_limits
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.checking import encoder_of
+from sence_bench.data.checking import encoder_of, index_of
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import Matrix, Projection
 from sence_bench.data.limits import check_shape
@@ -94,6 +94,7 @@ def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:
         groups=None if dataset.groups is None else dataset.groups[rows],
         known=None if dataset.known is None else dataset.known[rows],
         times=None if dataset.times is None else dataset.times[rows],
+        index=index_of(dataset)[rows],
         n_train=n_train,
         notes=(*dataset.notes, note),
     )

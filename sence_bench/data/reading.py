@@ -75,6 +75,7 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
         groups=groups,
         known=labels.known,
         times=times,
+        index=_index(source, recipe),
     )
     notes += _pooling_notes(source, encoder)
     notes += _gap_notes(source, X, encoder.count_gaps(source, X))
@@ -84,6 +85,16 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     check_given_split(dataset)
     refuse_leaks(source, dataset, roles.kept)
     return replace(dataset, notes=tuple(dict.fromkeys(notes)))
+
+
+def _index(source: Source, recipe: Recipe) -> pd.Index | None:
+    """`Dataset.index`. The files of a catalogue set count as one, but test rows count afresh."""
+    if recipe.test_path is not None:
+        training, test = source.parts
+        return training.index.append(test.index)
+    index = source.index
+    is_plain = index.name is None and index.dtype.kind == "i"
+    return None if is_plain and index.equals(pd.RangeIndex(len(index))) else index
 
 
 def _summary(source: Source, encoder: Encoder, label_names: list[str], origin: str) -> str:

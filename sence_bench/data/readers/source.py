@@ -64,6 +64,15 @@ class Part:
     unit: str = "line"  # what the positions count
     row_numbers: np.ndarray | None = None  # see Source.row_numbers; None stands for 1, 2, 3...
 
+    @property
+    def index(self) -> pd.Index:
+        """A DataFrame's own index, or the one that ``pandas.read_csv`` gives a file's rows."""
+        if isinstance(self.positions, pd.Index):
+            return self.positions.copy()
+        if self.row_numbers is None:
+            return pd.RangeIndex(len(self.positions))
+        return pd.Index(self.row_numbers - 1)
+
 
 @dataclass(frozen=True)
 class Source:
@@ -111,6 +120,11 @@ class Source:
             n_before = numbers[-1].max(initial=0) if numbers else 0
             numbers.append(n_before + own)
         return np.concatenate(numbers)
+
+    @property
+    def index(self) -> pd.Index:
+        """`Part.index` for all the rows. A second part carries on the count."""
+        return self.parts[0].index if len(self.parts) == 1 else pd.Index(self.row_numbers - 1)
 
     @property
     def is_named(self) -> bool:
