@@ -63,8 +63,16 @@ class _Importer:
             key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
             meta = describe_fold(task, own, split.hash) | provenance()
             meta["machine"] = ""  # the one that made the scores is not known
-            known = None if dataset.known is None else dataset.known[rows]
-            record = Record(rows, truth[rows], scores[rows], predictions[rows], meta, known=known)
+            record = Record(
+                test_rows=rows,
+                truth=truth[rows],
+                scores=scores[rows],
+                predictions=predictions[rows],
+                meta=meta,
+                known=_rows_of(dataset.known, rows),
+                Y_train=truth[own.train],
+                train_known=_rows_of(dataset.known, own.train),
+            )
             keyed.append(replace(task, key=key, fit_key=key, record=record))
         return keyed
 
@@ -106,6 +114,10 @@ class _Importer:
                 "count as relevant; algorithm.threshold changes that"
             )
         return threshold
+
+
+def _rows_of(matrix: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
+    return None if matrix is None else matrix[rows]
 
 
 def _file_of(dataset: str, files: ScoreFiles) -> Path:

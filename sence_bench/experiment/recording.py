@@ -13,6 +13,7 @@ from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.noise import noisy_labels
 from sence_bench.model.fitting import fit_model, fold_seed
 from sence_bench.model.out_of_fold import OutOfFold
+from sence_bench.model.probabilities import own_probabilities
 from sence_bench.model.rows import Rows
 from sence_bench.model.thresholds import best_thresholds
 from sence_bench.results.records import Record
@@ -30,6 +31,7 @@ def record_fold(task: Task, rows: Rows, fold: Fold, split_hash: str) -> Record:
     job = task.job
     training = rows.take(fold.train)
     test = rows.take(fold.test)
+    clean_labels = training.Y.astype(bool)
     noisy = noisy_labels(training.Y, job.protocol, task.repeat, task.fold)
     training = replace(training, Y=noisy if training.known is None else noisy * training.known)
     seed = fold_seed(job.protocol.seed, task.repeat, task.fold)
@@ -41,6 +43,7 @@ def record_fold(task: Task, rows: Rows, fold: Fold, split_hash: str) -> Record:
         scores = model.scores(X_test)
         predict_seconds = time.perf_counter() - started
         labels = model.labels(X_test, scores)
+        probabilities = own_probabilities(model.method, X_test, scores)
     meta = describe_fold(task, fold, split_hash) | {
         "random_state": seed,
         "fit_seconds": model.seconds,
@@ -54,8 +57,19 @@ def record_fold(task: Task, rows: Rows, fold: Fold, split_hash: str) -> Record:
         out_of_fold = model.out_of_fold.as_arrays()
         meta["out_of_fold_seconds"] = model.out_of_fold_seconds
     clusters = _clusters(model.method, training.Y) if job.stability else None
-    truth = test.Y.astype(bool)
-    return Record(fold.test, truth, scores, labels, meta, clusters, test.known, out_of_fold)
+    return Record(
+        test_rows=fold.test,
+        truth=test.Y.astype(bool),
+        scores=scores,
+        predictions=labels,
+        meta=meta,
+        clusters=clusters,
+        known=test.known,
+        out_of_fold=out_of_fold,
+        probabilities=probabilities,
+        Y_train=clean_labels,
+        train_known=training.known,
+    )
 
 
 def with_thresholds(fit: Record, task: Task) -> Record:

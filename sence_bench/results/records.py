@@ -15,7 +15,10 @@ from sence_bench.results.files import write_atomically, writing
 
 _FORMAT_VERSION = 2
 _STORES_FILE = ".stores"
-_ARRAYS = ("test_rows", "truth", "scores", "predictions", "clusters", "known")
+_ARRAYS = (
+    *("test_rows", "truth", "scores", "predictions", "clusters", "known"),
+    *("probabilities", "Y_train", "train_known"),
+)
 _OUT_OF_FOLD = "out_of_fold_"  # starts the names of those arrays
 
 
@@ -29,6 +32,9 @@ class Record:
     clusters: np.ndarray | None = None
     known: np.ndarray | None = None  # a mask like ``truth``, unless every label is known
     out_of_fold: dict[str, np.ndarray] | None = None  # of the training rows; only in ``Store.fits``
+    probabilities: np.ndarray | None = None  # like ``scores``, if the method has its own
+    Y_train: np.ndarray | None = None  # the training rows' labels, before any noise
+    train_known: np.ndarray | None = None  # a mask like ``Y_train``, unless every label is known
 
 
 class DamagedRecord(Exception):
