@@ -133,6 +133,7 @@ def fingerprint(config: Mapping[str, Any]) -> str:
 
 def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dataset:
     # The readers are imported on use: a run whose folds are all stored needs only fingerprints.
+    from sence_bench.data.catalogue_tables import prepared_table
     from sence_bench.data.digits import overlaid_digits
     from sence_bench.data.reading import read_dataset
 
@@ -143,6 +144,8 @@ def _read(name: str, recipe: Recipe, frame: "pd.DataFrame | None" = None) -> Dat
     files = find_files(recipe, has_frame)
     if not has_frame:
         check_formats(recipe, files)
+    if recipe.prepared_by:
+        frame, files = prepared_table(recipe, files)
     return read_dataset(name, files, recipe, frame)
 
 

@@ -47,6 +47,7 @@ class Recipe:
     files: list[dict[str, str]] = field(default_factory=list)
     own_copy: str = ""
     built_in: str = ""
+    prepared_by: str = ""  # the catalogue's own: a function of catalogue_tables.py
 
     labels: LabelChoice = None
     tag_separator: str | None = None

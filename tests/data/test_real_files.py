@@ -59,6 +59,14 @@ OTHER_SHAPES = {
     "virus_go": (207, 749, 6),
     "yelp": (6000, 671, 5),
 }
+# Rows, columns before encoding, labels and positives.
+DEVELOPMENT = {
+    "ai4i": (10000, 6, 5, 373),
+    "boardgames": (10184, 62, 8, 11689),
+    "flare2": (1066, 10, 3, 223),
+    "gnegative_go": (1392, 1717, 8, 1456),
+    "guardian": (302, 1000, 6, 340),
+}
 # Rows, labels and training rows.
 TEXT_SHAPES = {
     "goemotions": (43410 + 5427, 28, 43410),
@@ -81,7 +89,8 @@ def shape(data):
 
 def test_every_set_is_checked_here_and_has_its_standing():
     standing = {name: read_config(name)["standing"] for name in catalogue_names()}
-    assert set(standing) == {*PAPER, *REBUILT, *OTHER_SHAPES, *TEXT_SHAPES, "digits", "nus_wide_c"}
+    checked = {*PAPER, *REBUILT, *OTHER_SHAPES, *DEVELOPMENT, *TEXT_SHAPES}
+    assert set(standing) == {*checked, "digits", "nus_wide_c"}
     assert [name for name in standing if standing[name] == "paper"] == PAPER
     assert [name for name in standing if standing[name] == "rebuilt"] == list(REBUILT)
     assert {name for name in standing if standing[name] != "other"} == set(TABLE_2)
@@ -106,6 +115,15 @@ def test_rebuilt_sets_have_the_published_rows_and_features(name):
 @pytest.mark.parametrize("name", OTHER_SHAPES)
 def test_other_sets_have_their_shapes(name):
     assert shape(load(name)) == OTHER_SHAPES[name]
+
+
+@pytest.mark.parametrize("name", DEVELOPMENT)
+def test_development_sets_have_their_sizes_and_positives(name):
+    data = load(name)
+    n_rows, n_labels = data.Y.shape
+    assert (n_rows, len(data.encoder.features), n_labels, data.Y.sum()) == DEVELOPMENT[name]
+    assert data.known is None
+    assert data.n_train is None
 
 
 @pytest.mark.parametrize("name", TEXT_SHAPES)
