@@ -12,6 +12,7 @@ from typing import Any
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import FLAG, Number, OneOf, Rule
+from sence_bench.threshold_rules import SpelledThresholds, spelled
 
 SCALINGS = ("minmax", "none", "standard")
 TIE_RULES = ("strict", "matlab")
@@ -84,7 +85,7 @@ class Protocol:
         "cv.train_share", 1, Number(0, 1, strict=True), "train on this share of each training fold"
     )
     thresholds: str | None = _setting(
-        "thresholds", None, OneOf(None, "f1", "micro_f1"), "or f1, micro_f1: choose the cuts"
+        "thresholds", None, SpelledThresholds(), "or f1, micro_f1, precision@0.9, recall@0.9, 0.3"
     )
     unknown: str | None = _setting(
         "unknown",
@@ -99,6 +100,7 @@ class Protocol:
         given = {setting.name: values.get(setting.key, setting.default) for setting in SETTINGS}
         if values.get("cv.seed") is None:
             given["cv_seed"] = given["seed"]
+        given["thresholds"] = spelled(given["thresholds"])
         for setting in SETTINGS:
             value = given[setting.name]
             if not setting.rule.accepts(value):

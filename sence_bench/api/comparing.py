@@ -72,4 +72,5 @@ def benchmark(
         if not any(map(run.rows, run.jobs)):
             raise InputError(f"no fold finished. {first}")
         warnings.warn(f"{len(failures)} folds did not finish, such as {first}", stacklevel=2)
-    return Results(folds, read_rows(home / STABILITY_FILE), [home], failures)
+    indexes = {key: data.index for key, data in in_memory.items() if data.index is not None}
+    return Results(folds, read_rows(home / STABILITY_FILE), [home], failures, indexes=indexes)

@@ -16,6 +16,7 @@ from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import standings
 from sence_bench.analysis.study import compare_folds
+from sence_bench.api.predictions import out_of_fold_frame, the_one
 from sence_bench.report.labels import label_results
 from sence_bench.results.columns import FOLD_COLUMNS
 from sence_bench.results.folds_file import (
@@ -47,7 +48,9 @@ class Results:
         homes: Sequence[Path],
         failures: Mapping[str, str] | None = None,
         shipped: str | None = None,
+        indexes: Mapping[str, pd.Index] | None = None,
     ) -> None:
+        self._indexes = dict(indexes or {})  # of the Datasets that were passed, by their hash
         self._stability, self._homes, self._shipped = stability, homes, shipped
         self._folds = list(folds)
         self._notes: list[str] = []
@@ -98,7 +101,7 @@ class Results:
         return frame.rename(index=_names(comparison)).rename_axis("algorithm")
 
     def per_label(self) -> pd.DataFrame:
-        """Support, AUC, average precision and F1, by data set, method and label.
+        """Each label's positives, AUC, average precision, precision, recall and F1, by method.
 
         They come from the folds' records, so methods whose records are not at hand are left out.
         """
@@ -110,6 +113,23 @@ class Results:
             raise InputError("results for each label need the folds' records; run the study again")
         frame["algorithm"] = frame.pop("method").map(_names(comparison))
         return frame.set_index(["dataset", "algorithm", "label"])
+
+    def predictions(
+        self, algorithm: str | None = None, dataset: str | None = None, kind: str = "probabilities"
+    ) -> pd.DataFrame:
+        """Each row's outputs from the fold that tested it, with the input's index.
+
+        ``kind`` is "probabilities", "scores" or "labels". Over repeats the first two are averaged,
+        and a label counts if most repeats predict it. A row that was never tested is NaN.
+        ``algorithm`` and ``dataset`` may be left out if there is only one.
+        """
+        comparison = self._compared(ReportOptions())
+        folds = comparison.folds[comparison.folds["over_limit"].isna()]
+        names = folds["method"].map(_names(comparison))
+        folds = folds[names == the_one("algorithm", algorithm, names)]
+        folds = folds[folds["dataset"] == the_one("dataset", dataset, folds["dataset"])]
+        rows = folds.to_dict("records")
+        return out_of_fold_frame(rows, kind, self._indexes.get(rows[0]["data_hash"]))
 
     @property
     def notes(self) -> list[str]:

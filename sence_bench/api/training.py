@@ -25,7 +25,7 @@ def train(
     algorithm: Any,
     *,
     settings: Mapping[str, Any] | None = None,
-    thresholds: str | None = None,
+    thresholds: Any = None,
     random_state: int | None = None,
     config_dir: Any = None,
 ) -> TrainedModel:
@@ -39,8 +39,10 @@ def train(
     algorithm : name of a config, or estimator
     settings : dict, optional
         Keys of the command line that concern the model, such as ``{"algorithm.ratio": 0.2}``.
-    thresholds : None, "f1" or "micro_f1"
-        Choose each label's threshold, or one for all, by the F1 of out-of-fold scores.
+    thresholds : str, number or mapping, optional
+        Where ``predict`` cuts the probabilities. ``"f1"``, ``"micro_f1"``, ``"precision@0.9"`` and
+        ``"recall@0.9"`` choose the cuts on out-of-fold scores. A number is the cut for all labels,
+        and a mapping from labels to numbers leaves the others at ½.
         By default, ``predict`` gives the method's own predictions.
     random_state : int, optional
         By default that of a benchmark's first fold. A fold's record holds its own.

@@ -15,6 +15,7 @@ keys:
                     unless rows.sheet or rows.encoding says otherwise
   output=DIR        gets predictions.csv (default: out)
   model=FILE        from `sence-bench train`. Opening it runs code, so it must be one you trust.
+  thresholds=RULE   as in train; with model=, it refits nothing
   dataset.embed=DIR with model=, where its model for embeddings is now, if that has moved
 or, to fit a model first:
 {MODEL_KEYS}
@@ -35,7 +36,7 @@ def main(argv: Sequence[str]) -> int:
     moved: dict[str, str] = {}
     if "model" in own:
         moved, words = take_keys(words, ["dataset.embed"])
-    _, of_a_fit = take_keys(words, ["output"])
+    _, of_a_fit = take_keys(words, ["output", "thresholds"])
     if "model" in own and of_a_fit:
         raise InputError(f"a saved model is used as it is, so {of_a_fit[0]} does not go with it")
 
@@ -52,7 +53,9 @@ def main(argv: Sequence[str]) -> int:
     from sence_bench.results.predictions_file import check_may_write, write_predictions
 
     configs = Configs(arguments.config_dir)
-    config = resolve_one(parse_overrides(words, False, configs), configs)
+    request = parse_overrides(words, False, configs)
+    config = resolve_one(request, configs)
+    (job,) = config.jobs
     rows = Path(own["rows"]).expanduser()
     file = config.output / "predictions.csv"
     options = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
@@ -63,10 +66,11 @@ def main(argv: Sequence[str]) -> int:
         check_may_write(file)
         with failures_in_one_line():
             model = load_model(saved)
+            if "thresholds" in request.sweep:
+                model.set_thresholds(job.protocol.thresholds)
         if moved:
             model.set_embedding_model(moved["dataset.embed"])
     else:
-        (job,) = config.jobs
         dataset = load_from_config(job.dataset_config)
         check_not_an_input(file, [rows, *files_of(job.dataset_config)])
         check_may_write(file)

@@ -17,6 +17,7 @@ from sence_bench.experiment.run import Run
 from sence_bench.metrics import METRICS, USUAL_METRICS
 from sence_bench.protocol import n_planned
 from sence_bench.results.folds_file import STABILITY_FILE, FoldRow
+from sence_bench.threshold_rules import ThresholdRule
 
 _MAX_TABLED_JOBS = 150
 _FAR_APART = 1.5  # as a ratio of the predicted to the true labels, or the other way
@@ -54,6 +55,8 @@ def thresholds_hint(predicted: float, true: float, thresholds: str | None) -> st
     if true / _FAR_APART <= predicted <= true * _FAR_APART:
         return ""
     found = f"predicts far {'fewer' if predicted < true else 'more'} labels than the rows have"
+    if thresholds and not ThresholdRule.parse(thresholds).is_by_f1:
+        return ""  # a precision, a recall or a cut was asked for, whatever number it marks
     if thresholds:
         return f"{found}, since that gave the best F1 under thresholds={thresholds}"
     return f"{found}; fit it with thresholds=f1 or thresholds=micro_f1 to choose better cuts"
@@ -150,7 +153,11 @@ def _settings(job: Job) -> list[str]:
     values = job.protocol.by_key()
     if values["cv.seed"] == values["seed"]:
         del values["cv.seed"]
-    return [f"{key}={value}".lower() for key, value in values.items() if value is not None]
+    return [
+        f"{key}={value if isinstance(value, str) else str(value).lower()}"
+        for key, value in values.items()
+        if value is not None
+    ]
 
 
 def _heading(job: Job) -> str:

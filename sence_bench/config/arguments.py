@@ -13,6 +13,7 @@ from sence_bench.config.instances import as_instance
 from sence_bench.config.methods import Choice, load_choice
 from sence_bench.config.request import Request
 from sence_bench.config.settings import GROUPS, RUN_DEFAULTS, as_mapping, flatten, literal
+from sence_bench.threshold_rules import ThresholdRule
 
 # For these a list is a sweep. For any other key it is one value.
 _SWEPT = (*RUN_DEFAULTS, *GROUPS, "experiment")
@@ -85,6 +86,8 @@ def as_list(given: Any) -> list[Any]:
 
 def _plain(key: str, value: Any) -> Any:
     """Only what YAML could hold: anything else would escape the key of a record."""
+    if key == "thresholds" and hasattr(value, "items"):  # a mapping, or a Series by label
+        return literal(str(ThresholdRule.parse(value)))
     value = value.tolist() if hasattr(value, "tolist") else value  # NumPy's numbers and arrays
     if isinstance(value, Mapping):
         return {name: _plain(key, part) for name, part in value.items()}

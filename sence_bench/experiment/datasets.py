@@ -23,6 +23,7 @@ from sence_bench.model.groups import n_rows_with_copies
 from sence_bench.model.rows import Rows
 from sence_bench.model.suitability import n_tfidf_columns
 from sence_bench.results.records import Store
+from sence_bench.results.row_index import remember_index
 
 
 class Datasets:
@@ -75,6 +76,7 @@ class Datasets:
 
     def _summary(self, job: Job) -> DataSummary:
         if given := job.dataset_config.get("in_memory"):
+            self._remember_index(given, self.given[given])
             return _summarise(given, self.given[given], job.dataset_config)
         files = fingerprint(job.dataset_config)
         # After an edit to a reader the set is read anew, and refitted only if it then differs.
@@ -82,9 +84,14 @@ class Datasets:
         if remembered := self.store.recall(key):
             return DataSummary(**remembered)
         summary = _summarise(files, self.load(job, files), job.dataset_config)
+        self._remember_index(files, self.load(job, files))
         if not self._read_only:
             self.store.remember(key, asdict(summary))
         return summary
+
+    def _remember_index(self, files: str, dataset: Dataset) -> None:
+        if not self._read_only:
+            remember_index(self.store, files, dataset.index)
 
     @cached_property
     def _reading_code(self) -> str:

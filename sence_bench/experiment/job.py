@@ -120,6 +120,7 @@ class PlannedJob:
     number: int  # its place in the plan
     job: Job
     data: DataSummary
+    needs_out_of_fold: bool
     source_hash: str  # of the method's code and libraries
     code_hash: str  # the same, unless the method was seen to change without them
     versions: dict[str, str]
@@ -147,13 +148,9 @@ class Task:
         """Tells the tasks of a plan apart. Their keys do not: two names may share a record."""
         return self.planned.number, self.repeat, self.fold
 
-    @property
-    def needs_out_of_fold(self) -> bool:
-        return self.job.protocol.thresholds is not None
-
     def store_of_fit(self, store: "Store") -> "Store":
-        """Where its fit goes, under ``fit_key``. Without thresholds that is its record already."""
-        return store.fits if self.needs_out_of_fold else store
+        """Where its fit goes, under ``fit_key``."""
+        return store.fits if self.planned.needs_out_of_fold else store
 
     @property
     def description(self) -> str:

@@ -24,6 +24,7 @@ from sence_bench.model.suitability import (
 from sence_bench.model.tuning import suitable_points
 from sence_bench.protocol import SETTINGS
 from sence_bench.results.records import Store
+from sence_bench.threshold_rules import ThresholdRule
 
 
 @dataclass
@@ -64,7 +65,8 @@ def make_plan(jobs: list[Job], datasets: Datasets, from_python: bool = False) ->
             plan.notes.append(f"{job.dataset}: {reduction_note(method.description)}")
         job = _fitted_to(_with_rule_for_unknown(job, data), data)
         if repr(job) not in distinct:
-            planned = PlannedJob(len(distinct), job, data, **codes[repr(method)])
+            needs_scores = _needs_out_of_fold(job, data)
+            planned = PlannedJob(len(distinct), job, data, needs_scores, **codes[repr(method)])
             distinct[repr(job)] = _tasks(planned)
     if not distinct:
         raise InputError(next(iter(plan.skipped.values())))
@@ -117,6 +119,14 @@ def _with_rule_for_unknown(job: Job, data: DataSummary) -> Job:
     if job.protocol.unknown is None:
         raise unknown_labels_refusal(job.dataset, job.method.description)
     return job
+
+
+def _needs_out_of_fold(job: Job, data: DataSummary) -> bool:
+    """Also refuses thresholds for a label that the data set does not have."""
+    if job.protocol.thresholds is None or job.method.files:
+        return False
+    ThresholdRule.parse(job.protocol.thresholds).check_labels(data.label_names)
+    return job.model_config.needs_out_of_fold
 
 
 def _fitted_to(job: Job, data: DataSummary) -> Job:

@@ -7,7 +7,9 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.experiment.job import Job, Task
 from sence_bench.experiment.noise import noisy_labels
@@ -15,9 +17,10 @@ from sence_bench.model.fitting import fit_model, fold_seed
 from sence_bench.model.out_of_fold import OutOfFold
 from sence_bench.model.probabilities import own_probabilities
 from sence_bench.model.rows import Rows
-from sence_bench.model.thresholds import best_thresholds
+from sence_bench.model.thresholds import as_scores, best_thresholds
 from sence_bench.results.records import Record
 from sence_bench.splitting import Fold
+from sence_bench.threshold_rules import ThresholdRule
 
 _MAX_WARNINGS = 20
 _DEVELOPERS_ONLY = (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning)
@@ -73,14 +76,31 @@ def record_fold(task: Task, rows: Rows, fold: Fold, split_hash: str) -> Record:
 
 
 def with_thresholds(fit: Record, task: Task) -> Record:
-    """The task's record, from a fit that kept its out-of-fold scores. Nothing is fitted."""
-    assert fit.out_of_fold is not None
-    predictions = fit.predictions
-    rule = task.job.protocol.thresholds
-    if rule is not None:
-        predictions = fit.scores > best_thresholds(rule, OutOfFold(**fit.out_of_fold))
-    meta = {**fit.meta, "job": _describe_job(task.job)}
+    """The task's record, from the record of its fit. Nothing is fitted."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        predictions = _cut(fit, task)
+    all_warnings = [*fit.meta["warnings"], *_distinct(caught)]
+    meta = {**fit.meta, "job": _describe_job(task.job), "warnings": all_warnings}
     return replace(fit, predictions=predictions, meta=meta, out_of_fold=None)
+
+
+def _cut(fit: Record, task: Task) -> np.ndarray:
+    if task.job.protocol.thresholds is None:
+        return fit.predictions
+    rule = ThresholdRule.parse(task.job.protocol.thresholds)
+    label_names = task.planned.data.label_names
+    if rule.is_given and fit.probabilities is not None:
+        return fit.probabilities > rule.given_cuts(label_names)
+    if fit.out_of_fold is None:
+        raise InputError(
+            f"{task.job.description}: thresholds={rule} cuts probabilities, but its predict_proba "
+            "gave none from 0 to 1; fix or remove that function"
+        )
+    out_of_fold = OutOfFold(**fit.out_of_fold)
+    if rule.is_given:
+        return fit.scores > as_scores(logit(rule.given_cuts(label_names)), out_of_fold.sigmoids)
+    return fit.scores > best_thresholds(rule, out_of_fold, label_names)
 
 
 def describe_fold(task: Task, fold: Fold, split_hash: str) -> dict[str, Any]:

@@ -110,7 +110,7 @@ class Run:
             if split.note:
                 self.observer.say("note", f"{planned.job.dataset}: {split.note}")
             for task in unfinished:
-                if task.needs_out_of_fold or task.fit_key not in remaining:
+                if planned.needs_out_of_fold or task.fit_key not in remaining:
                     remaining[task.fit_key] = replace(task, peak_bytes=peak)
         # Within a data set every method gets its turn early, which shows failures and costs soon.
         return sorted(remaining.values(), key=lambda t: (-work(t), t.job.dataset, t.repeat, t.fold))
@@ -267,13 +267,18 @@ class Run:
         return True
 
     def _record_from_fit(self, task: Task, read_only: bool) -> Record | None:
+        plain = None
+        if task.key != task.fit_key:
+            plain = self._read(self.store, task.fit_key, read_only)
         fit = self._read(self.store.fits, task.fit_key, read_only)
+        if fit is not None and plain is not None:
+            # The same fit was made before, without thresholds. One fit has one time in all rows.
+            times = {name: plain.meta[name] for name in ("fit_seconds", "predict_seconds")}
+            fit = replace(fit, meta=fit.meta | times)
+        if fit is None and not task.planned.needs_out_of_fold:
+            fit = plain
         if fit is None:
             return None
-        if earlier := self._read(self.store, task.fit_key, read_only):
-            # The same fit was made before, without thresholds. One fit has one time in all rows.
-            times = {name: earlier.meta[name] for name in ("fit_seconds", "predict_seconds")}
-            fit = replace(fit, meta=fit.meta | times)
         record = with_metrics(with_thresholds(fit, task))
         record.meta["key"] = task.key
         if not read_only:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn import config_context
 from threadpoolctl import threadpool_limits
 
+from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.algorithms.inputs import input_of
 from sence_bench.model.building import Config, build, with_values
@@ -17,8 +18,9 @@ from sence_bench.model.method import fit_method
 from sence_bench.model.out_of_fold import OutOfFold
 from sence_bench.model.preprocessing import Preprocessor, preprocess
 from sence_bench.model.rows import Rows
-from sence_bench.model.thresholds import best_thresholds
+from sence_bench.model.thresholds import as_scores, best_thresholds
 from sence_bench.model.tuning import Winner, search
+from sence_bench.threshold_rules import ThresholdRule
 
 _N_INNER_FOLDS = 5  # unless a search has its own
 
@@ -36,6 +38,14 @@ class ModelConfig:
     near_copies: bool = False  # whether near copies stay together too
     unknown: str | None = None  # "negative" lets a method train on unknown labels as 0
 
+    @property
+    def needs_out_of_fold(self) -> bool:
+        """For a rule to choose thresholds on, or to give probabilities to a method without."""
+        if self.thresholds is not None and not ThresholdRule.parse(self.thresholds).is_given:
+            return True
+        needs_probabilities = self.probabilities or self.thresholds is not None
+        return needs_probabilities and not hasattr(build(self.estimator, seed=0), "predict_proba")
+
 
 @dataclass(frozen=True)
 class Model:
@@ -46,7 +56,8 @@ class Model:
     tuned: dict[str, Any]  # the parameters that won the search, if there was one
     seconds: float  # of the fit and the search
     sigmoids: np.ndarray | None = None  # only if the method has no probabilities of its own
-    thresholds: np.ndarray | None = None
+    thresholds: np.ndarray | None = None  # on the scores, if a rule has chosen them
+    given_cuts: np.ndarray | None = None  # on the probabilities, if the user has given them
     out_of_fold: OutOfFold | None = None
     out_of_fold_seconds: float = 0.0
 
@@ -61,18 +72,37 @@ class Model:
 
     def labels(self, X: Any, scores: np.ndarray | None = None) -> np.ndarray:
         """``scores`` are those of ``X``, if the caller has them already."""
+        if self.given_cuts is not None:
+            return self.probabilities(X) > self.given_cuts
         if self.thresholds is None:
             return self.method.labels(X, scores)
         if scores is None:
             scores = self.scores(X)
         return scores > self.thresholds
 
-    def with_thresholds(self, rule: str | None) -> "Model":
-        """The same fit, with the cuts that the rule chooses on its out-of-fold scores."""
-        if rule is None:
-            return replace(self, thresholds=None)
-        assert self.out_of_fold is not None
-        return replace(self, thresholds=best_thresholds(rule, self.out_of_fold))
+    def given_cuts_as_scores(self, X: Any) -> np.ndarray | None:
+        """None if the rows ``X`` show that the probabilities do not follow from the scores."""
+        assert self.given_cuts is not None
+        scores = self.scores(X)
+        probabilities = self.probabilities(X)
+        if self.sigmoids is not None or np.allclose(probabilities, expit(scores), atol=1e-6):
+            return as_scores(logit(self.given_cuts), self.sigmoids)
+        return self.given_cuts if np.allclose(probabilities, scores.clip(0, 1)) else None
+
+    def with_thresholds(self, thresholds: str | None, label_names: list[str]) -> "Model":
+        """The same fit with other cuts; with None, those of the method itself."""
+        plain = replace(self, thresholds=None, given_cuts=None)
+        if thresholds is None:
+            return plain
+        rule = ThresholdRule.parse(thresholds)
+        if rule.is_given:
+            return replace(plain, given_cuts=np.array(rule.given_cuts(label_names)))
+        if self.out_of_fold is None:
+            raise InputError(
+                f"this model has no out-of-fold scores to choose thresholds on; give numbers, or "
+                f"fit it with train(thresholds={thresholds!r}), after which any rule can be set"
+            )
+        return replace(plain, thresholds=best_thresholds(rule, self.out_of_fold, label_names))
 
 
 def fold_seed(seed: int, repeat: int, fold: int) -> int:
@@ -98,7 +128,8 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     n_folds = config.tuning["folds"] if config.tuning else _N_INNER_FOLDS
     folds = InnerFolds(rows, n_folds, config.scaling, wanted, seed)
     preprocessor, X = preprocess(rows, config.scaling, wanted)
-    keeps_scores = config.probabilities or config.thresholds is not None
+    # A model for new rows also keeps the scores that cost nothing, for thresholds set later.
+    keeps_scores = config.needs_out_of_fold or config.probabilities
 
     started = time.perf_counter()
     winner = Winner({})
@@ -113,16 +144,16 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
         return model
 
     started = time.perf_counter()
-    needs_sigmoids = config.probabilities and not hasattr(method.estimator, "predict_proba")
+    has_probabilities = hasattr(method.estimator, "predict_proba")
     held_out = winner.held_out or _free_scores(method, X, rows)
     if held_out is None:
-        if not needs_sigmoids and config.thresholds is None:
+        if has_probabilities and not config.needs_out_of_fold:
             return model
         held_out = folds.scores(estimator)
     out_of_fold = OutOfFold.of(held_out, rows)
     return replace(
         model,
-        sigmoids=out_of_fold.sigmoids if needs_sigmoids else None,
+        sigmoids=None if has_probabilities else out_of_fold.sigmoids,
         out_of_fold=out_of_fold,
         out_of_fold_seconds=time.perf_counter() - started,
     )

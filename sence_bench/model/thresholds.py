@@ -1,35 +1,106 @@
-"""Thresholds with the best F1 on out-of-fold scores. Each lies midway between two scores."""
+"""The cuts that turn scores into labels: chosen on out-of-fold scores, or given by the user."""
+
+import warnings
+from dataclasses import dataclass
 
 import numpy as np
 
+from sence_bench._utils.wording import listed
 from sence_bench.model.out_of_fold import OutOfFold
+from sence_bench.threshold_rules import ThresholdRule
 
-# With fewer positives, or with positives in fewer groups, a label's own best cut is mostly noise.
+# With fewer positives, or with positives in fewer groups, a label's own best F1 is mostly noise.
 _FEWEST_POSITIVES = 10
 _FEWEST_GROUPS = 3
+_FEWEST_MARKED = 10  # rows over which a precision must hold
+_NEVER = np.inf
+_ROUNDING = 1e-9  # so that 9 of 10 reaches 0.9
 
 
-def best_thresholds(rule: str, out_of_fold: OutOfFold) -> np.ndarray:
+def best_thresholds(
+    rule: ThresholdRule, out_of_fold: OutOfFold, label_names: list[str]
+) -> np.ndarray:
     """For each label, the score above which it is predicted.
 
-    ``micro_f1`` cuts all labels at one probability. ``f1`` gives each label that is not rare its
-    own cut, but never one that marks over twice as many rows as have the label.
+    Warns of the labels for which no cut reaches the rule's target. They are never predicted.
     """
     Y = out_of_fold.Y
     known = np.ones(Y.shape, bool) if out_of_fold.known is None else out_of_fold.known
     slopes, offsets = (1.0, 0.0) if out_of_fold.sigmoids is None else out_of_fold.sigmoids
     comparable = slopes * out_of_fold.scores + offsets  # ranks all labels alike
 
-    common_cut = _best_cut(comparable[known], Y[known], most=Y.size)
-    cuts = np.full(Y.shape[1], common_cut)
-    if rule == "f1":
+    def candidates(label: int) -> _Candidates:
+        rows = known[:, label]
+        return _Candidates.of(comparable[rows, label], Y[rows, label])
+
+    labels = range(Y.shape[1])
+    if rule.kind == "precision":
+        cuts = np.array([candidates(label).with_precision(rule.number) for label in labels])
+    elif rule.kind == "recall":
+        cuts = np.array([candidates(label).with_recall(rule.number) for label in labels])
+    else:
+        common = _Candidates.of(comparable[known], Y[known]).with_best_f1(most=Y.size)
+        cuts = np.full(Y.shape[1], common)
+    if rule.kind == "f1":
         for label in _labels_that_are_not_rare(out_of_fold):
-            rows = known[:, label]
-            y = Y[rows, label]
-            cuts[label] = _best_cut(comparable[rows, label], y, most=2 * y.sum())
+            own = candidates(label)
+            cuts[label] = own.with_best_f1(most=2 * own.n_positives)
+    _warn_of_unreached(rule, [label_names[label] for label in np.flatnonzero(cuts == _NEVER)])
+    return as_scores(cuts, out_of_fold.sigmoids)
+
+
+def as_scores(cuts: np.ndarray, sigmoids: np.ndarray | None) -> np.ndarray:
+    """The scores that the sigmoids, if there are any, turn into these log-odds."""
+    if sigmoids is None:
+        return cuts
+    slopes, offsets = sigmoids
     # Where the slope is 0, the label is predicted for every row or for none.
-    constant = np.where(offsets > cuts, -np.inf, np.inf)
+    constant = np.where(offsets > cuts, -np.inf, _NEVER)
     return np.divide(cuts - offsets, slopes, out=constant, where=slopes != 0)
+
+
+@dataclass(frozen=True)
+class _Candidates:
+    """Every cut that marks other rows than the one before, from the highest to the lowest.
+
+    Each lies midway between two scores, and the last marks all rows.
+    """
+
+    cuts: np.ndarray
+    n_marked: np.ndarray
+    n_hits: np.ndarray  # the positives among the marked rows
+    highest_score: float
+
+    @classmethod
+    def of(cls, scores: np.ndarray, y: np.ndarray) -> "_Candidates":
+        negated, places, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
+        falling = -negated
+        cuts = (falling + np.append(falling[1:], -np.inf)[: len(falling)]) / 2
+        n_hits = np.bincount(places, y).cumsum()
+        return cls(cuts, sizes.cumsum(), n_hits, scores.max(initial=-np.inf))
+
+    @property
+    def n_positives(self) -> int:
+        return int(self.n_hits.max(initial=0))
+
+    def with_best_f1(self, most: int) -> float:
+        """Among those that mark at most so many rows; of equals, the highest."""
+        f1 = 2 * self.n_hits / (self.n_marked + self.n_positives)
+        f1[self.n_marked > most] = 0
+        return self.cuts[f1.argmax()] if f1.any() else self.highest_score
+
+    def with_precision(self, target: float) -> float:
+        """The lowest that reaches the target, over enough rows to trust it."""
+        reaches = self.n_hits >= target * self.n_marked - _ROUNDING
+        cuts = self.cuts[reaches & (self.n_marked >= _FEWEST_MARKED)]
+        return cuts[-1] if len(cuts) else _NEVER
+
+    def with_recall(self, target: float) -> float:
+        """The highest that reaches the target."""
+        if not self.n_positives:
+            return _NEVER
+        reaches = self.n_hits >= target * self.n_positives - _ROUNDING
+        return self.cuts[reaches][0]
 
 
 def _labels_that_are_not_rare(out_of_fold: OutOfFold) -> list[int]:
@@ -42,15 +113,15 @@ def _labels_that_are_not_rare(out_of_fold: OutOfFold) -> list[int]:
     return labels
 
 
-def _best_cut(scores: np.ndarray, y: np.ndarray, most: int) -> float:
-    """The cut with the best F1 among those that mark at most so many rows; of equals, the top."""
-    values, positions, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
-    n_marked = sizes.cumsum()
-    n_hits = np.bincount(positions, y).cumsum()
-    f1 = np.where(n_marked <= most, 2 * n_hits / (n_marked + n_hits[-1]), 0)
-    if not f1.any():
-        return float(scores.max())
-    last = f1.argmax()
-    if last + 1 == len(values):
-        return -np.inf
-    return float(-values[last : last + 2].mean())
+def _warn_of_unreached(rule: ThresholdRule, names: list[str]) -> None:
+    if not names:
+        return
+    if rule.kind == "precision":
+        cause = f"no cut reaches that precision over {_FEWEST_MARKED} rows or more"
+    else:
+        cause = "no held-out training row has them"
+    warnings.warn(
+        f"under thresholds={rule}, these labels are never predicted, as {cause}: "
+        f"{listed(names, 20)}",
+        stacklevel=2,
+    )

@@ -25,6 +25,7 @@ from sence_bench.model.rows import Rows, labels_per_row
 from sence_bench.model.seeding import global_generators_kept
 from sence_bench.model.self_check import SelfCheck
 from sence_bench.model.suitability import leaves_out_unknown, unknown_labels_refusal
+from sence_bench.threshold_rules import ThresholdRule, spelled
 
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder, NewRows
@@ -38,8 +39,9 @@ _Output = Callable[[Model, Any], np.ndarray]  # Model.scores, Model.probabilitie
 class TrainedModel(ClassifierMixin, BaseEstimator):
     """Encoding, imputation, scaling, any tuning, and a method, as one estimator.
 
-    New rows are a DataFrame or a file, whose columns are matched by name and need not include the
-    labels. Results are DataFrames with the labels' names as columns, and the index of the input.
+    New rows are a DataFrame, a file, a dict or a list of dicts, whose columns are matched by name
+    and need not include the labels; or a list of texts, if text is the only feature.
+    Results are DataFrames with the labels' names as columns, and the index of the input.
 
     Attributes
     ----------
@@ -109,13 +111,27 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
             raise InputError("a model needs two or more rows to learn from")
         if rows.known is not None and not (config.unknown or leaves_out_unknown(config.estimator)):
             raise unknown_labels_refusal(data_name, self.name)
+        if config.thresholds is not None:  # before the fit, which may take long
+            ThresholdRule.parse(config.thresholds).check_labels(self.label_names)
         with global_generators_kept():
             model = fit_model(config, rows, self.random_state)
-        self.model_ = model.with_thresholds(config.thresholds)
+        self.model_ = model.with_thresholds(config.thresholds, self.label_names)
         self.encoder_ = model.preprocessor.encoder or self.encoder
         self.self_check_ = SelfCheck.of(rows)
         self.n_rows_, self.n_labels_ = rows.Y.shape
         self.labels_per_row_: float | None = labels_per_row(rows.Y, rows.known)
+        return self
+
+    def set_thresholds(self, thresholds: Any) -> "TrainedModel":
+        """Change the cuts of ``predict``, to any value of ``train``'s ``thresholds``.
+
+        Nothing is fitted. A rule such as ``"precision@0.9"`` needs the out-of-fold scores that the
+        fit has kept; a number, or a mapping from labels to numbers, does not.
+        """
+        check_is_fitted(self)
+        rule = spelled(thresholds)
+        self.model_ = self.model_.with_thresholds(rule, self.label_names)
+        self.config = replace(self.config, thresholds=rule)
         return self
 
     def set_embedding_model(self, place: str) -> "TrainedModel":
@@ -140,6 +156,13 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> pd.DataFrame:
         """The relevant labels as 0/1."""
         return self._apply(Model.labels, X, np.int64)
+
+    def predict_tags(self, X: Any) -> pd.Series:
+        """The names of each row's relevant labels, as a list."""
+        labels = self._apply(Model.labels, X, bool)
+        names = np.array(self.label_names, dtype=object)
+        tags = [names[row].tolist() for row in labels.to_numpy()]
+        return pd.Series(tags, index=labels.index, dtype=object, name="tags")
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows whose known labels are all right."""
@@ -178,7 +201,11 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
 
     @property
     def thresholds_(self) -> pd.Series | None:
-        thresholds = self.model_.thresholds
+        model = self.model_
+        thresholds = model.thresholds
+        if model.given_cuts is not None and self.self_check_ is not None:
+            few_rows = model.preprocessor.transform(self.self_check_.features)
+            thresholds = model.given_cuts_as_scores(few_rows)
         return None if thresholds is None else pd.Series(thresholds, index=self.label_names)
 
     @property
