@@ -8,7 +8,6 @@ import os
 import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,13 +25,16 @@ from sence_bench.data.identifiers import group_codes
 from sence_bench.data.limits import check_shape
 from sence_bench.data.new_rows import (
     TrainingColumns,
-    is_table,
+    existing_file,
+    frame_of,
     matched,
-    open_rows,
+    open_file,
+    open_matrix,
     unseen_notes,
     with_column,
 )
 from sence_bench.data.nominal import Categories, ListEncoder, NominalEncoder
+from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.source import ReadOptions, Source
 from sence_bench.data.text import EmbeddingEncoder, TfidfEncoder
 from sence_bench.data.words import quoted
@@ -69,8 +71,9 @@ class Projection:
 class Encoder:
     """Turns rows that look like a data set's source into rows of its X.
 
-    ``rows`` is a DataFrame or a file, whose columns are matched by name and need not include the
-    labels; or an array or sparse matrix, which must be as wide as X, or as X before its PCA.
+    ``rows`` is a DataFrame, a file, a dict or a list of dicts, whose columns are matched by name
+    and need not include the labels; a list or Series of texts, if text is the only feature; or an
+    array or sparse matrix, which must be as wide as X, or as X before its PCA.
     """
 
     features: list[str]  # the source's columns that X is made of, in order
@@ -189,7 +192,7 @@ class Encoder:
         A file is read as the training file was, but for ``options`` such as ``sheet="new"``.
         """
         source = self._open(rows, options)
-        index = rows.index if isinstance(rows, pd.DataFrame) else pd.Index(source.row_numbers - 1)
+        index = source.index
         X = self._as_encoded(source) if source.is_bare else None
         if X is not None:
             return NewRows(X, pd.DataFrame(index=index), source.notes)
@@ -232,15 +235,24 @@ class Encoder:
         source = with_column(self._training, self._open(rows, options), self.groups, "groups")
         return group_codes(source, self.groups)
 
+    def frame_of(self, rows: Any) -> pd.DataFrame | None:
+        """Texts, dicts or any other table in memory as a DataFrame. None for a file or a matrix."""
+        return frame_of(self._training, rows)
+
     def _open(self, rows: Any, options: dict[str, Any]) -> Source:
-        if self.is_edited and is_table(rows):
+        is_file = isinstance(rows, str | os.PathLike)
+        frame = self.frame_of(rows)
+        if self.is_edited and (is_file or frame is not None):
             raise InputError(
                 "X was changed after the data set was loaded, so it is not known how a table "
                 "becomes X; give new rows as a matrix like X, changed in the same way"
             )
-        is_file = isinstance(rows, str | os.PathLike)
-        check_options(options, [Path(rows).expanduser()] if is_file else [])
-        return open_rows(self._training, rows, replace(self.options, **options))
+        if is_file:
+            path = existing_file(self._training, rows)
+            check_options(options, [path])
+            return open_file(self._training, path, replace(self.options, **options))
+        check_options(options, [])
+        return open_matrix(rows) if frame is None else read_frame(frame)
 
     @property
     def _training(self) -> TrainingColumns:

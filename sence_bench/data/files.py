@@ -9,7 +9,7 @@ from sence_bench._utils.text_file import plain_path
 from sence_bench.data.catalogue import data_directory, fetch, own_directory, sha256
 from sence_bench.data.dataset import DatasetUnavailable
 from sence_bench.data.file_kinds import check_options
-from sence_bench.data.recipe import FORMATS, LabelChoice, Recipe, is_data_file
+from sence_bench.data.recipe import FORMATS, InMemory, LabelChoice, Recipe, is_data_file
 
 _VARIANT = re.compile(r"[-_.](train(ing)?|test(ing)?|sparse|dense)\d*$")
 
@@ -50,12 +50,13 @@ def find_files(recipe: Recipe, has_frame: bool = False) -> Files:
             )
     else:
         raise InputError("say which file to read: dataset=file dataset.path=my.arff")
-    if recipe.test_path:
+    if isinstance(recipe.test_path, Path):
         paths.append(recipe.test_path)
     for path in [*paths, recipe.labels, recipe.test_labels]:
         if isinstance(path, Path) and not path.is_file():
             raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-    label_files = _label_files(recipe, len(paths) + has_frame)
+    n_frames = has_frame + isinstance(recipe.test_path, InMemory)
+    label_files = _label_files(recipe, len(paths) + n_frames)
     check_options(vars(recipe), [*paths, *label_files])
     if label_files:
         return Files(paths, None, notes, label_files)

@@ -17,7 +17,7 @@ from sence_bench.data.dataset import Dataset
 from sence_bench.data.embeddings import model_identity
 from sence_bench.data.files import find_files
 from sence_bench.data.options import check_formats, check_source
-from sence_bench.data.recipe import LOCATIONS, Recipe, given_options, parse_recipe
+from sence_bench.data.recipe import LOCATIONS, InMemory, Recipe, given_options, parse_recipe
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +49,7 @@ def load_dataset(
         file's own header.
     **options
         Any other key of a data set's config, such as ``name``, ``drop`` or ``test_path``.
+        Here, ``test_path`` may also be a DataFrame.
 
     Examples
     --------
@@ -61,9 +62,11 @@ def load_dataset(
         config = config_for(name_or_path)
         catalogue_name = config["name"] or ""
     else:
-        frame = _frame(name_or_path)
+        frame = _frame(name_or_path, "a data set must be a name, a path")
         config = {"name": "data"}
         catalogue_name = ""
+    if not isinstance(given.get("test_path", ""), str | os.PathLike):
+        given["test_path"] = InMemory(_frame(given["test_path"], "test_path must be a path"))
     config |= given
     recipe = parse_recipe(config)
     dataset = _read(dataset_name(config), recipe, frame)
@@ -72,14 +75,12 @@ def load_dataset(
     return replace(_prepared(dataset, recipe), catalogue_name=catalogue_name)
 
 
-def _frame(rows: Any) -> "pd.DataFrame":
+def _frame(rows: Any, expected: str) -> "pd.DataFrame":
     from sence_bench.data.readers.frame import as_frame
 
     frame = as_frame(rows)
     if frame is None:
-        raise InputError(
-            f"a data set must be a name, a path or a pandas DataFrame, not {type(rows).__name__}"
-        )
+        raise InputError(f"{expected} or a pandas DataFrame, not {type(rows).__name__}")
     return frame
 
 

@@ -1,7 +1,8 @@
 """Users' new rows: how they are opened, and matched to the columns of the training data."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,9 @@ from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import as_categories, as_text_column, as_texts, distinct
 from sence_bench.data.dates import DateColumn, read_dates
 from sence_bench.data.nominal import UNSEEN, Categories, gaps_among
+from sence_bench.data.plain_rows import frame_of_dict, frame_of_sequence
 from sence_bench.data.readers.formats import read_features
-from sence_bench.data.readers.frame import as_frame, read_frame
+from sence_bench.data.readers.frame import to_pandas
 from sence_bench.data.readers.matrices import bare_matrix
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, ReadOptions, Source, check_names
 from sence_bench.data.words import IDENTIFIER_NAME, MISSING, find_name, quoted
@@ -38,21 +40,33 @@ class TrainingColumns:
     width: int  # of X, before any PCA
 
 
-def is_table(rows: Any) -> bool:
-    """Whether the rows are a DataFrame, its like from another library, or a file."""
-    return isinstance(rows, pd.DataFrame | str | os.PathLike) or hasattr(rows, "to_pandas")
+def frame_of(training: TrainingColumns, rows: Any) -> pd.DataFrame | None:
+    """Rows that are a table in memory, of any kind, as a DataFrame. None for a file or a matrix."""
+    rows = to_pandas(rows)
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if isinstance(rows, Mapping):
+        return frame_of_dict(rows, training.features, training.lists)
+    return frame_of_sequence(rows, training.features, training.text)
 
 
-def open_rows(training: TrainingColumns, rows: Any, options: ReadOptions) -> Source:
-    if not is_table(rows):
-        return _open_matrix(rows)
-    frame = as_frame(rows)
-    if frame is not None:
-        return read_frame(frame)
-    path = Path(rows).expanduser()
-    if not path.is_file():
-        raise InputError(f"{path}: {'not a file' if path.exists() else 'no such file'}")
+def existing_file(training: TrainingColumns, rows: str | os.PathLike[str]) -> Path:
+    """A string is always a path, so that a mistyped one is never tagged as a text."""
+    path = Path(rows)
+    problem = "no such file"
+    with suppress(OSError, RuntimeError):  # a text may be too long for a name, or start with ~
+        path = path.expanduser()
+        if path.is_file():
+            return path
+        if path.exists():
+            problem = "not a file"
+    if isinstance(rows, str) and training.features == training.text[:1]:
+        shown = rows if len(rows) <= 200 else f"{rows[:200]}..."
+        raise InputError(f"{shown!r}: no such file; if this is a text, pass it in a list")
+    raise InputError(f"{path}: {problem}")
 
+
+def open_file(training: TrainingColumns, path: Path, options: ReadOptions) -> Source:
     def choose_text(names: list[str]) -> list[int]:
         names, _ = _training_names(training, names, path)
         wanted = set(training.features) - set(training.numeric)
@@ -124,7 +138,7 @@ def unseen_notes(training: TrainingColumns, source: Source) -> list[str]:
     return notes
 
 
-def _open_matrix(rows: Any) -> Source:
+def open_matrix(rows: Any) -> Source:
     try:
         X = rows if sparse.issparse(rows) else np.asarray(rows)
         if X.ndim == 2 and X.dtype.kind in "biufO":
@@ -132,8 +146,8 @@ def _open_matrix(rows: Any) -> Source:
     except (TypeError, ValueError):
         pass
     raise InputError(
-        "new rows must be a DataFrame, a path, or a matrix of numbers with a row for each example; "
-        f"this {type(rows).__name__} is none of them"
+        "new rows must be a DataFrame, a path, a dict, a list of dicts or of texts, or a matrix of "
+        f"numbers with a row for each example; this {type(rows).__name__} is none of them"
     )
 
 

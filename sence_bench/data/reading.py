@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import reduce
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,8 @@ from sence_bench.data.leaks import refuse_leaks
 from sence_bench.data.readers.formats import read_features, read_labelled
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.libsvm import read_libsvm
-from sence_bench.data.readers.source import ReadOptions, Source, join
-from sence_bench.data.recipe import Recipe
+from sence_bench.data.readers.source import Part, ReadOptions, Source, join
+from sence_bench.data.recipe import InMemory, Recipe
 from sence_bench.data.words import find_name, quoted
 
 
@@ -150,9 +151,7 @@ def _options(recipe: Recipe, like: Source | None = None) -> ReadOptions:
 
 
 def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> list[Source]:
-    if frame is not None and frame.empty:
-        raise InputError("the DataFrame is empty")
-    sources = [] if frame is None else [read_frame(frame)]
+    sources = [] if frame is None else [_read_filled(frame, "the DataFrame")]
 
     def choose_text(names: list[str]) -> list[int]:
         """The positions of the columns to keep as typed, even if they look like numbers.
@@ -169,10 +168,20 @@ def _read_sources(files: Files, recipe: Recipe, frame: pd.DataFrame | None) -> l
     read = read_features if files.label_files else read_labelled
     formats = (format_of(path, recipe.encoding) for path in files.paths)
     if len(files.paths) > 1 and read is read_labelled and set(formats) == {"libsvm"}:
-        return [read_libsvm(files.paths, recipe.encoding)]
-    for path in files.paths:
-        sources.append(read(path, _options(recipe, sources[0] if sources else None), choose_text))
+        sources = [read_libsvm(files.paths, recipe.encoding)]
+    else:
+        for path in files.paths:
+            options = _options(recipe, sources[0] if sources else None)
+            sources.append(read(path, options, choose_text))
+    if isinstance(recipe.test_path, InMemory):
+        sources.append(_read_filled(recipe.test_path.frame, "the test DataFrame"))
     return sources
+
+
+def _read_filled(frame: pd.DataFrame, title: str) -> Source:
+    if frame.empty:
+        raise InputError(f"{title} is empty")
+    return read_frame(frame, Part(Path(title), frame.index, "row"))
 
 
 def _n_train(source: Source, recipe: Recipe) -> int | None:

@@ -4,15 +4,18 @@ import io
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.rules import FLAG, Number, OneOf, Rule
 from sence_bench._utils.text_file import plain_path
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LabelChoice = int | Path | list[str] | None
 
@@ -36,12 +39,19 @@ DESCRIPTIVE = (
 LOCATIONS = ("path", "test_path", "test_labels", "url", "files", "own_copy")
 
 
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A DataFrame that `load_dataset` was given in the place of a file. No config can hold one."""
+
+    frame: "pd.DataFrame"
+
+
 @dataclass(frozen=True)
 class Recipe:
     """Each field is a config key; docs/data.md explains them."""
 
     path: Path | None = None
-    test_path: Path | None = None
+    test_path: Path | InMemory | None = None
     test_labels: Path | None = None
     url: str = ""
     files: list[dict[str, str]] = field(default_factory=list)
@@ -79,8 +89,8 @@ class Recipe:
 
 def given_options(recipe: Recipe) -> dict[str, Any]:
     """The keys that differ from their defaults, with their values."""
-    defaults = asdict(Recipe())
-    return {key: value for key, value in asdict(recipe).items() if value != defaults[key]}
+    defaults = vars(Recipe())
+    return {key: value for key, value in vars(recipe).items() if value != defaults[key]}
 
 
 def parse_recipe(config: Mapping[str, Any]) -> Recipe:
@@ -97,6 +107,8 @@ def is_data_file(path: Path) -> bool:
 
 
 def _parse(key: str, value: Any) -> Any:
+    if isinstance(value, InMemory):
+        return value
     shown = " ".join(repr(value).split())[:200]
     if key in _RULES:
         if not _RULES[key].accepts(value):

@@ -13,11 +13,17 @@ from sence_bench.data.limits import check_shape
 from sence_bench.data.readers.source import ROW_IDENTIFIER, Part, Source, check_names
 
 
+def to_pandas(rows: Any) -> Any:
+    """A table or a column of polars or pyarrow as one of pandas. Anything else stays as it is."""
+    if not hasattr(rows, "to_pandas"):
+        return rows
+    with library_errors(Path("the table"), "a table of polars or pyarrow"):
+        return _without_nested_dtypes(rows).to_pandas()
+
+
 def as_frame(rows: Any) -> pd.DataFrame | None:
     """A table of pandas, polars or pyarrow as a DataFrame; None for anything else."""
-    if hasattr(rows, "to_pandas"):
-        with library_errors(Path("the table"), "a table of polars or pyarrow"):
-            rows = _without_nested_dtypes(rows).to_pandas()
+    rows = to_pandas(rows)
     return rows if isinstance(rows, pd.DataFrame) else None
 
 
