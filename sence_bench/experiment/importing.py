@@ -16,6 +16,8 @@ from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.recording import describe_fold
 from sence_bench.results.records import Record
 
+_ROUNDING = 1e-6  # by which a probability may leave 0 to 1
+
 
 def with_imported_scores(plan: Plan, datasets: Datasets) -> Plan:
     """The plan, with a finished record in each task whose scores are in a file."""
@@ -44,8 +46,13 @@ class _Importer:
         file = _file_of(job.dataset, files)
         found = read_scores(file, len(fold), data.label_names)
         _check_folds(file, found["fold"].ravel(), fold)
-        scores, threshold = found["scores"], files.threshold
+        scores = found["scores"]
         _check_scores(file, scores, fold)
+        probabilities = found.get("probabilities")  # scores from 0 to 1 need not be probabilities
+        if probabilities is not None:
+            _check_probabilities(file, probabilities, fold)
+            probabilities = probabilities.clip(0, 1)
+        threshold = files.threshold
         if threshold is None and "predictions" in found:
             _check_predictions(file, found["predictions"], fold)
             predictions = found["predictions"] > 0
@@ -60,7 +67,8 @@ class _Importer:
         for task in tasks:
             own = split.folds[task.repeat][task.fold]
             rows = own.test
-            key = digest(task.key, digest_arrays(scores[rows], predictions[rows]))
+            given = [m[rows] for m in (scores, predictions, probabilities) if m is not None]
+            key = digest(task.key, digest_arrays(*given))
             meta = describe_fold(task, own, split.hash) | provenance()
             meta["machine"] = ""  # the one that made the scores is not known
             record = Record(
@@ -70,6 +78,7 @@ class _Importer:
                 predictions=predictions[rows],
                 meta=meta,
                 known=_rows_of(dataset.known, rows),
+                probabilities=_rows_of(probabilities, rows),
                 Y_train=truth[own.train],
                 train_known=_rows_of(dataset.known, own.train),
             )
@@ -83,7 +92,8 @@ class _Importer:
             raise InputError(
                 "thresholds needs a method to fit; imported scores take algorithm.threshold"
             )
-        path, name = files.path, job.method.description
+        path = files.path
+        name = job.method.description
         other = self._paths.setdefault(job.description, path)
         if other != path:
             raise InputError(
@@ -96,7 +106,8 @@ class _Importer:
 
         A regression on 0/1 labels also has scores of both signs, but never a negative mean.
         """
-        name, threshold = job.method.description, None
+        name = job.method.description
+        threshold = None
         if scores.min() >= 0 and scores.max() <= 1:
             threshold, kind = 0.5, "lie from 0 to 1"
         elif scores.max() > 0 > scores.mean().round(6):
@@ -157,6 +168,17 @@ def _check_scores(file: Path, scores: np.ndarray, fold: np.ndarray) -> None:
     empty = [k for k in range(1, fold.max() + 1) if not scores[fold == k].any()]
     if empty == [fold.max()]:
         raise InputError(f"{file}: all scores of fold {empty[0]} are 0; folds count from 1")
+
+
+def _check_probabilities(file: Path, probabilities: np.ndarray, fold: np.ndarray) -> None:
+    is_valid = (probabilities >= -_ROUNDING) & (probabilities <= 1 + _ROUNDING)
+    cells = np.argwhere(~is_valid & (fold > 0)[:, None])
+    if cells.size:
+        row, label = cells[0]
+        raise InputError(
+            f"{file}: probabilities must lie from 0 to 1, but row {row + 1}, label {label + 1} "
+            f"is {probabilities[row, label]:g}"
+        )
 
 
 def _check_predictions(file: Path, predictions: np.ndarray, fold: np.ndarray) -> None:

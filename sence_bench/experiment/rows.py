@@ -11,10 +11,11 @@ from sence_bench.experiment.datasets import Datasets, origin_of
 from sence_bench.experiment.job import PlannedJob, Task
 from sence_bench.experiment.provenance import provenance
 from sence_bench.experiment.workers.messages import Failure
-from sence_bench.metrics import METRICS, evaluate
+from sence_bench.metrics import METRICS, Metric
 from sence_bench.protocol import TIE_RULES
 from sence_bench.results.columns import FORMAT_VERSION
 from sence_bench.results.folds_file import FoldRow
+from sence_bench.results.record_outputs import outputs_of
 from sence_bench.results.records import Record
 
 _OWN_COLUMNS = ("em_rounds", "em_moved")  # diagnostics that are not left in the JSON
@@ -24,18 +25,19 @@ _TIMES = ("fit_seconds", "predict_seconds")
 @cache
 def metrics_code() -> str:
     """A hash of the code that computes the metrics. Call it first while that is fresh from disk."""
-    return CodeIndex().of_modules([evaluate.__module__]).hash
+    return CodeIndex().of_modules([Metric.__module__]).hash
 
 
 def measure(record: Record) -> dict[str, dict[str, float | None]]:
-    """Every metric under each tie rule."""
-    arrays = record.truth, record.scores, record.predictions
+    """Every metric under each tie rule. One that needs what the record lacks is None."""
     strict, *others = TIE_RULES
-    common = evaluate(*arrays, strict, METRICS, record.known)
-    affected = [name for name, metric in METRICS.items() if metric.depends_on_ties]
+    outputs = outputs_of(record, strict)
+    common = {name: metric.measure(outputs) for name, metric in METRICS.items()}
+    affected = [metric for metric in METRICS.values() if metric.depends_on_ties]
     by_rule = {strict: common}
     for rule in others:
-        by_rule[rule] = common | evaluate(*arrays, rule, affected, record.known)
+        outputs = outputs_of(record, rule)
+        by_rule[rule] = common | {metric.name: metric.measure(outputs) for metric in affected}
     return {rule: _without_nan(values) for rule, values in by_rule.items()}
 
 
@@ -46,7 +48,9 @@ def with_metrics(record: Record) -> Record:
 
 def columns_of_job(planned: PlannedJob) -> FoldRow:
     """What all rows of a job have in common."""
-    job, method, data = planned.job, planned.job.method, planned.data
+    job = planned.job
+    method = job.method
+    data = planned.data
     credits = ("standing", "domain", "source", "credit")
     return {
         "dataset": job.dataset,

@@ -21,14 +21,20 @@ def own_probabilities(method: FittedMethod, X: Any, scores: np.ndarray) -> np.nd
     if not hasattr(method.estimator, "predict_proba"):
         return None
     try:
-        probabilities = _probabilities(method, X, scores)
-        _check_range(probabilities)
+        return checked_probabilities(method, X, scores)
     except Exception as error:  # the user's code may raise anything
         cause = f"predict_proba raised {type(error).__name__}: {error}"
         if isinstance(error, InputError):
             cause = str(error)
         warnings.warn(f"the metrics that need probabilities are missing: {cause}", stacklevel=2)
         return None
+
+
+def checked_probabilities(method: FittedMethod, X: Any, scores: np.ndarray) -> np.ndarray:
+    """The same for a caller that cannot do without them, and so wants the error."""
+    probabilities = _probabilities(method, X, scores)
+    if probabilities.min() < -_ROUNDING or probabilities.max() > 1 + _ROUNDING:
+        raise InputError("predict_proba returned values outside 0 to 1")
     return probabilities.clip(0, 1)
 
 
@@ -59,8 +65,3 @@ def _sample_rows(scores: np.ndarray) -> np.ndarray:
     lowest = scores.min(axis=1).argmin()
     highest = scores.max(axis=1).argmax()
     return np.unique([*spaced, lowest, highest])
-
-
-def _check_range(probabilities: np.ndarray) -> None:
-    if probabilities.min() < -_ROUNDING or probabilities.max() > 1 + _ROUNDING:
-        raise InputError("predict_proba returned values outside 0 to 1")

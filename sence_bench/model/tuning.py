@@ -9,9 +9,13 @@ import numpy as np
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError, TooLarge
-from sence_bench.metrics import METRICS, evaluate
+from sence_bench.algorithms.adapter import FittedMethod
+from sence_bench.metrics.definitions import METRICS, Metric
+from sence_bench.metrics.outputs import Outputs, with_nan_for_unknown
 from sence_bench.model.building import Config, build, with_values
 from sence_bench.model.inner_folds import HeldOutScores, InnerFolds
+from sence_bench.model.probabilities import checked_probabilities
+from sence_bench.model.rows import Rows
 from sence_bench.solvers.reuse import reusing
 
 # If the scores of all points take more than this, the winner's are computed again instead.
@@ -42,17 +46,17 @@ def search(
     if keep_scores and 8 * len(points) * rows.Y.size <= _MAX_KEPT_BYTES:
         kept = [HeldOutScores.empty(rows) for _ in points]
     metric = METRICS[tuning["metric"]]
+    labels = with_nan_for_unknown(rows.Y, rows.known)
     by_fold = []
     for fold, data in folds:
         test = rows.take(fold.test)
+        Y_train = labels[fold.train]
         by_point = []
         with reusing():
             for index, point in enumerate(points):
                 method = data.fit(with_values(estimator, point), folds.seed)
                 scores = method.scores(data.X_test)
-                labels = method.labels(data.X_test, scores)
-                measured = evaluate(test.Y, scores, labels, metrics=[metric.name], known=test.known)
-                by_point.append(measured[metric.name])
+                by_point.append(_measure(metric, method, data.X_test, scores, test, Y_train))
                 if kept:
                     kept[index].add(fold, method, data.X_test, scores)
         by_fold.append(by_point)
@@ -64,6 +68,29 @@ def search(
     totals = np.nansum(by_fold, axis=0)
     best = int(totals.argmax() if metric.higher_is_better else totals.argmin())
     return Winner(points[best], kept[best] if kept else None)
+
+
+def _measure(
+    metric: Metric,
+    method: FittedMethod,
+    X_test: Any,
+    scores: np.ndarray,
+    test: Rows,
+    Y_train: np.ndarray,
+) -> float:
+    """One fit's value of the metric, on the held-out rows that it gave these ``scores``."""
+    labels = method.labels(X_test, scores)
+    probabilities = None
+    if "probabilities" in metric.needs:
+        if not hasattr(method.estimator, "predict_proba"):
+            raise InputError(
+                f"{metric.name} needs probabilities, and {type(method.estimator).__name__} has no "
+                "predict_proba; choose another tuning.metric"
+            )
+        probabilities = checked_probabilities(method, X_test, scores)
+    truth = test.Y.astype(bool)
+    outputs = Outputs(truth, scores, labels, test.known, "strict", probabilities, Y_train)
+    return metric.measure(outputs)
 
 
 def points_of(tuning: Config | None) -> list[dict[str, Any]]:

@@ -15,26 +15,43 @@ import numpy as np
 from sence_bench._utils.errors import InputError
 from sence_bench.metrics import Metric, Outputs
 from sence_bench.results.folds_file import FoldRow, records_of, rewrite
+from sence_bench.results.record_outputs import outputs_of
 from sence_bench.results.records import Record
+
+_ON_REQUEST = ("probabilities", "Y_train")  # given to a function that has a parameter of that name
+
+
+def check_signature(function: Callable[..., Any]) -> None:
+    """Raise TypeError or ValueError unless the function can be called as a metric."""
+    signature = inspect.signature(function)
+    call = signature.bind_partial("Y", "scores", "labels")
+    call.arguments.update(dict.fromkeys(_needs_of(signature)))
+    signature.bind(*call.args, **call.kwargs)
 
 
 def own_metric(
     name: str, title: str, direction: str, code: str, function: Callable[..., Any]
 ) -> Metric:
     """A user's function of Y, scores and labels. It gets copies, and so may change them."""
+    signature = inspect.signature(function)
+    needs = _needs_of(signature)
 
     def measure(outputs: Outputs) -> Any:
         truth = outputs.truth.astype(int)
         predictions = outputs.predictions.astype(int)
-        if outputs.known.all():
-            return function(truth, outputs.scores.copy(), predictions)
-        if "known" not in inspect.signature(function).parameters:
-            raise TypeError(
-                "some labels are unknown, so it needs an argument known=None for their mask"
-            )
-        return function(truth, outputs.scores.copy(), predictions, known=outputs.known.copy())
+        call = signature.bind_partial(truth, outputs.scores.copy(), predictions)
+        # A name counts in any place: f(Y, probabilities, labels) does not get the scores.
+        for need in needs:
+            call.arguments[need] = getattr(outputs, need).copy()
+        if not outputs.known.all():
+            if "known" not in signature.parameters:
+                raise TypeError(
+                    "some labels are unknown, so it needs an argument known=None for their mask"
+                )
+            call.arguments["known"] = outputs.known.copy()
+        return function(*call.args, **call.kwargs)
 
-    return Metric(name, title, direction == "higher", measure, code=code)
+    return Metric(name, title, direction == "higher", measure, code=code, needs=needs)
 
 
 def add_own_metrics(file: Path, metrics: Sequence[Metric]) -> dict[str, FoldRow]:
@@ -83,13 +100,14 @@ def stored_metrics(folds: Sequence[FoldRow]) -> dict[str, Metric]:
     return metrics
 
 
+def _needs_of(signature: inspect.Signature) -> tuple[str, ...]:
+    return tuple(name for name in _ON_REQUEST if name in signature.parameters)
+
+
 def _value(metric: Metric, record: Record, row: FoldRow) -> float | None:
-    """None where the metric is undefined."""
-    assert metric.function
+    """None where the metric is undefined, or needs what the record lacks."""
     try:
-        value: Any = metric.function(
-            Outputs(record.truth, record.scores, record.predictions, record.known)
-        )
+        value: Any = metric.measure(outputs_of(record))
     except Exception as error:  # the user's code may raise anything
         fault = f"raised {type(error).__name__}: {error}"
     else:

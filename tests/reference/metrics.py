@@ -1,6 +1,7 @@
 """Each metric as loops over its formula."""
 
 from itertools import permutations
+from math import log, log2
 from statistics import mean
 
 
@@ -78,7 +79,7 @@ def further(Y, scores, labels):
         "macro_f1_break_even": break_even(Y, scores, by_label),
         "micro_auc": mean(pairs) if pairs else nan,
         "macro_ap": mean(map(precision_of, seen)) if seen else nan,
-        **{f"precision_at_{n}": precision_at(n) if n <= len(columns) else nan for n in (3, 5)},
+        **{f"precision_at_{n}": precision_at(n) if n <= len(columns) else nan for n in (1, 3, 5)},
     }
 
 
@@ -107,6 +108,71 @@ def without_unknown(Y, scores, labels, known, ties):
         Y, scores, [[p for p in pairs if p[1] == k] for k in columns]
     )
     return values
+
+
+def at_the_top(Y, scores, known, Y_train):
+    """nDCG and propensity-scored precision, as means over every order that the scores allow."""
+    nan = float("nan")
+    seen = [row for row in Y_train if any(cell in (0, 1) for cell in row)]
+    counts = [column.count(1) for column in zip(*Y_train, strict=True)]
+    scale = (log(len(seen)) - 1) * 2.5**0.55 if len(seen) >= 3 else nan
+    weights = [1 + scale * (n + 1.5) ** -0.55 for n in counts]
+
+    def discounted(y, top):
+        return sum(y[k] / log2(place + 2) for place, k in enumerate(top))
+
+    def weighted(y, top):
+        return sum(y[k] * weights[k] for k in top)
+
+    def expected_and_best(gain, n):
+        for y, f, mask in zip(Y, scores, known, strict=True):
+            labels = [k for k in range(len(y)) if mask[k]]
+            descending = sorted((f[k] for k in labels), reverse=True)[:n]
+            tops = list(permutations(labels, len(descending)))
+            allowed = [top for top in tops if [f[k] for k in top] == descending]
+            gains = [gain(y, top) for top in allowed]
+            yield sum(gains) / len(gains), max(gain(y, top) for top in tops), len(labels)
+
+    values = {}
+    for n in (3, 5):
+        ratios = [found / best for found, best, _ in expected_and_best(discounted, n) if best]
+        values[f"ndcg_at_{n}"] = mean(ratios) if ratios else nan
+    for n in (1, 3, 5):
+        rows = [row for row in expected_and_best(weighted, n) if row[2] >= n]
+        best = sum(row[1] for row in rows)
+        values[f"psp_at_{n}"] = sum(row[0] for row in rows) / best if best else nan
+    return values
+
+
+def of_probabilities(Y, probabilities, known):
+    pairs = [
+        (y, p)
+        for row in zip(Y, probabilities, known, strict=True)
+        for y, p, is_known in zip(*row, strict=True)
+        if is_known
+    ]
+    return {
+        "log_loss": mean(-log(max(p if y else 1 - p, 2**-52)) for y, p in pairs),
+        "brier": mean((y - p) ** 2 for y, p in pairs),
+    }
+
+
+def head_and_tail(Y, scores, known, Y_train):
+    """The labels' AP, pooled over every order of the labels by their training positives."""
+    counts = [column.count(1) for column in zip(*Y_train, strict=True)]
+    precisions = {}
+    for k in range(len(counts)):
+        cells = [(y[k], f[k]) for y, f, mask in zip(Y, scores, known, strict=True) if mask[k]]
+        at_positives = [mean(y for y, f in cells if f >= cut) for is_true, cut in cells if is_true]
+        if at_positives:
+            precisions[k] = mean(at_positives)
+    n_head = len(counts) - len(counts) // 2
+    halves = {"head_ap": [], "tail_ap": []}
+    for order in permutations(range(len(counts))):
+        if [counts[k] for k in order] == sorted(counts, reverse=True):
+            halves["head_ap"] += [precisions[k] for k in order[:n_head] if k in precisions]
+            halves["tail_ap"] += [precisions[k] for k in order[n_head:] if k in precisions]
+    return {name: mean(values) if values else float("nan") for name, values in halves.items()}
 
 
 def break_even(Y, scores, groups):

@@ -3,59 +3,18 @@
 The first six are the SENCE paper's (section IV-A), and the next two the LLRD paper's.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sence_bench._utils.alignment import match_columns, match_rows
-from sence_bench._utils.arrays import dense
-from sence_bench._utils.errors import InputError
-from sence_bench.protocol import TIE_RULES
+from sence_bench.metrics.outputs import Outputs, rankdata
 
-
-class Outputs:
-    """A method's scores and predictions, with the true labels. All arrays are rows by labels.
-
-    A pair that is not ``known`` is neither true nor predicted, and scores below all others.
-    """
-
-    def __init__(
-        self,
-        truth: np.ndarray,
-        scores: np.ndarray,
-        predictions: np.ndarray,
-        known: np.ndarray | None = None,
-        ties: str = "strict",
-    ) -> None:
-        self.known = np.ones(truth.shape, bool) if known is None else known
-        self.truth = truth & self.known
-        self.predictions = predictions & self.known
-        self.scores = np.where(self.known, scores, -np.inf)
-        self.ties = ties
-
-    @cached_property
-    def mixed(self) -> "Outputs":
-        """The rows with both relevant and irrelevant labels. Only those can be ranked wrongly."""
-        return self.of_rows(self.truth.any(axis=1) & (self.known & ~self.truth).any(axis=1))
-
-    def of_rows(self, rows: np.ndarray) -> "Outputs":
-        arrays = self.truth, self.scores, self.predictions, self.known
-        truth, scores, predictions, known = (array[rows] for array in arrays)
-        return Outputs(truth, scores, predictions, known, self.ties)
-
-    @cached_property
-    def worst_ranks(self) -> tuple[np.ndarray, np.ndarray]:
-        return _worst_ranks(self.truth, self.scores)
-
-    @cached_property
-    def ranks(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each label's rank among all labels and among the relevant ones, by the tie rule."""
-        if self.ties == "strict":
-            return self.worst_ranks
-        return _worst_ranks(self.truth, _rankdata(self.scores, "ordinal", axis=1))
+# A and B of the propensity model, as Jain, Prabhu and Varma (KDD 2016) set them by default.
+_PROPENSITY_A = 0.55
+_PROPENSITY_B = 1.5
+_NAMED_AFTER_PEOPLE = ("hamming_loss", "brier", "jaccard")
 
 
 @dataclass(frozen=True)
@@ -70,6 +29,15 @@ class Metric:
     depends_on_ties: bool = field(default=False, compare=False)
     abbreviation: str = field(default="", compare=False)  # for a narrow table
     code: str = field(default="", compare=False)  # of a user's own: a hash of its function's source
+    # Which of ``probabilities`` and ``Y_train`` the function takes from its outputs.
+    needs: tuple[str, ...] = field(default=(), compare=False)
+
+    def measure(self, outputs: Outputs) -> float:
+        """The metric's value; NaN if the outputs lack something that it needs."""
+        assert self.function is not None
+        if any(getattr(outputs, name) is None for name in self.needs):
+            return float("nan")
+        return self.function(outputs)
 
     @property
     def heading(self) -> str:
@@ -78,7 +46,7 @@ class Metric:
     @property
     def in_sentence(self) -> str:
         """The title within a sentence: built-in ones in lower case, a user's as it was typed."""
-        is_ours = self == METRICS.get(self.name) and self.name != "hamming_loss"
+        is_ours = self == METRICS.get(self.name) and self.name not in _NAMED_AFTER_PEOPLE
         return self.title[0].lower() + self.title[1:] if is_ours else self.title
 
     @property
@@ -122,7 +90,8 @@ def ranking_loss(outputs: Outputs) -> float:
 
 @_metric("One-error", "lower", abbreviation="OE", depends_on_ties=True)
 def one_error(outputs: Outputs) -> float:
-    truth, scores = outputs.mixed.truth, outputs.mixed.scores
+    truth = outputs.mixed.truth
+    scores = outputs.mixed.scores
     top = scores == scores.max(axis=1, keepdims=True)
     wrong_share = (top & ~truth).sum(axis=1) / top.sum(axis=1)
     return _mean(wrong_share if outputs.ties == "strict" else wrong_share == 1)
@@ -152,7 +121,7 @@ def macro_f1(outputs: Outputs) -> float:
 
 @_metric("Micro F1", "higher", abbreviation="MiF1")
 def micro_f1(outputs: Outputs) -> float:
-    return _mean(f1_by_label(_as_one_label(outputs)))
+    return _mean(f1_by_label(outputs.pooled))
 
 
 USUAL_METRICS = tuple(METRICS)  # those above are shown by default, and those below on request
@@ -177,7 +146,7 @@ def jaccard(outputs: Outputs) -> float:
 
 @_metric("Micro AUC", "higher")
 def micro_auc(outputs: Outputs) -> float:
-    return _mean_where_defined(auc_by_label(_as_one_label(outputs)))
+    return _mean_where_defined(auc_by_label(outputs.pooled))
 
 
 @_metric("Macro AP", "higher")
@@ -197,7 +166,7 @@ def precision_at_5(outputs: Outputs) -> float:
 
 @_metric("Micro F1 at break-even", "higher", abbreviation="MiBE")
 def micro_f1_break_even(outputs: Outputs) -> float:
-    return _break_even_f1(_as_one_label(outputs))
+    return _break_even_f1(outputs.pooled)
 
 
 @_metric("Macro F1 at break-even", "higher", abbreviation="MaBE")
@@ -205,69 +174,62 @@ def macro_f1_break_even(outputs: Outputs) -> float:
     return _break_even_f1(outputs)
 
 
-def evaluate(
-    Y: Any,
-    scores: Any,
-    labels: Any,
-    ties: str = "strict",
-    metrics: Iterable[str] | None = None,
-    known: Any = None,
-) -> dict[str, float]:
-    """The metrics' values, by name.
+@_metric("Precision at 1", "higher")
+def precision_at_1(outputs: Outputs) -> float:
+    return _precision_at(1, outputs)
 
-    Rows with no label or every label are left out of ranking loss, one-error, coverage and
-    average precision, and labels with one class are left out of macro AUC. A metric with nothing
-    left is NaN. A label with no true and no predicted positive has an F1 of 0.
 
-    DataFrames are matched by their index and their column names. Arrays, and DataFrames with
-    pandas' default index, go by position. Rows that cannot be matched for certain are refused.
+@_metric("nDCG at 3", "higher")
+def ndcg_at_3(outputs: Outputs) -> float:
+    return _ndcg_at(3, outputs)
 
-    Parameters
-    ----------
-    Y, labels : 0/1 arrays, rows by labels
-        The true and the predicted labels.
-    scores : array, rows by labels
-        Higher is more relevant.
-    ties : "strict" or "matlab"
-        With "strict", a label takes the worst rank of its tie, and one-error is the share of the
-        top-tied labels that are irrelevant. With "matlab", the higher label index goes first, and
-        any relevant top-tied label makes the row right. Under both, a tie is an error in ranking
-        loss and counts half in AUC.
-    metrics : list of str, optional
-        By default, the eight metrics of the two papers.
-    known : boolean array, rows by labels, optional
-        The pairs that count. The others are left out of every metric, whatever Y holds there.
-    """
-    if ties not in TIE_RULES:
-        raise InputError(f"ties must be one of {', '.join(TIE_RULES)}, not {ties!r}")
-    names = [metrics] if isinstance(metrics, str) else metrics
-    functions = {name: _function(name) for name in (USUAL_METRICS if names is None else names)}
-    tables = {"Y": Y, "scores": scores, "labels": labels, "known": known}
-    tables = dict(zip(tables, match_rows(tables), strict=True))
-    Y, scores, labels, known = match_columns(tables)
-    if known is not None:
-        known = _binary(known, "known")
-        if known.shape != dense(Y).shape:
-            raise InputError(f"known must have Y's shape, {dense(Y).shape}, not {known.shape}")
-        Y = np.where(known, dense(Y), 0)
-    Y = _binary(Y, "Y")
-    labels = _binary(labels, "labels")
-    scores = dense(scores).astype(float)
-    if Y.ndim != 2 or not Y.size or not Y.shape == scores.shape == labels.shape:
-        raise InputError(
-            "Y, scores and labels must be rows by labels and of one shape, "
-            f"not {Y.shape}, {scores.shape} and {labels.shape}"
-        )
-    if not np.isfinite(scores).all():
-        raise InputError("scores must be finite, but some are NaN or infinite")
-    outputs = Outputs(Y, scores, labels, known, ties)
-    return {name: function(outputs) for name, function in functions.items()}
+
+@_metric("nDCG at 5", "higher")
+def ndcg_at_5(outputs: Outputs) -> float:
+    return _ndcg_at(5, outputs)
+
+
+@_metric("Propensity-scored precision at 1", "higher", abbreviation="PSP@1", needs=("Y_train",))
+def psp_at_1(outputs: Outputs) -> float:
+    return _psp_at(1, outputs)
+
+
+@_metric("Propensity-scored precision at 3", "higher", abbreviation="PSP@3", needs=("Y_train",))
+def psp_at_3(outputs: Outputs) -> float:
+    return _psp_at(3, outputs)
+
+
+@_metric("Propensity-scored precision at 5", "higher", abbreviation="PSP@5", needs=("Y_train",))
+def psp_at_5(outputs: Outputs) -> float:
+    return _psp_at(5, outputs)
+
+
+@_metric("Log-loss", "lower", needs=("probabilities",))
+def log_loss(outputs: Outputs) -> float:
+    """Probabilities are clipped as in scikit-learn, so a sure mistake costs about 36."""
+    epsilon = np.finfo(float).eps
+    return _mean(-np.log(_probabilities_of_truth(outputs).clip(epsilon, 1 - epsilon)))
+
+
+@_metric("Brier score", "lower", needs=("probabilities",))
+def brier(outputs: Outputs) -> float:
+    return _mean((1 - _probabilities_of_truth(outputs)) ** 2)
+
+
+@_metric("Head AP", "higher", needs=("Y_train",))
+def head_ap(outputs: Outputs) -> float:
+    return _weighted_macro_ap(outputs, _share_in_head(outputs))
+
+
+@_metric("Tail AP", "higher", needs=("Y_train",))
+def tail_ap(outputs: Outputs) -> float:
+    return _weighted_macro_ap(outputs, 1 - _share_in_head(outputs))
 
 
 def auc_by_label(outputs: Outputs) -> np.ndarray:
     """A tie counts half. NaN for a label with one class."""
     n_positive = outputs.truth.sum(axis=0)
-    ranks = _rankdata(outputs.scores, "average", axis=0)
+    ranks = rankdata(outputs.scores, "average", axis=0)
     n_unknown = (~outputs.known).sum(axis=0)  # they rank lowest
     wins = ((ranks - n_unknown) * outputs.truth).sum(axis=0) - n_positive * (n_positive + 1) / 2
     with np.errstate(invalid="ignore"):
@@ -277,39 +239,105 @@ def auc_by_label(outputs: Outputs) -> np.ndarray:
 def average_precision_by_label(outputs: Outputs) -> np.ndarray:
     """As scikit-learn's ``average_precision_score``. NaN for a label with no positive."""
     with np.errstate(invalid="ignore"):
-        return _precisions(outputs.truth.T, *_worst_ranks(outputs.truth.T, outputs.scores.T))
+        return _precisions(outputs.truth.T, *outputs.worst_ranks_by_label)
 
 
 def f1_by_label(outputs: Outputs) -> np.ndarray:
     """0 for a label with no true and no predicted positive; NaN for one that is never known."""
-    truth, predictions = outputs.truth, outputs.predictions
+    truth = outputs.truth
+    predictions = outputs.predictions
     claims = truth.sum(axis=0) + predictions.sum(axis=0)
     f1 = 2 * (truth & predictions).sum(axis=0) / np.maximum(claims, 1)
     return np.where(outputs.known.any(axis=0), f1, np.nan)
-
-
-def _worst_ranks(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each cell, how many of its row, and how many relevant ones, score at least as high."""
-    return (
-        _rankdata(-scores, "max", axis=1),
-        _rankdata(np.where(truth, -scores, np.inf), "max", axis=1),
-    )
 
 
 def _precisions(truth: np.ndarray, rank: np.ndarray, relevant_rank: np.ndarray) -> np.ndarray:
     return (relevant_rank / rank * truth).sum(axis=1) / truth.sum(axis=1)
 
 
+def _gains_at(
+    k: int, outputs: Outputs, by_place: Any = 1.0, by_label: np.ndarray | None = None
+) -> np.ndarray:
+    """For each row, the expected number of relevant labels among its top k.
+
+    Each counts with the weight of its place and with that of its label, if there are weights.
+    """
+    top = outputs.top_places
+    gains = (top.chances[:, :k] * by_place).sum(axis=1)
+    if by_label is not None:
+        gains *= by_label[top.labels]
+    return np.bincount(top.rows, gains, minlength=len(outputs.truth))
+
+
 def _precision_at(k: int, outputs: Outputs) -> float:
     """Labels that tie at the cut count by their expected share. A row needs k known labels."""
-    outputs = outputs.of_rows(outputs.known.sum(axis=1) >= k)
-    truth, scores = outputs.truth, outputs.scores
-    if not len(truth):
+    has_enough = outputs.known.sum(axis=1) >= k
+    return _mean(_gains_at(k, outputs)[has_enough] / k)
+
+
+def _ndcg_at(k: int, outputs: Outputs) -> float:
+    """Place i gains 1 / log2(i + 1). Rows without a relevant label are left out."""
+    k = min(k, outputs.truth.shape[1])
+    discounts = 1 / np.log2(np.arange(2, k + 2))
+    n_relevant = outputs.truth.sum(axis=1)
+    has_label = n_relevant > 0
+    best = discounts.cumsum()[np.minimum(n_relevant[has_label], k) - 1]
+    return _mean(_gains_at(k, outputs, by_place=discounts)[has_label] / best)
+
+
+def _psp_at(k: int, outputs: Outputs) -> float:
+    """The weights of the relevant labels in each row's top k, over the best possible sum.
+
+    As in precision at k, a row needs k known labels.
+    """
+    has_enough = outputs.known.sum(axis=1) >= k
+    truth = outputs.truth[has_enough]
+    # Under three training rows, ln N − 1 is negative, and rarer labels would weigh less.
+    if not truth.any() or outputs.n_train_rows < 3:
         return float("nan")
-    cut = np.sort(scores, axis=1)[:, [-k]]
-    above, tied = scores > cut, scores == cut
-    from_tie = (k - above.sum(axis=1)) * (tied & truth).sum(axis=1) / tied.sum(axis=1)
-    return _mean(((above & truth).sum(axis=1) + from_tie) / k)
+    weights = _inverse_propensities(outputs.n_train_positives, outputs.n_train_rows)
+    found = _gains_at(k, outputs, by_label=weights)[has_enough].sum()
+
+    heaviest_first = np.argsort(-weights)
+    relevant = truth[:, heaviest_first]
+    in_best_top = relevant & (relevant.cumsum(axis=1) <= k)
+    best = (in_best_top.sum(axis=0) * weights[heaviest_first]).sum()
+    return float(found / best)
+
+
+def _inverse_propensities(n_positives: np.ndarray, n_rows: int) -> np.ndarray:
+    """1 + C (n + B)^−A for a label with n positives in N rows, where C = (ln N − 1)(B + 1)^A."""
+    scale = (np.log(n_rows) - 1) * (_PROPENSITY_B + 1) ** _PROPENSITY_A
+    return 1 + scale * (n_positives + _PROPENSITY_B) ** -_PROPENSITY_A
+
+
+def _probabilities_of_truth(outputs: Outputs) -> np.ndarray:
+    """For each known pair, the probability that the method gave to its true class."""
+    probabilities = outputs.probabilities
+    assert probabilities is not None
+    return np.where(outputs.truth, probabilities, 1 - probabilities)[outputs.known]
+
+
+def _share_in_head(outputs: Outputs) -> np.ndarray:
+    """1 for the commoner half of the labels, with the middle one of an odd number; else 0."""
+    counts = outputs.n_train_positives
+    return _share_among_highest(counts, (len(counts) + 1) // 2)
+
+
+def _weighted_macro_ap(outputs: Outputs, weights: np.ndarray) -> float:
+    precisions = average_precision_by_label(outputs)
+    counted = (weights > 0) & ~np.isnan(precisions)
+    if not counted.any():
+        return float("nan")
+    return float(np.average(precisions[counted], weights=weights[counted]))
+
+
+def _share_among_highest(values: np.ndarray, n: int) -> np.ndarray:
+    """1 for the n highest values and 0 for the rest. Those that tie at the cut share its places."""
+    cut = np.partition(values, -n, axis=None)[-n]
+    above = values > cut
+    tied = values == cut
+    return above + tied * (n - above.sum()) / tied.sum()
 
 
 def _break_even_f1(outputs: Outputs) -> float:
@@ -317,13 +345,11 @@ def _break_even_f1(outputs: Outputs) -> float:
 
     Scores that tie at the cut count by their expected share. NaN without any positive.
     """
-    truth, scores = outputs.truth, outputs.scores
+    truth = outputs.truth
     n_positive = truth.sum()
     if not n_positive:
         return float("nan")
-    cut = np.partition(scores, -n_positive, axis=None)[-n_positive]
-    above, tied = scores > cut, scores == cut
-    predicted = above + tied * (n_positive - above.sum()) / tied.sum()
+    predicted = _share_among_highest(outputs.scores, n_positive)
     claims = truth.sum(axis=0) + predicted.sum(axis=0)
     f1 = 2 * (truth * predicted).sum(axis=0) / np.where(claims, claims, 1)
     return _mean(f1[outputs.known.any(axis=0)])
@@ -335,35 +361,9 @@ def _jaccard_by_row(outputs: Outputs) -> np.ndarray:
     return np.where(either == 0, 1.0, both / np.maximum(either, 1))[outputs.known.any(axis=1)]
 
 
-def _as_one_label(outputs: Outputs) -> Outputs:
-    arrays = outputs.truth, outputs.scores, outputs.predictions, outputs.known
-    truth, scores, predictions, known = (array.reshape(-1, 1) for array in arrays)
-    return Outputs(truth, scores, predictions, known)
-
-
-def _rankdata(values: np.ndarray, method: str, axis: int) -> np.ndarray:
-    from scipy.stats import rankdata  # slow to import, and reading results needs only the names
-
-    return rankdata(values, method, axis=axis)
-
-
 def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if values.size else float("nan")
 
 
 def _mean_where_defined(values: np.ndarray) -> float:
     return _mean(values[~np.isnan(values)])
-
-
-def _function(name: str) -> Callable[[Outputs], float]:
-    function = METRICS[name].function if name in METRICS else None
-    if function is None:
-        raise InputError(f"no metric {name!r}; choose from {', '.join(METRICS)}")
-    return function
-
-
-def _binary(values: Any, name: str) -> np.ndarray:
-    values = dense(values)
-    if not np.isin(values, (0, 1)).all():
-        raise InputError(f"{name} must hold only 0 and 1")
-    return values.astype(bool)
