@@ -11,7 +11,7 @@ SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
 	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability loo_stack \
-	loo_stack_other_sets noise
+	loo_stack_other_sets noise learning
 SUITES ?= holdout core large
 
 .PHONY: demo test quick verify-results lint format bench report reproduce-tables reproduce-all leaderboard
@@ -80,7 +80,7 @@ report-sence_base_learners: $(INSTALLED)
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
 
-report-llrd_paper report-llrd_ties report-noise report-text: report-%: $(INSTALLED)
+report-llrd_paper report-llrd_ties report-noise report-learning report-text: report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(LLRD_METRICS)
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -10,6 +10,7 @@ from benchmarks.mirrored import mirrored
 from benchmarks.near_copies import near_copies
 from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
+from benchmarks.targets import targets
 from benchmarks.using import predicting, start_up
 from sence_bench._utils.errors import InputError
 
@@ -18,7 +19,7 @@ _PARTS = {
     for part in (
         *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
         *(loo_speed, loo_rows, loo_ablation, near_copies),
-        *(start_up, predicting, mirrored),
+        *(start_up, predicting, targets, mirrored),
     )
 }
 

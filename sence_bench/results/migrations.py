@@ -1,9 +1,11 @@
 """How rows of an earlier format become rows of the present one, as they are read."""
 
+import json
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
+from sence_bench.metrics import METRICS
 from sence_bench.results.columns import FORMAT_VERSION
 
 # The columns that format 2 added. A file may lack them.
@@ -34,6 +36,23 @@ def migrated(cells: dict[str, str]) -> dict[str, str]:
     if cells["format_version"].strip() == "1":
         cells["title"] = cells["title"] or _title(cells["algorithm"])
         cells["format_version"] = str(FORMAT_VERSION)
+    return _with_own_metrics_apart(cells)
+
+
+def _with_own_metrics_apart(cells: dict[str, str]) -> dict[str, str]:
+    """A user's metric whose name has since become built in, such as brier, is read as own_brier."""
+    try:
+        described = json.loads(cells.get("own_metrics") or "{}")
+    except ValueError:  # the reader will name the cell
+        return cells
+    clashing = [name for name in METRICS if isinstance(described, dict) and name in described]
+    for name in clashing:
+        new_name = f"own_{name}"
+        while cells.get(new_name) or new_name in described:
+            new_name += "_"
+        described[new_name] = described.pop(name)
+        moved = {new_name: cells.get(name, ""), name: "", "own_metrics": json.dumps(described)}
+        cells = cells | moved
     return cells
 
 

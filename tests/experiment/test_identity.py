@@ -157,7 +157,7 @@ def test_a_method_a_metric_and_a_setting_are_one_edit_each(real_workspace):
     target = "sence_bench.algorithms.prior.Prior"
     space.write("copy/conf/algorithm/prior.yaml", f"_target_: {target}\n_title_: Label prior")
     metric = '@_metric("Claims", "lower")\ndef claims(o): return float(o.predictions.sum())\n'
-    space.edit("copy/sence_bench/metrics.py", "def evaluate(", f"{metric}def evaluate(")
+    space.edit("copy/sence_bench/metrics/definitions.py", "def _mean(", f"{metric}def _mean(")
     setting = '    mood: int = _setting("cv.mood", 0, _SEED, "a new setting")\n'
     space.edit("copy/sence_bench/protocol.py", "    noise_kind:", f"{setting}    noise_kind:")
     program = """

@@ -150,7 +150,7 @@ def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     expected = {f"experiment.{name}" for name in ("job", "recording", "noise", "splits")}
     assert {n for n in found if n.startswith("experiment")} == expected
     tuned = sources("sence_bench.LIFT", {"grid": {"ratio": [0.1]}})
-    assert {"sence_bench.metrics", "sence_bench.model.tuning"} <= tuned
+    assert {"sence_bench.metrics.definitions", "sence_bench.model.tuning"} <= tuned
 
 
 def test_imports_are_followed_in_every_form(workspace):
