@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from sklearn.metrics import hamming_loss, make_scorer
+from sklearn.metrics import brier_score_loss, hamming_loss, make_scorer
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -23,11 +23,17 @@ def problem(seed):
     return X * [1, 100, 0.01], (X + generator.normal(size=X.shape) > 0).astype(int)
 
 
+def negated_brier(model, X, Y):
+    probabilities = np.column_stack([own[:, 1] for own in model.predict_proba(X)])
+    return -brier_score_loss(Y.ravel(), probabilities.ravel())
+
+
 @pytest.mark.parametrize(
     ("metric", "scoring"),
     [
         ("hamming_loss", make_scorer(hamming_loss, greater_is_better=False)),
         ("micro_f1", "f1_micro"),
+        ("brier", negated_brier),
     ],
 )
 @pytest.mark.parametrize("seed", range(2))
@@ -69,6 +75,19 @@ def test_the_test_fold_has_no_say(workspace):
     assert workspace.rows("a")[0]["tuned"] == workspace.rows("b")[0]["tuned"] != ""
     a, b = (np.load(workspace.records(output)[0])["scores"][0] for output in "ab")
     np.testing.assert_array_equal(a, b)
+
+
+def test_a_metric_gets_the_training_labels_but_no_made_up_probabilities():
+    ridge = {"_target_": "sklearn.linear_model.RidgeClassifier"}
+    X, Y = problem(0)
+
+    def search(metric):
+        tuning = {"grid": {"alpha": [1e9, 1]}, "metric": metric, "folds": 2}
+        return fit_model(ModelConfig(ridge, tuning, "minmax"), Rows(X, Y), 0).tuned
+
+    assert search("psp_at_1") == {"alpha": 1}
+    with pytest.raises(InputError, match="log_loss needs probabilities, and RidgeClassifier has"):
+        search("log_loss")
 
 
 def test_ranks_of_q_or_more_are_left_out():

@@ -2,12 +2,18 @@
 
 import re
 import shutil
+from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import sence_bench as sb
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.resources import CONF_DIR
+from sence_bench.results.own_metrics import own_metric
+from sence_bench.results.record_outputs import outputs_of
+from sence_bench.results.records import Record
 
 YAML = "conf/metric/right.yaml"
 
@@ -85,6 +91,54 @@ def test_a_bad_metric_is_refused_and_no_fold_is_lost(defined, file, old, new, me
     result = defined.run()
     assert (result.status, message in result.err, result.fits) == (2, True, n_fits)
     assert len(defined.records()) == n_fits
+
+
+@pytest.mark.slow
+def test_it_gets_a_methods_own_probabilities_and_the_clean_training_labels(defined):
+    defined.write(
+        "mine.py",
+        "def right(Y, scores, labels, probabilities):\n"
+        "    return ((Y - probabilities) ** 2).mean()\n"
+        "def total(Y, scores, labels, *, Y_train):\n"
+        "    return Y.sum() + Y_train.sum()\n",
+    )
+    defined.write("conf/metric/total.yaml", "function: mine.total\ndirection: higher\n")
+    defined.run("algorithm=toy,mlknn", "noise.kind=missing", "noise.level=0.5")
+    folds = sb.load_results("out").folds.set_index("algorithm")
+    assert (folds["total"] == sb.load_dataset("toy.arff").Y.sum()).all()
+    assert list(folds.loc["mlknn", "right"]) == pytest.approx(list(folds.loc["mlknn", "brier"]))
+    assert folds.loc["toy", ["right", "brier", "log_loss"]].isna().all(axis=None)
+    assert folds[["psp_at_1", "head_ap", "tail_ap"]].notna().all(axis=None)
+
+
+def test_a_parameters_name_counts_in_any_place_and_an_old_record_has_no_value():
+    def function(Y, probabilities, labels, known=None, Y_train=None):
+        return probabilities.sum() + np.isnan(Y_train).sum() + known.sum()
+
+    metric = own_metric("mine", "Mine", "lower", "", function)
+    mask = np.array([[True, False]])
+    old = Record(np.arange(1), mask, np.array([[70.0, -9.0]]), mask, {}, known=mask)
+    new = replace(old, probabilities=np.array([[0.5, 0.25]]), Y_train=mask, train_known=mask)
+    assert metric.measure(outputs_of(new)) == 0.75 + 1 + 1
+    assert np.isnan(metric.measure(outputs_of(old)))
+
+
+@pytest.mark.slow
+def test_one_whose_name_has_become_built_in_keeps_its_values_under_another(defined):
+    defined.run()
+    values = [row["right"] for row in defined.rows()]
+    old = pd.read_csv("out/folds.csv", dtype=str).drop(columns="brier")
+    old["own_metrics"] = old["own_metrics"].str.replace('"right"', '"brier"')
+    old.rename(columns={"right": "brier"}).to_csv("out/folds.csv", index=False)
+
+    means = sb.load_results("out").means(["own_brier", "brier", "hamming_loss"])
+    assert list(means["own_brier"]) == pytest.approx(list(1 - means["hamming_loss"]))
+    assert means["brier"].isna().all()
+    (defined.path / YAML).rename("conf/metric/brier.yaml")
+    assert "such as to own_brier.yaml" in defined.run().err
+    (defined.path / "conf/metric/brier.yaml").unlink()
+    assert defined.run().status == 0
+    assert [row["own_brier"] for row in defined.rows()] == values
 
 
 @pytest.mark.parametrize("name", ["coverage", "seed", "a.b"])
