@@ -111,15 +111,19 @@ def against_read_csv() -> None:
         print_row(title, f"{len(table):,}", *times, f"{ours / theirs:.1f}")
 
 
-def measure_text(n_rows: int) -> Cost:
+def random_texts(n_rows: int) -> list[str]:
     """Texts of 15 words, drawn by Zipf's law from 30,000 random ones."""
-    importlib.import_module("sence_bench.data.reading")
     random = np.random.default_rng(0)
     letters = np.array(list("abcdefghijklmnopqrstuvwxyz"))
     words = np.array(["".join(random.choice(letters, 2 + n % 8)) for n in range(30_000)])
     shares = 1 / np.arange(1, len(words) + 1)
-    texts = map(" ".join, random.choice(words, (n_rows, 15), p=shares / shares.sum()))
-    table = pd.DataFrame({"text": list(texts), "y": random.integers(2, size=n_rows)})
+    return list(map(" ".join, random.choice(words, (n_rows, 15), p=shares / shares.sum())))
+
+
+def measure_text(n_rows: int) -> Cost:
+    importlib.import_module("sence_bench.data.reading")
+    labels = np.random.default_rng(0).integers(2, size=n_rows)
+    table = pd.DataFrame({"text": random_texts(n_rows), "y": labels})
     with memory_rises() as rises:
         started = time.process_time()
         load_dataset(table, "y")

@@ -1,17 +1,26 @@
-"""What a user waits for besides the fits: a run's start, and predictions for many rows."""
+"""What a user waits for besides the fits: a run's start, and predictions for one row or many."""
 
 import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
 from statistics import median
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
+from benchmarks.loading import random_texts
 from benchmarks.measuring import MIB, memory_rises, print_row
 from sence_bench import load_dataset, load_results, train
+from sence_bench.api.saving import load_model, save_model
 
 _COMMAND = [sys.executable, "-c", "from sence_bench.cli import main; raise SystemExit(main())"]
 
@@ -57,6 +66,41 @@ def predicting() -> None:
                 extra = max(0, max(rises) - output.to_numpy().nbytes / MIB)
                 rate = f"{seconds * 1e6 / n_rows:.1f}"
                 print_row(name, f"{n_rows:,}", f"{seconds:.2f}", rate, f"{extra:.0f}")
+
+
+def tagging(sizes: tuple[int, ...] = (2000, 10_000)) -> None:
+    """One text of 15 words and 10 labels, by a loaded loo_stack; the median of 200 texts"""
+    print_row("Training rows", "TF-IDF and logistic", "predict_tags", "Ratio", header=True)
+    for n_rows in sizes:
+        texts = random_texts(n_rows + 200)
+        known = texts[:n_rows]
+        new = texts[n_rows:]
+        Y = _keyword_labels(known)
+        with threadpool_limits(1), tempfile.TemporaryDirectory() as directory:
+            plain = make_pipeline(TfidfVectorizer(), OneVsRestClassifier(LogisticRegression()))
+            plain.fit(known, Y)
+            path = Path(directory, "model.joblib")
+            save_model(train(load_dataset(Y.assign(text=known), list(Y)), "loo_stack"), path)
+            model = load_model(path)
+            turns = [
+                (_milliseconds(plain.predict, text), _milliseconds(model.predict_tags, text))
+                for text in new
+            ]
+        theirs, ours = np.median(turns, axis=0)
+        print_row(f"{n_rows:,}", f"{theirs:.1f} ms", f"{ours:.1f} ms", f"{ours / theirs:.1f}")
+
+
+def _keyword_labels(texts: list[str]) -> pd.DataFrame:
+    """Whether each text has each of the ten commonest words."""
+    words = [text.split() for text in texts]
+    counts = Counter(word for own in words for word in own)
+    return pd.DataFrame({key: [key in own for own in words] for key, _ in counts.most_common(10)})
+
+
+def _milliseconds(tag: Callable[[list[str]], object], text: str) -> float:
+    started = time.process_time()
+    tag([text])
+    return 1000 * (time.process_time() - started)
 
 
 def _table(n_rows: int) -> pd.DataFrame:

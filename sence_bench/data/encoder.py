@@ -140,6 +140,11 @@ class Encoder:
         """The names of the columns that `encode` gives."""
         return self._columns["name"].tolist()
 
+    @property
+    def width(self) -> int:
+        """The number of columns that `encode` gives."""
+        return len(self._columns)
+
     def column_kinds(self) -> np.ndarray:
         """For each column that `encode` gives: table, tfidf or embedding."""
         return self._columns["kind"].to_numpy(str)
@@ -158,8 +163,7 @@ class Encoder:
 
     def encode_source(self, source: Source) -> Matrix:
         """X, before any PCA, for a source whose features are typed."""
-        width = len(self.encoded_names())
-        check_shape(f"{source.path}, as numbers", source.n_rows, width, not self.is_sparse)
+        check_shape(f"{source.path}, as numbers", source.n_rows, self.width, not self.is_sparse)
         return self._encoded(source.numbers(self.numeric), source.frame(self.non_numeric))
 
     def table_of(self, source: Source) -> pd.DataFrame:
@@ -170,7 +174,7 @@ class Encoder:
 
     def count_gaps(self, source: Source, X: Matrix) -> int:
         """How many of the source's values are missing from its X. An infinite one is refused."""
-        _check_finite(source, X, self.encoded_names())
+        _check_finite(source, X, self._columns["name"].array)
         n_gaps = np.count_nonzero(np.isnan(X if isinstance(X, np.ndarray) else X.data))
         for name, categories in self.fitted_categories.items():
             if categories.numbers is None and not categories.is_pooled:  # a gap is NaN in each
@@ -267,7 +271,7 @@ class Encoder:
             lists=list(self.lists),
             text=self.text,
             dates=self.dates,
-            width=len(self._columns),
+            width=self.width,
         )
 
     def _fitted(self, table: pd.DataFrame) -> tuple["Encoder", Any]:
@@ -289,7 +293,7 @@ class Encoder:
         if self.transformer is None:
             return _as_matrix(numbers, self.is_sparse)
         if not len(table):  # which scikit-learn refuses
-            return _as_matrix(np.empty((0, len(self._columns))), self.is_sparse)
+            return _as_matrix(np.empty((0, self.width)), self.is_sparse)
         with config_context(transform_output="default"):
             return self._joined(numbers, self.transformer.transform(table))
 
@@ -317,8 +321,11 @@ class Encoder:
         """The numbers and the transformer's columns, in the order of the source's columns."""
         order = self._columns.index.to_numpy()
         if self.is_sparse:
-            X = sparse.hstack([sparse.csr_matrix(part) for part in (numbers, encoded)], "csr")
-            return _as_matrix(X[:, order], is_sparse=True)
+            X = sparse.csr_matrix(encoded)
+            if self.numeric:
+                X = sparse.hstack([sparse.csr_matrix(numbers), X], "csr")
+            is_in_order = self._columns.index.is_monotonic_increasing
+            return _as_matrix(X if is_in_order else X[:, order], is_sparse=True)
         columns = [cells.to_numpy(float) for _, cells in pd.DataFrame(numbers, copy=False).items()]
         columns += list(encoded.toarray("F").T if sparse.issparse(encoded) else encoded.T)
         return side_by_side([columns[index] for index in order], encoded.shape[0])
@@ -349,7 +356,7 @@ def _as_matrix(X: Any, is_sparse: bool) -> Matrix:
     return X
 
 
-def _check_finite(source: Source, X: Any, names: list[str]) -> None:
+def _check_finite(source: Source, X: Any, names: Any) -> None:
     if np.isinf(X.data if sparse.issparse(X) else X).any():
         rows, columns = (abs(X) == np.inf).nonzero()
         raise InputError(f"{source.where(int(rows[0]))}: {names[columns[0]]!r} is infinite")

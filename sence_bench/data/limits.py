@@ -6,6 +6,7 @@ from sence_bench._utils.text_file import MAX_LINES
 
 MAX_COLUMNS = 2_000_000
 MAX_CELLS = 1_000_000_000
+_FEW_CELLS = 100_000  # these fit anywhere, and asking the system for its memory takes a millisecond
 
 
 def check_shape(where: object, n_rows: int, n_columns: int, dense: bool, n_stored: int = 0) -> None:
@@ -14,8 +15,9 @@ def check_shape(where: object, n_rows: int, n_columns: int, dense: bool, n_store
         raise InputError(f"{where}: {n_rows:,} rows are past the limit of {MAX_LINES:,}")
     if n_columns > MAX_COLUMNS:
         raise InputError(f"{where}: {n_columns:,} columns are past the limit of {MAX_COLUMNS:,}")
-    limit = max_cells()
-    if dense and n_rows * n_columns > limit:
+    n_dense = n_rows * n_columns if dense else 0
+    limit = max_cells() if max(n_dense, n_stored) > _FEW_CELLS else MAX_CELLS
+    if n_dense > limit:
         raise InputError(
             f"{where}: a dense matrix of {n_rows:,} by {n_columns:,} is past the limit of "
             f"{limit:,} values"

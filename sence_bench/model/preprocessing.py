@@ -1,6 +1,7 @@
 """From a table or a matrix to what a method gets. Each step is fitted on the training rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,8 +41,18 @@ class TextScaler:
         n_words = words.shape[1] if self._axes is None else self._axes.shape[1]
         self.kinds_out = np.repeat(_KINDS, [table.shape[1], n_words, (kinds == "embedding").sum()])
 
+    @cached_property
+    def _columns(self) -> list[np.ndarray]:
+        """The positions of each kind's columns. Finding them takes longer than scaling a row."""
+        return [np.flatnonzero(self._kinds == kind) for kind in _KINDS]
+
     def transform(self, X: Any) -> Any:
-        table, words, embeddings = (X[:, self._kinds == k] for k in _KINDS)
+        table_columns, word_columns, embedding_columns = self._columns
+        if len(word_columns) == X.shape[1] and not self._reduce:
+            return sparse.csr_matrix(X, copy=True)
+        table = X[:, table_columns]
+        words = X[:, word_columns]
+        embeddings = X[:, embedding_columns]
         if self._scaler is not None:
             table = self._scaler.transform(table)
         if self._axes is not None:

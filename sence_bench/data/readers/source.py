@@ -187,6 +187,8 @@ class Source:
         return as_numbers(codes, texts, comma)
 
     def renamed(self, names: list[str]) -> "Source":
+        if names == self.names:
+            return self
         new = dict(zip(self.names, names, strict=True))
         return replace(
             self,
@@ -200,6 +202,8 @@ class Source:
         if not columns:
             return self
         changed = pd.DataFrame(columns)
+        if all(name in columns for name in self.table.columns):
+            return replace(self, table=changed)
         kept = self.table.drop(columns=list(columns), errors="ignore")
         return replace(self, table=pd.concat([kept, changed], axis=1))
 
