@@ -1,12 +1,15 @@
 """A user's folds beside those that come with the package."""
 
+from collections import Counter
+
 import pytest
 
 from sence_bench import load_results
 from sence_bench._utils import resources
 from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
-from tests.synthetic_folds import run, write_folds
+from sence_bench.results.shipped import suite_limits, with_shipped
+from tests.synthetic_folds import as_read, run, write_folds
 
 
 @pytest.fixture
@@ -118,3 +121,92 @@ def test_only_the_users_methods_are_suspected_of_mixing_versions(out):
     write_folds(resources.RESULTS_DIR / "core", *mixed("lift"))
     (note,) = load_results(write_folds(out, *mixed("mine")), shipped="core").notes
     assert note.startswith("mine mixes 2 versions")
+
+
+def ship(name, datasets, **columns):
+    runs = [run(d, a, **columns) for d in datasets for a in ("lift", "sence")]
+    write_folds(resources.RESULTS_DIR / name, *runs)
+
+
+def test_suites_of_one_protocol_are_pooled_with_their_limits(out):
+    ship("holdout", "hi")
+    own = run("a", "mine", 0.01), run("h", "mine", 0.01, fit_seconds=601)
+    results = load_results(write_folds(out, *own), shipped="holdout, core")
+    assert set(results.folds.dataset) == {"a", "h"}
+    assert results.ranks().coverage["mine"] == (1 + 3) / 2
+    assert not any("Warning" in note for note in results.notes)
+    assert set(load_results(shipped="core,holdout,core").folds.dataset) == set("abchi")
+
+
+def test_suites_that_differ_in_protocol_are_pooled_with_a_warning(out):
+    ship("holdout", "hi", n_folds=3)
+    _, (warning,) = with_shipped([], "holdout,core")
+    assert warning.startswith("Warning: the pooled suites differ in protocol: cv.folds is 3 in ")
+    assert with_shipped(as_read(run("a", "mine")), "holdout,core")[1] == []
+    with pytest.raises(InputError, match=r"mine on h .* cv\.folds=10 where they have 3"):
+        with_shipped(as_read(run("a", "mine"), run("h", "mine")), "holdout,core")
+
+
+def test_suites_that_share_data_under_any_name_are_not_pooled(out):
+    ship("holdout", "ah")
+    with pytest.raises(InputError, match="both have the data of a, which would count twice"):
+        with_shipped([], "holdout,core")
+    ship("holdout", "h", content_hash="same")
+    ship("large", "z", content_hash="same")
+    with pytest.raises(InputError, match="both have the data of z"):
+        with_shipped([], "holdout,large")
+
+
+def test_suites_with_other_limits_are_not_pooled(tmp_path, monkeypatch):
+    monkeypatch.setattr(resources, "CONF_DIR", tmp_path)
+    (tmp_path / "experiment").mkdir()
+    for suite, seconds in {"core": 600, "large": 60}.items():
+        config = f"settings: {{timeout: {seconds}, tuned_timeout: 3600, memory_gib: 8}}"
+        (tmp_path / f"experiment/{suite}.yaml").write_text(config)
+    with pytest.raises(InputError, match="limits of time or memory differ"):
+        suite_limits("core,large")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("core,cor", "'cor'; choose from holdout, core, large, sence_paper, noise, learning"),
+        ("core,", "''; choose from"),
+        ("core,noise", "noise cannot be pooled; only holdout, core and large can"),
+    ],
+)
+def test_a_bad_name_is_refused_with_the_valid_ones(name, message):
+    with pytest.raises(InputError, match=message):
+        with_shipped([], name)
+
+
+def noisy(algorithm, kind, level, **columns):
+    return run("a", algorithm, **{"noise.kind": kind, "noise.level": level}, **columns)
+
+
+def test_a_sweep_of_noise_stands_beside_every_stored_level(out):
+    stored = [("none", None), ("missing", 0.3), ("partial", 1)]
+    write_folds(resources.RESULTS_DIR / "noise", *(noisy("lift", *level) for level in stored))
+    swept = [("missing", 0), ("flip", 0), ("missing", 0.1), ("missing", 0.3)]
+    rows, notes = with_shipped(as_read(*(noisy("mine", *level) for level in swept)), "noise")
+    counts = Counter((row["algorithm"], row["noise.kind"], row["noise.level"]) for row in rows)
+    expected = [("mine", *level) for level in [stored[0], *swept[2:]]]
+    expected += [("lift", *level) for level in stored]
+    assert counts == dict.fromkeys(expected, 10)
+    assert notes == ["No shipped method ran with noise.kind=missing noise.level=0.1."]
+    with pytest.raises(InputError, match=r"flip .* have only noise\.kind=none, .*experiment=noise"):
+        with_shipped(as_read(noisy("mine", "flip", 0.1)), "noise")
+    with pytest.raises(InputError, match="its folds are not the same"):
+        with_shipped(as_read(noisy("mine", "missing", 0.3, seed=1)), "noise")
+
+
+def test_a_learning_curve_may_differ_in_its_share_and_in_nothing_else(out):
+    def curve(algorithm):
+        return [run("a", algorithm, **{"cv.train_share": share}) for share in (0.1, 1)]
+
+    write_folds(resources.RESULTS_DIR / "learning", *curve("lift"))
+    rows, notes = with_shipped(as_read(*curve("mine")), "learning")
+    assert (len(rows), notes) == (40, [])
+    assert suite_limits("learning") == suite_limits("core")
+    with pytest.raises(InputError, match=r"noise\.kind=flip where they have none"):
+        with_shipped(as_read(noisy("mine", "flip", 0.1)), "learning")
