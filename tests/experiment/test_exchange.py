@@ -247,3 +247,20 @@ def test_names_keep_methods_apart_and_new_scores_replace_old_ones(workspace, arr
     page = results.report(control="A", rename={"b": "B"}, metrics=["macro_auc"])
     table = (page.parent / "tables/scores.md").read_text("utf-8")
     assert all(text in table for text in ("A‡", "B‡", "‡ Imported scores"))
+
+
+@pytest.mark.parametrize("format", ["npz", "csv"])
+def test_scores_count_as_probabilities_only_if_the_file_says_so(workspace, export, format):
+    export("format=npz")
+    arrays = ridge_scores()
+    arrays["scores"] = 1 / (1 + np.exp(-arrays["scores"]))
+
+    def imported(**more):
+        save(arrays | more, format)
+        return workspace.run("algorithm=imported", "algorithm.path=scores")
+
+    imported()
+    assert {(row["brier"], bool(row["psp_at_1"])) for row in workspace.rows()} == {("", True)}
+    imported(probabilities=np.full(arrays["scores"].shape, 0.5))
+    assert {row["brier"] for row in workspace.rows()} == {"0.25"}
+    assert "must lie from 0 to 1, but row" in imported(probabilities=100 * arrays["scores"]).err

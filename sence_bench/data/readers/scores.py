@@ -1,4 +1,7 @@
-"""A file of scores that another program wrote: ``scores``, ``fold`` and perhaps ``predictions``."""
+"""A file of scores that another program wrote.
+
+It has ``scores`` and ``fold``, and perhaps ``predictions`` and ``probabilities``.
+"""
 
 import re
 from collections.abc import Sequence
@@ -16,7 +19,10 @@ from sence_bench.data.readers.source import ReadOptions
 from sence_bench.data.words import quoted
 
 # R writes a matrix's columns as scores.1 or scores.Y_name, and MATLAB as scores_1.
-_COLUMN = re.compile(r"(score|prediction)s?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S)
+_COLUMN = re.compile(
+    r"(score|prediction|probabilit)(?:s|y|ies)?(?:[_. ]|(?=\d)|$)(?:Y_)?(.*)", re.IGNORECASE | re.S
+)
+_MATRICES = {"score": "scores", "prediction": "predictions", "probabilit": "probabilities"}
 
 Shapes = dict[str, tuple[int, ...]]
 
@@ -24,7 +30,8 @@ Shapes = dict[str, tuple[int, ...]]
 def read_scores(path: Path, n_rows: int, label_names: Sequence[str]) -> dict[str, np.ndarray]:
     """The matrices by name, each with a row for each of the data set's. ``fold`` has one column."""
     whole = n_rows, len(label_names)
-    wanted: Shapes = {"scores": whole, "fold": (n_rows, 1), "predictions": whole}
+    wanted: Shapes = {"scores": whole, "fold": (n_rows, 1)}
+    wanted |= {"predictions": whole, "probabilities": whole}
     if path.suffix == ".csv":
         return _read_table(path, wanted, label_names)
     return _read_matrices((open_matlab if path.suffix == ".mat" else open_numpy)(path), wanted)
@@ -49,9 +56,10 @@ def _read_table(path: Path, wanted: Shapes, label_names: Sequence[str]) -> dict[
     columns: dict[str, list[str]] = {}
     for title in source.names:
         match = _COLUMN.fullmatch(title)
-        columns.setdefault(f"{match[1].lower()}s" if match else title.lower(), []).append(title)
+        name = _MATRICES[match[1].lower()] if match else title.lower()
+        columns.setdefault(name, []).append(title)
     _check_shapes(path, {name: (source.n_rows, len(own)) for name, own in columns.items()}, wanted)
-    for name in {"scores", "predictions"} & set(columns):
+    for name in set(_MATRICES.values()) & set(columns):
         _check_order(path, name, columns[name], label_names)
     return {
         name: np.column_stack([source.as_numbers(title) for title in columns[name]]).astype(float)
