@@ -82,6 +82,8 @@ def csv_tables() -> dict[str, pd.DataFrame]:
     tables["300 numbers, 5 categories, an identifier"] = mixed.join(numbers.iloc[:, 30:])
     tables["30 numbers, 5 categories, an identifier"] = mixed
     tables["100 numbers"] = numbers.iloc[:40_000, :100]
+    integers = pd.DataFrame(random.integers(10**6, size=(40_000, 100))).add_prefix("x")
+    tables["100 integers up to a million"] = integers
     return {title: table.join(labels) for title, table in tables.items()}
 
 

@@ -56,6 +56,7 @@ class TableFile:
     separator: str
     titles: list[TextRow]  # the lines of text above the table
     sample: list[TextRow]  # the first rows below the titles; there is at least one
+    multiline: bool | None = None  # whether a cell may span lines, if the user has said
 
     @property
     def width(self) -> int:
@@ -132,13 +133,18 @@ class TableFile:
     def _checked_row(self, start: int) -> tuple[list[str], int]:
         """Like `_split_row`, but refuses a cell of several lines that may be several rows."""
         cells, end = _split_row(self.path, self.lines, self.separator, start, strict=True)
-        if end == start + 1 or self._is_known_to_quote:
+        if end == start + 1 or self.multiline:
+            return cells, end
+        found = f"{self.path}, line {start + 1}: a quote opens here and closes on line {end}"
+        if self.multiline is False:
+            raise InputError(f"{found}, but multiline is false; delete the quote")
+        if self._is_known_to_quote:
             return cells, end
         if self.separator == _NO_SEPARATOR or self._may_be_rows(cells, start, end):
             raise InputError(
-                f"{self.path}, line {start + 1}: a quote opens here and closes on line {end}, so "
-                "these lines may be one cell or a row each; if they are rows, delete the quote, "
-                "and if they are one cell, put the first cell of the file in quotes too"
+                f"{found}, so these lines may be one cell or a row each; if they are rows, delete "
+                "the quote, and if they are one cell, give dataset.multiline=true (for new rows, "
+                "rows.multiline=true), or put the first cell of the file in quotes too"
             )
         return cells, end
 

@@ -64,6 +64,13 @@ def as_text_column(column: pd.Series) -> pd.Series:
     return pd.Series(as_texts(column), dtype=object)
 
 
+def as_array(column: pd.Series) -> np.ndarray:
+    """A column of numbers, with NaN for a gap. Plain integers stay integers, to spare a copy."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return column.to_numpy()
+    return column.to_numpy(float, na_value=np.nan)
+
+
 def side_by_side(columns: list[np.ndarray], n_rows: int) -> np.ndarray:
     """The columns as a matrix, filled in blocks of rows that stay in the processor's cache."""
     X = np.empty((n_rows, len(columns)))

@@ -22,6 +22,7 @@ _OPTIONS = {
     "encoding": (_TEXT_FORMATS, "text files"),
     "header": (("delimited", "workbook"), "CSV files and workbooks"),
     "decimal": (("delimited", "workbook"), "CSV files and workbooks"),
+    "multiline": (("delimited",), "CSV files"),
     "sheet": (("workbook",), "workbooks"),
     "variables": (("matlab", "numpy"), "MATLAB and NumPy files"),
 }

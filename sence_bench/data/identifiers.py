@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from sence_bench._utils.errors import InputError
-from sence_bench.data.cells import distinct, is_numeric, look_up
+from sence_bench.data.cells import as_array, distinct, is_numeric, look_up
 from sence_bench.data.nominal import gaps_among
 from sence_bench.data.readers.source import Source
 from sence_bench.data.words import IDENTIFIER_NAME, INDEX_NAME, spelling_key
@@ -81,15 +81,20 @@ def is_identifier(source: Source, name: str, column: pd.Series) -> bool:
     if not is_number:
         n_values = len(column.cat.categories)
         return n_values >= max(_FEWEST_WORDS, len(column) - 1) and column.is_unique
-    numbers = column.to_numpy(float, na_value=np.nan)
-    if column.hasnans:
-        numbers = numbers[~np.isnan(numbers)]
-    if not len(numbers) or np.ptp(numbers) + 1 < len(numbers) / 5:  # too few values for any rule
+    numbers = as_array(column.dropna() if column.hasnans else column)
+    if not len(numbers):
         return False
-    values, counts = np.unique(numbers, return_counts=True)
+    least = float(numbers.min())
+    most = float(numbers.max())
+    if most - least + 1 < len(numbers) / 5:  # too few values for any rule
+        return False
+    is_small = max(-least, most) < 2**30  # then int32 holds any difference, and sorts faster
+    numbers = numbers.astype(np.int32 if is_small else float)
+    ascending = np.sort(numbers)
+    values = ascending[np.append(True, ascending[1:] != ascending[:-1])]
     if _counts_rows(numbers, values):
         return True
-    if _may_count_rows(numbers, values, counts):
+    if _may_count_rows(numbers, values):
         raise InputError(
             f"{source.path}: the whole numbers in {name!r} may only number the rows, which could "
             "give the labels away; give dataset.drop to leave the column out, dataset.keep if it "
@@ -152,11 +157,12 @@ def _counts_rows(numbers: np.ndarray, values: np.ndarray) -> bool:
     return bool(n_counting >= 0.8 * len(steps))
 
 
-def _may_count_rows(numbers: np.ndarray, values: np.ndarray, counts: np.ndarray) -> bool:
+def _may_count_rows(numbers: np.ndarray, values: np.ndarray) -> bool:
     """Whether whole numbers follow the rows' order, or repeat far less than by chance."""
     if len(values) < max(FEWEST_NUMBERS, len(numbers) / 2):
         return False
-    is_counter_twice = len(values) == np.ptp(values) + 1 and counts.max() == 2
+    has_no_gaps = len(values) == values[-1] - values[0] + 1
+    is_counter_twice = has_no_gaps and np.unique(numbers, return_counts=True)[1].max() == 2
     if is_counter_twice or follows_rows(numbers):
         return True
     # Row numbers may go up in tens, so the distances are counted in their greatest common unit.
@@ -171,5 +177,5 @@ def _repeats_by_chance(values: np.ndarray, unit: int = 1) -> float:
     Under any smooth distribution, two draws are half as likely to be equal as to be 1 apart, or 2
     or 3 apart. So the pairs that are 1 to 3 apart are six times the expected number.
     """
-    n_close = sum(np.sum(values[lag:] - values[:-lag] <= 3.0 * unit) for lag in (1, 2, 3))
-    return n_close / 6
+    distances = [values[lag:] - values[:-lag] for lag in (1, 2, 3)]
+    return sum(np.count_nonzero(apart <= 3.0 * unit) for apart in distances) / 6

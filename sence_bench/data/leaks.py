@@ -11,7 +11,7 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.hashing import hash_rows
-from sence_bench.data.cells import is_numeric
+from sence_bench.data.cells import as_array, is_numeric
 from sence_bench.data.checking import encoder_of
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.identifiers import (
@@ -60,8 +60,9 @@ def refuse_leaks(source: Source, dataset: Dataset, kept: Collection[str]) -> Non
 
 def _plainly_varies(column: pd.Series, dataset: Dataset) -> bool:
     """A quick test that clears most features: the labels often differ where numbers are equal."""
+    all_numbers = as_array(column)
     for n_rows in (1000, 8000):
-        numbers = column.iloc[:n_rows].to_numpy(float, na_value=np.nan)
+        numbers = all_numbers[:n_rows].astype(float)
         order = np.argsort(numbers)
         ascending = numbers[order]
         is_repeat = ascending[1:] == ascending[:-1]

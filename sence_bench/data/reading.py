@@ -144,7 +144,7 @@ def _options(recipe: Recipe, like: Source | None = None) -> ReadOptions:
 
     A later file need not have the sheet or the variables that the recipe names.
     """
-    options = ReadOptions(recipe.encoding, recipe.header, recipe.decimal)
+    options = ReadOptions(recipe.encoding, recipe.header, recipe.decimal, recipe.multiline)
     if like is None:
         return replace(options, sheet=recipe.sheet, variables=tuple(recipe.variables))
     return replace(options, like=like.dialect)

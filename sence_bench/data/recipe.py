@@ -76,6 +76,7 @@ class Recipe:
     encoding: str = "utf-8-sig"
     header: bool | None = None
     decimal: str | None = None
+    multiline: bool | None = None
     sheet: str | None = None
     variables: list[str] = field(default_factory=list)
     given_split: bool = False
@@ -172,7 +173,7 @@ def _encoding(value: Any) -> str:
 
 
 _RULES: dict[str, Rule] = {
-    **dict.fromkeys(("header", "given_split", "drop_unlabelled"), FLAG),
+    **dict.fromkeys(("header", "multiline", "given_split", "drop_unlabelled"), FLAG),
     **dict.fromkeys(("min_positives", "sample"), Number(0, whole=True)),
     "built_in": OneOf("digits"),
     "nominal": OneOf("one_hot", "codes"),

@@ -209,6 +209,11 @@ def check_own_copy(source):
     source.load(own_copy="mine")
 
 
+@taken_by(set())
+def check_prepared_by(source):
+    source.load(prepared_by="mine")
+
+
 @taken_by({"built_in"})
 def check_built_in(source):
     assert source.load(built_in="digits").Y.shape == (899, 10)
@@ -320,6 +325,17 @@ def check_header(source):
 def check_decimal(source):
     data = source.load(X[["feature_3"]].assign(size=["1,250", "2,500"] * 3), decimal="comma")
     assert data.X[:2, 1].tolist() == [1.25, 2.5]
+
+
+@taken_by({"csv", "catalogue"})
+def check_multiline(source):
+    """Each line of the first cell has as many commas as a row."""
+    commas = "," * len(source.table(X, Y).columns)
+    notes = X.assign(note=["plain"] * 6)[["note", *X]]
+    notes.loc[0, "note"] = f"a{commas}\nb"
+    assert source.load(notes, text="note", multiline=True).table["note"][0] == f"a{commas}\nb"
+    with pytest.raises(InputError, match="multiline=true"):
+        source.load(notes, text="note")
 
 
 @taken_by({"xlsx"})

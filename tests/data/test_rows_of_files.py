@@ -108,6 +108,28 @@ def test_texts_of_several_lines_are_read_from_a_file_that_shows_its_quoting(writ
     assert new_rows(path).column("text").tolist() == columns["text"]
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_the_option_multiline_settles_a_cell_of_several_lines(write, separator, is_alone):
+    texts = ["fine", "two\nlines" if is_alone else f"hello\nwell{separator} it drips", "ok"]
+    table = pd.DataFrame({"text": texts} if is_alone else {"n": [1, 2, 3], "text": texts})
+    path = write("x.csv", table.to_csv(index=False, sep=separator))
+    with pytest.raises(InputError, match=r"line 3: .* dataset\.multiline=true"):
+        new_rows(path)
+    assert new_rows(path, multiline=True).column("text").tolist() == texts
+    with pytest.raises(InputError, match=r"line 3: .* multiline is false"):
+        new_rows(path, multiline=False)
+
+
+def test_a_column_of_words_stays_as_typed_where_a_long_stretch_has_only_numbers(write):
+    """pandas guesses the types anew for each block of rows, which is short if they are wide."""
+    rest = ",1" * 1023
+    header = ",".join(f"c{number}" for number in range(1024))
+    codes = ["word", *["007"] * 1100]
+    path = write("x.csv", "\n".join([header, *(code + rest for code in codes)]))
+    assert new_rows(path).column("c0").tolist() == codes
+
+
 def test_a_quoted_header_settles_a_cell_of_several_lines(write):
     path = write("x.csv", '"text"\n"two\nlines"\nfine\n')
     assert new_rows(path).column("text").tolist() == ["two\nlines", "fine"]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.table_file import TableFile, open_table
@@ -59,6 +60,7 @@ def read_table(
         decimal_comma=options.decimal == "comma",
         may_be_one_column=may_be_one_column,
     )
+    file = replace(file, multiline=options.multiline)
     has_header = _has_header(file, options, is_new)
     if not has_header:
         file = _with_all_possible_rows(file, options)
@@ -76,10 +78,13 @@ def read_table(
     as_text = {filled[position] for position in choose_text([names[index] for index in filled])}
     decimal_comma = _has_decimal_commas(file, rows, as_text, options)
 
-    as_text |= _columns_with_words(rows, width, decimal_comma)
+    words = _first_words(rows, width, decimal_comma)
+    as_text.update(words)
+    plainly_text = {index for index, word in words.items() if word.lower() not in ("true", "false")}
     shape = (len(body.lines), width)
     decimal = "," if decimal_comma else "."
-    table = parse_rows(path, body.text, shape, as_text, sep=file.separator, decimal=decimal)
+    marks: dict[str, Any] = {"sep": file.separator, "decimal": decimal}
+    table = parse_rows(path, body.text, shape, as_text, plainly_text=plainly_text, **marks)
     if len(filled) < width:
         empty = [i for i in range(width) if i not in filled and not as_texts(table[i]).any()]
         table = table.drop(columns=empty)
@@ -120,12 +125,14 @@ def parse_rows(
     shape: tuple[int, int],
     as_text: Collection[int],
     gap: str | None = None,
+    plainly_text: Collection[int] = (),
     **options: Any,
 ) -> pd.DataFrame:
     """Rows of a known shape. A column is numbers, or else every cell as it was typed.
 
     ``as_text`` are the columns known to be text. Only if pandas meets a word in another is that
     column parsed again. ``gap`` is the format's word for a missing value, if it has one.
+    pandas is left to find out that those in ``plainly_text`` are text, which is much faster.
     """
     n_rows, width = shape
     check_shape(path, n_rows, width, dense=True)
@@ -133,8 +140,9 @@ def parse_rows(
     number_gaps = [gap] if gap else _NUMBER_GAPS
     start = text.tell()
 
-    def parse(text_columns: Collection[int], wanted: list[int] | None = None) -> pd.DataFrame:
+    def parse(forced: set[int], wanted: list[int] | None = None) -> pd.DataFrame:
         text.seek(start)
+        text_columns = forced.union(plainly_text)
         gaps = {i: text_gaps if i in text_columns else number_gaps for i in range(width)}
         try:
             with warnings.catch_warnings():
@@ -145,7 +153,7 @@ def parse_rows(
                     names=range(width),
                     usecols=wanted,
                     index_col=False,
-                    dtype=dict.fromkeys(text_columns, str),
+                    dtype=dict.fromkeys(forced, str),
                     keep_default_na=False,
                     na_values=gaps,
                     skip_blank_lines=False,
@@ -155,22 +163,27 @@ def parse_rows(
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             raise InputError(f"{path}: a quote is out of place") from error
 
-    table = parse(set(as_text))
+    table = parse(set(as_text).difference(plainly_text))
     if len(table) != n_rows:
         raise InputError(f"{path}: a quote is out of place, and joins several lines")
     not_numbers = {index for index, dtype in enumerate(table.dtypes) if not is_numeric(dtype)}
-    late_text = sorted(not_numbers.difference(as_text))
+    # pandas works in blocks of rows, and turns a block that has no word into numbers.
+    converted = {index for index in plainly_text if infer_dtype(table[index]) != "string"}
+    late_text = sorted(not_numbers.difference(as_text) | converted)
     if late_text:
         table[late_text] = parse(set(late_text), late_text)
     return table
 
 
-def _columns_with_words(rows: list[TextRow], width: int, decimal_comma: bool) -> set[int]:
-    return {
-        index
-        for index in range(width)
-        if not all(is_number_or_gap(cell, decimal_comma) for cell in _cells_at(rows[:30], index))
-    }
+def _first_words(rows: list[TextRow], width: int, decimal_comma: bool) -> dict[int, str]:
+    """The first word of each column that has one near the top, by the column's position."""
+    words = {}
+    for index in range(width):
+        for cell in _cells_at(rows[:30], index):
+            if not is_number_or_gap(cell, decimal_comma):
+                words[index] = cell
+                break
+    return words
 
 
 def _cells_at(rows: list[TextRow], index: int) -> Iterator[str]:

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from sence_bench._utils.errors import InputError
 from sence_bench.data.cells import (
+    as_array,
     as_numbers,
     as_texts,
     distinct,
@@ -48,6 +49,7 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     header: bool | None = None
     decimal: str | None = None
+    multiline: bool | None = None
     sheet: str | None = None
     variables: tuple[str, ...] = ()
     # For a file of test rows, of labels or of new rows: the training file's dialect, which
@@ -169,7 +171,7 @@ class Source:
                 return self.matrix[:, positions]
             return self.matrix.take(positions, axis=1)
         check_shape(self.path, self.n_rows, len(names), dense=True)
-        columns = [self.column(name).to_numpy(float, na_value=np.nan) for name in names]
+        columns = [as_array(self.column(name)) for name in names]
         return side_by_side(columns, self.n_rows)
 
     def as_numbers(self, name: str) -> pd.Series:
