@@ -4,6 +4,7 @@ import importlib.metadata
 import json
 import shutil
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import sence_bench
 from sence_bench.experiment import datasets, rows
 from sence_bench.experiment.code_identity import CodeIndex
-from sence_bench.metrics import evaluate
+from sence_bench.metrics import METRICS, evaluate
 
 
 def forbidden(*arguments):
@@ -73,7 +74,8 @@ def test_the_tie_rule_changes_the_metrics_but_refits_nothing(workspace):
 def test_edited_metrics_are_computed_anew_from_the_stored_scores(workspace, monkeypatch):
     workspace.run()
     monkeypatch.setattr(rows, "metrics_code", lambda: "edited")
-    monkeypatch.setattr(rows, "evaluate", lambda *given: {**evaluate(*given), "coverage": 0.125})
+    edited = replace(METRICS["coverage"], function=lambda outputs: 0.125)
+    monkeypatch.setitem(METRICS, "coverage", edited)
     assert workspace.run().fits == 0
     assert {row["coverage"] for row in workspace.rows()} == {"0.125"}
 
@@ -144,7 +146,7 @@ def sources(target, tuning=None, **more):
 def test_a_key_covers_the_method_its_solvers_and_the_fold_but_nothing_else():
     found = {name.removeprefix("sence_bench.") for name in sources("sence_bench.LIFT")}
     assert {"algorithms.lift", "solvers.kmeans", "solvers.svm", "algorithms.base"} <= found
-    assert not {"algorithms.sence", "algorithms.llsf", "metrics"} & found
+    assert not {"algorithms.sence", "algorithms.llsf", "metrics.definitions"} & found
     outer = {name for name in found if name.startswith(("cli", "report", "analysis", "data"))}
     assert outer == {"data.terms"}  # which the search for near copies uses
     expected = {f"experiment.{name}" for name in ("job", "recording", "noise", "splits")}
