@@ -7,12 +7,13 @@ import pandas as pd
 
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.conditions import KIND, LEVEL, has_several_conditions
 from sence_bench.analysis.entries import is_scattered, varying_parameters
 from sence_bench.analysis.published import is_the_main_study
-from sence_bench.analysis.ranking import OK, OVER_LIMIT
+from sence_bench.analysis.ranking import OK, OVER_LIMIT, TIMES
 from sence_bench.analysis.trials import PROTOCOL, reshuffled_datasets
-from sence_bench.metrics import Metric
-from sence_bench.results.shipped import SHAPED_OURS, shipped_datasets
+from sence_bench.metrics import METRICS, Metric
+from sence_bench.results.shipped import refit_command, shaped_ours, shipped_datasets, studies_in
 
 _LARGE_TIE_EFFECT = 0.05
 
@@ -26,10 +27,14 @@ def _fact(fact: str, advice: str = "") -> Note:
     return Note(f"{fact} {advice}".strip(), fact)
 
 
-def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
+def caveats(comparison: Comparison, shipped: str | None, not_shipped: list[Metric]) -> list[Note]:
+    """``not_shipped`` are the metrics that were not stored when the shipped rows were fitted."""
     folds, trials = comparison.folds, comparison.trials
     return [
         *(_beside_shipped(comparison, shipped) if shipped else ()),
+        *(_refit(trials, shipped, not_shipped) if shipped else ()),
+        *_conditions(trials),
+        *machine_notes(comparison),
         *_unequal_ratios(comparison),
         *_parameters(comparison.entries, shipped),
         *_statuses(trials),
@@ -39,7 +44,8 @@ def caveats(comparison: Comparison, shipped: str | None) -> list[Note]:
         *_settings(trials, comparison.entries),
         *_folds(comparison),
         *_data(trials),
-        *(note for metric in comparison.metrics for note in _missing(folds, metric)),
+        *_missing(comparison, [metric.name for metric in not_shipped]),
+        *(note for metric in comparison.metrics for note in _partly_defined(folds, metric)),
     ]
 
 
@@ -54,7 +60,52 @@ def _beside_shipped(comparison: Comparison, name: str) -> Iterator[Note]:
 def about_ours(entries: pd.DataFrame, name: str) -> list[str]:
     """Which of the shipped methods this project designed, if any, and on which data."""
     ours = entries.loc[entries["is_ours"], "title"].unique()
-    return [f"This project's own: {listed(ours)}. {SHAPED_OURS[name]}"] if len(ours) else []
+    note = f"This project's own: {listed(ours)}. {shaped_ours(name)}".strip()
+    return [note] if len(ours) else []
+
+
+def _refit(trials: pd.DataFrame, shipped: str, metrics: list[Metric]) -> Iterator[Note]:
+    """The metrics that the shipped rows lack, with the commands that fit those rows again."""
+    rivals = trials[~trials["is_own"]]
+    if not metrics or rivals.empty:
+        return
+    commands = []
+    for study in studies_in(shipped):
+        algorithms = rivals.loc[rivals["stored_dataset"].isin(shipped_datasets(study)), "algorithm"]
+        if not algorithms.empty:
+            commands.append(f"`{refit_command(study, list(algorithms.unique()))}`")
+    has_own_metric = any(metric.name not in METRICS for metric in metrics)
+    config = " with your --config-dir" if has_own_metric else ""
+    names = listed((metric.in_sentence for metric in metrics), 20)
+    yield Note(
+        f"The shipped results of {shipped} lack {names}. To rank their methods there, refit them "
+        f"by {listed(commands)}{config}, and report on that output in place of --shipped."
+    )
+
+
+def _conditions(trials: pd.DataFrame) -> Iterator[Note]:
+    if has_several_conditions(trials):
+        yield _fact(
+            "Methods are ranked and tested only against those trained under the same setting."
+        )
+
+
+def timed_on_several_machines(folds: pd.DataFrame) -> str:
+    """The data sets whose times come from more than one kind of machine."""
+    timed = folds[(folds["status"] == OK) & folds["fit_seconds"].notna()]
+    return _mixed(timed, "machine")
+
+
+def machine_notes(comparison: Comparison) -> Iterator[Note]:
+    """A warning, if times are among the metrics and come from different machines."""
+    if not any(metric.name in TIMES for metric in comparison.metrics):
+        return
+    if datasets := timed_on_several_machines(comparison.folds):
+        yield _fact(
+            f"Warning: the times on {datasets} come from different machines, so their ranks and "
+            "tests compare the machines as well as the methods.",
+            "Run all the methods on one machine to compare their times.",
+        )
 
 
 def _parameters(entries: pd.DataFrame, shipped: str | None) -> Iterator[Note]:
@@ -67,8 +118,8 @@ def _parameters(entries: pd.DataFrame, shipped: str | None) -> Iterator[Note]:
             yield _fact(fact, f"Each setting is an entry, and none has all the data sets. {advice}")
         elif family["is_swept"].any() or (keys and not shipped and len(family) < len(entries)):
             yield Note(
-                f"The {len(family)} entries of {title} are compared on the test folds, so the best "
-                f"of them looks better than it is. {advice}"
+                f"The {family['identity'].nunique()} entries of {title} are compared on the test "
+                f"folds, so the best of them looks better than it is. {advice}"
             )
 
 
@@ -98,9 +149,11 @@ def where(folds: pd.DataFrame, applies: pd.Series) -> str:
 
 
 def _mixed(trials: pd.DataFrame, column: str) -> str:
-    """The data sets on which the trials differ in a column."""
-    n_values = trials.groupby("dataset")[column].nunique(dropna=False)
-    return listed(n_values.index[n_values > 1])
+    """The data sets on which the trials of one training condition differ in a column."""
+    if trials[column].nunique(dropna=False) == 1:
+        return ""
+    n_values = trials.groupby(["dataset", "condition"], observed=True)[column].nunique(dropna=False)
+    return listed(n_values.index[n_values > 1].unique("dataset"))
 
 
 def _unequal_ratios(comparison: Comparison) -> Iterator[Note]:
@@ -124,8 +177,9 @@ def _ties(folds: pd.DataFrame, metrics: list[Metric]) -> Iterator[Note]:
     effects = folds.groupby("trial")["tie_effect"].transform("mean")
     if places := where(folds, effects > _LARGE_TIE_EFFECT):
         yield Note(
-            f"Warning: many scores are tied for {places}. The other tie rule changes a metric "
-            f"there by more than {_LARGE_TIE_EFFECT}, so do not rely on {affected}.",
+            f"Warning: many scores are tied for {places}. Where a row's labels have equal scores, "
+            f"metrics.ties decides their order. Its other value would move a mean there by over "
+            f"{_LARGE_TIE_EFFECT}, so do not rely on {affected} for those results.",
             f"Many scores are tied for {places}, where the rule for ties affects {affected}.",
         )
     if ((folds["ties"] == "matlab") & (folds["status"] == OK) & effects.isna()).any():
@@ -162,13 +216,14 @@ def _settings(trials: pd.DataFrame, entries: pd.DataFrame) -> Iterator[Note]:
     for column, key in PROTOCOL.items():
         is_in_names = all(key in protocol for protocol in entries["protocol"])
         mixed = _mixed(trials, column)
-        if mixed and column != "ties" and not is_in_names:
+        if mixed and key not in ("metrics.ties", KIND, LEVEL) and not is_in_names:
             yield _fact(f"The setting {key} differs between methods on {mixed}.")
 
 
 def _folds(comparison: Comparison) -> Iterator[Note]:
     finished = comparison.folds[comparison.folds["status"] == OK]
-    test_sets = finished.groupby(["dataset", "method"])["test_set"].agg(frozenset).reset_index()
+    by_trial = finished.groupby(["dataset", "condition", "method"], observed=True)
+    test_sets = by_trial["test_set"].agg(frozenset).reset_index()
     if mixed := _mixed(test_sets, "test_set"):
         yield _fact(
             f"The folds differ between methods on {mixed}. A t-test uses only the folds that both "
@@ -195,13 +250,31 @@ def _data(trials: pd.DataFrame) -> Iterator[Note]:
             yield _fact(f"Different data were run as {name}, and are kept apart: {listed(own)}.")
 
 
-def _missing(folds: pd.DataFrame, metric: Metric) -> Iterator[Note]:
+def _missing(comparison: Comparison, not_shipped: list[str]) -> Iterator[Note]:
+    """Where metrics have no value in any fold. Those missing in the same places share a note."""
+    folds = comparison.folds
+    metrics_of: dict[tuple[str, str], list[str]] = {}
+    for metric in comparison.metrics:
+        is_undefined = folds[metric.column].isna() & folds["over_limit"].isna()
+        is_missing = is_undefined.groupby(folds["trial"]).transform("all")
+        if metric.name in not_shipped:
+            is_missing &= folds["is_own"]
+        cause = "it was not stored, or is undefined in every fold"
+        if "probabilities" in metric.needs:
+            cause = "the method has no probabilities, or it was not stored"
+        if places := where(folds, is_missing):
+            metrics_of.setdefault((places, cause), []).append(metric.in_sentence)
+    for (places, cause), names in metrics_of.items():
+        yield Note(
+            f"There is no {' or '.join(names)} for {places}: {cause}. A method is not ranked on a "
+            "metric that it lacks."
+        )
+
+
+def _partly_defined(folds: pd.DataFrame, metric: Metric) -> Iterator[Note]:
     name = metric.in_sentence
     is_undefined = folds[metric.column].isna() & folds["over_limit"].isna()
     share = is_undefined.groupby(folds["trial"]).transform("mean")
-    if places := where(folds, share == 1):
-        cause = "it was not stored, or is undefined in every fold"
-        yield Note(f"There is no {name} for {places}: {cause}.")
     described = [own[metric.name] for own in folds["own_metrics"].dropna() if metric.name in own]
     if len({own["code"] for own in described}) > 1:
         yield _fact(

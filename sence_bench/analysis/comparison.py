@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sence_bench.analysis.entries import MARKS
 from sence_bench.analysis.ranking import (
     OK,
     THRESHOLD_FREE,
+    TIMES,
     Ranking,
     by_cell,
     rank,
@@ -33,6 +35,9 @@ class Comparison:
 
     ``folds`` needs the columns dataset, method and status, and a column for each metric. For
     stored results it also has those of ``fold_frame``, and ``entries`` describes the methods.
+
+    If the folds have several training conditions, ``conditions`` holds a comparison for each.
+    Ranks and tests must then be read from ``parts``, as the whole has none.
     """
 
     folds: pd.DataFrame
@@ -49,6 +54,7 @@ class Comparison:
     corrected: bool = False  # whether the t-tests allow for overlapping training sets
     entries: pd.DataFrame = field(default_factory=pd.DataFrame)
     stability: "Comparison | None" = None  # of the methods' dependence on their seed
+    conditions: "dict[str, Comparison]" = field(default_factory=dict)
 
     def among(self, methods: Sequence[str], datasets: Sequence[str]) -> "Comparison":
         """These methods alone, all of them ranked, on these data sets."""
@@ -58,6 +64,11 @@ class Comparison:
             datasets=list(datasets),
             always_ranked=methods,
         )
+
+    @property
+    def parts(self) -> "dict[str, Comparison]":
+        """The comparison under each training condition. If there is only one, it has no name."""
+        return self.conditions or {"": self}
 
     @cached_property
     def methods(self) -> list[str]:
@@ -94,6 +105,11 @@ class Comparison:
         return stds
 
     @cached_property
+    def counts(self) -> dict[str, pd.DataFrame]:
+        """The numbers of folds behind ``means``."""
+        return {metric.name: self.by_cell(metric.column, len) for metric in self.metrics}
+
+    @cached_property
     def scores(self) -> pd.DataFrame:
         """``means`` and ``stds`` with a row for each metric, data set and method."""
         axes = {"metric": list(self.means), "dataset": self.datasets, "method": self.methods}
@@ -113,14 +129,23 @@ class Comparison:
 
     @cached_property
     def rankings(self) -> list[Ranking]:
+        if self.conditions:
+            return []
         kept = [*self.always_ranked, *filter(None, [self.named_control])]
         return [rank(self.folds, metric, self.alpha, kept) for metric in self.metrics]
 
     @property
     def main_rankings(self) -> list[Ranking]:
-        """The rankings behind the mean rank: of the metrics that need no threshold, or else all."""
+        """The rankings behind the mean rank: of the metrics that need no threshold, or else all.
+
+        A metric that some method lacks is left out, since ranks among fewer methods are smaller.
+        Times count only if nothing else is shown.
+        """
         rankings = [ranking for ranking in self.rankings if ranking.datasets]
-        return [r for r in rankings if r.metric.name in THRESHOLD_FREE] or rankings
+        rankings = [r for r in rankings if r.metric.name not in TIMES] or rankings
+        threshold_free = [r for r in rankings if r.metric.name in THRESHOLD_FREE]
+        n_methods = max((len(ranking.methods) for ranking in rankings), default=0)
+        return threshold_free or [r for r in rankings if len(r.methods) == n_methods]
 
     @property
     def named_control(self) -> str | None:
@@ -130,6 +155,11 @@ class Comparison:
     def own_methods(self) -> list[str]:
         """The user's methods, if they are shown beside shipped results."""
         return [] if self.entries.empty else list(self.entries.index[self.entries["is_own"]])
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """``own_methods``, and their short names under each training condition."""
+        return set(self.own_methods).union(*(part.own_methods for part in self.parts.values()))
 
     @property
     def t_test_name(self) -> str:
@@ -142,6 +172,16 @@ class Comparison:
         if method not in self.t_test_controls:
             return None
         return self.t_test(metric, dataset, self.t_test_controls[method], method, corrected)
+
+    @cached_property
+    def tested_datasets(self) -> set[str]:
+        """The data sets on which some method has a t-test against its control."""
+        pairs = list(product(self.metrics, self.t_test_controls))
+        return {
+            dataset
+            for dataset in self.datasets
+            if any(self.against_control(metric, dataset, method) for metric, method in pairs)
+        }
 
     def t_test(
         self, metric: Metric, dataset: str, first: str, second: str, corrected: bool | None = None
@@ -169,7 +209,7 @@ class Comparison:
 
         Folds that test the same rows are no new evidence, so they are averaged.
         """
-        if "test_set" not in self.folds:
+        if "test_set" not in self.folds or self.conditions:
             return {}
         finished = self.folds[self.folds["status"] == OK]
         facts = {"ties": "first", "n_train": "sum", "n_test": "sum"}
@@ -202,13 +242,25 @@ class Comparison:
                 notes.append(f"{mark} {meaning}")
         return notes
 
+    def lacking(self, metric: Metric) -> list[str]:
+        """The methods that have finished folds, but no value of this metric in any of them."""
+        if self.entries.empty:
+            return []
+        is_lacking = (self.status == OK).any() & self.means[metric.name].isna().all()
+        return list(is_lacking.index[is_lacking])
+
     @cached_property
     def left_out_notes(self) -> list[str]:
         """Notes on the data sets and methods that are left out of the ranks."""
+        if self.conditions:
+            return merged_notes({name: own.left_out_notes for name, own in self.parts.items()})
         if len(self.methods) < 2:
             return []
         metrics_of: dict[str, list[str]] = {}
         for ranking in self.rankings:
+            lacking = self.lacking(ranking.metric)  # those have a note of their own
+            if len(lacking) == len(self.methods):
+                continue
             mixed = with_mixed_ties(self.folds, ranking.metric, ranking.methods)
             unranked = [name for name in self.datasets if name not in ranking.datasets]
             repeated = repeated_data(self.folds, self.datasets)
@@ -223,7 +275,7 @@ class Comparison:
                     self.marked(name) for name in unranked if name in mixed
                 ],
                 "as they have scores on too few data sets": [
-                    name for name in self.methods if name not in ranking.methods
+                    name for name in self.methods if name not in ranking.methods + lacking
                 ],
             }
             for reason, names in reasons.items():
@@ -240,12 +292,22 @@ class Comparison:
     def page_notes(self) -> list[str]:
         """All that a report says at its top."""
         notes = self.notes + self.left_out_notes
-        if self.is_crowded:
+        if any(part.is_crowded for part in self.parts.values()):
             notes.append(
                 f"With over {MOST_METHODS_DRAWN} methods, the diagrams show only some of them, and "
                 "the tables of all pairs are left out."
             )
         return notes
+
+
+def merged_notes(by_condition: dict[str, list[str]]) -> list[str]:
+    """Each note once. One that does not hold under every condition names those where it does."""
+    merged = []
+    for note in dict.fromkeys(note for notes in by_condition.values() for note in notes):
+        names = [name for name, notes in by_condition.items() if note in notes]
+        is_general = len(names) == len(by_condition)
+        merged.append(note if is_general else f"With {' or '.join(names)}: {note}")
+    return merged
 
 
 def _sample_std(values: np.ndarray) -> float:

@@ -18,17 +18,22 @@ is_ours, is_tuned
     Whether this project designed it, and whether it searches a grid.
 protocol
     Such as ``{"seed": 1}``, if its configuration ran under several protocols.
-trials, datasets
-    The numbers of its trials, and their data sets.
+trials, datasets, conditions
+    The numbers of its trials, and their data sets and training conditions.
+identity
+    A text that it shares with the entries that differ from it only in the training condition.
+facts
+    All that a name could say of it, such as ``ratio=0.1`` or ``kNN``.
 method
     Its name in the tables, made of ``title``, ``details`` and ``suffix``.
+short_name
+    That name without the training condition.
 aliases
     What it was called before a selection or a renaming.
 """
 
 import json
 import os
-import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import compress
 from pathlib import Path
@@ -38,7 +43,8 @@ import numpy as np
 import pandas as pd
 
 from sence_bench._utils.errors import InputError
-from sence_bench._utils.wording import listed
+from sence_bench.analysis.conditions import CONDITION_KEYS, condition_name
+from sence_bench.analysis.names import SIGNS, find_entries, matching_entries, rejoined
 from sence_bench.analysis.published import ALGORITHM_ORDER, PAPER_VARIANTS
 from sence_bench.analysis.trials import CONFIGURATION, PROTOCOL, group_numbers
 from sence_bench.results.shipped import OURS
@@ -49,11 +55,14 @@ Entry = Any  # a row, as ``itertuples`` gives it
 MARKS = {
     "reconstruction": ("*", "A reconstruction, which may differ from its authors' method."),
     "imported": ("‡", "Imported scores. Their folds were checked, but not how they were made."),
-    "chooses_settings": ("§", "Chooses settings on each training fold; that time counts."),
+    "chooses_settings": (
+        "§",
+        "Chooses settings on each training fold, and that time counts. A “tuned” entry does so by "
+        "a grid search around the method; in others the choice is part of the method.",
+    ),
     "takes_unknown_as_0": ("‖", "Trained on unknown labels as if they were absent."),
     "is_swept": ("¶", "One of several settings tried on the test folds, which flatters the best."),
 }
-_SIGNS = "".join(mark for mark, _ in MARKS.values())
 _LEARNER_TITLES = {
     "svm": "SVM",
     "libsvm": "LIBSVM",
@@ -71,9 +80,9 @@ def make_entries(folds: pd.DataFrame) -> pd.DataFrame:
         for _, own in trials.groupby(numbers):
             entries.append(_entry(own, settings.loc[own.index[0]].to_dict()))
     table = pd.DataFrame(sorted(entries, key=_order))
-    new = table[table["is_new"]].explode("datasets")
-    swept = new.index[new.duplicated(["algorithm", "datasets"], keep=False)]
-    table["is_swept"] = table.index.isin(swept)
+    new = table[table["is_new"]].explode(["datasets", "conditions"])
+    n_tried = new.groupby(["algorithm", "datasets", "conditions"])["identity"].transform("nunique")
+    table["is_swept"] = table.index.isin(new.index[n_tried > 1])
     table["title"] = [_marked(entry.title, entry) for entry in table.itertuples()]
     return _named(table)
 
@@ -84,9 +93,14 @@ def choose_entries(
     """The wanted entries, or else all, under their new names and indexed by those.
 
     Renaming an algorithm gives its entries a new title, and a single entry a whole new name.
+    An entry may be wanted under its old name or its new one.
     """
+    rename = dict(_whole_pair(old, new, entries) for old, new in rename.items())
+    old_names = {new: old for old, new in rename.items()}
     chosen = entries.index
     if wanted:
+        wanted = rejoined(wanted, lambda name: name in old_names or _is_method(name, entries))
+        wanted = [n if _is_method(n, entries) else old_names.get(n, n) for n in wanted]
         found = pd.concat([find_entries(name, entries, "to show") for name in wanted])
         chosen = found.index.unique()
         # Names need only tell apart the algorithms that are shown.
@@ -96,33 +110,32 @@ def choose_entries(
     for old, new in rename.items():
         family = find_entries(old, entries, "to rename, and no data set or metric of that name")
         for entry in family.itertuples():
-            title = _marked(new.rstrip(_SIGNS), entry)
-            renamed.at[entry.Index, "title"] = title
-            if len(family) == 1:
-                renamed.at[entry.Index, "details"] = {}
+            renamed.at[entry.Index, "title"] = _marked(new.rstrip(SIGNS), entry)
+            if family["identity"].nunique() == 1:
+                kept = CONDITION_KEYS if len(family) > 1 else ()
+                details = {key: text for key, text in entry.details.items() if key in kept}
+                renamed.at[entry.Index, "details"] = details
                 renamed.at[entry.Index, "suffix"] = ""
     renamed["method"] = [name_of(entry) for entry in renamed.itertuples()]
-    return renamed.loc[chosen].set_index("method", drop=False).rename_axis(None)
+    renamed["short_name"] = [name_of(entry, CONDITION_KEYS) for entry in renamed.itertuples()]
+    renamed = renamed.loc[chosen]
+    _check_distinct(renamed)
+    return renamed.set_index("method", drop=False).rename_axis(None)
 
 
-def find_entries(wanted: str, entries: pd.DataFrame, purpose: str) -> pd.DataFrame:
-    """An algorithm's entries, by its config or title, or one entry, by its name in the tables."""
-    names = pd.concat([entries["method"], entries["aliases"].explode()])
-    for spell in (str, _plain):
-        for candidates in (entries["algorithm"], names, entries["title"]):
-            matches = candidates.index[candidates.map(spell) == spell(wanted)]
-            found = entries[entries.index.isin(matches)]
-            if found["algorithm"].nunique() == 1:
-                return found
-    raise InputError(f"no method {wanted!r} {purpose}; there are {listed(entries['method'], 25)}")
+def without_conditions(entries: pd.DataFrame) -> pd.DataFrame:
+    """Entries that share a training condition, under their short names."""
 
+    def trimmed(values: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if key not in CONDITION_KEYS}
 
-def find_method(wanted: str, names: list[str]) -> str:
-    """The name as typed, or else the only one that differs in nothing but case and its mark."""
-    matches = [wanted] if wanted in names else [n for n in names if _plain(n) == _plain(wanted)]
-    if len(matches) != 1:
-        raise InputError(f"no method {wanted!r} to be the control; there are {listed(names, 25)}")
-    return matches[0]
+    entries = entries.drop_duplicates("short_name")
+    entries = entries.assign(
+        method=entries["short_name"],
+        details=entries["details"].map(trimmed),
+        protocol=entries["protocol"].map(trimmed),
+    )
+    return entries.set_index("method", drop=False).rename_axis(None)
 
 
 def name_of(entry: Entry, without: Collection[str] = ()) -> str:
@@ -154,6 +167,29 @@ def learner_title(base_learner: str) -> str:
     return _LEARNER_TITLES.get(base_learner, base_learner)
 
 
+def _is_method(name: str, entries: pd.DataFrame) -> bool:
+    return not matching_entries(name, entries).empty
+
+
+def _whole_pair(old: str, new: str, entries: pd.DataFrame) -> tuple[str, str]:
+    """The two sides of OLD=NEW, if it was split at an equals sign that belongs to OLD."""
+    longer, rest = old, new
+    while not _is_method(longer, entries):
+        if "=" not in rest:
+            return old, new
+        value, rest = rest.split("=", 1)
+        longer += f"={value}"
+    return longer, rest
+
+
+def _check_distinct(entries: pd.DataFrame) -> None:
+    n_configurations = entries.groupby("short_name", sort=False)["identity"].nunique()
+    clashes = list(n_configurations.index[n_configurations > 1])
+    clashes += list(entries.loc[entries.duplicated("method"), "method"])
+    if clashes:
+        raise InputError(f"two would be called {clashes[0]!r}; give one another name by --rename")
+
+
 def _distinguishing_settings(trials: pd.DataFrame) -> pd.DataFrame:
     """The settings that must be in an entry's name, if it ran more than once on a data set.
 
@@ -178,6 +214,7 @@ def _entry(trials: pd.DataFrame, protocol: dict[str, Any]) -> dict[str, Any]:
     params = _flat(json.loads(first["params"]))
     is_usual = not first["variant"] or (first["algorithm"], first["variant"]) in PAPER_VARIANTS
     is_tuned = any(key.startswith("tuning.") for key in params)
+    others = {key: value for key, value in protocol.items() if key not in CONDITION_KEYS}
     return {
         **first[["algorithm", "base_learner", "variant", "title", "reconstruction"]],
         **trials[["imported", "is_own", "is_new"]].any(),
@@ -190,8 +227,19 @@ def _entry(trials: pd.DataFrame, protocol: dict[str, Any]) -> dict[str, Any]:
         "protocol": protocol,
         "trials": list(trials["trial"]),
         "datasets": list(trials["dataset"]),
+        "conditions": list(trials["condition"]),
+        "identity": repr([*first[CONFIGURATION], others]),
+        "facts": _facts(first, params | protocol),
         "aliases": [],
     }
+
+
+def _facts(trial: pd.Series, values: dict[str, Any]) -> list[str]:
+    settings = {key: trial[column] for column, key in PROTOCOL.items()}
+    facts = [f"{key}={as_typed(value)}" for key, value in (settings | values).items()]
+    facts += [condition_name({key: settings[key]}) for key in CONDITION_KEYS]
+    facts += [trial["base_learner"], learner_title(trial["base_learner"]), trial["variant"]]
+    return list(filter(None, facts))
 
 
 def _marked(title: str, entry: Entry) -> str:
@@ -237,7 +285,8 @@ def _named(entries: pd.DataFrame) -> pd.DataFrame:
             own = named.at[index, "details"]
             named.at[index, "details"] = {key: own[key] for key in own if key not in keys}
     named["method"] = [name_of(entry) for entry in named.itertuples()]
-    named["aliases"] = [[*entry.aliases, entry.method] for entry in named.itertuples()]
+    named["short_name"] = [name_of(entry, CONDITION_KEYS) for entry in named.itertuples()]
+    named["aliases"] = [[*e.aliases, e.method, e.short_name] for e in named.itertuples()]
     return named
 
 
@@ -278,8 +327,3 @@ def _details(entry: Entry, varying: list[str], several_learners: bool) -> dict[s
 def as_typed(value: Any) -> str:
     """A parameter's value as it is typed on the command line."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _plain(name: str) -> str:
-    """A method's name without its capitals and marks, which a user may well leave out."""
-    return re.sub(f"[{_SIGNS}]", "", name).strip().casefold()

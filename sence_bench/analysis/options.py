@@ -11,8 +11,13 @@ import yaml
 
 from sence_bench._utils.errors import InputError
 
-CHOICES = {"t_test": ("paired", "corrected"), "methods_as": ("rows", "columns")}
+CHOICES = {
+    "t_test": ("paired", "corrected"),
+    "methods_as": ("rows", "columns"),
+    "labels": ("commonest", "rarest"),
+}
 _RANGES = {"alpha": (1e-6, 0.5), "digits": (0, 10), "text_width": (225, 2000)}
+_EQUALS = re.compile(r"=(?![^()]*\))")  # one within parentheses is part of an entry's name
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class ReportOptions:
     """The options of ``sence-bench report``, with ``_`` for ``-``.
 
     A list may also be one text with commas, and ``rename`` a text such as ``"a=A,b=B"``.
+    ``shipped`` may be a list of suites, and is kept as one text with commas.
     """
 
     control: str | None = None
@@ -33,6 +39,7 @@ class ReportOptions:
     digits: int = 3
     text_width: int = 345
     ranks_by: str | None = None
+    labels: str = "commonest"
     output: Path | None = None
     shipped: str | None = None
 
@@ -89,10 +96,25 @@ def _names(option: str, value: Any) -> tuple[str, ...]:
 def _renamings(option: str, value: Any) -> dict[str, str]:
     if isinstance(value, Mapping):
         return {_text(option, old): _text(option, new) for old, new in value.items()}
-    pairs = [re.split(r"=(?![^()]*\))", item, maxsplit=1) for item in _names(option, value)]
-    if odd := [pair[0] for pair in pairs if len(pair) < 2]:
-        raise InputError(f"{option} takes OLD=NEW, not {odd[0]!r}")
+    texts = value if isinstance(value, list | tuple) else [value]
+    pairs = [pair for text in texts for pair in _pairs(option, _text(option, text))]
     return _renamings(option, dict(pairs))
+
+
+def _pairs(option: str, text: str) -> list[list[str]]:
+    """OLD and NEW for each renaming in the text. If there is only one, they may hold commas."""
+    items = _names(option, text) if len(_EQUALS.findall(text)) > 1 else [text]
+    pairs = [_EQUALS.split(item, maxsplit=1) for item in items]
+    if odd := [pair[0] for pair in pairs if len(pair) < 2]:
+        raise InputError(
+            f"{option} takes OLD=NEW, not {odd[0]!r}; a name with a comma needs a --rename of "
+            "its own"
+        )
+    return pairs
+
+
+def _suites(option: str, value: Any) -> str | None:
+    return ",".join(dict.fromkeys(_names(option, value))) or None
 
 
 def _number(option: str, value: Any) -> float:
@@ -106,7 +128,8 @@ def _number(option: str, value: Any) -> float:
 
 
 _CONVERSIONS: dict[str, Any] = {
-    **dict.fromkeys(["control", "ranks_by", "shipped"], _text),
+    **dict.fromkeys(["control", "ranks_by"], _text),
+    "shipped": _suites,
     **dict.fromkeys(["metrics", "methods", "datasets"], _names),
     **dict.fromkeys(_RANGES, _number),
     "rename": _renamings,

@@ -66,6 +66,17 @@ def is_the_main_study(entries: "pd.DataFrame", datasets: list[str]) -> bool:
     )
 
 
+def is_a_study_of_the_paper(
+    entries: "pd.DataFrame", trials: "pd.DataFrame", datasets: list[str]
+) -> bool:
+    """Whether all the methods are the paper's, run under its rule for ties or as its main study."""
+    if entries.empty or entries["is_new"].any():
+        return False
+    are_the_papers = entries["algorithm"].isin([*PAPER_ALGORITHMS, "sence_g", "sence_k"]).all()
+    has_its_ties = (trials["ties"] == "matlab").all()
+    return bool(are_the_papers and has_its_ties) or is_the_main_study(entries, datasets)
+
+
 def is_comparable_protocol(columns: Mapping[str, Any]) -> bool:
     """Whether these settings, by their columns, are a cross-validation like the paper's.
 

@@ -20,6 +20,11 @@ OVER_LIMIT = {kind: f"out of {kind}" for kind in (TIME, MEMORY)}
 HAS_RESULT = [OK, *OVER_LIMIT.values()]  # the statuses with which a method can be ranked
 # These judge the scores alone. The others also judge the threshold that makes predictions of them.
 THRESHOLD_FREE = ("ranking_loss", "one_error", "coverage", "average_precision", "macro_auc")
+# These may be shown and ranked like metrics.
+TIMES = {
+    "fit_seconds": Metric("fit_seconds", "Seconds to train", False),
+    "predict_seconds": Metric("predict_seconds", "Seconds to test", False),
+}
 PairedTests = dict[tuple[str, str], Difference]  # by pair of methods
 
 

@@ -128,6 +128,8 @@ def _drifts(folds: pd.DataFrame) -> pd.Series:
     """By trial, the largest difference between two files in a metric's mean over shared folds."""
     metrics = list(folds.columns.intersection(list(METRICS)))
     copies = folds.loc[folds.duplicated(_FOLD, keep=False), [*_FOLD, "from", *metrics]]
+    if copies.empty:
+        return pd.Series(dtype=float)
     pairs = copies.merge(copies, on=_FOLD, suffixes=("", " again"))
     again = pairs[[f"{name} again" for name in metrics]].to_numpy()
     pairs[metrics] = (pairs[metrics] - again).fillna(0)

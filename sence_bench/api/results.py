@@ -1,6 +1,7 @@
 """Stored or fresh results, as DataFrames and as a report."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,12 +13,13 @@ import pandas as pd
 
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
+from sence_bench.analysis.caveats import machine_notes
 from sence_bench.analysis.comparison import Comparison
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import standings
 from sence_bench.analysis.study import compare_folds
 from sence_bench.api.predictions import out_of_fold_frame, the_one
-from sence_bench.report.labels import label_results
+from sence_bench.report.labels import record_results
 from sence_bench.results.columns import FOLD_COLUMNS
 from sence_bench.results.folds_file import (
     FoldRow,
@@ -47,15 +49,17 @@ class Results:
         stability: Sequence[FoldRow],
         homes: Sequence[Path],
         failures: Mapping[str, str] | None = None,
-        shipped: str | None = None,
+        shipped: str | Sequence[str] | None = None,
         indexes: Mapping[str, pd.Index] | None = None,
     ) -> None:
         self._indexes = dict(indexes or {})  # of the Datasets that were passed, by their hash
-        self._stability, self._homes, self._shipped = stability, homes, shipped
+        self._stability = stability
+        self._homes = homes
+        self._shipped = ReportOptions.read(shipped=shipped).shipped
         self._folds = list(folds)
         self._notes: list[str] = []
-        if shipped is not None:
-            self._folds, self._notes = with_shipped(folds, shipped)
+        if self._shipped is not None:
+            self._folds, self._notes = with_shipped(folds, self._shipped)
         self.failures = dict(failures or {})
 
     def __repr__(self) -> str:
@@ -91,13 +95,13 @@ class Results:
 
         As in the report and the leaderboard, the order is by the metrics that need no threshold,
         and a method ranks last on a data set where it ran out of time or memory. A data set on
-        which a method is unfinished is left out.
+        which a method is unfinished is left out. Where the noise or the share of training rows
+        was swept, the methods are ranked within each value, and listed one value after another.
         """
         comparison = self._compared(ReportOptions(metrics=metrics))
-        averages = {ranking.metric.name: ranking.average for ranking in comparison.rankings}
-        frame = pd.DataFrame(averages, comparison.methods, dtype=float)
-        order = standings(comparison.main_rankings or comparison.rankings)["mean"]
-        frame = frame.loc[order.reindex(frame.index).sort_values(kind="stable").index]
+        for note in machine_notes(comparison):
+            warnings.warn(note.text.removeprefix("Warning: "), stacklevel=2)
+        frame = pd.concat([_ranks(comparison, condition) for condition in comparison.parts])
         return frame.rename(index=_names(comparison)).rename_axis("algorithm")
 
     def per_label(self) -> pd.DataFrame:
@@ -106,7 +110,7 @@ class Results:
         They come from the folds' records, so methods whose records are not at hand are left out.
         """
         comparison = self._compared(ReportOptions())
-        frame, problems = label_results(comparison)
+        frame, _, problems = record_results(comparison)
         if problems:
             raise InputError(problems[0])
         if frame.empty:
@@ -174,18 +178,35 @@ class Results:
         return compare_folds(self._folds, self._stability, options, self._notes)
 
 
-def load_results(*outputs: str | os.PathLike[str], shipped: str | None = None) -> Results:
+def load_results(
+    *outputs: str | os.PathLike[str], shipped: str | Sequence[str] | None = None
+) -> Results:
     """The results in one or more output directories, or ``folds.csv`` files. Nothing is fitted.
 
-    ``shipped`` adds results that come with the package: a suite, such as ``"core"``, or
-    ``"sence_paper"``. Only the data sets that both have are kept, and there the data, folds, tie
-    rule and noise must be the same. With no output, it gives the shipped results alone.
+    ``shipped`` adds results that come with the package: a suite or study, such as ``"core"`` or
+    ``"noise"``, or a list of suites to pool. Only the data sets that both have are kept, and there
+    the data, folds and tie rule must be the same. With no output, it gives the shipped ones alone.
     """
     paths = [Path(output).expanduser() for output in outputs]
-    if not paths and shipped is None:
+    if not paths and not shipped:
         raise InputError("name a directory that holds a folds.csv, or the shipped results to show")
     homes = [folds_file(path).parent for path in paths]
     return Results(read_folds(paths), read_stability(paths), homes, shipped=shipped)
+
+
+def _ranks(comparison: Comparison, condition: str) -> pd.DataFrame:
+    """The average ranks under one training condition, by the methods' full names."""
+    part = comparison.parts[condition]
+    averages = {ranking.metric.name: ranking.average for ranking in part.rankings}
+    frame = pd.DataFrame(averages, part.methods, dtype=float)
+    order = standings(part.main_rankings or part.rankings)["mean"]
+    frame = frame.loc[order.reindex(frame.index).sort_values(kind="stable").index]
+    if not condition:
+        return frame
+    trials = comparison.trials[comparison.trials["condition"] == condition]
+    short_names = comparison.entries.loc[trials["method"].unique(), "short_name"]
+    short_names = short_names.sort_values(key=frame.index.get_indexer, kind="stable")
+    return frame.loc[short_names].set_axis(short_names.index)
 
 
 def _names(comparison: Comparison) -> dict[str, str]:

@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> int:
     print(f"Read {options.scores} as:", *scores.reading, sep="\n  ", end="\n\n")
 
     from sence_bench.analysis.comparison import Comparison
-    from sence_bench.analysis.entries import find_method
+    from sence_bench.analysis.names import find_method
     from sence_bench.report.files import show, write_report
     from sence_bench.report.significance_tables import friedman_table, rank_table
 

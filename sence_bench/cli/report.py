@@ -5,12 +5,13 @@ from pathlib import Path
 
 from sence_bench.analysis.options import CHOICES, ReportOptions
 from sence_bench.cli.report_options import Parser
+from sence_bench.results.shipped import SHIPPED
 
 
 def main(argv: Sequence[str]) -> int:
     given = vars(_parser().parse_intermixed_args(argv))
     paths = given.pop("results")
-    given["rename"] = ",".join(given["rename"]) or None
+    given["rename"] = given["rename"] or None
     shipped = ReportOptions.read(**given).shipped
 
     from sence_bench.api.results import load_results
@@ -29,8 +30,9 @@ def _parser() -> Parser:
     )
     parser.add_argument(
         "--shipped",
-        metavar="NAME",
-        help="add the results that come with the package: holdout, core, large or sence_paper",
+        metavar="A,B",
+        help=f"add the results that come with the package: {', '.join(SHIPPED)}; several suites "
+        "are pooled",
     )
     parser.add_argument(
         "--control",
@@ -66,6 +68,12 @@ def _parser() -> Parser:
         "--text-width", metavar="PT", help="of your LaTeX document's text (default: 345)"
     )
     tables.add_argument(
-        "--ranks-by", metavar="KEY", help="also rank at each value of this setting or parameter"
+        "--ranks-by",
+        metavar="KEY",
+        help="also rank within bands of the data sets' labels, rows, features or density, or at "
+        "each value of a setting or parameter",
+    )
+    tables.add_argument(
+        "--labels", choices=CHOICES["labels"], help="those to show first (default: commonest)"
     )
     return parser

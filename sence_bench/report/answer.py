@@ -1,8 +1,8 @@
-"""Who is best, and is it significant: the words that a report opens with."""
+"""The words that a report opens with: where the control stands, or else who is best."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -10,7 +10,17 @@ from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.comparison import Comparison, win_tie_loss
 from sence_bench.analysis.ranking import Ranking, standings
 from sence_bench.analysis.statistics import Difference, can_wilcoxon_reject
+from sence_bench.report import paper
 from sence_bench.report.score_tables import mean_and_std
+from sence_bench.report.standing import (
+    Signs,
+    main_rankings_with_control,
+    rankings_with,
+    significant_differences,
+    signs_over_datasets,
+    signs_over_folds,
+    where_it_loses,
+)
 from sence_bench.report.table import Cell, Table, line, p_clause, untitled
 
 TOO_FEW = "Too few data sets to tell which differences are real."
@@ -21,6 +31,7 @@ class Answer:
     headline: str
     significance: str
     table: Table | None = None
+    details: list[str] = field(default_factory=list)  # further paragraphs
 
 
 @dataclass(frozen=True)
@@ -33,22 +44,105 @@ class _Verdict:
 
 
 def answer(comparison: Comparison) -> Answer:
-    """Where the user's method stands; else the most stable method, if measured; else the best."""
+    """The verdict on the methods. A reproduction first counts the results that match the paper."""
+    if comparison.conditions:
+        return _under_each_condition(comparison)
+    lead = _about_the_methods(comparison)
+    matches = paper.reproduced(comparison)
+    # A sweep around the paper's parameters, or a study of stability, has another question.
+    if comparison.stability or 2 * matches["method"].nunique() <= len(comparison.methods):
+        return lead
+    details = [f"{lead.headline} {lead.significance}", *lead.details]
+    return Answer(paper.verdict(matches), paper.INFERRED, lead.table, details)
+
+
+def _about_the_methods(comparison: Comparison) -> Answer:
+    """Where a named control stands; else the most stable method, if measured; else the best."""
     control = str(comparison.control)
-    rankings = [r for r in comparison.rankings if control in r.methods and r.datasets]
-    rankings = [ranking for ranking in rankings if len(ranking.methods) > 1]
-    if control in comparison.own_methods and rankings:
-        main = [ranking for ranking in comparison.main_rankings if ranking in rankings]
-        own = about_control(control, main or rankings, rankings)
-        if any(len(ranking.datasets) > 1 for ranking in rankings):
-            return own
-        lead = _answer(comparison)  # one data set is tested over its folds
-        return Answer(own.headline, f"{lead.headline} {lead.significance}", lead.table)
     stability = comparison.stability
-    if stability and stability.status.shape == comparison.status.shape:
+    is_about_stability = stability and stability.status.shape == comparison.status.shape
+    if stability and is_about_stability and control not in comparison.own_methods:
         lead = _answer(stability)
         return replace(lead, headline=f"Stability between seeds. {lead.headline}")
-    return _answer(comparison)
+    main = main_rankings_with_control(comparison)
+    if not main:
+        return _answer(comparison)
+    rankings = rankings_with(control, comparison.rankings)
+    losses = where_it_loses(comparison)
+    if not comparison.named_control or comparison.entries.empty:
+        table = standings(main)
+        place = f"The control, {control}, is in place {table.at[control, 'place']} of {len(table)}."
+        return replace(_answer(comparison), details=[f"{place} {losses}".strip()])
+    own = about_control(control, main, rankings)
+    if any(len(ranking.datasets) > 1 for ranking in rankings):
+        return replace(own, details=[losses] if losses else [])
+    # One data set is tested over its folds.
+    lead = _answer(comparison)
+    signs = _signs(comparison, rankings)
+    tests = significant_differences(signs) if any(signs) else lead.significance
+    best = f"{lead.headline} {lead.significance}" if any(signs) else lead.headline
+    return Answer(own.headline, tests, lead.table, list(filter(None, [losses, best])))
+
+
+def _signs(comparison: Comparison, rankings: list[Ranking]) -> list[Signs]:
+    if all(len(ranking.datasets) == 1 for ranking in rankings):
+        return [signs_over_folds(comparison, ranking) for ranking in rankings]
+    return [signs_over_datasets(str(comparison.control), ranking) for ranking in rankings]
+
+
+def _under_each_condition(comparison: Comparison) -> Answer:
+    """A summary of the training conditions, and a table with the answer under each."""
+    parts = comparison.conditions
+    answers = {name: _about_the_methods(part) for name, part in parts.items()}
+    lines = [
+        line(name, " ".join([own.headline, *own.details]), own.significance)
+        for name, own in answers.items()
+    ]
+    header = ["Setting", "Standing", "Is it significant?"]
+    caption = "The methods under each setting of the training data."
+    table = Table("answer", caption, header, untitled(lines), [], len(header))
+    tested = [part for part in parts.values() if main_rankings_with_control(part)]
+    if comparison.named_control and tested:
+        return Answer(*_control_under_each(tested), table)
+    verdicts = {own.significance for own in answers.values()}
+    significance = "The tests differ between the settings." if len(verdicts) > 1 else verdicts.pop()
+    return Answer(_leaders_under_each(list(parts.values())), significance, table)
+
+
+def _control_under_each(parts: list[Comparison]) -> tuple[str, str]:
+    """The control's range of places, and under how many conditions it differs from a rival."""
+    control = str(parts[0].control)
+    places = []
+    n_ahead = n_behind = 0
+    for part in parts:
+        main = main_rankings_with_control(part)
+        places.append(standings(main).at[part.control, "place"])
+        signs = {sign for own in _signs(part, main) for sign in own.values()}
+        n_ahead += 1 in signs
+        n_behind += -1 in signs
+    span = " to ".join(map(str, sorted({min(places), max(places)})))
+    settings = counted(len(parts), "setting")
+    headline = f"{control} is in place {span} under {settings} of the training data."
+    if not n_ahead and not n_behind:
+        return headline, "It differs significantly from no other method under any of them."
+    return headline, (
+        f"It is significantly ahead of some method under {n_ahead or 'none'} of them, and "
+        f"significantly behind some method under {n_behind or 'none'}."
+    )
+
+
+def _leaders_under_each(parts: list[Comparison]) -> str:
+    tables = [standings(part.main_rankings) for part in parts if part.main_rankings]
+    tables = [table for table in tables if len(table) > 1]
+    if not tables:
+        return "No two methods were trained under the same setting, so nothing is ranked."
+    leaders = Counter(table.index[0] for table in tables if (table["place"] == 1).sum() == 1)
+    settings = f"{counted(len(tables), 'setting')} of the training data"
+    if not leaders:
+        return f"Under {settings}, several methods tie for first place."
+    (first, n), *others = leaders.most_common()
+    rest = [f"{method} under {count}" for method, count in others]
+    return listed([f"{first} has the best mean rank under {n} of {settings}", *rest], 4) + "."
 
 
 def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) -> Answer:
@@ -63,22 +157,14 @@ def about_control(control: str, main: list[Ranking], rankings: list[Ranking]) ->
     where = f"Its mean rank is {mean_rank(table, control)}, over {metrics}."
     if not can_wilcoxon_reject(n, len(table) - 1, main[0].alpha):
         return Answer(headline, f"{where} {TOO_FEW}")
+    signs = {ranking: signs_over_datasets(control, ranking) for ranking in rankings}
+    tests = significant_differences([signs[ranking] for ranking in main])
     lines = []
-    always_worse = set(table.index)
-    ever_better: dict[str, None] = {}  # a set that keeps its order
-    for ranking in rankings:
-        signs = {pair[1]: test.sign for pair, test in ranking.wilcoxon_against(control).items()}
-        worse, better = ([m for m in ranking.average if signs.get(m) == sign] for sign in (1, -1))
-        if ranking in main:
-            always_worse &= set(worse)
-            ever_better |= dict.fromkeys(better)
+    for ranking, own in signs.items():
+        worse = listed((method for method in own if own[method] > 0), 4) or "none"
+        better = listed((method for method in own if own[method] < 0), 4) or "none"
         place = f"{ranking.average[control]:.2f}"
-        cells = [listed(names, 4) or "none" for names in (worse, better)]
-        lines.append(line(ranking.metric.heading, place, listed(ranking.leaders, 3), *cells))
-    on_all, on_any = (" on all of these", " on at least one") if len(main) > 1 else ("", "")
-    behind = listed(ever_better, 5) + on_any if ever_better else "none"
-    ahead = counted(len(always_worse), "method") + on_all
-    tests = f"It is significantly ahead of {ahead}, and significantly behind {behind}."
+        lines.append(line(ranking.metric.heading, place, listed(ranking.leaders, 3), worse, better))
     header = [
         "Metric",
         "Its average rank",

@@ -40,13 +40,10 @@ def write_report(
     tables = [table for part in parts for table in part.tables + part.folded]
     files = {"index.html": _page(title, comparison, lead, parts).encode()}
     for table in tables:
-        # Without the byte-order mark, Excel garbles ± and the arrows, and so may a browser.
-        files[f"tables/{table.name}.md"] = to_markdown(table).encode("utf-8-sig")
-        files[f"tables/{table.name}.csv"] = to_csv(table).encode("utf-8-sig")
-        if not table.is_prose:
-            files[f"tables/{table.name}.tex"] = latex.to_latex(table, options.text_width).encode()
+        for suffix in table.formats:
+            files[f"tables/{table.name}.{suffix}"] = _table_file(table, suffix, options.text_width)
     for picture in (picture for part in parts for picture in part.pictures + part.linked):
-        files |= {f"figures/{name}": content for name, content in picture_files(picture).items()}
+        files[f"figures/{picture.name}.pdf"] = picture.pdf
     for part in parts:
         files |= {f"tables/{name}": text.encode("utf-8-sig") for name, text in part.files.items()}
     files["tables/all.tex"] = template("all.tex").render(tables=tables).encode()
@@ -54,6 +51,13 @@ def write_report(
     listing = "".join(f"{name}\n" for name in sorted(files)).encode()
     write_files(directory, {_LIST: listing, **files}, _earlier_files(directory), inputs)
     return lead
+
+
+def _table_file(table: Table, suffix: str, text_width: int) -> bytes:
+    if suffix == "tex":
+        return latex.to_latex(table, text_width).encode()
+    # Without the byte-order mark, Excel garbles ± and the arrows, and so may a browser.
+    return (to_markdown(table) if suffix == "md" else to_csv(table)).encode("utf-8-sig")
 
 
 def picture_files(picture: Picture) -> dict[str, bytes]:
@@ -99,8 +103,9 @@ def template(name: str) -> jinja2.Template:
 
 
 def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]) -> str:
+    conditions = comparison.parts.values()
     sizes = {
-        "method": len(comparison.methods),
+        "method": len({method for own in conditions for method in own.methods}),
         "data set": comparison.has_score.any(axis=1).sum(),
         "metric": len(comparison.metrics),
     }
@@ -111,8 +116,8 @@ def _page(title: str, comparison: Comparison, lead: Answer, parts: list[Section]
         answer=lead,
         notes=comparison.page_notes + comparison.mark_notes(names),
         sections=parts,
-        own=comparison.own_methods,
-        is_crowded=comparison.is_crowded,
+        own=comparison.own_names,
+        is_crowded=bool(comparison.conditions) or comparison.is_crowded,
     )
 
 
@@ -124,6 +129,8 @@ def show(tables: list[Table], answer: Answer, notes: list[str], page: Path) -> N
         console.print(note if note.startswith("Warning: ") else f"Note: {note}", soft_wrap=True)
     console.print(answer.headline, style="bold", soft_wrap=True)
     console.print(answer.significance, soft_wrap=True)
+    for paragraph in answer.details:
+        console.print(paragraph, soft_wrap=True)
     console.print(f"Report: {page}", soft_wrap=True)
 
 

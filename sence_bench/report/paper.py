@@ -5,7 +5,12 @@ import pandas as pd
 
 from sence_bench._utils.wording import counted
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.published import PAPER_LEARNERS, is_comparable_protocol, published_value
+from sence_bench.analysis.published import (
+    PAPER_LEARNERS,
+    is_a_study_of_the_paper,
+    is_comparable_protocol,
+    published_value,
+)
 from sence_bench.report.drawing import (
     ACCENT,
     GREY,
@@ -23,6 +28,10 @@ from sence_bench.report.table import Block, Cell, Line, Table, line, untitled
 # The paper prints three decimals, so a spread of 0.000 or 0.001 is mostly rounding.
 SMALLEST_STD = 0.002
 _FARTHEST = 4  # published standard deviations
+INFERRED = (
+    "The paper's folds are unknown, so exact agreement is not to be expected. What it leaves "
+    "unsaid, such as each data set's scaling, was inferred from its tables."
+)
 _DISTANCE = (
     f"Distances are in published standard deviations (at least {SMALLEST_STD}), and positive where "
     "ours is the better result. Stand-in data sets are left out."
@@ -56,13 +65,18 @@ def match_published(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).dropna(subset="ours")
 
 
+def reproduced(comparison: Comparison) -> pd.DataFrame:
+    """``match_published`` for a study of the paper. Any other report has no such rows."""
+    if is_a_study_of_the_paper(comparison.entries, comparison.trials, comparison.datasets):
+        return match_published(comparison)
+    return pd.DataFrame(columns=["method"])
+
+
 def verdict(matches: pd.DataFrame) -> str:
     close = matches["is_close"]
     return (
-        f"Of {counted(len(matches), 'result')} that the SENCE paper also reports, {close.sum()} "
-        f"({close.mean():.0%}) lie within one published standard deviation of its mean. "
-        "The paper's folds are unknown, so exact agreement is not to be expected. What it leaves "
-        "unsaid, such as each set's scaling, was inferred from its tables."
+        f"{close.sum()} of {counted(len(matches), 'result')} ({close.mean():.0%}) lie within one "
+        "published standard deviation of the SENCE paper's mean."
     )
 
 

@@ -132,7 +132,7 @@ def _by_dataset(
     """The table with the last data set also has the ranks, the tallies and the notes."""
     is_last = datasets[-1] == comparison.datasets[-1]
     is_ranked = is_last and len(comparison.methods) > 1
-    is_tested = is_last and bool(comparison.t_test_controls)
+    is_tested = is_last and bool(comparison.tested_datasets)
     blocks = []
     for ranking in comparison.rankings:
         lines = []
@@ -206,9 +206,17 @@ def _legend(comparison: Comparison, groups: list[_Group]) -> list[str]:
     notes = ["↓: the smaller the better; ↑: the larger the better."]
     if len(comparison.methods) > 1:
         notes.append(f"{best}, before rounding, is in bold.")
-    if comparison.t_test_controls:
+    if comparison.tested_datasets:
         notes.append(
             f"•/∘: the control, {control}, is significantly better/worse "
             f"({comparison.t_test_name} over the same folds, at {comparison.alpha:g})."
+        )
+    is_contest = comparison.has_score.sum(axis=1) > 1
+    untested = [d for d in is_contest.index[is_contest] if d not in comparison.tested_datasets]
+    if comparison.t_test_controls and untested:
+        where = f" on {listed(untested)}" if comparison.tested_datasets else ""
+        notes.append(
+            f"No test was run{where}, so no difference is marked: a t-test needs comparable "
+            "scores on the same two or more folds."
         )
     return notes

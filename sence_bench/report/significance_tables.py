@@ -23,7 +23,7 @@ _BOOTSTRAP = (
 STANDING = ["Mean rank", "95% interval", "Gap to the best"]
 STANDING_NOTES = [
     _BOOTSTRAP,
-    "Gap to the best: the share of a method's loss that the best one on each data set avoids.",
+    "A gap to the best of 10% means that the best method's loss is a tenth lower, on average.",
 ]
 
 
@@ -95,8 +95,10 @@ def rank_table(comparison: Comparison) -> Table | None:
     return Table("ranks", "Average ranks; 1 is the best.", header, untitled(lines), notes)
 
 
-def ranks_by_table(comparison: Comparison, by_value: dict[str, Comparison]) -> Table | None:
-    """A block of average ranks for each value of a swept setting."""
+def ranks_by_table(
+    comparison: Comparison, by_value: dict[str, Comparison], where: str = "at each value"
+) -> Table | None:
+    """A block of average ranks for each value of a swept setting, or each band of data sets."""
     blocks = []
     for value, own in by_value.items():
         if len(own.methods) < 2 or not any(ranking.datasets for ranking in own.rankings):
@@ -109,9 +111,7 @@ def ranks_by_table(comparison: Comparison, by_value: dict[str, Comparison]) -> T
             lines.append(line("Friedman's p", *p_values))
         blocks.append(Block(value, lines))
     header = ["Method", *(metric.title for metric in comparison.metrics)]
-    caption = (
-        "Average ranks at each value, over the data sets that its methods share; 1 is the best."
-    )
+    caption = f"Average ranks {where}, over the data sets that its methods share; 1 is the best."
     return Table("ranks_by", caption, header, blocks, blocks_are="Setting") if blocks else None
 
 

@@ -13,27 +13,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sence_bench._utils.errors import InputError
+from sence_bench.analysis.bands import PROPERTIES
 from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.conditions import LEVEL, SHARE
 from sence_bench.analysis.entries import as_typed, name_of, value_order, varying_parameters
 from sence_bench.analysis.ranking import HAS_RESULT
 from sence_bench.analysis.trials import PROTOCOL
 from sence_bench.metrics import Metric
-from sence_bench.report.drawing import ACCENT, GREY, INK, panels, wrapped
+from sence_bench.report.drawing import INK, LOOKS, add_legend, look, panels, wrapped
 
 _FULL_GRID = 0.9  # the share of its points that a grid needs to be drawn as one
 _MOST_TICKS = 12
 _LOGARITHMIC = 100  # an axis is logarithmic if its values span this factor
-# Marker, line, colour and fill: each pair differs in black and white too.
-_LOOKS = (
-    ("o", "-", ACCENT, ACCENT),
-    ("s", "--", INK, "white"),
-    ("^", ":", GREY, GREY),
-    ("D", "-.", ACCENT, "white"),
-    ("v", "-", "#d55e00", "#d55e00"),
-    ("P", "--", "#009e73", "#009e73"),
-    ("X", ":", "#cc79a7", "#cc79a7"),
-    ("h", "-.", "#e69f00", "white"),
-)
 _Points = dict[tuple[int, ...], tuple[float, float]]  # the mean and deviation at each grid index
 
 
@@ -44,7 +35,7 @@ class Sweep:
 
 
 def find_sweeps(entries: pd.DataFrame) -> list[Sweep]:
-    """Methods swept over the same values of one key share a sweep, up to one for each of _LOOKS."""
+    """Methods swept over the same values of one key share a sweep, up to one for each of LOOKS."""
     sweeps: list[Sweep] = []
     for family, keys in _families(entries):
         values = {e.method: e.params | e.protocol for e in family.itertuples()}
@@ -58,7 +49,7 @@ def find_sweeps(entries: pd.DataFrame) -> list[Sweep]:
             for method, own in values.items()
         }
         title = name_of(family.iloc[0], without=keys)
-        shared = [s for s in sweeps if s.axes == axes and len(s.series) < len(_LOOKS)]
+        shared = [s for s in sweeps if s.axes == axes and len(s.series) < len(LOOKS)]
         if shared and len(keys) == 1:
             shared[0].series[title] = points
         else:
@@ -76,6 +67,15 @@ def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
 
+def check_can_rank_by(entries: pd.DataFrame, key: str) -> None:
+    known = sorted(set(PROTOCOL.values()).union(*entries["params"]))
+    if key.removeprefix("algorithm.") not in known:
+        raise InputError(
+            f"no property, setting or parameter {key!r} to rank by; the data sets' properties are "
+            f"{', '.join(PROPERTIES)}, and the settings and parameters {', '.join(known)}"
+        )
+
+
 def at_each_value(comparison: Comparison, key: str) -> dict[str, Comparison]:
     """A comparison at each value of a setting or parameter. A method without it is in them all."""
     key = key.removeprefix("algorithm.")
@@ -86,12 +86,9 @@ def at_each_value(comparison: Comparison, key: str) -> dict[str, Comparison]:
     if key in columns:
         axis = _axis(folds[columns[key]])
         values = folds[columns[key]].map(as_typed)
-    elif params:
+    else:
         axis = _axis(params.values())
         values = folds["method"].map({name: as_typed(value) for name, value in params.items()})
-    else:
-        known = ", ".join(sorted(set(columns).union(*entries["params"])))
-        raise InputError(f"no setting or parameter {key!r} to rank by; there are {known}")
     names = {entry.method: name_of(entry, without=[key]) for entry in entries.itertuples()}
     folds = folds.assign(method=folds["method"].map(names))
     return {
@@ -107,6 +104,8 @@ def at_each_value(comparison: Comparison, key: str) -> dict[str, Comparison]:
 def _families(entries: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, list[str]]]:
     """Entries that are alike but for some keys, with those keys."""
     for key in swept_settings(entries):
+        if key in (LEVEL, SHARE):
+            continue  # those are drawn as curves
         swept = entries[[is_number(protocol.get(key)) for protocol in entries["protocol"]]]
         swept = swept.assign(family=[name_of(entry, [key]) for entry in swept.itertuples()])
         for _, family in swept.groupby("family", sort=False):
@@ -125,7 +124,7 @@ def _axis(values: Iterable[Any]) -> list[Any]:
 
 
 @dataclass(frozen=True)
-class _Axis:
+class Axis:
     """An axis of a figure. Numbers are placed to scale; other values are evenly spaced."""
 
     key: str
@@ -176,7 +175,7 @@ def sweep_figure(comparison: Comparison, sweep: Sweep, metrics: list[Metric]) ->
         return None
     is_map = len(sweep.axes) == 2
     figure, all_axes = panels(len(found), *((3, (3.5, 2.6)) if is_map else (4, (2.3, 1.8))))
-    x, *others = (_Axis(key, values) for key, values in sweep.axes.items())
+    x, *others = (Axis(key, values) for key, values in sweep.axes.items())
     places, labels = x.ticks
     crowded = sum(len(label) + 1 for label in labels) > (44 if is_map else 26)
     for axes, ((metric, dataset), series) in zip(all_axes, found.items(), strict=True):
@@ -187,22 +186,16 @@ def sweep_figure(comparison: Comparison, sweep: Sweep, metrics: list[Metric]) ->
         axes.set(title=wrapped(comparison.marked(dataset), 22), xlabel=x.label)
         axes.set_xticks(places, labels, rotation=90 if crowded else 0)
     if len(sweep.series) > 1:
-        titles = [wrapped(title, 24) for title in sweep.series]
-        n_columns = min(len(found), len(titles), 4)
-        figure.set_figheight(
-            figure.get_figheight() + 0.22 * (math.ceil(len(titles) / n_columns) - 1)
-        )
-        lines = [bars[0] for bars in all_axes[0].containers]
-        figure.legend(lines, titles, loc="outside lower center", ncols=n_columns)
+        add_legend(figure, [bars[0] for bars in all_axes[0].containers], list(sweep.series))
     return figure
 
 
-def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
+def _lines(axes: Axes, x: Axis, metric: Metric, series: list[_Points]) -> None:
     """Each series with its error bars. Points are joined only on an axis of numbers."""
-    for points, (marker, line, colour, face) in zip(series, _LOOKS, strict=False):
+    for number, points in enumerate(series):
         means, stds = np.transpose([points.get((i,), (np.nan, 0)) for i in range(len(x.values))])
-        look: dict[str, Any] = {"color": colour, "mfc": face, "ms": 4, "lw": 1.1, "elinewidth": 0.6}
-        axes.errorbar(x.places, means, stds, fmt=marker + line if x.is_numeric else marker, **look)
+        style = look(number) if x.is_numeric else look(number) | {"ls": "none"}
+        axes.errorbar(x.places, means, stds, elinewidth=0.6, **style)
     margin = 0.08 * np.ptp(x.places) if x.is_numeric else 0.4
     axes.set(xlim=(x.places[0] - margin, x.places[-1] + margin), ylabel=metric.heading)
     axes.locator_params(axis="y", nbins=4)
@@ -210,7 +203,7 @@ def _lines(axes: Axes, x: _Axis, metric: Metric, series: list[_Points]) -> None:
     axes.grid(axis="y")
 
 
-def _heat_map(axes: Axes, x: _Axis, y: _Axis, metric: Metric, points: _Points) -> None:
+def _heat_map(axes: Axes, x: Axis, y: Axis, metric: Metric, points: _Points) -> None:
     """The colours span at least the spread over folds, so that noise is not drawn as a slope."""
     means = np.full((len(y.values), len(x.values)), np.nan)
     for (column, row), (mean, _) in points.items():

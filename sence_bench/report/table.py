@@ -1,11 +1,13 @@
 """A table, and its plain forms: Markdown and CSV."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from sence_bench.analysis.comparison import merged_notes
 from sence_bench.results.columns import as_text_cell
 
 _SIGNED_NUMBER = re.compile(r"[-+]\d+\.\d+(e[-+]\d+)?(±[\d.]+)?")
@@ -41,11 +43,19 @@ class Table:
     notes: list[str] = field(default_factory=list)
     n_text_columns: int = 1  # these come first, and align left
     blocks_are: str = "Metric"  # heads the column of the blocks' titles in a CSV file
+    is_latex_only: bool = False  # if a CSV file of the report has all its numbers already
 
     @property
     def is_prose(self) -> bool:
         """Whether its cells are sentences, which wrap on a page but not in a LaTeX tabular."""
         return self.n_text_columns == len(self.header)
+
+    @property
+    def formats(self) -> list[str]:
+        """The suffixes of its files."""
+        if self.is_prose:
+            return ["md"]
+        return ["tex"] if self.is_latex_only else ["tex", "md", "csv"]
 
     @property
     def text(self) -> str:
@@ -68,6 +78,36 @@ def line(*cells: str | Cell, rule_above: bool = False) -> Line:
 
 def untitled(lines: Iterable[Line]) -> list[Block]:
     return [Block("", list(lines))]
+
+
+def stacked(by_condition: dict[str, list[Table]]) -> list[Table]:
+    """Each training condition's tables, as blocks of one table wherever their headings agree."""
+    if list(by_condition) == [""]:
+        return by_condition[""]
+    alike: dict[tuple[str, ...], dict[str, Table]] = defaultdict(dict)
+    for condition, tables in by_condition.items():
+        for table in tables:
+            headings = (table.name, table.caption, *table.header)
+            alike[headings][condition] = table
+    n_named: Counter[str] = Counter()
+    merged = []
+    for (name, *_), parts in alike.items():
+        first = next(iter(parts.values()))
+        n_named[name] += 1
+        blocks = [
+            Block(": ".join(filter(None, [condition, block.title])), block.lines)
+            for condition, table in parts.items()
+            for block in table.blocks
+        ]
+        table = replace(
+            first,
+            name=name if n_named[name] == 1 else f"{name}-{n_named[name]}",
+            blocks=blocks,
+            notes=merged_notes({condition: table.notes for condition, table in parts.items()}),
+            blocks_are="Setting",
+        )
+        merged.append(table)
+    return merged
 
 
 def p_value(p: float) -> str:

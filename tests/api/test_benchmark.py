@@ -9,7 +9,13 @@ import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    f1_score,
+    precision_score,
+    recall_score,
+    roc_auc_score,
+)
 
 import sence_bench as sb
 from sence_bench._utils.errors import InputError
@@ -95,6 +101,9 @@ def test_means_ranks_labels_and_the_report(workspace, capsys):
             "auc": np.mean([roc_auc_score(*pair) for pair in pairs]),
             "average_precision": np.mean([average_precision_score(*pair) for pair in pairs]),
             "f1": f1_score(truth, predictions),
+            "precision": precision_score(truth, predictions),
+            "recall": recall_score(truth, predictions),
+            "positives": truth.sum(),
         }
     )
     page = results.report(control="Forest", metrics=["coverage"], rename={"kNN": "Neighbours"})

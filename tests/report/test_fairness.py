@@ -99,7 +99,7 @@ def test_times_from_another_machine_are_marked_in_every_format(tmp_path, command
     def figure(machine):
         runs = timed("a", "A", 0.1), timed("a", "B", 0.1), timed("a", "C", 0.2, 7, machine)
         command("report", write_folds(tmp_path, *runs))
-        return (tmp_path / "report/figures/times.png").read_bytes()
+        return (tmp_path / "report/figures/times.pdf").read_bytes()
 
     assert figure("ours") != figure("laptop")
     for name in ("times.tex", "times.md", "times.csv"):

@@ -102,9 +102,11 @@ def test_a_method_without_the_swept_parameter_is_ranked_at_every_value(tmp_path)
         ("--rename=mine", "takes OLD=NEW"),
         ("--rename=mine=LIFT", "two would be called 'LIFT'"),
         ("--rename=a=b", "two would be called 'b'"),
+        ("--shipped=core,nope", "nope'; choose from"),
+        ("--labels=nope", "invalid choice"),
         ("--digits=2.5", "digits must be a whole number from 0 to 10"),
         ("--alpha=nan", "alpha must be a number"),
-        ("--ranks-by=nope", "no setting or parameter 'nope'"),
+        ("--ranks-by=nope", "properties are labels, rows, features, density, and the settings"),
     ],
 )
 def test_a_bad_option_is_refused_in_one_line(study, capsys, options, message):
@@ -128,3 +130,35 @@ def test_a_bad_file_of_options_is_named(tmp_path, text, message):
     (tmp_path / "o.yaml").write_text(text)
     with pytest.raises(ValueError, match=rf"o\.yaml.*{message}"):
         ReportOptions.read(tmp_path / "o.yaml")
+
+
+@pytest.mark.parametrize(
+    ("printed", "shown"),
+    [
+        ("LIFT (ratio=0.1)", "LIFT (ratio=0.1)"),
+        ("lift (svm,ratio=0.1) (yours)", "LIFT (ratio=0.1)"),
+        ("lift (ratio=0.1) seed=0 cv.folds=2", "LIFT (ratio=0.1)"),
+        ("LLSF (alpha=2) (ours)", "LLSF"),
+        ("Mine, again", "Mine, again"),
+    ],
+)
+def test_any_name_that_a_table_printed_is_taken(tmp_path, printed, shown):
+    runs = [run("a", "lift", n_folds=2, params={"ratio": ratio}) for ratio in (0.1, 0.15)]
+    runs.append(run("a", "llsf", n_folds=2, params={"alpha": 2}))
+    runs.append(run("a", "Mine, again", n_folds=2, base_learner=""))
+    write_folds(tmp_path, *runs, run("a", "knn", n_folds=2, base_learner="knn"))
+    comparison = compared(tmp_path, methods=f"{printed},llsf", control=printed)
+    assert (comparison.methods[0], comparison.control) == (shown, shown)
+    renamed = compared(tmp_path, rename=[f"{printed}=A", "knn=K, 2"], methods="K, 2,A")
+    assert renamed.methods == ["K, 2", "A"]
+
+
+def test_a_name_that_says_something_untrue_is_refused(tmp_path):
+    write_folds(tmp_path, run("a", "lift", n_folds=2, params={"ratio": 0.15}))
+    with pytest.raises(ValueError, match=r"no method .* there are LIFT"):
+        compared(tmp_path, methods="LIFT (ratio=0.1)")
+
+
+def test_several_suites_are_one_name():
+    assert ReportOptions(shipped=["holdout", "core"]).shipped == "holdout,core"
+    assert ReportOptions(shipped="holdout, core,core").shipped == "holdout,core"

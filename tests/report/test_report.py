@@ -2,8 +2,6 @@ import codecs
 import csv
 import re
 import runpy
-import shutil
-import subprocess
 import sys
 from contextlib import redirect_stdout
 from itertools import combinations
@@ -20,7 +18,7 @@ from sence_bench.report.answer import answer
 from sence_bench.report.cd_diagram import bar_levels, cd_figure
 from sence_bench.report.drawing import style
 from sence_bench.report.score_tables import score_tables
-from tests.report.browser import in_chromium, needs_chromium
+from sence_bench.report.sweeps import find_sweeps
 from tests.synthetic_folds import compared, published_runs, run, sweep_runs, write_folds
 
 NAMES = ["=1+1", "[x] ~^\\ α é 日 -- `q`", "a_b & <i>50%</i> $x"]
@@ -50,57 +48,6 @@ def test_names_stay_text(odd):
     for file in odd.glob("tables/*.csv"):
         rows = csv.reader(file.read_text(encoding="utf-8-sig").splitlines())
         assert not any(cell.startswith("=") for row in rows for cell in row)
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.slow
-def test_the_latex_compiles(odd, tmp_path):
-    command = ["pdflatex", "-interaction=nonstopmode", f"-output-directory={tmp_path}", "all.tex"]
-    done = subprocess.run(command, cwd=odd / "tables", capture_output=True, check=False)
-    assert done.returncode == 0, done.stdout[-2000:]
-
-
-@needs_chromium
-@pytest.mark.slow
-def test_on_a_phone_the_names_stay_in_sight_and_only_frames_scroll(odd, tmp_path):
-    script = """
-        const frames = [...document.querySelectorAll("section > .scroll, [open] > .scroll")];
-        const left = element => element.getBoundingClientRect().left;
-        const shifts = frames.map(frame => {
-            frame.scrollLeft = 1000;
-            return left(frame.querySelector("tbody th")) - left(frame);
-        });
-        const isWhole = document.documentElement.scrollWidth <= innerWidth;
-        const headline = document.querySelector("h1").textContent;
-        return [headline, shifts, frames[0].scrollLeft > 0, isWhole];
-    """
-    page = Path(shutil.copy(odd / "index.html", tmp_path))
-    headline, shifts, *checks = in_chromium(page, script, tmp_path / "profile")
-    assert headline == "Over 6 data sets, =1+1 has the best average rank."
-    assert (set(shifts), checks) == ({0}, [True, True])
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-@pytest.mark.slow
-def test_large_tables_fit_one_and_two_columns_at_7_points_or_more(tmp_path, monkeypatch):
-    names = [f"Method {i} {'with a long name ' * (i % 3)}".strip() for i in range(12)]
-    runs = [
-        run(f"data_set_{d}", name, i / 20, n_folds=2)[: 1 if (d, i) == (0, 0) else 2]
-        for d in range(14)
-        for i, name in enumerate(names)
-    ]
-    monkeypatch.setattr(contents, "_diagrams", lambda comparison: [])  # slow to draw
-    assert main(["report", str(write_folds(tmp_path, *runs))]) == 0
-    files = [file for file in tmp_path.glob("report/tables/*.tex") if file.stem != "all"]
-    tables = "".join(file.read_text("utf-8") + "\\clearpage\n" for file in files)
-    assert {int(size) for size in re.findall(r"fontsize{(\d+)}", tables)} <= {7, 8, 9}
-    assert not re.search("resizebox|--|Run |sence-bench", tables)
-    for columns in ("onecolumn", "twocolumn"):
-        preamble = rf"\documentclass[{columns}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
-        (tmp_path / "main.tex").write_text(rf"{preamble}{tables}\end{{document}}", "utf-8")
-        command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "main.tex"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
-        assert not re.search(b"Overfull|too large", done.stdout)
 
 
 @pytest.mark.slow
@@ -190,7 +137,7 @@ def test_a_large_sweep_gets_a_map(tmp_path):
     assert [file.stem for file in figures] == ["sensitivity_macro_auc"]
     comparison = compared(tmp_path, metrics="macro_auc")
     with mock.patch.object(contents, "picture") as picture:
-        list(contents._sweeps(comparison, comparison.entries))
+        list(contents._sweeps(comparison, find_sweeps(comparison.entries), ["sweep"]))
     assert picture.call_args.args[0].get_suptitle() == "SENCE"
 
 

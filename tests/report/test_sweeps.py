@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from sence_bench.analysis.curves import find_curves
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.study import compare_folds
 from sence_bench.protocol import SETTINGS
@@ -66,7 +67,7 @@ def test_noise_levels_are_entries_an_axis_and_a_line_of_the_protocol():
     runs = [run("a", "lift"), *(run("a", "lift", **own) for own in noise)]
     comparison = comparison_of(*runs)
     assert "LIFT (noise.kind=missing, noise.level=0.1)" in comparison.methods
-    assert panel(*runs).lines[0].get_xdata().tolist() == [0, 0.1, 0.5]
+    assert [list(curve.points) for curve in find_curves(comparison)] == [[0, 0.1, 0.5]]
     shown = {
         line.cells[0].text: line.cells[1].text
         for line in protocol_table(comparison).blocks[0].lines
