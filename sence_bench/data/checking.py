@@ -56,7 +56,7 @@ def as_loaded(dataset: Dataset, hashes: np.ndarray) -> Dataset:
     """The data set with a record of its present rows, and no mask if every label is known."""
     known = None if dataset.known is None or dataset.known.all() else dataset.known
     loaded = deepcopy(Loaded(hashes, dataset.groups, known, dataset.label_names, dataset.times))
-    loaded = loaded._replace(index=dataset.index)  # which cannot be changed in place
+    loaded = loaded._replace(row_index=dataset.index)  # which cannot be changed in place
     if any(values is not None for values in (dataset.groups, dataset.times, known, dataset.index)):
         loaded = loaded._replace(label_hashes=_label_hashes(dataset))
     return replace(dataset, known=known, loaded=loaded)
@@ -151,9 +151,9 @@ def _valid_index(dataset: Dataset, hashes: np.ndarray) -> pd.Index | None:
     if index is not None and not isinstance(index, pd.Index):
         index = pd.Index(index) if np.ndim(index) == 1 else None
     loaded = dataset.loaded
-    if loaded is None or not _is_same_index(index, loaded.index):
+    if loaded is None or not _is_same_index(index, loaded.row_index):
         return index if index is not None and len(index) == len(hashes) else None
-    if np.array_equal(hashes, loaded.hashes):
+    if np.array_equal(hashes, loaded.hashes) and not _has_reordered_labels(dataset):
         return index
     unique, first, counts = np.unique(loaded.hashes, return_index=True, return_counts=True)
     if not np.isin(hashes, unique).all():

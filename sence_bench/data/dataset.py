@@ -28,7 +28,7 @@ class Loaded(NamedTuple):
     label_names: Sequence[str] = ()
     times: np.ndarray | None = None
     label_hashes: np.ndarray | None = None  # of each row of Y, if another field must follow it
-    index: "pd.Index | None" = None
+    row_index: "pd.Index | None" = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -65,6 +65,8 @@ def test_an_index_that_cannot_be_traced_is_dropped():
     frame.loc["r1", "x"] = frame.loc["r0", "x"]
     data = load_dataset(frame, ["a", "b"])
     assert checked(replace(data, X=data.X[2:5], Y=data.Y[2:5])).index.tolist() == ["r2", "r3", "r4"]
+    swapped = [1, 0, *range(2, N_ROWS)]  # which leaves X as it is
+    assert checked(replace(data, X=data.X[swapped], Y=data.Y[swapped])).index is None
     edited = replace(data, X=data.X[1:3], Y=data.Y[1:3])
     assert checked(edited).index is None
     assert checked(replace(edited, index=["r1", "r2"])).index.tolist() == ["r1", "r2"]
