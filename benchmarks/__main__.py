@@ -6,12 +6,13 @@ from benchmarks.growth import features, rows
 from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
+from benchmarks.metrics import metrics_cost
 from benchmarks.mirrored import mirrored
 from benchmarks.near_copies import near_copies
 from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.targets import targets
-from benchmarks.using import predicting, start_up
+from benchmarks.using import predicting, start_up, tagging
 from sence_bench._utils.errors import InputError
 
 _PARTS = {
@@ -19,7 +20,7 @@ _PARTS = {
     for part in (
         *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
         *(loo_speed, loo_rows, loo_ablation, near_copies),
-        *(start_up, predicting, targets, mirrored),
+        *(start_up, predicting, tagging, targets, metrics_cost, mirrored),
     )
 }
 

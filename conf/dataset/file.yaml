@@ -25,5 +25,6 @@ nominal: one_hot # or codes
 encoding: utf-8-sig
 header: null # CSV: true or false, where the first row leaves it in doubt
 decimal: null # CSV: point or comma, where the numbers leave it in doubt
+multiline: null # CSV: true if a quoted cell may span lines, where that is in doubt
 sheet: null # of a workbook that has several
 variables: [] # MATLAB and NumPy: [features,labels], and then the test part's two if it has one

@@ -27,8 +27,9 @@ def main(argv: Sequence[str]) -> int:
     parser = _parser()
     options = vars(parser.parse_args(argv))
     target = options.pop("dataset")
-    if options["header"] is not None:
-        options["header"] = options["header"] == "true"
+    for flag in ("header", "multiline"):
+        if options[flag] is not None:
+            options[flag] = options[flag] == "true"
     # Names come from users' files, so nothing in them is taken as markup.
     console = Console(markup=False, emoji=False, highlight=False)
     if target is not None:
@@ -67,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--encoding", help="the text's encoding, if not UTF-8")
     add("--header", choices=("true", "false"), help="whether a CSV file's first row holds names")
     add("--decimal", choices=("point", "comma"), help="a CSV file's decimal mark")
+    add("--multiline", choices=("true", "false"), help="whether a CSV file's cells may span lines")
     add("--sheet", metavar="NAME", help="a workbook's sheet, if it has several")
     add("--variables", metavar="X,Y", help="a MATLAB or NumPy file's features and labels")
     return parser

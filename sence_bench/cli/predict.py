@@ -8,11 +8,11 @@ from sence_bench._utils.errors import InputError, check_not_an_input
 from sence_bench.cli.run import overrides_parser, take_keys
 from sence_bench.cli.train import MODEL_KEYS, failures_in_one_line, fit_aloud
 
-_OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "model")
+_OWN_KEYS = ("rows", "rows.sheet", "rows.encoding", "rows.multiline", "model")
 _HELP = f"""\
 keys:
   rows=FILE         the new rows, without labels; read as the training file was,
-                    unless rows.sheet or rows.encoding says otherwise
+                    unless rows.sheet, rows.encoding or rows.multiline says otherwise
   output=DIR        gets predictions.csv (default: out)
   model=FILE        from `sence-bench train`. Opening it runs code, so it must be one you trust.
   thresholds=RULE   as in train; with model=, it refits nothing
@@ -58,7 +58,10 @@ def main(argv: Sequence[str]) -> int:
     (job,) = config.jobs
     rows = Path(own["rows"]).expanduser()
     file = config.output / "predictions.csv"
-    options = {key.removeprefix("rows."): own[key] for key in own if key.startswith("rows.")}
+    keys = [key for key in own if key.startswith("rows.")]
+    options: dict[str, str | bool] = {key.removeprefix("rows."): own[key] for key in keys}
+    if options.get("multiline") in ("true", "false"):
+        options["multiline"] = options["multiline"] == "true"
     parse_recipe(options)  # checks the values
     if "model" in own:
         saved = Path(own["model"]).expanduser()

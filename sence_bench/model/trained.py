@@ -101,6 +101,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
         same value in ``groups`` are held out together, and with ``times`` only later rows are.
         By default these two are the columns of ``X`` that the data set named for them, if any.
         """
+        X = self._as_frame(X)
         given = match_rows({"X": X, "y": y, "known": known, "groups": groups, "times": times})
         return self.fit_rows(training_rows(self.encoder, self.label_names, self.config, *given))
 
@@ -166,6 +167,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of rows whose known labels are all right."""
+        X = self._as_frame(X)
         X, y, sample_weight = match_rows({"X": X, "y": y, "sample_weight": sample_weight})
         predicted = self.predict(X).to_numpy()
         Y, known = label_matrix(y, None, self.label_names, len(predicted))
@@ -212,10 +214,16 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
     def classes_(self) -> np.ndarray:
         return MultiLabelEstimator.classes_.fget(self)  # type: ignore[attr-defined]
 
+    def _as_frame(self, rows: Any) -> Any:
+        """Texts and dicts become a DataFrame. A file or a matrix stays as it is."""
+        frame = self.encoder.frame_of(rows)
+        return rows if frame is None else frame
+
     def _apply(self, output: _Output, rows: Any, dtype: Any) -> pd.DataFrame:
         check_is_fitted(self)
         parts: Iterable[Any]
         notes: dict[str, str] = {}  # by their kind
+        rows = self._as_frame(rows)
         if isinstance(rows, pd.DataFrame):
             index = rows.index
             parts = self._encoded_in_slices(rows, notes)
@@ -231,7 +239,7 @@ class TrainedModel(ClassifierMixin, BaseEstimator):
 
     def _encoded_in_slices(self, frame: pd.DataFrame, notes: dict[str, str]) -> Iterator[Any]:
         """One-hot columns can be far larger than the frame. Each kind of note is kept once."""
-        size = max(1024, _BLOCK_CELLS // len(self.encoder_.encoded_names()))
+        size = max(1024, _BLOCK_CELLS // self.encoder_.width)
         for start in range(0, len(frame), size):
             X, _, found = self.read(frame.iloc[start : start + size])
             for note in found:
