@@ -8,7 +8,7 @@ import re
 import textwrap
 import unicodedata
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import compress, product
 
 import numpy as np
@@ -22,7 +22,9 @@ _PADDING = 3.5  # on each side of a cell, in points
 # The widths of characters, in ems of bold type. At 7 pt they are widest.
 _EMS = {" ": 0.45, **dict.fromkeys(".,:;'!|il[]", 0.38), **dict.fromkeys("()/jftr", 0.53)}
 _EMS |= dict.fromkeys("mMW%@—∞&#", 1.2) | dict.fromkeys("w±+-−=<>×≤≥~", 0.9)
-_NAME_LENGTHS, _HEADING_LENGTH = (40, 24, 16), 12  # in characters, roughly
+# The lengths at which names and headings wrap, in characters, roughly. The first is preferred.
+_WRAPS = ((40, 12), (24, 12), (24, 5), (16, 5))
+_TITLE_LENGTH = 56  # at which a block's title wraps
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
     for letter in "αβγδεζηθικλμνξπρστυφχψω"
@@ -50,6 +52,11 @@ _REPLACEMENTS = {
 }
 # The accents and letters that pdflatex sets in its default font encoding.
 _ACCENTS = set("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327\u0307\u0306\u030b")
+# pdflatex does not read every letter with one of these, but can put the accent on by a command.
+_ACCENT_COMMANDS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0307\u0308\u030c\u0323", "`'^~=.\"vd", strict=True)
+)
+_ACCENT_COMMANDS["\u0326"] = "textcommabelow"
 _LETTERS = set("ßæÆøØœŒłŁı‘’“”")
 
 
@@ -61,10 +68,8 @@ def escape(text: str) -> str:
 
 def to_latex(table: Table, text_width: int) -> str:
     """The table in as few floats as possible, and then the largest font. A wide one is split."""
-    forms = [_wrapped(table, length) for length in _NAME_LENGTHS]
-    layouts = [(size, _pages(form, size, text_width)) for size, form in product(_SIZES, forms)]
-    size, pages = min(layouts, key=lambda layout: (len(layout[1]), sum(map(len, layout[1]))))
-    is_wide = sum(_widths(table, size)) > _COLUMN
+    size, pages = _layout(table, text_width)
+    is_wide = _is_wide([part for page in pages for part in page], size)
     floats = [_float(page, size, page is pages[0], page is pages[-1], is_wide) for page in pages]
     return "% Needs \\usepackage{booktabs}\n" + "\n".join(floats)
 
@@ -80,7 +85,9 @@ def tabular(table: Table) -> list[str]:
     for block in table.blocks:
         lines.append(r"\midrule")
         if block.title:
-            lines += [rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(block.title)}}} \\", r"\midrule"]
+            for title in block.title.split("\n"):
+                lines.append(rf"\multicolumn{{{n_columns}}}{{c}}{{{escape(title)}}} \\")
+            lines.append(r"\midrule")
         for i, line in enumerate(block.lines):
             if line.rule_above and i > 0:
                 lines.append(r"\addlinespace")
@@ -88,27 +95,68 @@ def tabular(table: Table) -> list[str]:
     return [*lines, r"\bottomrule", r"\end{tabular}"]
 
 
+def _layout(table: Table, text_width: int) -> tuple[int, list[list[Table]]]:
+    """The font size, and each float's tabulars. Of equally good layouts, the first is taken."""
+    wrapped = cache(partial(_wrapped, table))
+    layouts: dict[tuple[float, int, int], tuple[int, list[list[Table]]]] = {}
+    for size, lengths in product(_SIZES, _WRAPS):
+        pages = _pages(wrapped(*lengths), size, text_width)
+        parts = [part for page in pages for part in page]
+        overflow = max(0, *(_width(part, size) - text_width for part in parts))
+        cost = (overflow, len(pages), len(parts))
+        layouts.setdefault(cost, (size, pages))
+        if cost == (0, 1, 1):
+            break
+    return layouts[min(layouts)]
+
+
+@cache
 def _character(character: str) -> str:
+    """One character in LaTeX. If pdflatex's default fonts lack it, its code point is shown."""
     if character in _REPLACEMENTS:
         return _REPLACEMENTS[character]
     base, *accents = list(unicodedata.normalize("NFD", character))
     accented = ord(character) < 0x180 and set(accents) <= _ACCENTS
     if character in _LETTERS or (" " <= base <= "~" and accented):
         return character
+    if base.isascii() and base.isalpha() and set(accents) <= _ACCENT_COMMANDS.keys():
+        letter = "\\i" if base == "i" and "\u0323" not in accents else base
+        for accent in accents:
+            letter = f"\\{_ACCENT_COMMANDS[accent]}{{{letter}}}"
+        return letter
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
-def _wrapped(table: Table, name_length: int) -> Table:
+def _wrapped(table: Table, name_length: int, heading_length: int) -> Table:
     """With line breaks in long names and headings, and in a word only if it is very long."""
 
     def broken(text: str, length: int = name_length) -> str:
+        text = "".join(map(_as_printed, unicodedata.normalize("NFC", text)))
         if len(text) <= length:
             return text
         length = max(length, *(min(len(word), 20) for word in text.split(" ")))
         return textwrap.fill(re.sub(" (?=[↑↓])", "\xa0", text), length + 2, break_on_hyphens=False)
 
     table = table.with_cells(lambda cells: (replace(c, text=broken(c.text)) for c in cells))
-    return replace(table, header=[broken(title, _HEADING_LENGTH) for title in table.header])
+    header = [broken(title, heading_length) for title in table.header]
+    blocks = [replace(block, title=broken(block.title, _TITLE_LENGTH)) for block in table.blocks]
+    return replace(table, header=header, blocks=blocks)
+
+
+@cache
+def _as_printed(character: str) -> str:
+    is_lacking = not character.isspace() and "U+" in _character(character)
+    return f"[U+{ord(character):04X}]" if is_lacking else character
+
+
+def _is_wide(parts: list[Table], size: int) -> bool:
+    """Whether the table needs both columns of a page that has two."""
+    return any(_width(part, size) > _COLUMN for part in parts)
+
+
+def _width(table: Table, size: int) -> float:
+    titles = [size * _ems(Cell(block.title)) + 2 * _PADDING for block in table.blocks]
+    return max([sum(_widths(table, size)), *titles])
 
 
 def _widths(table: Table, size: int) -> list[float]:
@@ -119,7 +167,7 @@ def _widths(table: Table, size: int) -> list[float]:
 
 @lru_cache(maxsize=50_000)
 def _ems(cell: Cell) -> float:
-    lines = re.sub(r"[^\0-\u2e7f]", "[U+0000]", cell.text).split("\n")
+    lines = cell.text.split("\n")
     ems = max(sum(_EMS.get(c, 0.95 if c.isupper() else 0.66) for c in line) for line in lines)
     return ems if cell.bold else 0.9 * ems
 
@@ -143,17 +191,18 @@ def _parts(table: Table, size: int, text_width: int) -> list[Table]:
 
 def _pages(table: Table, size: int, text_width: int) -> list[list[Table]]:
     """For each float, its tabulars. Heights are in lines."""
-    room = (_HEIGHT - 28 - 14 * (len(table.caption) // 60)) / (_LEADING * size)  # below the caption
+    room = (_HEIGHT - 28 - 14 * (len(table.caption) // 45)) / (_LEADING * size)  # below the caption
     head = _height(Line(list(map(Cell, table.header)))) + 1.5
-    notes_width = _COLUMN if sum(_widths(table, size)) <= _COLUMN else text_width
+    parts = _parts(table, size, text_width)
+    notes_width = text_width if _is_wide(parts, size) else _COLUMN
     notes = 2 + len(" ".join(table.notes)) * size * 0.56 / notes_width
     longest = max(10, room - head - notes - 5)
-    parts = _parts(table, size, text_width)
     pieces = [(part, piece) for part in parts for b in part.blocks for piece in _cut(b, longest)]
     pages: list[list[Table]] = []
     used = math.inf
     for i, (part, block) in enumerate(pieces):
-        needed = sum(map(_height, block.lines)) + (2.5 if block.title else 0.8)
+        title = 2.5 + block.title.count("\n") if block.title else 0.8
+        needed = sum(map(_height, block.lines)) + title
         if i == len(pieces) - 1:
             needed += notes
         is_new_part = i == 0 or part is not pieces[i - 1][0]
