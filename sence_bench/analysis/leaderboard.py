@@ -1,4 +1,4 @@
-"""The leaderboard: every method ranked on the same data sets of a suite."""
+"""The leaderboard: every method ranked on the same data sets of one or more suites."""
 
 import math
 from collections.abc import Sequence
@@ -13,35 +13,32 @@ from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import HAS_RESULT, OK, THRESHOLD_FREE, Ranking, standings
 from sence_bench.analysis.study import compare_folds
 from sence_bench.results.folds_file import FoldRow
-from sence_bench.results.shipped import suite_algorithms, with_shipped
+from sence_bench.results.shipped import SUITES, refit_command, suite_algorithms, with_shipped
 
-_OF_LABELS = ("micro_f1_break_even", "macro_f1_break_even", "hamming_loss", "micro_f1", "macro_f1")
+# The metrics of predicted labels. They are always shown, and order the table only on request.
+OF_LABELS = ("micro_f1_break_even", "macro_f1_break_even", "hamming_loss", "micro_f1", "macro_f1")
 
 
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
     """``standings`` has the columns of ``ranking.standings``, those of the entries, and two more.
 
-    seconds, machine
-        The time to train on one fold, as the median over the data sets, and where it was taken.
-        NaN and empty if there is no such time.
+    seconds
+        The time to train on one fold, as the median over the data sets. NaN if there is none.
+    is_timed_apart
+        Whether any of the method's folds was timed elsewhere than on ``machine``.
     """
 
-    suite: str
+    suite: str  # or several, with commas
     comparison: Comparison  # of the ranked methods on the ranked data sets
     rankings: list[Ranking]  # those that order the table
     standings: pd.DataFrame
+    machine: str  # the one that timed most of the shipped methods
 
     @property
     def other_rankings(self) -> list[Ranking]:
-        return [ranking for ranking in self.comparison.rankings if ranking not in self.rankings]
-
-    @property
-    def machines(self) -> list[str]:
-        """The machines on which methods were timed. The first timed most of the shipped ones."""
-        timed = self.standings.dropna(subset="seconds")
-        n_shipped = (~timed["is_own"]).groupby(timed["machine"]).sum()
-        return list(n_shipped.sort_values(ascending=False, kind="stable").index)
+        """Those that do not order the table, without the metrics that no method has."""
+        return [r for r in self.comparison.rankings if r.datasets and r not in self.rankings]
 
 
 def make_leaderboard(
@@ -51,65 +48,110 @@ def make_leaderboard(
 
     The data sets are those of the user's algorithm that has the most; without one, those of the
     shipped algorithm that has the most. A method with no result on one of them is not ranked.
+    The order is by those of the chosen metrics that all the ranked methods have.
     """
+    suite = _checked(suite)
     rows, notes = with_shipped(own, suite)
     rows = [row for row in rows if with_tuned or "tuning" not in row["params"]]
     ordering = options.metrics or THRESHOLD_FREE
-    metrics = [*ordering, *_OF_LABELS]
+    metrics = [*ordering, *OF_LABELS]
     every = compare_folds(rows, [], replace(options, shipped=suite, metrics=metrics), notes)
 
-    has_result = every.status.isin(HAS_RESULT)
-    candidates = has_result[every.own_methods or every.methods]
-    by_algorithm = candidates.T.groupby(every.entries["algorithm"]).any()
-    has_result = has_result[by_algorithm.loc[by_algorithm.sum(axis=1).idxmax()]]
-    methods = list(has_result.columns[has_result.all()])
+    has_result = _results_on_ranked_datasets(every)
     datasets = list(has_result.index)
-    if not (methods and datasets):
+    finished = list(has_result.columns[has_result.all()])
+    if not (finished and datasets):
         raise InputError(f"no method has finished the data sets; run experiment={suite} again")
-    if options.control and every.control not in methods:
+    if options.control and every.control not in finished:
         raise InputError(f"the control, {every.control}, lacks some data sets; see --datasets")
+    unscored = _without_scores(every.among(finished, datasets), ordering, suite)
+    if options.control and every.control in unscored:
+        raise InputError(f"the control, {every.control}, has no {listed(ordering)}; see --metrics")
+    methods = [method for method in finished if method not in unscored]
+
+    notes = every.notes + _left_out_notes(every, has_result, unscored)
+    present = set(every.entries["algorithm"])
+    absent = [name for name in suite_algorithms(suite) if name not in present]
+    if absent and not options.methods:
+        notes.append(f"Methods of {suite} that are not shown: {listed(absent)}.")
     comparison = replace(
         every.among(methods, datasets),
         entries=every.entries.loc[methods],
         is_control_named=every.named_control in methods,
-        notes=every.notes + _left_out_notes(every, has_result, suite),
+        notes=notes,
     )
     complete = [r for r in comparison.rankings if r.datasets and r.methods == methods]
     rankings = [ranking for ranking in complete if ranking.metric.name in ordering]
     if not rankings:
-        raise InputError("no data set has these metrics for every method")
-    comparison.notes.extend(
-        replace(comparison, metrics=every.metrics[: len(ordering)]).left_out_notes
-    )
-    table = standings(rankings).join(comparison.entries).join(_times(comparison))
-    return Leaderboard(suite, comparison, rankings, table)
+        raise InputError("no data set has one of these metrics for every method; see --methods")
+    notes += replace(comparison, metrics=[r.metric for r in rankings]).left_out_notes
+    machine = _main_machine(comparison)
+    table = standings(rankings).join(comparison.entries).join(_times(comparison, machine))
+    return Leaderboard(suite, comparison, rankings, table, machine)
 
 
-def _times(comparison: Comparison) -> pd.DataFrame:
-    """Each method's median time to train, unless it was timed on several machines.
+def _checked(suite: str) -> str:
+    names = dict.fromkeys(name.strip() for name in suite.split(","))
+    for name in names:
+        if name not in SUITES:
+            raise InputError(
+                f"no suite {name!r}; choose from {', '.join(SUITES)}, or pool several with commas"
+            )
+    return ",".join(names)
 
-    Running out of time or memory counts as slower than any time.
-    """
-    folds = comparison.folds
+
+def _results_on_ranked_datasets(every: Comparison) -> pd.DataFrame:
+    """The data sets to rank on, by all methods: whether there is a result."""
+    has_result = every.status.isin(HAS_RESULT)
+    candidates = has_result[every.own_methods or every.methods]
+    by_algorithm = candidates.T.groupby(every.entries["algorithm"]).any()
+    widest = by_algorithm.sum(axis=1).idxmax()
+    return has_result[by_algorithm.loc[widest]]
+
+
+def _without_scores(comparison: Comparison, metrics: Sequence[str], suite: str) -> list[str]:
+    """The finished methods that have none of the metrics. Some shipped method must have one."""
+    has_score = pd.concat([comparison.means[name] for name in metrics]).notna().any()
+    has_finished = (comparison.status == OK).any()
+    is_shipped = ~comparison.entries.loc[comparison.methods, "is_own"]
+    if (is_shipped & has_finished).any() and not (is_shipped & has_score).any():
+        raise InputError(
+            f"the shipped {suite} results have no {listed(metrics)} for these methods; "
+            f"`{refit_command(suite)}` refits them, and `sence-bench report` then ranks them"
+        )
+    return list(has_score.index[has_finished & ~has_score])
+
+
+def _main_machine(comparison: Comparison) -> str:
+    trials = comparison.trials
+    timed = trials[(trials["status"] == OK) & trials["fit_seconds"].notna()]
+    shipped = timed[~timed["is_own"]]
+    machines = (timed if shipped.empty else shipped)["machine"]
+    return "" if machines.empty else machines.mode().iloc[0]
+
+
+def _times(comparison: Comparison, machine: str) -> pd.DataFrame:
+    """Each method's median time to train. A passed limit counts as slower than any time."""
     seconds = comparison.by_cell("fit_seconds").mask(comparison.status != OK, math.inf)
     medians = seconds.median(skipna=False)
-    machines = folds[folds["status"] == OK].groupby("method")["machine"]
-    machine = machines.first().where(machines.nunique() == 1).reindex(comparison.methods)
-    is_timed = machine.notna() & (machine != "") & (medians < math.inf)
+    folds = comparison.folds
+    is_elsewhere = (folds["status"] == OK) & (folds["machine"] != machine)
+    is_timed_apart = is_elsewhere.groupby(folds["method"]).any()
     return pd.DataFrame(
-        {"seconds": medians.where(is_timed), "machine": machine.where(is_timed, "")}
+        {"seconds": medians.where(medians < math.inf), "is_timed_apart": is_timed_apart}
     )
 
 
-def _left_out_notes(every: Comparison, has_result: pd.DataFrame, suite: str) -> list[str]:
+def _left_out_notes(every: Comparison, has_result: pd.DataFrame, unscored: list[str]) -> list[str]:
     notes = []
-    n_datasets = len(has_result)
-    if unfinished := [name for name in every.datasets if name not in has_result.index]:
+    unfinished = [name for name in every.datasets if name not in has_result.index]
+    if unfinished:
         notes.append(f"These data sets are unfinished, and are left out: {listed(unfinished, 20)}.")
+    n_datasets = len(has_result)
     counts = has_result.sum().items()
-    if short := [f"{name} ({n} of {n_datasets})" for name, n in counts if n < n_datasets]:
+    short = [f"{name} ({n} of {n_datasets})" for name, n in counts if n < n_datasets]
+    if short:
         notes.append(f"Not ranked, because they lack some of the data sets: {listed(short, 40)}.")
-    present = set(every.entries["algorithm"])
-    if absent := [name for name in suite_algorithms(suite) if name not in present]:
-        notes.append(f"Methods of {suite} that are not shown: {listed(absent)}.")
+    if unscored:
+        notes.append(f"Not ranked, because they lack the chosen metrics: {listed(unscored, 40)}.")
     return notes

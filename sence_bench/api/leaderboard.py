@@ -13,17 +13,20 @@ def load_leaderboard(
     outputs: Sequence[Path], suite: str | None, options: ReportOptions, with_tuned: bool = True
 ) -> Leaderboard:
     own = read_folds(outputs)
-    return make_leaderboard(own, suite or find_suite(own), options, with_tuned)
+    if suite is None:
+        suite = find_suite(own)
+    return make_leaderboard(own, suite, options, with_tuned)
 
 
 def draw_leaderboard(
     outputs: Sequence[Path], suite: str | None, options: ReportOptions, with_tuned: bool
 ) -> None:
-    """Write the page and the Markdown, and print the tables."""
+    """Write the page, the Markdown, the LaTeX and the figure, and print the tables."""
     leaderboard = load_leaderboard(outputs, suite, options, with_tuned)
 
     # Matplotlib is slow to import, and bad input should not wait for it.
     from sence_bench.report.leaderboard import publish
 
     homes = [folds_file(path).parent for path in outputs]
-    publish(options.output or Path(*homes[:1], "leaderboard"), leaderboard, outputs)
+    directory = options.output or Path(*homes[:1], "leaderboard")
+    publish(directory, leaderboard, outputs, options.text_width)

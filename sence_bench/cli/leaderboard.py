@@ -17,8 +17,11 @@ def main(argv: Sequence[str]) -> int:
     )
     parser.add_argument("results", nargs="*", type=Path, help="directories that hold a folds.csv")
     parser.add_argument(
-        "--suite", choices=SUITES, help="default: that of your results, or the first that has any"
+        "--suite",
+        metavar="A,B",
+        help=f"one or more of {', '.join(SUITES)} (default: that of your results, or the first)",
     )
+    parser.add_argument("--methods", metavar="A,B", help="by any printed name (default: all)")
     parser.add_argument("--datasets", metavar="A,B", help="data sets or domains (default: all)")
     parser.add_argument("--hide-tuned", action="store_true", help="leave out the tuned entries")
     parser.add_argument("--control", metavar="NAME", help="to test against (default: your method)")
@@ -26,6 +29,9 @@ def main(argv: Sequence[str]) -> int:
         "--metrics", metavar="A,B", help="to rank by (default: the five that need no threshold)"
     )
     parser.add_alpha()
+    parser.add_argument(
+        "--text-width", metavar="PT", help="of your LaTeX document's text (default: 345)"
+    )
     parser.add_argument(
         "--output",
         type=Path,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -28,14 +29,8 @@ OTHER_MACHINE = "A time in parentheses is from another machine, and cannot be co
 _SHORTEST = 1e-4  # seconds
 _DURATIONS = {-4: "0.1ms", -3: "1ms", -2: "10ms", -1: "0.1s", 0: "1s", 1: "10s", 2: "100s"}
 _OWN = "#b3421b"
-_NUMBER: dict[str, Any] = {
-    "color": "white",
-    "size": 7.5,
-    "weight": "bold",
-    "ha": "center",
-    "va": "center_baseline",
-}
-_PLOT_WIDTH, _ELBOW, _LEFT, _BOTTOM, _TOP = 2.9, 0.4, 0.55, 0.55, 0.1  # inches
+_NUMBER: dict[str, Any] = {"size": 7.5, "weight": "bold", "ha": "center", "va": "center_baseline"}
+_PLOT_WIDTH, _ELBOW, _LEFT, _BOTTOM, _TOP, _LEGEND = 2.9, 0.4, 0.55, 0.55, 0.1, 0.3  # inches
 
 
 def time_table(comparison: Comparison) -> Table:
@@ -52,7 +47,9 @@ def time_table(comparison: Comparison) -> Table:
     lines = [line(m, *(cell(name, m) for name in datasets)) for m in comparison.methods]
     header = ["Method", *map(comparison.marked, datasets)]
     notes = [OTHER_MACHINE] if is_apart.any(axis=None) else []
-    return Table("times", "Seconds per fold, to train / to test.", header, untitled(lines), notes)
+    return Table(
+        "times", "Mean seconds per fold, to train / to test.", header, untitled(lines), notes
+    )
 
 
 def _from_other_machines(comparison: Comparison) -> pd.DataFrame:
@@ -112,48 +109,70 @@ def time_figure(comparison: Comparison) -> Figure | None:
     return figure
 
 
-def rank_and_time_figure(standings: pd.DataFrame, names: list[str]) -> Figure:
-    """Mean rank against time. ``standings`` come best first, so lines to the names never cross."""
-    places = standings["place"]
-    labels = [wrapped(f"{place}. {name}", 34) for place, name in zip(places, names, strict=True)]
+def rank_and_time_figure(standings: pd.DataFrame) -> Figure:
+    """A leaderboard's mean ranks against time. At least one method must have a time.
+
+    The methods come best first, so the lines to their names never cross.
+    """
+    labels = []
+    for row in standings.itertuples():
+        remark = " (no time)" if math.isnan(row.seconds) else ""
+        labels.append(wrapped(f"{row.place}. {row.Index}{remark}", 34))
     heights = np.array([height_of(label) + 0.03 for label in labels])
-    height = max(2.4, heights.sum())
-    size = (
-        _LEFT + _PLOT_WIDTH + _ELBOW + 1.1 * max(map(width_of, labels)) + 0.1,
-        height + _BOTTOM + _TOP,
-    )
-    figure = Figure(size)
+    is_apart = (standings["is_timed_apart"] & standings["seconds"].notna()).to_numpy()
+    margin = _BOTTOM + (_LEGEND if is_apart.any() else 0)
+    plot_height = max(2.4, heights.sum())
+    width = _LEFT + _PLOT_WIDTH + _ELBOW + 1.1 * max(map(width_of, labels)) + 0.1
+    height = plot_height + margin + _TOP
+    figure = Figure((width, height))
     axes = figure.add_axes(
-        (_LEFT / size[0], _BOTTOM / size[1], _PLOT_WIDTH / size[0], height / size[1])
+        (_LEFT / width, margin / height, _PLOT_WIDTH / width, plot_height / height)
     )
+
     x = np.log10(standings["seconds"].clip(_SHORTEST).to_numpy())
     y = standings["mean"].to_numpy()
-    left = math.floor(x.min() - 0.05)
-    right = math.ceil(x.max() + 0.05)
-    margin = 0.03 * np.ptp(y) + 0.1
-    top = y.min() - margin
-    bottom = y.max() + margin
-    centres = top + (bottom - top) * (heights.cumsum() - heights / 2) / heights.sum()
-    end = right + (right - left) * _ELBOW / _PLOT_WIDTH
+    left = math.floor(np.nanmin(x) - 0.05)
+    right = math.ceil(np.nanmax(x) + 0.05)
+    padding = 0.03 * np.ptp(y) + 0.1
+    top = y.min() - padding
+    bottom = y.max() + padding
+    label_x = right + (right - left) * _ELBOW / _PLOT_WIDTH
+    label_ys = top + (bottom - top) * (heights.cumsum() - heights / 2) / heights.sum()
 
-    front = [i for i in np.lexsort((y, x)) if not ((x <= x[i]) & (y < y[i])).any()]
+    front = _pareto_front(np.where(is_apart, np.nan, x), y)
     axes.step(x[front], y[front], where="post", color=ACCENT, linewidth=1, zorder=2)
     for i, (method, label) in enumerate(zip(standings.itertuples(), labels, strict=True)):
         colour = _OWN if method.is_own else ACCENT if i in front else GREY
-        is_plain = colour == GREY
-        path = [x[i], right, end], [y[i], y[i], centres[i]]
+        path = [x[i], right, label_x], [y[i], y[i], label_ys[i]]
         axes.plot(*path, color=_OWN if method.is_own else PALE, lw=0.7, clip_on=False, zorder=1)
-        layer = 3 + 1 / (i + 1)  # where two overlap, the better one stays legible
-        axes.plot(
-            x[i], y[i], "o", color=colour, mec="white", mew=0.5, ms=11, clip_on=False, zorder=layer
-        )
-        axes.annotate(str(method.place), (x[i], y[i]), zorder=layer, **_NUMBER)
-        weight = "normal" if is_plain else "bold"
-        font = {"color": INK if is_plain else colour, "weight": weight, "linespacing": 0.95}
-        axes.text(end + (end - right) / 8, centres[i], label, font, va="center")
+        if not math.isnan(x[i]):
+            layer = 3 + 1 / (i + 1)  # where two overlap, the better one stays legible
+            axes.plot(x[i], y[i], clip_on=False, zorder=layer, **_marker(colour, is_apart[i]))
+            ink = colour if is_apart[i] else "white"
+            axes.annotate(str(method.place), (x[i], y[i]), zorder=layer, color=ink, **_NUMBER)
+        font = {"color": INK} if colour == GREY else {"color": colour, "weight": "bold"}
+        text_x = label_x + (label_x - right) / 8
+        axes.text(text_x, label_ys[i], label, font, va="center", linespacing=0.95)
+
+    if is_apart.any():
+        label = "timed on another machine, so not comparable"
+        handle = Line2D([], [], label=label, **_marker(GREY, is_apart=True))
+        figure.legend(handles=[handle], loc="lower left", frameon=False)
     decades = range(left, right + 1, math.ceil((right - left) / 5))
     axes.set_xticks(decades, [short_number(10.0**power) for power in decades])
     axes.yaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10]))
     axes.set(xlim=(left, right), ylim=(bottom, top))
-    axes.set(xlabel="Seconds to train on one fold", ylabel="Mean rank")
+    axes.set(xlabel="Median seconds to train on one fold", ylabel="Mean rank")
     return figure
+
+
+def _pareto_front(times: np.ndarray, ranks: np.ndarray) -> list[int]:
+    """The positions of the methods that no faster one outranks, fastest first. NaN is left out."""
+    timed = [i for i in np.lexsort((ranks, times)) if not math.isnan(times[i])]
+    return [i for i in timed if not ((times <= times[i]) & (ranks < ranks[i])).any()]
+
+
+def _marker(colour: str, is_apart: bool) -> dict[str, Any]:
+    if is_apart:
+        return {"marker": "s", "ls": "", "ms": 10.5, "mfc": "white", "mec": colour, "mew": 0.8}
+    return {"marker": "o", "ls": "", "ms": 11, "mfc": colour, "mec": "white", "mew": 0.5}

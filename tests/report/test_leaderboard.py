@@ -8,6 +8,7 @@ import pytest
 
 from sence_bench import evaluate, load_results
 from sence_bench._utils import resources
+from sence_bench._utils.errors import InputError
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.cli import main
@@ -15,7 +16,6 @@ from sence_bench.metrics import METRICS
 from sence_bench.report.drawing import style
 from sence_bench.report.times import rank_and_time_figure
 from sence_bench.results.shipped import find_suite
-from tests.report.browser import in_chromium, needs_chromium
 from tests.synthetic_folds import run, write_folds
 
 ODD_NAME = "<img src=x> $a_b$ | *c*"
@@ -128,11 +128,13 @@ def test_a_shift_of_a_methods_scores_moves_neither_its_mean_rank_nor_its_break_e
     truth = generator.random((3, 40, 5)) < 0.3
     scores = {name: truth + generator.normal(0, 1, truth.shape) for name in "ABC"}
 
+    names = [name for name, metric in METRICS.items() if not metric.needs]
+
     def ranks(shift):
         runs = []
         for (name, own), i in product(scores.items(), range(3)):
             shifted = own[i] + (shift if name == "A" else 0)
-            values = evaluate(truth[i], shifted, shifted > 0.5, metrics=METRICS)
+            values = evaluate(truth[i], shifted, shifted > 0.5, metrics=names)
             runs.append([fold | values for fold in timed(f"d{i}", name, 0)])
         write_folds(core, *runs)
         board = load_leaderboard([], "core", ReportOptions())
@@ -163,16 +165,85 @@ def test_the_users_methods_are_placed_on_their_sets_and_timed_apart(core, tmp_pa
     own = [timed(d, "Mine", 0.2, machine="laptop") for d in "ab"]
     own += [timed(d, "Moved", 0.4, machine=d) for d in "ab"]
     leaderboard, by_name = load(write_folds(tmp_path / "out", *own))
-    assert (leaderboard.comparison.datasets, leaderboard.machines) == (
-        ["a", "b"],
-        ["ours", "laptop"],
-    )
-    assert [(c.Index, c.is_own, c.machine) for c in by_name.values()] == [
-        ("A", False, "ours"),
-        ("Mine", True, "laptop"),
-        ("B", False, "ours"),
-        ("Moved", True, ""),
+    assert (leaderboard.comparison.datasets, leaderboard.machine) == (["a", "b"], "ours")
+    assert [(c.Index, c.is_own, c.is_timed_apart) for c in by_name.values()] == [
+        ("A", False, False),
+        ("Mine", True, True),
+        ("B", False, False),
+        ("Moved", True, True),
     ]
+
+
+def test_the_figure_has_every_method_and_marks_other_machines(core, tmp_path):
+    write_folds(core, timed("a", "loo_stack", 0.2, 10), timed("a", "B", 0.3, 1))
+    own = timed("a", "Mine", 0.1, 0.1, "laptop"), timed("a", "Imported", 0.4, float("nan"))
+    standings = load(write_folds(tmp_path / "out", *own))[0].standings
+    with style():
+        figure = rank_and_time_figure(standings)
+    front, *lines = figure.axes[0].lines
+    markers = {line.get_ydata()[0]: line.get_marker() for line in lines if line.get_ls() == "None"}
+    assert markers == {1: "s", 2: "o", 3: "o"}
+    assert list(front.get_ydata()) == [3, 2]  # another machine's time outranks nothing
+    names = [text.get_text() for text in figure.axes[0].texts if "." in text.get_text()]
+    assert names == ["1. Mine", "2. loo_stack", "3. B", "4. Imported (no time)"]
+    assert "another machine" in figure.legends[0].texts[0].get_text()
+
+
+def places(*outputs, suite="core", **options):
+    board = load_leaderboard(outputs, suite, ReportOptions(**options))
+    return board.standings["place"].to_dict(), board.comparison.notes
+
+
+def test_pooled_suites_rank_the_methods_that_both_have(core, tmp_path):
+    write_folds(core, timed("a", "A", 0.1), timed("a", "B", 0.3))
+    losses = {"A": 0.3, "B": 0.2, "C": 0.1}
+    write_folds(tmp_path / "holdout", *(timed(d, m, losses[m]) for d in "hi" for m in losses))
+    ranked, notes = places(suite="holdout, core")
+    assert ranked == {"B": 1, "A": 2}
+    assert "Not ranked, because they lack some of the data sets: C (2 of 3)." in notes
+
+
+@pytest.mark.parametrize("suite", ["cor", "core,noise", ""])
+def test_a_bad_suite_is_refused_with_the_valid_ones(suite, capsys):
+    assert main(["leaderboard", "--suite", suite]) == 2
+    assert "choose from holdout, core, large, or pool" in capsys.readouterr().err
+
+
+def test_methods_are_chosen_by_the_names_that_the_table_prints(core, tmp_path):
+    runs = [timed("a", "lift", r, params={"ratio": r}, variant=f"ratio={r}") for r in (0.3, 0.4)]
+    write_folds(core, *runs, timed("a", "loo_stack", 0.2), timed("a", "B", 0.1))
+    out = write_folds(tmp_path / "out", timed("a", "Mine", 0.5))
+    ranked, notes = places(out, methods="Mine (yours),lift (ratio=0.4),loo_stack (ours)")
+    assert ranked == {"loo_stack": 1, "lift (ratio=0.4)": 2, "Mine": 3}
+    assert not any("not shown" in note for note in notes)
+    with pytest.raises(InputError, match=r"no method 'lif'.*lift \(ratio=0\.3\)"):
+        places(methods="lif")
+
+
+def test_the_time_to_train_can_order_the_table(core):
+    write_folds(core, timed("a", "A", 0.1, seconds=9), timed("a", "B", 0.2, seconds=3))
+    assert places(metrics="fit_seconds")[0] == {"B": 1, "A": 2}
+
+
+def test_a_method_without_probabilities_is_not_ranked_by_them(core):
+    briers = {"A": float("nan"), "B": 0.2, "C": 0.1}
+    write_folds(core, *(timed("a", m, 0.1 * i, brier=briers[m]) for i, m in enumerate(briers, 1)))
+    ranked, notes = places(metrics="brier")
+    assert ranked == {"C": 1, "B": 2}
+    assert "Not ranked, because they lack the chosen metrics: A." in notes
+    assert places(metrics="brier,coverage")[0] == {"A": 1, "B": 2, "C": 3}
+    with pytest.raises(InputError, match="the control, A, has no brier"):
+        places(metrics="brier", control="A")
+
+
+def test_a_metric_that_the_shipped_rows_lack_is_named_once_with_the_refit(core, tmp_path):
+    write_folds(core, *(timed(d, m, 0.2) for d in "ab" for m in "AB"))
+    out = write_folds(tmp_path / "out", *(timed(d, "Mine", 0.1, tail_ap=0.5) for d in "ab"))
+    _, notes = places(out, metrics="coverage,tail_ap")
+    (note,) = (note for note in notes if METRICS["tail_ap"].in_sentence in note)
+    assert re.search("`sence-bench run .*experiment=core", note)
+    with pytest.raises(InputError, match=r"have no tail_ap .*`sence-bench run experiment=core"):
+        places(out, metrics="tail_ap")
 
 
 def test_a_suite_without_results_says_so(core, capsys):
@@ -199,13 +270,15 @@ def test_the_three_views_agree_and_names_stay_text(crowd, capsys):
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert "1 M00§ 1.00 [1.0, 1.0] 0.0% 1.00 0 100" in lines
     assert f"2 {ODD_NAME} (yours) 2.00 [2.0, 2.0] 4.8% 2.00 0 (0.5)" in lines
-    assert "35 M33 missing missing 35.00 35.00 35.00" in lines
+    assert "35 M33 35.00 35.00 35.00" in lines
     markdown = (crowd / "leaderboard/leaderboard.md").read_text("utf-8")
     assert r"| 2 | **\<img src=x> \$a_b\$ \| \*c\* (yours)** | 2.00 | \[2.0, 2.0\] |" in markdown
     page = (crowd / "leaderboard/leaderboard.html").read_text("utf-8")
     assert "&lt;img src=x&gt;" in page
     links = re.findall(r'<\w[^>]* (?:src|href)="?([^">]*)', page)
-    assert all(link.startswith(("data:", "#")) for link in links)
+    files = {link for link in links if not link.startswith(("data:", "#"))}
+    assert len(files) == 4
+    assert all((crowd / "leaderboard" / name).is_file() for name in files)
 
 
 @pytest.mark.slow
@@ -213,95 +286,9 @@ def test_no_names_overlap_in_the_figure_even_where_all_ranks_tie(core):
     write_folds(core, *(timed("a", f"M{i} " + "long " * (i % 9), 0.2) for i in range(35)))
     standings = load()[0].standings
     with style():
-        figure = rank_and_time_figure(standings, list(standings.index))
+        figure = rank_and_time_figure(standings)
         boxes = [
             text.get_window_extent() for text in figure.axes[0].texts if "M" in text.get_text()
         ]
     assert [box.count_overlaps(boxes) for box in boxes] == [1] * 35
     assert all(figure.bbox.contains(*corner) for box in boxes for corner in box.corners())
-
-
-@needs_chromium
-@pytest.mark.slow
-def test_the_page_sorts_from_the_top_and_keeps_the_focus_in_sight(crowd, tmp_path):
-    main(["leaderboard", str(crowd), "--metrics", "coverage"])
-    script = """
-        const table = byId("ranking-table"), frame = table.parentElement;
-        const buttons = [...table.querySelectorAll("button")];
-        const orders = [7, 7, 5, 5].map(column => {
-            frame.scrollTop = 300;
-            buttons[column].click();
-            const places = [...table.tBodies[0].rows].map(row => +row.cells[0].textContent);
-            return [frame.scrollTop, places];
-        });
-        const isInSight = buttons.reverse().map(button => {
-            button.focus();
-            button.dispatchEvent(new Event("focusin", { bubbles: true }));
-            const { left, top, height } = button.getBoundingClientRect();
-            return document.elementFromPoint(left + 3, top + height / 2) === button;
-        });
-        return [orders, isInSight, document.querySelectorAll("table img").length];
-    """
-    page = crowd / "leaderboard/leaderboard.html"
-    orders, is_in_sight, n_images = in_chromium(page, script, tmp_path / "profile")
-    tops, (fast, slow, best, worst) = zip(*orders, strict=True)
-    assert (fast[0], fast[-3:], slow[:2], slow[-1]) == (35, [3, 1, 2], [1, 3], 2)
-    assert best == worst[::-1] == list(range(1, 36))
-    assert (set(tops), set(is_in_sight), n_images) == ({0}, {True}, 0)
-
-
-@needs_chromium
-@pytest.mark.slow
-def test_the_page_narrows_as_the_command_does(core, tmp_path):
-    generator, names = np.random.default_rng(0), ["loo_stack", "A", "B", "C", "D_tuned"]
-
-    def folds(dataset, name, **columns):
-        loss, seconds = generator.integers(1, 6) / 16, generator.uniform(0.1, 90)  # with ties
-        domain = "Text" if dataset > "b" else "Audio"
-        params = {"tuning": {"folds": 3}} if "tuned" in name else {}
-        return timed(dataset, name, loss, seconds, domain=domain, params=params, **columns)
-
-    write_folds(core, *(folds(d, name) for d in "abcdefghij" for name in names))
-    write_limits(core, ("c", "A", "time", 600), ("c", "B", "memory", 8))
-    own = (folds(d, "Mine", micro_f1_break_even=0.5) for d in "abcdefghij")
-    out = write_folds(tmp_path / "out", *own)
-
-    def of_command(*options):
-        assert main(["leaderboard", str(out), *options]) == 0
-        text = (out / "leaderboard/leaderboard.md").read_text("utf-8")
-        text = re.sub(r"\*\*|[\\•∘]", "", text)
-        ranking, labels, duels = (
-            [row.strip("| ").split(" | ") for row in table.splitlines()[2:]]
-            for table in re.findall(r"(?m)(?:^\|.*\n)+", text)[:3]
-        )
-        return [ranking, labels, sorted(duels)]
-
-    hidden, text, whole = (
-        of_command("--datasets", "text", "--hide-tuned"),
-        of_command("--datasets", "text"),
-        of_command(),
-    )
-    script = """
-        const texts = row => [...row.cells].map(cell => cell.textContent);
-        const rows = id => [...byId(id).tBodies[0].rows].map(texts);
-        const tables = () => ["ranking-table", "labels-table", "duels-table"].map(rows);
-        const choose = (id, change) => {
-            Object.assign(byId(id), change).dispatchEvent(new Event("change", { bubbles: true }));
-            return tables();
-        };
-        const views = [tables(), choose("domain", { value: "in Text" })];
-        views.push(choose("hide-tuned", { checked: true }));
-        choose("scores-method", { value: data.methods.findIndex(method => method.name === "A") });
-        return [views, rows("scores-table"), document.querySelector("header").textContent];
-    """
-    views, scores, header = in_chromium(
-        out / "leaderboard/leaderboard.html", script, tmp_path / "p"
-    )
-    for view, expected in zip(views, [whole, text, hidden], strict=True):
-        assert view[:2] == expected[:2]
-        duels = sorted([row[0].removesuffix(" (ours)"), *row[1:]] for row in view[2])
-        assert duels == [row if expected is whole else [*row[:-1], "–"] for row in expected[2]]
-    means = load_results(shipped="core").means().ranking_loss.xs("A", level=1)
-    assert [row[1][:5] for row in scores] == ["out o", *(f"{means[d]:.3f}" for d in "defghij")]
-    assert (len(whole[0]), len(hidden[0])) == (6, 5)
-    assert "This project's own: loo_stack." in header

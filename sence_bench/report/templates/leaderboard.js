@@ -1,66 +1,14 @@
-// Ranks the reader's choice of data sets and methods as analysis/ranking.py does; a test compares
-// the two. A method or a data set is its position in `data`, and null is a missing number.
+// Draws the tables for the reader's choices, and keeps those in the page's address.
+// Names enter the page as text only.
 
 const byId = id => document.getElementById(id);
-const positions = items => [...items.keys()];
-const known = values => values.filter(value => value !== null);
-const rounded = value => Number(value.toFixed(9));
 const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
-const isOver = (method, set) => data.methods[method].status[set] !== "ok";
-
-function mean(values) {
-  const numbers = known(values);
-  return numbers.length ? numbers.reduce((a, b) => a + b) / numbers.length : null;
-}
-
-function quantile(sorted, share) {
-  const place = share * (sorted.length - 1), low = sorted[Math.floor(place)];
-  return place % 1 ? low + (place % 1) * (sorted[Math.ceil(place)] - low) : low;
-}
-
-// The same resamples as statistics.bootstrap, from Park and Miller's generator.
-function interval(values) {
-  if (known(values).length < data.fewestResampled) return null;
-  const means = [];
-  let state = 1;
-  for (let resample = 0; resample < data.nResamples; resample++) {
-    let sum = 0, count = 0;
-    for (let draw = 0; draw < values.length; draw++) {
-      state = (state * 48271) % 2147483647;
-      const value = values[state % values.length];
-      if (value !== null) { sum += value; count++; }
-    }
-    if (count) means.push(sum / count);
-  }
-  const sorted = Float64Array.from(means).sort();
-  return [quantile(sorted, 0.025), quantile(sorted, 0.975)];
-}
-
-// For one metric: the ranked methods and data sets, and a method's rank and gap on one of those.
-function ranking(metric, methods, sets) {
-  const score = (method, set) => metric.means[method][set];
-  const hasMetric = m => sets.some(s => score(m, s) !== null) || sets.every(s => isOver(m, s));
-  const ranked = methods.filter(hasMetric);
-  const isComplete = s => ranked.every(m => score(m, s) !== null || isOver(m, s));
-  const rankedSets = sets.filter(s => isComplete(s) && ranked.some(m => score(m, s) !== null));
-  const loss = (m, s) => score(m, s) === null ? Infinity : metric.isGain ? 1 - score(m, s) : score(m, s);
-  const count = (set, applies) => ranked.filter(m => applies(loss(m, set))).length;
-  const has = (m, s) => ranked.includes(m) && rankedSets.includes(s);
-  return {
-    methods: ranked,
-    sets: rankedSets,
-    rank: (m, s) => has(m, s) ? count(s, x => x < loss(m, s)) + (count(s, x => x === loss(m, s)) + 1) / 2 : null,
-    gap(m, s) {
-      if (!has(m, s)) return null;
-      return loss(m, s) === 0 ? 0 : 1 - Math.min(...ranked.map(other => loss(other, s))) / loss(m, s);
-    },
-  };
-}
 
 // As Python prints it: a value exactly between two others goes to the even one.
 function fixed(value, digits, isSigned = false) {
   if (value === null) return "–";
-  const size = Math.abs(rounded(value)), isHalf = (size * 2 ** (digits + 1)) % 2 === 1;
+  const size = Math.abs(rounded(value));
+  const isHalf = (size * 2 ** (digits + 1)) % 2 === 1;
   const text = (isHalf ? 2 * Math.round(size * 10 ** digits / 2) / 10 ** digits : size).toFixed(digits);
   return (rounded(value) < 0 ? "-" : isSigned ? "+" : "") + text;
 }
@@ -71,19 +19,25 @@ function intervalText(values, digits, isSigned) {
 }
 
 function secondsText(method, sets) {
-  const seconds = sets.map(set => isOver(method, set) ? Infinity : data.seconds[method][set]);
-  const median = quantile(seconds.sort((a, b) => a - b), 0.5), { isTimedApart } = data.methods[method];
-  if (isTimedApart === null || !Number.isFinite(median)) return "–";
+  const median = medianSeconds(method, sets);
+  if (median === null) return "–";
   const text = String(Number(median.toPrecision(2)));
-  return isTimedApart ? `(${text})` : text;
+  return data.methods[method].isTimedApart ? `(${text})` : text;
 }
 
-// Cells and tables. Names enter the page as text only.
+// Cells and tables.
 
 function cell(content, isBold = false) {
   const element = document.createElement("td");
   element.append(content);
   if (isBold) element.style.fontWeight = "bold";
+  return element;
+}
+
+// The sign is 1 for significantly better, -1 for significantly worse, and else 0.
+function markedCell(text, sign) {
+  const element = cell(text, sign !== 0);
+  if (sign) element.appendChild(document.createElement("span")).append(sign > 0 ? "•" : "∘");
   return element;
 }
 
@@ -98,16 +52,18 @@ function scoresLink(method) {
   link.addEventListener("click", () => {
     byId("scores-method").value = method;
     drawScores();
+    writeAddress();
   });
   return link;
 }
 
 function rankCells(own, methods) {
-  const averages = methods.map(m => mean(own.sets.map(s => own.rank(m, s))));
-  return averages.map((average, i) => {
+  const averages = methods.map(method => mean(own.ranks[method]));
+  const best = Math.min(...known(averages));
+  return averages.map(average => {
     if (average === null) return cell("missing");
     if (own.methods.length < 2) return cell("–");
-    const element = cell(fixed(average, 2), average === Math.min(...known(averages)));
+    const element = cell(fixed(average, 2), average === best);
     element.className = "rank";
     element.style.setProperty("--merit", 1 - (average - 1) / own.methods.length);
     return element;
@@ -142,18 +98,22 @@ function sort(table) {
 
 // The views.
 
-const boxes = [...document.getElementsByName("dataset")];
+const boxes = [...document.getElementsByName("dataset")].sort((a, b) => a.value - b.value);
+const methodMenus = [byId("scores-method"), byId("duels-method")];
+const isHidden = method => data.methods[method].isTuned && byId("hide-tuned").checked;
 let sets, methods, rankings;  // of the reader's choice; the best method comes first
+
+const isEverything = () => sets.length === boxes.length && methods.length === data.methods.length;
 
 function drawAll() {
   sets = positions(boxes).filter(set => boxes[set].checked);
-  methods = positions(data.methods).filter(m => !(byId("hide-tuned").checked && data.methods[m].isTuned));
+  methods = positions(data.methods).filter(method => !isHidden(method));
   rankings = data.metrics.map(metric => ranking(metric, methods, sets));
   const ordering = rankings.filter((_, i) => data.metrics[i].orders);
   const rankedSets = sets.filter(set => ordering.some(own => own.sets.includes(set)));
-  const bySet = (measure, m) => rankedSets.map(set => mean(ordering.map(own => own[measure](m, set))));
-  const meanRanks = positions(data.methods).map(m => rounded(mean(bySet("rank", m)) ?? Infinity));
-  methods = rankedSets.length ? methods.toSorted((a, b) => meanRanks[a] - meanRanks[b]) : [];
+  const bySet = (measure, m) => rankedSets.map(set => mean(ordering.map(own => own[measure][m][set])));
+  const meanRanks = positions(data.methods).map(m => rounded(mean(bySet("ranks", m)) ?? Infinity));
+  methods = rankedSets.length ? methods.sort((a, b) => meanRanks[a] - meanRanks[b]) : [];
 
   const place = m => cell(1 + methods.filter(other => meanRanks[other] < meanRanks[m]).length);
   const columns = rankings.map(own => rankCells(own, methods));
@@ -162,28 +122,24 @@ function drawAll() {
     place(method),
     nameCell(scoresLink(method)),
     cell(fixed(meanRanks[method], 2)),
-    cell(intervalText(bySet("rank", method), 1)),
-    cell(`${fixed(100 * mean(bySet("gap", method)), 1)}%`),
+    cell(intervalText(bySet("ranks", method), 1)),
+    cell(`${fixed(100 * mean(bySet("gaps", method)), 1)}%`),
     ...ranksOf(row, true),
     cell(sets.filter(set => isOver(method, set)).length),
     cell(secondsText(method, sets)),
   ] })));
-  if (byId("labels-table")) {
+  if (byId("others-table")) {
     const cells = (method, row) => [place(method), nameCell(data.methods[method].label), ...ranksOf(row, false)];
-    fill(byId("labels-table"), methods.map((method, row) => ({ method, cells: cells(method, row) })));
+    fill(byId("others-table"), methods.map((method, row) => ({ method, cells: cells(method, row) })));
   }
   for (const paragraph of document.querySelectorAll(".shown")) paragraph.textContent = describeChoice(meanRanks);
-  for (const option of document.querySelectorAll("#scores-method option, #duels-method option")) {
-    option.hidden = option.disabled = byId("hide-tuned").checked && data.methods[option.value].isTuned;
-  }
-  for (const menu of [byId("scores-method"), byId("duels-method")]) {
-    if (menu.selectedOptions[0]?.disabled && methods.length) menu.value = methods[0];
+  for (const menu of methodMenus) {
+    for (const option of menu.options) option.hidden = option.disabled = isHidden(option.value);
+    if (isHidden(menu.value) && methods.length) menu.value = methods[0];
   }
   drawScores();
   drawDuels();
 }
-
-const isEverything = () => sets.length === boxes.length && methods.length === data.methods.length;
 
 function describeChoice(meanRanks) {
   if (!methods.length) return "Choose a data set.";
@@ -196,79 +152,169 @@ function describeChoice(meanRanks) {
 
 function drawScores() {
   const method = Number(byId("scores-method").value);
-  const text = (metric, set, rank) => {
-    const [score, std] = [metric.means[method][set], metric.stds[method][set]];
-    if (score === null) return isOver(method, set) ? data.methods[method].status[set] : "missing";
-    return fixed(score, 3) + (std === null ? "" : `±${fixed(std, 3)}`) + (rank === null ? "" : ` (${rank})`);
+  const scoreCell = (metric, own, set) => {
+    const score = metric.means[method][set];
+    if (score === null) return cell(isOver(method, set) ? data.methods[method].status[set] : "missing");
+    const std = metric.stds[method][set];
+    const rank = own.methods.length > 1 ? own.ranks[method][set] : null;
+    const spread = std === null ? "" : `±${fixed(std, 3)}`;
+    return cell(fixed(score, 3) + spread + (rank === null ? "" : ` (${rank})`), rank === 1);
   };
-  const rank = (own, set) => own.methods.length > 1 ? own.rank(method, set) : null;
   fill(byId("scores-table"), sets.map(set => ({ cells: [
     nameCell(data.datasets[set].name),
-    ...data.metrics.map((metric, i) => cell(text(metric, set, rank(rankings[i], set)), rank(rankings[i], set) === 1)),
+    ...data.metrics.map((metric, i) => scoreCell(metric, rankings[i], set)),
   ] })));
 }
 
 function drawDuels() {
-  const method = Number(byId("duels-method").value), chosen = byId("duels-metric").value;
-  const { means, pValues } = data.metrics[chosen], own = rankings[chosen];
-  const cells = other => {
-    if (!(own.methods.includes(method) && own.methods.includes(other) && own.sets.length)) return [cell("missing")];
-    const leads = own.sets.map(set => Math.sign(own.rank(other, set) - own.rank(method, set)));
-    const differences = own.sets.map(set => {
-      const [ours, theirs] = [means[method][set], means[other][set]];
-      return ours === null || theirs === null ? null : ours - theirs;
-    });
-    const tally = [1, 0, -1].map(sign => leads.filter(lead => lead === sign).length).join("/");
-    const texts = [tally, fixed(mean(differences), 3, true), intervalText(differences, 3, true)];
-    if (data.isControl) texts.push(method === data.reference && isEverything() ? pValues[other] : "–");
-    return texts.map(text => cell(text));
+  const method = Number(byId("duels-method").value);
+  const { means, controlTests, criticalLead } = data.metrics[byId("duels-metric").value];
+  const own = rankings[byId("duels-metric").value];
+  const isControl = data.isControl && method === data.reference;
+  const test = !isEverything() ? "untested" : isControl ? "wilcoxon" : "nemenyi";
+  for (const id of ["untested", "wilcoxon", "nemenyi"]) byId(id).hidden = id !== test;
+  byId("duels-table").querySelector("th:last-child button").textContent = test === "wilcoxon" ? "p" : "Lead in rank";
+
+  const verdict = (other, lead) => {
+    if (test === "wilcoxon") return markedCell(controlTests[other].p, controlTests[other].sign);
+    const isSignificant = test === "nemenyi" && criticalLead !== null && Math.abs(lead) >= criticalLead;
+    return markedCell(fixed(lead, 2, true), isSignificant ? Math.sign(lead) : 0);
   };
-  const width = byId("duels-table").rows[0].cells.length;
-  fill(byId("duels-table"), methods.filter(other => other !== method).map(other => {
-    const row = [nameCell(data.methods[other].label), ...cells(other)];
-    while (row.length < width) row.push(cell(""));
-    return { method: other, cells: row };
-  }));
+  const cells = other => {
+    const isRanked = own.methods.includes(method) && own.methods.includes(other) && own.sets.length;
+    if (!isRanked) return ["missing", "", "", ""].map(text => cell(text));
+    const leads = own.sets.map(set => own.ranks[other][set] - own.ranks[method][set]);
+    const differences = own.sets.map(set => {
+      const hasBoth = means[method][set] !== null && means[other][set] !== null;
+      return hasBoth ? means[method][set] - means[other][set] : null;
+    });
+    const tally = [1, 0, -1].map(sign => leads.filter(lead => Math.sign(lead) === sign).length);
+    return [
+      cell(tally.join("/")),
+      cell(fixed(mean(differences), 3, true)),
+      cell(intervalText(differences, 3, true)),
+      verdict(other, mean(leads)),
+    ];
+  };
+  const others = methods.filter(other => other !== method);
+  fill(byId("duels-table"), others.map(other => ({
+    method: other,
+    cells: [nameCell(data.methods[other].label), ...cells(other)],
+  })));
 }
 
-byId("choice").addEventListener("change", ({ target }) => {
-  if (target.id === "domain") {
-    boxes.forEach((box, set) => { box.checked = ["all", `in ${data.datasets[set].domain}`].includes(target.value); });
-  } else if (target.name === "dataset") {
-    byId("domain").value = boxes.every(box => box.checked) ? "all" : "some";
+// The address. It has each choice that is not the default, by name, so that a link still means
+// the same when the page is drawn again with more methods. What the page lacks is ignored.
+
+const addressedMenus = [
+  { key: "scores", menu: byId("scores-method"), items: data.methods, usual: data.reference },
+  { key: "method", menu: byId("duels-method"), items: data.methods, usual: data.reference },
+  { key: "metric", menu: byId("duels-metric"), items: data.metrics, usual: 0 },
+];
+let drawnQuery;  // the part of the address that the page shows
+const sortKey = table => `sort-${table.closest("section").id}`;
+
+function tickDomain() {
+  const domain = byId("domain").value;
+  boxes.forEach((box, set) => { box.checked = ["all", `in ${data.datasets[set].domain}`].includes(domain); });
+}
+
+function showTicksInDomain() {
+  const nTicked = boxes.filter(box => box.checked).length;
+  byId("domain").value = nTicked === boxes.length ? "all" : nTicked ? "some" : "none";
+}
+
+function writeAddress() {
+  const query = new URLSearchParams();
+  const domain = byId("domain").value;
+  if (domain === "some") sets.forEach(set => query.append("dataset", data.datasets[set].name));
+  else if (domain !== "all") query.set("domain", domain);
+  if (byId("hide-tuned")?.checked) query.set("tuned", "hidden");
+  for (const { key, menu, items, usual } of addressedMenus) {
+    if (Number(menu.value) !== usual) query.set(key, items[menu.value].name);
   }
+  for (const heading of document.querySelectorAll("[aria-sort]")) {
+    query.set(sortKey(heading.closest("table")), `${heading.cellIndex} ${heading.getAttribute("aria-sort")}`);
+  }
+  const address = new URL(location);
+  address.search = query;
+  history.replaceState(null, "", address);
+  drawnQuery = location.search;
+}
+
+function readAddress() {
+  drawnQuery = location.search;
+  const query = new URLSearchParams(drawnQuery);
+  const domains = [...byId("domain").options].filter(option => !option.disabled);
+  byId("domain").value = domains.find(option => option.value === query.get("domain"))?.value ?? "all";
+  tickDomain();
+  if (query.has("dataset")) {
+    const names = query.getAll("dataset");
+    boxes.forEach((box, set) => { box.checked = names.includes(data.datasets[set].name); });
+    showTicksInDomain();
+  }
+  if (byId("hide-tuned")) byId("hide-tuned").checked = query.get("tuned") === "hidden";
+  for (const { key, menu, items, usual } of addressedMenus) {
+    const position = items.findIndex(item => item.name === query.get(key));
+    menu.value = position < 0 ? usual : position;
+  }
+  for (const table of document.querySelectorAll("table")) {
+    table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
+    const match = /^(\d+) (ascending|descending)$/.exec(query.get(sortKey(table)));
+    if (match) table.rows[0].cells[match[1]]?.setAttribute("aria-sort", match[2]);
+  }
+}
+
+// What the reader does.
+
+byId("choice").addEventListener("change", ({ target }) => {
+  if (target.id === "domain") tickDomain();
+  if (target.name === "dataset") showTicksInDomain();
   drawAll();
 });
 byId("scores-method").addEventListener("change", drawScores);
 byId("duels-method").addEventListener("change", drawDuels);
 byId("duels-metric").addEventListener("change", drawDuels);
+addEventListener("change", writeAddress);
 addEventListener("submit", event => event.preventDefault());
 
 for (const heading of document.querySelectorAll("thead th")) {
   heading.addEventListener("click", () => {
-    const table = heading.closest("table"), frame = table.parentElement;
+    const table = heading.closest("table");
     const order = heading.getAttribute("aria-sort") === "ascending" ? "descending" : "ascending";
     table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
     heading.setAttribute("aria-sort", order);
     sort(table);
     // The headings stay in sight while the rows scroll, so the new first rows may not be.
+    const frame = table.parentElement;
     frame.scrollTop = 0;
     if (frame.getBoundingClientRect().top < 0) frame.scrollIntoView();
+    writeAddress();
   });
 }
 
-// A browser takes what lies under the fixed names or headings for visible.
+// A browser does not scroll to a focused cell that the fixed names or headings cover.
 addEventListener("focusin", ({ target }) => {
-  const frame = target.closest?.("table")?.parentElement, own = target.closest?.("th");
-  if (!frame || !own) return;
-  const corner = frame.querySelector("thead .name"), box = own.getBoundingClientRect();
+  const focused = target.closest?.("th");
+  if (!focused) return;
+  const frame = focused.closest(".scroll");
+  const corner = frame.querySelector("thead .name");
+  const box = focused.getBoundingClientRect();
   const covered = corner.getBoundingClientRect();
-  if (own.cellIndex < corner.cellIndex) frame.scrollLeft = 0;
-  if (own.cellIndex > corner.cellIndex) {
+  if (focused.cellIndex < corner.cellIndex) frame.scrollLeft = 0;
+  if (focused.cellIndex > corner.cellIndex) {
     const beyond = Math.max(0, box.right - frame.getBoundingClientRect().right);
     frame.scrollLeft += Math.min(beyond, box.left - covered.right);
   }
-  if (own.scope === "row") frame.scrollTop -= Math.max(0, covered.bottom - box.top);
+  if (focused.scope === "row") frame.scrollTop -= Math.max(0, covered.bottom - box.top);
 });
 
+// The browser's Back button may lead to an address with other choices.
+addEventListener("popstate", () => {
+  if (location.search === drawnQuery) return;
+  readAddress();
+  drawAll();
+});
+
+readAddress();
 drawAll();
