@@ -24,6 +24,7 @@ from sence_bench.report.standing import (
 from sence_bench.report.table import Cell, Table, line, p_clause, untitled
 
 TOO_FEW = "Too few data sets to tell which differences are real."
+NO_TEST = "No significance test applies to these results."
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,10 @@ def _under_each_condition(comparison: Comparison) -> Answer:
     table = Table("answer", caption, header, untitled(lines), [], len(header))
     tested = [part for part in parts.values() if main_rankings_with_control(part)]
     if comparison.named_control and tested:
-        return Answer(*_control_under_each(tested), table)
+        headline, significance = _control_under_each(tested)
+        if all(own.significance.endswith(TOO_FEW) for own in answers.values()):
+            significance = TOO_FEW
+        return Answer(headline, significance, table)
     verdicts = {own.significance for own in answers.values()}
     significance = "The tests differ between the settings." if len(verdicts) > 1 else verdicts.pop()
     return Answer(_leaders_under_each(list(parts.values())), significance, table)
@@ -113,16 +117,20 @@ def _control_under_each(parts: list[Comparison]) -> tuple[str, str]:
     """The control's range of places, and under how many conditions it differs from a rival."""
     control = str(parts[0].control)
     places = []
-    n_ahead = n_behind = 0
+    n_tested = n_ahead = n_behind = 0
     for part in parts:
         main = main_rankings_with_control(part)
         places.append(standings(main).at[part.control, "place"])
-        signs = {sign for own in _signs(part, main) for sign in own.values()}
+        by_metric = _signs(part, main)
+        signs = {sign for own in by_metric for sign in own.values()}
+        n_tested += any(by_metric)
         n_ahead += 1 in signs
         n_behind += -1 in signs
     span = " to ".join(map(str, sorted({min(places), max(places)})))
     settings = counted(len(parts), "setting")
     headline = f"{control} is in place {span} under {settings} of the training data."
+    if not n_tested:
+        return headline, NO_TEST
     if not n_ahead and not n_behind:
         return headline, "It differs significantly from no other method under any of them."
     return headline, (
@@ -237,7 +245,7 @@ def _headline(rankings: list[Ranking]) -> str:
 def _significance(verdicts: list[_Verdict]) -> str:
     tested = [verdict for verdict in verdicts if verdict.beaten is not None]
     if not tested:
-        return "No significance test applies to these results."
+        return NO_TEST
     clear = [v for v in tested if len(v.beaten or []) == len(v.ranking.methods) - 1]
     partial = [v for v in tested if v.beaten and v not in clear]
     if not clear and not partial:
