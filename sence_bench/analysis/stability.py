@@ -74,6 +74,7 @@ def compare(accuracy: Comparison) -> Comparison | None:
     return replace(
         accuracy.among(methods, datasets),
         metrics=metrics,
+        table_notes=[],  # those are about the scores
         always_ranked=accuracy.always_ranked,
         t_test_controls=controls,
     )

@@ -14,9 +14,10 @@ from sence_bench.analysis.conditions import CONDITION_KEYS
 from sence_bench.analysis.curves import Curve, find_curves
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.statistics import FEWEST_RESAMPLED
 from sence_bench.report import labels, paper, significance_tables, study_tables, times
 from sence_bench.report.cd_diagram import cd_figure
-from sence_bench.report.curves import curve_figure
+from sence_bench.report.curves import Panel, curve_figure
 from sence_bench.report.drawing import Picture, pdf_picture, picture, style, wrapped
 from sence_bench.report.gaps import gap_figure
 from sence_bench.report.reliability import FEWEST_PAIRS, reliability_figure
@@ -70,9 +71,14 @@ def sections(comparison: Comparison, options: ReportOptions) -> list[Section]:
             curves = find_curves(comparison)
             sweeps = find_sweeps(swept) if len(swept) > 1 else []
             names = _numbered("sensitivity", len(curves) + len(sweeps))
+            curve_sections = [
+                section
+                for curve, name in zip(curves, names, strict=False)
+                for section in _curves(comparison, curve, name)
+            ]
             found = [
                 *_stability(comparison),
-                *_curves(comparison, curves, names),
+                *curve_sections,
                 *found,
                 *_sweeps(comparison, sweeps, names[len(curves) :]),
                 *ranks_by,
@@ -202,31 +208,33 @@ def _file_part(comparison: Comparison, metric: str) -> str:
     return metric.lower() if is_plain and is_unique else str(names.index(metric) + 1)
 
 
-def _curves(comparison: Comparison, curves: list[Curve], names: list[str]) -> Iterator[Section]:
-    """The means over the data sets in one figure, and each data set in a figure for each metric."""
-    metrics = comparison.metrics
-    for curve, name in zip(curves, names, strict=False):
-        datasets = [d for d in comparison.datasets if d in curve.datasets]
-        overall = []
-        linked = []
-        for metric in metrics:
-            panels = [
-                (comparison.marked(d), metric, *curve.on_dataset(metric, d)) for d in datasets
-            ]
-            if len(datasets) == 1:
-                overall += panels
-                continue
+def _curves(comparison: Comparison, curve: Curve, name: str) -> Iterator[Section]:
+    """A figure for each metric, with a panel for each data set; and, of many, their mean.
+
+    On one data set, the metrics share a figure.
+    """
+    datasets = [dataset for dataset in comparison.datasets if dataset in curve.datasets]
+    has_mean = len(datasets) >= FEWEST_RESAMPLED  # of fewer, the intervals would hide the curves
+    shared: list[Panel] = []
+    of_each_metric = []
+    for metric in comparison.metrics:
+        panels = [(comparison.marked(d), metric, *curve.on_dataset(metric, d)) for d in datasets]
+        if len(datasets) == 1:
+            shared += panels
+        elif figure := curve_figure(curve, panels):
+            file = f"{name}_{_file_part(comparison, metric.name)}"
+            draw = pdf_picture if has_mean else picture
+            of_each_metric.append(draw(figure, file, f"{metric.title} on each data set"))
+        if has_mean:
             means, errors, n_datasets = curve.overall(metric)
-            overall.append((f"Mean of {counted(n_datasets, 'data set')}", metric, means, errors))
-            if figure := curve_figure(curve, panels):
-                file = f"{name}_{_file_part(comparison, metric.name)}"
-                linked.append(pdf_picture(figure, file, f"{metric.title} on each data set"))
-        figure = curve_figure(curve, overall)
-        pictures = [picture(figure, name, "Each method's curve")] if figure else []
-        text = _OVER_FOLDS if len(datasets) == 1 else _OVER_DATASETS
-        title = f"Curves over {curve.key}" + (f" ({curve.fixed})" if curve.fixed else "")
-        if pictures or linked:
-            yield Section(title, [text], pictures, linked=linked)
+            shared.append((f"Mean of {counted(n_datasets, 'data set')}", metric, means, errors))
+    figure = curve_figure(curve, shared)
+    pictures = [picture(figure, name, "Each method's curve")] if figure else []
+    title = f"Curves over {curve.key}" + (f" ({curve.fixed})" if curve.fixed else "")
+    if has_mean and of_each_metric:
+        yield Section(title, [_OVER_DATASETS], pictures, linked=of_each_metric)
+    elif pictures or of_each_metric:
+        yield Section(title, [_OVER_FOLDS], pictures + of_each_metric)
 
 
 def _sweeps(comparison: Comparison, sweeps: list[Sweep], names: list[str]) -> Iterator[Section]:

@@ -63,8 +63,10 @@ def picture(figure: Figure, name: str, caption: str) -> Picture:
     image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
     png = io.BytesIO()
     has_colour_map = any(axes.get_label() == "<colorbar>" for axes in figure.axes)
+    has_many_lines = any(len(legend.texts) > 3 for legend in figure.legends)
+    n_colours = 128 if has_colour_map or has_many_lines else 32
     # A palette makes the PNG a third of its size.
-    image = image.quantize(128 if has_colour_map else 32, Image.Quantize.MAXCOVERAGE)
+    image = image.quantize(n_colours, Image.Quantize.MAXCOVERAGE)
     image.save(png, "png", dpi=(DPI, DPI))
     return Picture(name, caption, _as_pdf(figure), png.getvalue(), figure.get_figwidth())
 

@@ -9,13 +9,13 @@ from sence_bench import load_results
 from sence_bench._utils import resources
 from sence_bench.analysis import bands
 from sence_bench.cli import main
-from sence_bench.report import contents, paper
+from sence_bench.report import paper
 from sence_bench.report.answer import answer
-from sence_bench.report.drawing import Picture
 from sence_bench.report.gaps import gap_figure
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.table import to_markdown
 from sence_bench.results.records import Record, Store
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import compared, run, write_folds
 
 SETS = "abcdefgh"
@@ -27,12 +27,8 @@ def named(dataset, title, loss, **columns):
 
 
 @pytest.mark.slow
-def test_four_methods_on_eight_sets_give_at_most_70_files_all_linked(tmp_path, monkeypatch):
-    def undrawn(figure, name, caption):
-        return Picture(name, caption, b"", b"", 1)
-
-    monkeypatch.setattr(contents, "picture", undrawn)  # rendering is most of the time
-    monkeypatch.setattr(contents, "pdf_picture", undrawn)
+@pytest.mark.usefixtures("undrawn")
+def test_four_methods_on_eight_sets_give_at_most_70_files_all_linked(tmp_path):
     truth = np.arange(60).reshape(20, 3) % 2 == 0
     record = Record(np.arange(20), truth, 0.5 * truth, truth, {}, probabilities=0.5 * truth)
     Store(tmp_path / "records").write("aa", record)
@@ -129,6 +125,7 @@ def test_a_method_without_probabilities_is_not_ranked_on_them(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_a_metric_that_the_shipped_rows_lack_is_named_once(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(resources, "RESULTS_DIR", tmp_path)
     write_folds(tmp_path / "core", named("a", "lift", 0.2), named("a", "llsf", 0.3))

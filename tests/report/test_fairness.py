@@ -10,6 +10,7 @@ from sence_bench import load_results
 from sence_bench._utils import resources
 from sence_bench.cli import main
 from tests.report.test_leaderboard import timed, write_limits
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import repeated, run, write_folds
 
 pytestmark = pytest.mark.slow
@@ -40,6 +41,7 @@ def text(directory, name):
     return (directory / "report/tables" / name).read_text("utf-8-sig")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_sweep_is_marked_as_chosen_on_the_test_folds(out, command):
     runs = [timed(d, "Mine", 0.1 * c, params={"c": c}) for d in SETS for c in (0.5, 1.5, 4)]
     shown = command("leaderboard", write_folds(out, *runs))
@@ -52,6 +54,7 @@ def test_a_sweep_is_marked_as_chosen_on_the_test_folds(out, command):
     assert "`tuning`" in command("report", out, out.parent / "shipped/core")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_other_parameters_on_each_data_set_are_named_as_the_cause(out, command):
     write_folds(out, *(timed(d, "Mine", 0.05, params={"c": c}) for c, d in enumerate(SETS)))
     for shown in (command("leaderboard", out), command("report", out, "--shipped", "core")):
@@ -70,6 +73,7 @@ def test_if_every_fold_passed_the_limit_a_report_says_so_and_the_leaderboard_ran
 
 
 @pytest.mark.parametrize(("n_datasets", "is_hopeless"), [(8, True), (9, False)])
+@pytest.mark.usefixtures("undrawn")
 def test_holms_correction_is_over_the_comparisons_with_the_control(
     tmp_path, command, n_datasets, is_hopeless
 ):
@@ -82,6 +86,7 @@ def test_holms_correction_is_over_the_comparisons_with_the_control(
 
 
 @pytest.mark.parametrize("words", [["leaderboard"], ["report", "--shipped", "core"]])
+@pytest.mark.usefixtures("undrawn")
 def test_two_data_sets_are_too_few_to_tell(out, command, words):
     write_folds(out, *(timed(d, "Mine", 0.15) for d in "ab"))
     shown = command(*words, out)
@@ -89,6 +94,7 @@ def test_two_data_sets_are_too_few_to_tell(out, command, words):
     assert "not significantly behind" not in shown
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_table_counts_the_data_sets_that_it_shows(out, command):
     write_folds(out, *(timed(d, "Mine", 0.15) for d in "abcde"))
     command("report", out, "--shipped", "core", "--datasets", "a,b,c")
@@ -107,6 +113,7 @@ def test_times_from_another_machine_are_marked_in_every_format(tmp_path, command
     assert "another machine" in text(tmp_path, "times.tex")
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_tuned_entry_is_marked_and_lists_the_values_that_were_chosen(tmp_path, command):
     params = {"c": 1, "tuning": {"grid": {"c": [1, 5, 9]}}}
     folds = timed("a", "Mine", 0.1, params=params, chooses_settings=True)
@@ -134,6 +141,7 @@ def test_python_and_the_leaderboard_name_the_same_winner_of_large(tmp_path, caps
     assert f"\n{titles[results.ranks().index[0]]} has the best mean" in unmarked
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_shuffled_repeats_and_the_verdict_get_the_corrected_t_test(tmp_path, command):
     runs = [repeated(*(run("a", m, seed=0, noise=n) for n in (0.01, 0.02))) for m in ("x", "y")]
     command("report", write_folds(tmp_path, *runs))
@@ -160,6 +168,7 @@ def test_no_command_writes_over_its_input(out, tmp_path, capsys):
         assert "is an input" in capsys.readouterr().err
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_a_trial_on_one_data_set_is_not_the_control_and_costs_the_others_no_data(out, command):
     write_folds(out, timed("a", "First", 0.5), *(timed(d, "Mine", 0.15) for d in SETS))
     for words in (["leaderboard"], ["report", "--shipped", "core"]):
@@ -169,6 +178,7 @@ def test_a_trial_on_one_data_set_is_not_the_control_and_costs_the_others_no_data
     assert "First is in place 5 of 5 on 1 data set" in alone
 
 
+@pytest.mark.usefixtures("undrawn")
 def test_thresholds_and_unknown_labels_may_differ_and_the_latter_is_marked(out, command):
     settings = {"protocol.thresholds": "f1", "protocol.unknown": "negative"}
     write_folds(out, *(timed(d, "Mine", 0.15, **settings) for d in SETS))

@@ -9,8 +9,10 @@ from sence_bench.cli import main
 from sence_bench.report.labels import label_table, record_results
 from sence_bench.report.reliability import reliability_figure
 from sence_bench.results.records import Record, Store
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import compared, run, write_folds
 
+pytestmark = pytest.mark.usefixtures("undrawn")
 TRUTH = np.array([[0, 1, 0], [0, 1, 0], [1, 1, 0], [0, 0, 0]], dtype=bool)
 NEW = {"format_version": 2, "label_names": '["rare", "=common", "never"]', "n_folds": 2}
 

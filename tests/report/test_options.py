@@ -6,8 +6,10 @@ import pytest
 
 from sence_bench.analysis.options import ReportOptions
 from sence_bench.cli import main
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import compared, run, write_folds
 
+pytestmark = pytest.mark.usefixtures("undrawn")
 LOSSES = {"sence": 0.2, "lift": 0.3, "mine": 0.1, "wrap": 0.4}
 
 

@@ -19,6 +19,7 @@ from sence_bench.report.cd_diagram import bar_levels, cd_figure
 from sence_bench.report.drawing import style
 from sence_bench.report.score_tables import score_tables
 from sence_bench.report.sweeps import find_sweeps
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import compared, published_runs, run, sweep_runs, write_folds
 
 NAMES = ["=1+1", "[x] ~^\\ α é 日 -- `q`", "a_b & <i>50%</i> $x"]
@@ -51,6 +52,7 @@ def test_names_stay_text(odd):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_beside_shipped_results_the_report_is_about_the_users_method(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "RESULTS_DIR", tmp_path)
     sets = "abcdefghijkl"
@@ -99,6 +101,7 @@ def test_a_report_repeats_byte_for_byte_and_drops_only_its_own_stale_files(odd, 
     ],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_degenerate_results_are_named_as_such(tmp_path, datasets, losses, words):
     runs = [run(d, f"m{i}", loss, noise=0) for d in datasets for i, loss in enumerate(losses)]
     page = (report(write_folds(tmp_path, *runs)) / "index.html").read_text(encoding="utf-8")
@@ -131,6 +134,7 @@ def test_no_text_of_a_diagram_overlaps_or_is_clipped(tmp_path, k):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_a_large_sweep_gets_a_map(tmp_path):
     runs = sweep_runs("ab", lambda ratio, count: ratio / 2, [0.1, 0.2, 0.4], range(1, 11))
     figures = report(write_folds(tmp_path, *runs)).glob("figures/sens*.pdf")

@@ -5,10 +5,16 @@ import pytest
 from scipy import stats
 
 from sence_bench import load_results
+from sence_bench._utils import resources
 from sence_bench.analysis.curves import find_curves
+from sence_bench.analysis.options import ReportOptions
+from sence_bench.analysis.study import compare_folds
 from sence_bench.cli import main
 from sence_bench.report.answer import answer
 from sence_bench.report.curves import curve_figure
+from sence_bench.results.folds_file import read_folds
+from sence_bench.results.shipped import with_shipped
+from tests.report.undrawn import undrawn  # noqa: F401
 from tests.synthetic_folds import compared, run, write_folds
 
 
@@ -47,6 +53,7 @@ def test_equal_methods_do_not_differ_however_much_the_setting_costs(tmp_path, na
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("undrawn")
 def test_the_report_and_python_rank_within_a_level(tmp_path, capsys):
     write_folds(tmp_path, *sweep(SWEEPS["noise"], "abcdef", "xy"))
     assert main(["report", str(tmp_path), "--control", "x", "--metrics", "coverage"]) == 0
@@ -121,3 +128,12 @@ def test_names_without_the_level_choose_rename_and_control_at_every_level(tmp_pa
     options = {"control": "LIFT (ratio=0.4)", "rename": "LIFT (ratio=0.4)=Large"}
     parts = compared(write_folds(tmp_path, *runs), **options).conditions.values()
     assert [(p.control, p.methods) for p in parts] == [("Large", ["LIFT (ratio=0.1)", "Large"])] * 3
+
+
+def test_beside_a_shipped_sweep_the_users_method_leads_the_curves_unmarked(tmp_path, monkeypatch):
+    monkeypatch.setattr(resources, "RESULTS_DIR", tmp_path)
+    write_folds(tmp_path / "learning", *sweep(SWEEPS["share"], "a", "x"))
+    own = read_folds([write_folds(tmp_path / "out", *sweep(SWEEPS["share"], "a", "y"))])
+    rows, _ = with_shipped(own, "learning")
+    (curve,) = find_curves(compare_folds(rows, [], ReportOptions(shipped="learning")))
+    assert (curve.methods, list(curve.points)) == (["y", "x"], [0.1, 0.3, 1])
