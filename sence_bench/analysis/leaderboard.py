@@ -115,9 +115,11 @@ def _without_scores(comparison: Comparison, metrics: Sequence[str], suite: str) 
     has_finished = (comparison.status == OK).any()
     is_shipped = ~comparison.entries.loc[comparison.methods, "is_own"]
     if (is_shipped & has_finished).any() and not (is_shipped & has_score).any():
+        algorithms = comparison.entries.loc[is_shipped.index[is_shipped], "algorithm"].unique()
+        command = refit_command(suite, list(algorithms))
         raise InputError(
             f"the shipped {suite} results have no {listed(metrics)} for these methods; "
-            f"`{refit_command(suite)}` refits them, and `sence-bench report` then ranks them"
+            f"`{command}` refits them, and `sence-bench report` then ranks them"
         )
     return list(has_score.index[has_finished & ~has_score])
 

@@ -122,8 +122,10 @@ def _config(study: str) -> dict[str, Any]:
 
 def refit_command(name: str, algorithms: Collection[str] = ()) -> str:
     """The command that fits these methods, or else all, on the folds of the shipped results."""
-    words = ["sence-bench", "run", f"experiment={','.join(studies_in(name))}"]
-    if algorithms:
+    studies = studies_in(name)
+    words = ["sence-bench", "run", f"experiment={','.join(studies)}"]
+    is_whole_suite = name in SUITES and set(algorithms) == set(suite_algorithms(name))
+    if algorithms and not is_whole_suite:
         words.append(f"algorithm={','.join(algorithms)}")
     return shlex.join([*words, "output=refitted"])
 

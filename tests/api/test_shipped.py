@@ -8,7 +8,7 @@ from sence_bench import load_results
 from sence_bench._utils import resources
 from sence_bench._utils.errors import InputError
 from sence_bench.cli import main
-from sence_bench.results.shipped import suite_limits, with_shipped
+from sence_bench.results.shipped import refit_command, suite_algorithms, suite_limits, with_shipped
 from tests.synthetic_folds import as_read, run, write_folds
 
 
@@ -178,6 +178,11 @@ def test_suites_with_other_limits_are_not_pooled(tmp_path, monkeypatch):
 def test_a_bad_name_is_refused_with_the_valid_ones(name, message):
     with pytest.raises(InputError, match=message):
         with_shipped([], name)
+
+
+def test_the_command_to_refit_names_the_methods_unless_they_are_all():
+    assert "experiment=core algorithm=lift,sence output" in refit_command("core", ["lift", "sence"])
+    assert "experiment=core output" in refit_command("core", suite_algorithms("core"))
 
 
 def noisy(algorithm, kind, level, **columns):
