@@ -15,7 +15,7 @@ KIND, LEVEL, SHARE = "noise.kind", "noise.level", "cv.train_share"
 # These change the training labels or the number of training rows.
 _AMOUNT_AND_QUALITY = (KIND, LEVEL, SHARE, "cv.folds")
 # These choose other training rows, or on many data sets the very same. They count if swept.
-_CHOICE_OF_ROWS = ("cv.copies", "cv.shuffle", "cv.stratified")
+_CHOICE_OF_ROWS = ("cv.copies", "cv.shuffle", "cv.stratified", "cv.seed")
 CONDITION_KEYS = (*_AMOUNT_AND_QUALITY, *_CHOICE_OF_ROWS)
 _COLUMNS = {key: column for column, key in PROTOCOL.items()}
 
@@ -25,6 +25,8 @@ def training_settings(fold: Mapping[str, Any]) -> dict[str, Any]:
     settings = {key: fold[_COLUMNS[key]] for key in CONDITION_KEYS}
     if settings[KIND] != "single" and not settings[LEVEL]:
         settings |= {KIND: "none", LEVEL: None}
+    if not settings["cv.shuffle"]:
+        settings["cv.seed"] = None  # the folds do not depend on it
     return settings
 
 
@@ -65,7 +67,8 @@ def has_several_conditions(folds: pd.DataFrame) -> bool:
 
 def _order(settings: dict[str, Any]) -> tuple[Any, ...]:
     noise = (settings[KIND] != "none", settings[KIND], settings[LEVEL] or 0)
-    return *noise, -settings[SHARE], settings["cv.folds"], condition_name(settings)
+    folds = (settings["cv.folds"], settings["cv.seed"] or 0)
+    return *noise, -settings[SHARE], *folds, condition_name(settings)
 
 
 def _as_text(value: Any) -> str:

@@ -102,10 +102,10 @@ def _under_each_condition(comparison: Comparison) -> Answer:
     header = ["Setting", "Standing", "Is it significant?"]
     caption = "The methods under each setting of the training data."
     table = Table("answer", caption, header, untitled(lines), [], len(header))
-    tested = [part for part in parts.values() if main_rankings_with_control(part)]
+    tested = [name for name, part in parts.items() if main_rankings_with_control(part)]
     if comparison.named_control and tested:
-        headline, significance = _control_under_each(tested)
-        if all(own.significance.endswith(TOO_FEW) for own in answers.values()):
+        headline, significance = _control_under_each([parts[name] for name in tested])
+        if all(answers[name].significance.endswith(TOO_FEW) for name in tested):
             significance = TOO_FEW
         return Answer(headline, significance, table)
     verdicts = {own.significance for own in answers.values()}
@@ -143,7 +143,7 @@ def _leaders_under_each(parts: list[Comparison]) -> str:
     tables = [standings(part.main_rankings) for part in parts if part.main_rankings]
     tables = [table for table in tables if len(table) > 1]
     if not tables:
-        return "No two methods were trained under the same setting, so nothing is ranked."
+        return "No two methods have comparable scores under one setting, so nothing is ranked."
     leaders = Counter(table.index[0] for table in tables if (table["place"] == 1).sum() == 1)
     settings = f"{counted(len(tables), 'setting')} of the training data"
     if not leaders:

@@ -26,6 +26,7 @@ SWEEPS = {
     "noise": [{}, missing(0.3), missing(0.6)],
     "share": [{"cv.train_share": share} for share in (1, 0.3, 0.1)],
     "folds": [{"n_folds": n} for n in (4, 3, 2)],
+    "split": [{"cv_seed": seed, "split": str(seed)} for seed in (0, 1)],
     "copies": [{"cv.copies": rule} for rule in ("apart", "together")],
 }
 
