@@ -75,7 +75,9 @@ class ECC(MultiLabelEstimator):
         order = generator.permutation(Y.shape[1])
         X = X[rows]
         Y = Y[rows][:, order]
-        splitter = splitter.take(rows)
+        # A row's repeats are a group. In two of Platt's folds, they would give each other away.
+        groups = rows if splitter.groups is None else splitter.groups[rows]
+        splitter = Splitter(len(rows), groups)
         seeds = generator.randint(2**31 - 1, size=len(order)).tolist()
         models = [
             fit_binary(self.base_learner, np.hstack([X, Y[:, :link]]), Y[:, link], splitter, seed)

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.multioutput import ClassifierChain
+from sklearn.svm import SVC
 
 from sence_bench import ECC
 from sence_bench._utils.errors import InputError
@@ -29,6 +30,13 @@ def test_each_chain_has_its_own_order_and_bootstrap_sample():
     assert {len(chain.rows) for chain in chains} == {120}
     distinct = np.mean([len(set(chain.rows)) for chain in chains]) / 120
     assert distinct == pytest.approx(1 - np.exp(-1), abs=0.03)
+
+
+def test_a_rows_repeats_stay_in_one_of_platts_folds():
+    """A kernel machine learns noise by heart. If repeats crossed the folds, it would be trusted."""
+    noise = np.random.default_rng(0).integers(2, size=(120, 2))
+    model = ECC(2, SVC(gamma=100), random_state=0).fit(X[:90], noise[:90])
+    assert np.abs(model.predict_proba(X[:90]) - 0.5).mean() < 0.15
 
 
 def test_too_many_models_are_refused_before_any_is_fitted():
