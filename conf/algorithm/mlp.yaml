@@ -7,3 +7,4 @@ max_epochs: 200
 patience: 20
 validation_fraction: 0.1
 device: cpu
+layers: null # DELA's network; or widths, such as [128,128]

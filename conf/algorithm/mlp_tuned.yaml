@@ -1,4 +1,4 @@
-# The default, and the five that complement it best on the suite core: see docs/rivals.md.
+# DELA's network at two settings, and four networks of one to three layers: see docs/rivals.md.
 defaults: [mlp, _self_]
 _title_: MLP tuned
 
@@ -6,9 +6,9 @@ tuning:
   metric: average_precision
   folds: 3
   settings:
-    - {learning_rate: 1.0e-3, weight_decay: 1.0e-4}
-    - {learning_rate: 3.0e-3, weight_decay: 3.0e-3}
-    - {learning_rate: 3.0e-4, weight_decay: 1.0e-4}
-    - {learning_rate: 3.0e-3, weight_decay: 1.0e-4}
-    - {learning_rate: 3.0e-3, weight_decay: 3.0e-2}
-    - {learning_rate: 3.0e-4, weight_decay: 3.0e-3}
+    - {layers: null, learning_rate: 1.0e-3, weight_decay: 1.0e-4}
+    - {layers: null, learning_rate: 3.0e-3, weight_decay: 3.0e-3}
+    - {layers: [256], learning_rate: 1.0e-3, weight_decay: 1.0e-4}
+    - {layers: [256], learning_rate: 1.0e-2, weight_decay: 1.0e-3}
+    - {layers: [32, 32], learning_rate: 3.0e-2, weight_decay: 1.0e-5}
+    - {layers: [128, 128, 128], learning_rate: 3.0e-3, weight_decay: 1.0e-5}

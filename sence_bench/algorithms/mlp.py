@@ -1,11 +1,23 @@
 """A plain neural network: DELA's own ablation."""
 
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, ClassVar
 
 import numpy as np
 
+from sence_bench._utils.rules import COUNT
 from sence_bench.algorithms.neural import NeuralEstimator
+
+
+class _Layers:
+    def accepts(self, value: Any) -> bool:
+        if not isinstance(value, list | tuple):
+            return value is None
+        return len(value) > 0 and all(map(COUNT.accepts, value))
+
+    def __str__(self) -> str:
+        return "None, or a list of widths such as [128, 128]"
 
 
 @dataclass(eq=False, repr=False)
@@ -29,6 +41,8 @@ class MLP(NeuralEstimator):
     device : str
         Where PyTorch trains, such as "cuda". The fitted model predicts on the CPU.
     random_state : int, RandomState or None
+    layers : list of int, or None
+        The widths of ReLU layers, one after another, that replace DELA's network.
 
     Attributes
     ----------
@@ -41,6 +55,8 @@ class MLP(NeuralEstimator):
         ``best_epoch``, and each epoch's training ``losses`` and held-out ``precisions``.
     """
 
+    _rules: ClassVar = {**NeuralEstimator._rules, "layers": _Layers()}
+
     learning_rate: float = 1e-3
     weight_decay: float = 1e-4
     batch_size: int = 128
@@ -49,8 +65,19 @@ class MLP(NeuralEstimator):
     validation_fraction: float = 0.1
     device: str = "cpu"
     random_state: Any = None
+    layers: Any = None
 
     def _network(self, n_features: int, Y: np.ndarray, generator: Any) -> Any:
         from sence_bench.solvers.dela_network import PlainNetwork
+        from sence_bench.solvers.layered_network import LayeredNetwork
 
-        return PlainNetwork(n_features, Y.shape[1], generator)
+        if self.layers is None:
+            return PlainNetwork(n_features, Y.shape[1], generator)
+        return LayeredNetwork([n_features, *self.layers], Y.shape[1], generator)
+
+    def _size(self, n_features: int, n_labels: int) -> tuple[int, int]:
+        if self.layers is None:
+            return super()._size(n_features, n_labels)
+        widths = [n_features, *self.layers, n_labels]
+        n_weights = sum((n_in + 1) * n_out for n_in, n_out in pairwise(widths))
+        return n_weights, sum(self.layers)

@@ -99,8 +99,12 @@ class NeuralEstimator(MultiLabelEstimator):
             if int(number or 0) >= getattr(torch, kind).device_count():
                 raise InputError(f"{type(self).__name__}: PyTorch finds no device {self.device!r}")
 
+    def _size(self, n_features: int, n_labels: int) -> tuple[int, int]:
+        """About how many weights and how many hidden units the network has."""
+        return 512 * (n_features + 2 * n_labels + 1200), 2048
+
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        parameters = 512 * (n_features + 2 * n_labels + 1200)
-        batch = 16 * min(self.batch_size, n_samples) * (n_features + n_labels + 2048)
+        n_weights, n_units = self._size(n_features, n_labels)
+        batch = 16 * min(self.batch_size, n_samples) * (n_features + n_labels + n_units)
         data = 12 * n_samples * (n_features + n_labels)
-        return _PYTORCH_BYTES + _PARAMETER_BYTES * parameters + batch + data
+        return _PYTORCH_BYTES + _PARAMETER_BYTES * n_weights + batch + data

@@ -8,6 +8,7 @@ from sence_bench.solvers.network_parts import (
     Network,
     backpropagate_in_chunks,
     before_relu,
+    cross_entropy,
     linear,
     own_logits,
 )
@@ -38,7 +39,7 @@ class PlainNetwork(Network):
         return self._shared_logits(X, self.mean(self.trunk(X)))
 
     def backpropagate(self, X: Tensor, Y: Tensor) -> Tensor:
-        loss = _cross_entropy(self(X), Y)
+        loss = cross_entropy(self(X), Y)
         loss.backward()
         return loss.detach()
 
@@ -76,7 +77,7 @@ class DELANetwork(PlainNetwork):
         log_variance = self.log_variance(hidden).clamp(max=_MAX_LOG_VARIANCE)
         penalty = self.beta * _divergence(mean, log_variance, gates)
         if not self.noise:
-            loss = _cross_entropy(self._shared_logits(X, mean), Y) + penalty
+            loss = cross_entropy(self._shared_logits(X, mean), Y) + penalty
             loss.backward()
             return loss.detach()
         by_row = self.decoder_1(torch.cat([X, mean], dim=1)), (log_variance / 2).exp() * normal
@@ -93,11 +94,6 @@ class DELANetwork(PlainNetwork):
         shift = functional.linear(noise[:, None] * gates, self.decoder_1.weight[:, -LATENT:])
         hidden = (noiseless[:, None] + shift).relu_()
         return own_logits(self.decoder_2(hidden).relu(), self.classifiers)
-
-
-def _cross_entropy(logits: Tensor, Y: Tensor) -> Tensor:
-    """The cross-entropy, summed over labels and averaged over rows."""
-    return functional.binary_cross_entropy_with_logits(logits, Y, reduction="sum") / len(Y)
 
 
 def _divergence(mean: Tensor, log_variance: Tensor, gates: Tensor) -> Tensor:

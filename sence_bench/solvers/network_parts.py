@@ -46,6 +46,11 @@ def own_logits(features: Tensor, classifiers: nn.Linear) -> Tensor:
     return (features * classifiers.weight).sum(dim=2) + classifiers.bias
 
 
+def cross_entropy(logits: Tensor, Y: Tensor) -> Tensor:
+    """The cross-entropy, summed over labels and averaged over rows."""
+    return binary_cross_entropy_with_logits(logits, Y, reduction="sum") / len(Y)
+
+
 def rows_per_chunk(n_labels: int, device: torch.device) -> int:
     return max(1, (_PAIRS_ON_CPU if device.type == "cpu" else _PAIRS_ELSEWHERE) // n_labels)
 

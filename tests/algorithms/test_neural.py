@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 
 from sence_bench import CLIF, DELA, MLP, evaluate
@@ -45,6 +45,28 @@ def test_dela_without_noise_and_divergence_is_mlp():
     assert_array_equal(scores(DELA, beta=0, noise=False), plain)
     assert np.abs(scores(DELA, beta=0) - plain).max() > 0.01
     assert np.abs(scores(DELA, beta=1, noise=False) - plain).max() > 0.01
+
+
+def test_an_mlp_has_the_given_layers_and_learns_with_them():
+    model = MLP(0.03, max_epochs=30, validation_fraction=0, layers=[16, 8], random_state=0)
+    model.fit(X, Y)
+    *hidden, last = [
+        (layer.weight.detach().numpy(), layer.bias.detach().numpy())
+        for layer in model.network_.modules()
+        if isinstance(layer, torch.nn.Linear)
+    ]
+    assert [weight.shape for weight, _ in [*hidden, last]] == [(16, 6), (8, 16), (4, 8)]
+    values = X
+    for weight, bias in hidden:
+        values = np.maximum(values @ weight.T + bias, 0)
+    assert_allclose(model.decision_function(X), values @ last[0].T + last[1], atol=1e-5)
+    assert model.history_.losses[-1] < 0.8 * model.history_.losses[0]
+
+
+@pytest.mark.parametrize("layers", [[], [0], [8.5], 8, "8"])
+def test_bad_layers_are_refused(layers):
+    with pytest.raises(InputError, match="layers"):
+        MLP(layers=layers).fit(X, Y)
 
 
 def test_training_stops_after_its_patience_and_keeps_the_best_epoch():
