@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
-from sklearn.metrics import log_loss
 
 from sence_bench import evaluate
 from sence_bench.algorithms.inputs import Input
@@ -50,23 +49,29 @@ def split(name: str, number: int = 0, wanted: Input = Input.SPARSE) -> Split:
     return Split(name, fold_data(rows, fold, scaling, wanted), rows.Y[fold.test])
 
 
-def loss_parts(Y: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
-    """Ranking loss, one-error, 1 − average precision, 1 − macro AUC and log-loss."""
+def loss_parts(
+    Y: np.ndarray, probabilities: np.ndarray, scores: np.ndarray | None = None
+) -> dict[str, float]:
+    """Ranking loss, one-error, 1 − average precision, 1 − macro AUC and log-loss.
+
+    ``scores`` are for a method that does not rank by its probabilities.
+    """
+    scores = probabilities if scores is None else scores
     names = ["ranking_loss", "one_error", "average_precision", "macro_auc"]
-    values = evaluate(Y, probabilities, probabilities > 0.5, metrics=names)
+    values = evaluate(Y, scores, probabilities > 0.5, metrics=names)
     clipped = probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
     return {
         "ranking_loss": values["ranking_loss"],
         "one_error": values["one_error"],
         "average_precision_loss": 1 - values["average_precision"],
         "macro_auc_loss": 1 - values["macro_auc"],
-        "log_loss": float(log_loss(Y.ravel(), clipped.ravel(), labels=[0, 1])),
+        "log_loss": float(-np.log(np.where(Y, clipped, 1 - clipped)).mean()),
     }
 
 
-def loss(Y: np.ndarray, probabilities: np.ndarray) -> float:
+def loss(Y: np.ndarray, probabilities: np.ndarray, scores: np.ndarray | None = None) -> float:
     """The geometric mean of the five parts, each with 0.002 added."""
-    parts = np.array(list(loss_parts(Y, probabilities).values()))
+    parts = np.array(list(loss_parts(Y, probabilities, scores).values()))
     return float(np.exp(np.log(parts + _FLOOR).mean()))
 
 

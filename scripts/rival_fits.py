@@ -1,131 +1,123 @@
-"""The candidate settings of six rivals, and their scores on the suite `core`.
+"""A rival's test scores on one development split, for all the settings that share a fit.
 
 Settings that differ only in the rounds of boosting, in the rows that a split needs, or in the
-calibration are all read off the same fits.
+calibration are all read off the same two models.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import clone
 
-from sence_bench import MLP, RBFSVM, ExtraTrees, LightGBM, Logistic, RandomForest
+from scripts.development import Split
+from sence_bench import RBFSVM, LightGBM, RandomForest
 from sence_bench._utils.arrays import dense
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded
-from sence_bench.config.files import Configs
-from sence_bench.config.request import Request
-from sence_bench.config.resolution import resolve
-from sence_bench.data.loading import load_from_config
-from sence_bench.model.inner_folds import FoldData, fold_data
-from sence_bench.model.rows import Rows
+from sence_bench.algorithms.copies import without_artificial_copies
+from sence_bench.solvers.platt import fit_rising_sigmoid
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, fit_calibration
 from sence_bench.splitting import Splitter
 
 Setting = dict[str, Any]
-# A model's scores for the training rows and then the test rows, and those for the training rows
-# of a second model, which was fitted without the held-out ones.
-Scores = tuple[Setting, np.ndarray, np.ndarray]
 
-_N_LABELS = 24
-_ROUNDS = (60, 100)
-_ROWS_TO_SPLIT = (2, 3, 5, 8, 12, 20)
-_BOOSTING_COLUMNS = (
-    *("learning_rate", "num_leaves", "min_child_samples"),
-    *("feature_fraction", "extra_trees", "reg_lambda"),
-)
-_BOOSTING = [
-    (0.08, 8, 3, 0.2, True, 1.0),
-    (0.08, 16, 2, 0.1, True, 1.0),
-    (0.06, 8, 5, 0.1, False, 1.0),
-    (0.12, 4, 2, 0.3, True, 1.0),
-    (0.05, 16, 2, 0.2, True, 0.3),
-]
-_FORESTS: list[Setting] = [{"max_features": "sqrt"}, {"max_features": 0.15}]
-_MACHINES = [*product((1.0, 3.0), (0.5, 1.0, 2.0, 4.0)), (10.0, 0.5), (10.0, 4.0)]
-_NETWORKS = product((1e-3, 3e-4, 3e-3), (1e-4, 3e-3, 3e-2))
-
-# Each rival's estimator, and the settings with which it is fitted.
-FITS: dict[str, tuple[Any, list[Setting]]] = {
-    "lightgbm": (
-        LightGBM(max_rounds=max(_ROUNDS), validation_fraction=0, max_bin=31, calibrate=False),
-        [dict(zip(_BOOSTING_COLUMNS, row, strict=True)) for row in _BOOSTING],
-    ),
-    "random_forest": (RandomForest(100, min_samples_split=2, calibrate=False), _FORESTS),
-    "extra_trees": (ExtraTrees(100, min_samples_split=2, calibrate=False), _FORESTS),
-    "logistic": (
-        Logistic(calibrate=False),
-        [{"C": C} for C in (0.1, 0.3, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 30.0, 100.0)],
-    ),
-    "rbf_svm": (RBFSVM(calibrate=False), [{"C": C, "gamma": gamma} for C, gamma in _MACHINES]),
-    "mlp": (MLP(), [{"learning_rate": rate, "weight_decay": decay} for rate, decay in _NETWORKS]),
-}
+_ROUNDS = (50, 100, 150, 200, 300)
+_ROWS_TO_SPLIT = (2, 3, 5, 8, 12, 20, 32)
 
 
-@dataclass(frozen=True)
-class Fold:
-    dataset: str
-    data: FoldData
-    Y_test: np.ndarray
-
-    @property
-    def held_out(self) -> np.ndarray:
-        """The training rows on which the calibration is learnt."""
-        return Splitter(len(self.data.Y_train)).held_out(HELD_OUT, np.random.RandomState(0))
+class Outcome(NamedTuple):
+    setting: Setting  # what differs from the fitted model's parameters
+    probabilities: np.ndarray
+    margins: np.ndarray | None = None  # only where they rank the labels otherwise
 
 
-def folds(rival: str) -> Iterator[Fold]:
-    """Two of three folds of each set, with its commonest labels, scaled as for this rival."""
-    request = Request(experiments=["core"], sweep={"algorithm": [rival]})
-    for job in resolve(request, Configs()).jobs:
-        data = load_from_config(job.dataset_config)
-        commonest = np.argsort(-data.Y.sum(axis=0, dtype=int), kind="stable")[:_N_LABELS]
-        rows = Rows(data.X, data.Y[:, commonest].astype(bool))
-        for fold in rows.splitter.folds(3, np.random.RandomState(0))[:2]:
-            seen = fold_data(rows, fold, job.protocol.scaling)
-            yield Fold(data.name, seen, rows.Y[fold.test])
+class _SecondModel(NamedTuple):
+    """The rows of the model that teaches the calibration, chosen as `Calibrated` does."""
+
+    X: Any
+    Y: np.ndarray
+    held: np.ndarray
+    groups: np.ndarray | None  # of the rows that are not held out
+
+    @classmethod
+    def of(cls, split: Split, seed: int) -> "_SecondModel":
+        X = split.data.X_train
+        Y = split.data.Y_train
+        splitter = Splitter(len(Y), split.data.facts.get("groups"))
+        rows, splitter = without_artificial_copies(X, Y, np.ones_like(Y), splitter)
+        held = splitter.held_out(HELD_OUT, np.random.RandomState(seed))
+        return cls(X[rows], Y[rows], held, splitter.take(~held).groups)
+
+    def stages(self, model: Any) -> list[tuple[Setting, np.ndarray]]:
+        model.fit(self.X[~self.held], self.Y[~self.held], groups=self.groups)
+        return list(_stages(model, self.X))
+
+    def calibration(self, margins: np.ndarray) -> np.ndarray:
+        held = self.held
+        known = np.ones_like(self.Y)
+        baseline = Baseline.of(margins[~held], self.Y[~held], known[~held])
+        usable = known[held] & baseline.varies
+        return fit_calibration(baseline.inputs(margins[held]), self.Y[held], usable)
+
+    def sigmoids(self, margins: np.ndarray) -> np.ndarray:
+        """Each label's slope and offset, which a run would give to an uncalibrated SVM."""
+        columns = zip(margins[self.held].T, self.Y[self.held].T, strict=True)
+        return np.transpose([fit_rising_sigmoid(column, y) for column, y in columns])
 
 
-def fitted_scores(model: Any, fold: Fold) -> list[Scores]:
-    """The scores of each stage of the model."""
-    X = dense(fold.data.X_train)
-    Y = fold.data.Y_train
-    kept = ~fold.held_out
-    whole = list(_stages(model.fit(X, Y), np.vstack([X, dense(fold.data.X_test)])))
-    if isinstance(model, MLP):  # it has no calibration
-        return [(stage, scores, np.empty(0)) for stage, scores in whole]
-    second = _stages(model.fit(X[kept], Y[kept]), X)
-    return [(stage, a, b) for (stage, a), (_, b) in zip(whole, second, strict=True)]
-
-
-def variants(model: Any, fold: Fold, scores: Scores) -> Iterator[tuple[Setting, np.ndarray]]:
-    """A stage's scores for the test rows, without the calibration and with it."""
-    stage, whole, second = scores
-    Y = fold.data.Y_train
-    held = fold.held_out
-    if isinstance(model, MLP):
-        yield stage, whole[len(Y) :]
+def outcomes(estimator: Any, split: Split) -> Iterator[Outcome]:
+    """Each stage of the estimator without the calibration and, if it asks for that, with it."""
+    data = split.data
+    Y = data.Y_train
+    groups = data.facts.get("groups")
+    if not hasattr(estimator, "calibrate"):
+        model = clone(estimator).fit(dense(data.X_train), Y, groups=groups)
+        yield Outcome({}, model.predict_proba(dense(data.X_test)))
         return
-    yield stage | {"calibrate": False}, whole[len(Y) :]
-    if isinstance(model, RandomForest):
-        whole = as_margins(whole)
-        second = as_margins(second)
-    known = np.ones_like(Y)
-    baseline = Baseline.of(second[~held], Y[~held], known[~held])
-    weights = fit_calibration(baseline.inputs(second[held]), Y[held], known[held] & baseline.varies)
-    baseline = Baseline.of(whole[: len(Y)], Y, known)
-    log_odds = np.tensordot(weights, baseline.inputs(whole[len(Y) :]), 1)
-    yield stage | {"calibrate": True}, bounded(log_odds, baseline)
+
+    model = clone(estimator).set_params(calibrate=False).fit(data.X_train, Y, groups=groups)
+    stages = list(_stages(model, _below_each_other(data.X_train, data.X_test)))
+    is_forest = isinstance(model, RandomForest)
+    is_svm = isinstance(model, RBFSVM)
+    second = _SecondModel.of(split, estimator.random_state)
+    second_stages = second.stages(model) if estimator.calibrate or is_svm else []
+
+    for index, (stage, scores) in enumerate(stages):
+        tested = scores[len(Y) :]
+        uncalibrated = stage | {"calibrate": False}
+        if is_svm:
+            slopes, offsets = second.sigmoids(second_stages[index][1])
+            yield Outcome(uncalibrated, expit(slopes * tested + offsets), tested)
+        else:
+            yield Outcome(uncalibrated, tested if is_forest else expit(tested))
+        if not estimator.calibrate:
+            continue
+        second_scores = second_stages[index][1]
+        margins = as_margins(scores) if is_forest else scores
+        weights = second.calibration(as_margins(second_scores) if is_forest else second_scores)
+        baseline = Baseline.of(margins[: len(Y)], Y, np.ones_like(Y))
+        log_odds = np.tensordot(weights, baseline.inputs(margins[len(Y) :]), 1)
+        yield Outcome(stage | {"calibrate": True}, expit(bounded(log_odds, baseline)))
 
 
-def _stages(model: Any, X: np.ndarray) -> Iterator[tuple[Setting, np.ndarray]]:
+def _below_each_other(first: Any, second: Any) -> Any:
+    if sparse.issparse(first):
+        return sparse.vstack([first, second], format="csr")
+    return np.vstack([first, second])
+
+
+def _stages(model: Any, X: Any) -> Iterator[tuple[Setting, np.ndarray]]:
+    """The scores of the fitted model, and of each smaller model that is part of it."""
     if isinstance(model, LightGBM):
-        for rounds in _ROUNDS:
-            columns = [_margins_after(rounds, booster, X) for booster in model.boosters_]
-            yield {"max_rounds": rounds}, np.column_stack(columns)
+        stops = [rounds for rounds in _ROUNDS if rounds < model.max_rounds] + [model.max_rounds]
+        by_label = [_staged_margins(booster, stops, X) for booster in model.boosters_]
+        for rounds, margins in zip(stops, np.stack(by_label, axis=2), strict=True):
+            yield {"max_rounds": rounds}, margins
     elif isinstance(model, RandomForest):
-        trees = [(tree.tree_, tree.apply(X.astype(np.float32))) for tree in model.forests_[0]]
+        X = X.astype(np.float32)
+        trees = [(tree.tree_, tree.apply(X)) for tree in model.forests_[0]]
         for rows in _ROWS_TO_SPLIT:
             total = sum(pruned_values(tree, rows)[leaves] for tree, leaves in trees)
             yield {"min_samples_split": rows}, np.divide(total, len(trees))
@@ -133,10 +125,15 @@ def _stages(model: Any, X: np.ndarray) -> Iterator[tuple[Setting, np.ndarray]]:
         yield {}, model.decision_function(X)
 
 
-def _margins_after(rounds: int, booster: Any, X: np.ndarray) -> np.ndarray:
+def _staged_margins(booster: Any, stops: list[int], X: Any) -> np.ndarray:
+    """One label's log-odds after each number of rounds. Each tree is evaluated once."""
     if isinstance(booster, float):
-        return np.full(len(X), booster)
-    return booster.predict(X, num_iteration=rounds, raw_score=True, num_threads=1)
+        return np.full((len(stops), X.shape[0]), booster)
+    steps = [
+        booster.predict(X, start, stop - start, raw_score=True, num_threads=1)
+        for start, stop in zip([0, *stops], stops, strict=False)
+    ]
+    return np.cumsum(steps, axis=0)
 
 
 def pruned_values(tree: Any, rows_to_split: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from sklearn.utils import check_random_state
 from sence_bench._utils.rules import COUNT, FLAG, Number, OneOf
 from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.algorithms.feature_share import OrSqrtMultiple, as_share
 from sence_bench.solvers.shared_calibration import as_margins
 from sence_bench.splitting import Splitter, rows_where
 
@@ -27,7 +28,7 @@ class _FeatureShare:
         return OneOf("sqrt", "log2").accepts(value) or COUNT.accepts(value)
 
     def __str__(self) -> str:
-        return "'sqrt', 'log2', a count, or a share above 0 and at most 1.0"
+        return "'sqrt', 'log2', a count, a share above 0 and at most 1.0"
 
 
 @dataclass(eq=False, repr=False)
@@ -46,7 +47,7 @@ class _Forests(Calibrated):
     min_samples_split = 2  # a parameter of RandomForest, and fixed for ForestPerLabel
     _rules: ClassVar = {
         "n_estimators": COUNT,
-        "max_features": _FeatureShare(),
+        "max_features": OrSqrtMultiple(_FeatureShare()),
         "min_samples_leaf": COUNT,
         "min_samples_split": Number(2, whole=True),
         "calibrate": FLAG,
@@ -63,7 +64,7 @@ class _Forests(Calibrated):
         self.forests_ = [
             self._forest(
                 self.n_estimators,
-                max_features=self.max_features,
+                max_features=as_share(self.max_features, X.shape[1]),
                 min_samples_leaf=self.min_samples_leaf,
                 min_samples_split=self.min_samples_split,
                 random_state=generator.randint(2**31 - 1),

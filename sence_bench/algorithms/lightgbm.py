@@ -10,11 +10,13 @@ from sklearn.utils import check_random_state
 from sence_bench._utils.rules import COUNT, FLAG, NON_NEGATIVE, POSITIVE, Number
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
 from sence_bench.algorithms.calibrated import Calibrated
+from sence_bench.algorithms.feature_share import OrSqrtMultiple, as_share
 from sence_bench.splitting import Splitter
 
 # A fitted tree keeps arrays for its greatest number of leaves.
 _LEAF_BYTES = 120
 _BIN_BYTES = 16  # a gradient and a Hessian
+_SMALLEST_BAG = 30
 
 
 @dataclass(eq=False, repr=False)
@@ -23,8 +25,13 @@ class LightGBM(Calibrated):
 
     Parameters
     ----------
-    learning_rate, num_leaves, min_child_samples, feature_fraction, reg_lambda, max_bin
+    learning_rate, num_leaves, min_child_samples, reg_lambda, max_bin
         LightGBM's parameters.
+    feature_fraction : float or str
+        The share of the features that a tree sees. "8sqrt" means 8·√d of the d features, and so
+        all of them if there are at most 64.
+    bagging_fraction : float
+        The share of the rows that a tree sees. If that would be under 30 rows, it sees all.
     extra_trees : bool
         LightGBM's random cuts. They never split off a feature's highest bin, so with them a label
         such as ``x == 2``, for a column of 0, 1 and 2, cannot be learnt.
@@ -56,7 +63,8 @@ class LightGBM(Calibrated):
         "max_rounds": COUNT,
         "patience": COUNT,
         "validation_fraction": Number(0, 0.5),
-        "feature_fraction": Number(0, 1, strict=True),
+        "feature_fraction": OrSqrtMultiple(Number(0, 1, strict=True)),
+        "bagging_fraction": Number(0, 1, strict=True),
         "extra_trees": FLAG,
         "reg_lambda": NON_NEGATIVE,
         "max_bin": Number(2, 2**16, whole=True),
@@ -64,28 +72,30 @@ class LightGBM(Calibrated):
     }
 
     learning_rate: float = 0.05
-    num_leaves: int = 16
-    min_child_samples: int = 2
-    max_rounds: int = 100
+    num_leaves: int = 8
+    min_child_samples: int = 5
+    max_rounds: int = 150
     patience: int = 20
     validation_fraction: float = 0.0
     random_state: Any = None
-    feature_fraction: float = 0.2
+    feature_fraction: float | str = "8sqrt"
     extra_trees: bool = False
-    reg_lambda: float = 0.3
-    max_bin: int = 31
+    reg_lambda: float = 1.0
+    max_bin: int = 255
     calibrate: bool = True
+    bagging_fraction: float = 0.7
 
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         import lightgbm
 
         generator = check_random_state(self.random_state)
+        feature_fraction = as_share(self.feature_fraction, X.shape[1])
         settings = {
             "objective": "binary",
             "learning_rate": self.learning_rate,
             "num_leaves": self.num_leaves,
             "min_child_samples": self.min_child_samples,
-            "feature_fraction": self.feature_fraction,
+            "feature_fraction": feature_fraction,
             "extra_trees": self.extra_trees,
             "reg_lambda": self.reg_lambda,
             "max_bin": self.max_bin,
@@ -93,7 +103,7 @@ class LightGBM(Calibrated):
             "num_threads": 1,
             "deterministic": True,
             # Otherwise LightGBM picks the faster layout by timing, and the two round differently.
-            "force_row_wise" if self.feature_fraction == 1 else "force_col_wise": True,
+            "force_row_wise" if feature_fraction == 1 else "force_col_wise": True,
             "verbosity": -1,
         }
         # The features are sorted into bins once, for all labels.
@@ -110,8 +120,15 @@ class LightGBM(Calibrated):
             held_out = splitter.take(own).held_out_by_class(self.validation_fraction, y, generator)
             rounds.append(self._best_rounds(settings, rows, own[~held_out], own[held_out]))
             own_rows = rows if is_known.all() else rows.subset(own.tolist())
-            self.boosters_.append(lightgbm.train(settings, own_rows, rounds[-1]))
+            own_settings = settings | self._bagging(len(own))
+            self.boosters_.append(lightgbm.train(own_settings, own_rows, rounds[-1]))
         self.diagnostics_ = {"mean_rounds": float(np.mean(rounds or [0]))}
+
+    def _bagging(self, n_rows: int) -> dict[str, Any]:
+        """LightGBM draws each row by itself, so a small bag may be empty, and then it fails."""
+        if self.bagging_fraction * n_rows < _SMALLEST_BAG:
+            return {}
+        return {"bagging_fraction": self.bagging_fraction, "bagging_freq": 1}
 
     def _best_rounds(
         self, settings: dict[str, Any], rows: Any, kept: np.ndarray, held_out: np.ndarray
@@ -121,7 +138,7 @@ class LightGBM(Calibrated):
         if not len(held_out):
             return self.max_rounds
         return lightgbm.train(
-            settings,
+            settings | self._bagging(len(kept)),
             rows.subset(kept),
             self.max_rounds,
             valid_sets=[rows.subset(held_out)],

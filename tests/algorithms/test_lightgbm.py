@@ -25,6 +25,7 @@ LIBRARY = LightGBM(
     reg_lambda=0.0,
     max_bin=255,
     calibrate=False,
+    bagging_fraction=1.0,
 )
 
 
@@ -42,9 +43,22 @@ def test_each_label_has_the_librarys_default_model_on_all_rows():
 
 
 def test_the_default_setting_reaches_the_library():
-    expected = {"learning_rate": 0.05, "num_leaves": 16, "min_child_samples": 2, "max_bin": 31}
-    expected |= {"feature_fraction": 0.2, "extra_trees": False, "reg_lambda": 0.3}
+    expected = {"learning_rate": 0.05, "num_leaves": 8, "min_child_samples": 5, "max_bin": 255}
+    expected |= {"feature_fraction": 1, "extra_trees": False, "reg_lambda": 1}
+    expected |= {"bagging_fraction": 0.7, "bagging_freq": 1}
     assert LightGBM().fit(X, Y[:, :1]).boosters_[0].params.items() >= expected.items()
+
+
+def test_of_400_features_a_tree_sees_eight_times_the_square_root():
+    model = LightGBM(max_rounds=1).fit(*toy_problem(30, 400, 1))
+    assert model.boosters_[0].params["feature_fraction"] == 160 / 400
+
+
+@pytest.mark.parametrize("n_rows", [2, 3, 12])
+def test_a_few_rows_are_enough_for_bagging(n_rows):
+    labels = np.arange(n_rows)[:, None] % 2
+    model = LightGBM(min_child_samples=1, bagging_fraction=0.1, random_state=0)
+    assert np.isfinite(model.fit(X[:n_rows], labels).decision_function(QUERIES)).all()
 
 
 @pytest.mark.parametrize("values", [(0, 1, 2), (1, 2)], ids=["0, 1 and 2", "coded 1 and 2"])
@@ -61,7 +75,8 @@ def test_every_default_learns_a_columns_highest_value(values):
 
 def test_a_model_that_was_saved_with_fewer_parameters_reports_those_of_its_fit():
     state, model = LIBRARY.__getstate__().copy(), LightGBM.__new__(LightGBM)
-    for name in ("feature_fraction", "extra_trees", "reg_lambda", "max_bin", "calibrate"):
+    fractions = ("feature_fraction",)
+    for name in (*fractions, "extra_trees", "reg_lambda", "max_bin", "calibrate"):
         del state[name]
     model.__setstate__(state)
     assert model.get_params() == LIBRARY.get_params()
