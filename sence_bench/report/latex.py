@@ -212,9 +212,17 @@ def _pages(table: Table, size: int, text_width: int) -> list[list[Table]]:
         if is_new_part or not pages[-1]:
             pages[-1].append(replace(part, blocks=[]))
             used += head
-        pages[-1][-1].blocks.append(block)
+        _append(pages[-1][-1].blocks, block)
         used += needed
     return pages
+
+
+def _append(blocks: list[Block], piece: Block) -> None:
+    """Two pieces of a block that come to share a tabular are joined again."""
+    if blocks and blocks[-1].title == piece.title:
+        blocks[-1] = Block(piece.title, blocks[-1].lines + piece.lines)
+    else:
+        blocks.append(piece)
 
 
 def _cut(block: Block, longest: float) -> list[Block]:

@@ -84,3 +84,11 @@ def test_every_latin_letter_compiles_and_other_scripts_are_given_room(tmp_path):
 
 def test_accents_are_set_and_what_cannot_be_is_shown_by_its_code():
     assert escape("é ș ā ỳ 日") == r"é \textcommabelow{s} \={a} \`{y} {[}U+65E5{]}"
+
+
+@pytest.mark.parametrize("n_rows", [40, 45, 60])
+def test_a_long_table_keeps_every_row_and_has_no_rule_among_them(n_rows):
+    table = Table("long", "Long", ["A", "B"], untitled(line(f"m{i}", "1") for i in range(n_rows)))
+    text = to_latex(table, 345)
+    assert re.findall(r"m(\d+) & ", text) == list(map(str, range(n_rows)))
+    assert text.count(r"\midrule") == text.count(r"\toprule")

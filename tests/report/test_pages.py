@@ -89,6 +89,16 @@ def test_on_a_wide_screen_the_headings_stay_in_sight_with_the_last_row(browser, 
     assert run(browser, script) == []
 
 
+def test_a_table_of_many_columns_goes_on_below_with_its_names(browser, drawn):
+    browser.open(drawn / REPORT)
+    script = """
+        const parts = frames().filter(frame => frame.ariaLabel.startsWith("Mean seconds"));
+        return parts.map(frame => texts(frame.querySelector("tr")));
+    """
+    first, second = run(browser, script)
+    assert (first[0], second[0], len(first), len({*first, *second})) == ("Method", "Method", 8, 15)
+
+
 def test_the_keyboard_follows_the_reports_links_and_scrolls_its_tables(browser, drawn):
     browser.open(drawn / REPORT, width=390)
     target = run(browser, 'all("nav a")[0].focus(); return all("nav a")[1].hash;')
