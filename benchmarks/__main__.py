@@ -9,6 +9,8 @@ from benchmarks.loo_stack import loo_rows, loo_speed
 from benchmarks.metrics import metrics_cost
 from benchmarks.mirrored import mirrored
 from benchmarks.near_copies import near_copies
+from benchmarks.pages import leaderboard_page
+from benchmarks.reports import reports
 from benchmarks.sence_bound import sence_bound
 from benchmarks.speed import literal, methods, speed, threads
 from benchmarks.targets import targets
@@ -21,6 +23,7 @@ _PARTS = {
         *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
         *(loo_speed, loo_rows, loo_ablation, near_copies),
         *(start_up, predicting, tagging, targets, metrics_cost, mirrored),
+        *(reports, leaderboard_page),
     )
 }
 
