@@ -28,3 +28,11 @@ def test_with_an_offset_it_is_too(case):
         offset = -30 * inputs[:, 0]
     expected = offset_logistic(inputs, y, offset, 0.2)
     assert_allclose(fit_offset_logistic(inputs.T, y, offset, 0.2), expected, atol=5e-3)
+
+
+def test_a_count_is_the_same_as_repeating_the_row():
+    inputs, y, offset = problem(300)
+    counts = 1 + np.arange(300) % 3
+    rows = np.repeat(np.arange(300), counts)
+    expected = fit_offset_logistic(inputs[rows].T, y[rows], offset[rows], 0.2)
+    assert_allclose(fit_offset_logistic(inputs.T, y, offset, 0.2, counts), expected)
