@@ -20,6 +20,7 @@ _PREFIX = "sence_bench."
 
 # The classes that each module once had, and where they are now. The module need not exist today.
 _MOVED = {
+    "algorithms.stacks": {"_Columns": "algorithms.views:Columns"},
     "api.trained_model": {"TrainedModel": "migrations:_TrainedModel"},
     "data.encoding": {
         "Encoder": "migrations:_Encoder",
@@ -36,6 +37,7 @@ _MOVED = {
     "experiment.fold.model": {"Model": "migrations:_Model"},
     "experiment.fold.scaling": {"Scaler": "model.scaling:Scaler"},
     "model.method": {"FittedMethod": "algorithms.adapter:FittedMethod"},
+    "solvers.out_of_bag": {"GroupForest": "migrations:_GroupForest"},
 }
 
 
@@ -64,7 +66,23 @@ def _upgrade_lightgbm(state: State) -> State:
         "reg_lambda": 0.0,
         "max_bin": 255,
         "calibrate": False,
+        "bagging_fraction": 1.0,
     }
+    return former | state
+
+
+def _upgrade_logistic(state: State) -> State:
+    """These were no parameters up to 07442a9, which fitted with these values."""
+    return {"standardise": 0.0, "unit_variance": True} | state
+
+
+def _upgrade_rbf_svm(state: State) -> State:
+    """Up to 07442a9, the features were taken as they came."""
+    import numpy as np
+
+    former: State = {"standardise": 0.0}
+    if "n_labels_" in state:
+        former["scale_"] = np.ones(state["n_features_in_"])
     return former | state
 
 
@@ -93,6 +111,25 @@ def _upgrade_member(state: State) -> State:
     return state | {"method": method}
 
 
+def _upgrade_ensemble(state: State) -> State:
+    """Up to 07442a9, each member saw all columns, all labels had the same weights, and the mean
+    of the members was not calibrated again.
+    """
+    import numpy as np
+
+    from sence_bench.algorithms.views import Columns
+
+    if "members_" not in state or "views_" in state:
+        return state
+    return state | {
+        "views_": [Columns()] * len(state["members_"]),
+        "label_weights_": np.outer(state["weights_"], np.ones(state["n_labels_"])),
+        "baseline_": state["members_"][0].baseline,
+        "calibration_": np.array([1.0, 0.0, 0.0, 0.0]),
+        "out_of_fold_scores_": None,
+    }
+
+
 def _upgrade_embedding(state: State) -> State:
     """Up to 07442a9, all columns were embedded as one text, and no vectors were kept to check."""
     is_fitted = "names_" in state
@@ -102,10 +139,13 @@ def _upgrade_embedding(state: State) -> State:
 # By module and class, what turns any release's state into today's. Today's it leaves as it is.
 _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.calibrated": {"Calibrated": _upgrade_calibrated},
+    "algorithms.ensemble": {"Ensemble": _upgrade_ensemble},
     "algorithms.forests": {"RandomForest": _upgrade_forest},
     "algorithms.lightgbm": {"LightGBM": _upgrade_lightgbm},
     "algorithms.llsf": {"LLSF": _upgrade_llsf},
+    "algorithms.logistic": {"Logistic": _upgrade_logistic},
     "algorithms.members": {"Member": _upgrade_member},
+    "algorithms.rbf_svm": {"RBFSVM": _upgrade_rbf_svm},
     "data.dataset": {"Dataset": _upgrade_dataset},
     "data.text": {"EmbeddingEncoder": _upgrade_embedding},
 }
@@ -187,6 +227,19 @@ class _Encoder:
         from sence_bench.data.encoder import Encoder
 
         _become(self, Encoder(**state))
+
+
+class _GroupForest:
+    """Up to 07442a9, a forest that sampled whole groups was a list of scikit-learn's trees."""
+
+    def __setstate__(self, state: State) -> None:
+        import numpy as np
+
+        from sence_bench.solvers.out_of_bag import Forest, means_of, splits_of
+
+        splits = [splits_of(tree) for tree in state["trees"]]
+        means = np.vstack([means_of(tree) for tree in state["trees"]])
+        _become(self, Forest.of(splits, means))
 
 
 class _Model:

@@ -54,6 +54,19 @@ def stand_ins(X: Any, Y: np.ndarray, known: np.ndarray, kept: np.ndarray | slice
     return positions
 
 
+def keeps_groups_apart(
+    splitter: Splitter, kept: np.ndarray | slice, kept_splitter: Splitter, positions: np.ndarray
+) -> bool:
+    """Whether a kept row's left-out score is free of the group of each row that it stands in for.
+
+    It is not if the groups were ignored, or if a row's copy is in another group.
+    """
+    if splitter.groups is None:
+        return True
+    groups_left_out = splitter.groups[kept][positions]
+    return kept_splitter.groups is not None and bool((groups_left_out == splitter.groups).all())
+
+
 def _hashes(X: Any, Y: np.ndarray, known: np.ndarray) -> pd.DataFrame:
     """A hash of each row's features and one of its labels. The index is the row's position."""
     labels = np.where(known, Y, -1.0)

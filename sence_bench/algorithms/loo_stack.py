@@ -9,12 +9,12 @@ from sklearn.utils import check_random_state, gen_batches
 
 from sence_bench._utils.rules import COUNT, Number
 from sence_bench.algorithms.base import MultiLabelEstimator
-from sence_bench.algorithms.copies import stand_ins, without_artificial_copies
+from sence_bench.algorithms.copies import keeps_groups_apart, stand_ins, without_artificial_copies
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import stays_sparse
 from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
-from sence_bench.solvers.out_of_bag import extra_trees
-from sence_bench.solvers.stacking import Corrections, SharedModel, rebalanced
+from sence_bench.solvers.out_of_bag import FEW_LABELS, extra_trees
+from sence_bench.solvers.stacking import MOST_PAIRS, Corrections, SharedModel, rebalanced
 from sence_bench.splitting import Splitter
 
 # A fitted regressor, and its scores for the training rows, each made without that row's labels.
@@ -32,17 +32,17 @@ class LeftOut:
     splitter: Splitter
     positions: np.ndarray  # for each row that was given to fit, its place here, or its copy's
 
-    def out_of_fold_log_odds(self) -> np.ndarray | None:
-        """Fits level two again without each of five folds; level one needs no further fit.
+    def out_of_fold_log_odds(self, n_folds: int = _N_FOLDS) -> np.ndarray | None:
+        """Fits level two again without each of the folds; level one needs no further fit.
 
         The log-odds of level two's own training rows will not do. Its corrections have seen their
         labels, and reach an AUC of .6 on 500 rows of random ones.
         """
-        if self.splitter.n_groups < _N_FOLDS:
+        if self.splitter.n_groups < n_folds:
             return None
-        fold_of_row = self.splitter.fold_numbers(_N_FOLDS, seed=0)
+        fold_of_row = self.splitter.fold_numbers(n_folds, seed=0)
         log_odds = np.empty(self.Y.shape)
-        for fold in range(_N_FOLDS):
+        for fold in range(n_folds):
             is_test = fold_of_row == fold
             train = [scores[~is_test] for scores in self.scores]
             test = [scores[is_test] for scores in self.scores]
@@ -94,6 +94,7 @@ class LOOStack(MultiLabelEstimator):
     _sensitive_to = Scale.BALANCE
     _rules: ClassVar = {"max_exact_rows": Number(0, whole=True), "n_landmarks": COUNT}
     _ridge_penalties: ClassVar[tuple[float, ...]] = (0.3,)
+    _n_learners: ClassVar[int] = 1
 
     _: KW_ONLY
     max_exact_rows: int = 15_000
@@ -109,13 +110,10 @@ class LOOStack(MultiLabelEstimator):
             known = known[kept]
         learners = self._learners(X, Y, kept_splitter, known)
         self._level_two(learners, Y, known)
-        left_out = [scores for _, scores in learners]
-        self._left_out: LeftOut | None = LeftOut(left_out, Y, known, kept_splitter, positions)
-        if splitter.groups is not None:
-            # A row's score has seen its group if that was ignored, or if its copy is in another.
-            groups_left_out = splitter.groups[kept][positions]
-            if kept_splitter.groups is None or (groups_left_out != splitter.groups).any():
-                self._left_out = None
+        self._left_out: LeftOut | None = None
+        if keeps_groups_apart(splitter, kept, kept_splitter, positions):
+            left_out = [scores for _, scores in learners]
+            self._left_out = LeftOut(left_out, Y, known, kept_splitter, positions)
 
     @property
     def out_of_fold_scores_(self) -> np.ndarray | None:
@@ -134,7 +132,8 @@ class LOOStack(MultiLabelEstimator):
     ) -> list[Learner]:
         landmarks = self._landmarks(len(Y), rng)
         self.diagnostics_ = {"exact": not len(landmarks), "landmarks": len(landmarks)}
-        return [self._ridge(X, Y, splitter, landmarks, each) for each in self._ridge_penalties]
+        kernels = [(penalty, False) for penalty in self._ridge_penalties]
+        return self._ridges(X, Y, splitter, landmarks, kernels)
 
     def _landmarks(self, n_samples: int, rng: np.random.RandomState) -> np.ndarray:
         """The rows from which the kernel is approximated, or none if it is exact."""
@@ -142,26 +141,32 @@ class LOOStack(MultiLabelEstimator):
         return rng.choice(n_samples, count, replace=False) if count else np.arange(0)
 
     @staticmethod
-    def _ridge(
+    def _ridges(
         X: Any,
         Y: np.ndarray,
         splitter: Splitter,
         landmarks: np.ndarray,
-        penalty: float,
-        gaussian: bool = False,
-    ) -> Learner:
-        if len(landmarks):
-            return landmark_ridge(X, Y, penalty, landmarks, splitter.larger_groups, gaussian)
-        return exact_ridge(X, Y, penalty, splitter.larger_groups, gaussian)
+        kernels: list[tuple[float, bool]],
+    ) -> list[Learner]:
+        """A ridge for each of ``kernels``: its penalty, and whether it is Gaussian."""
+        groups = splitter.larger_groups
+        learners: list[Learner] = []
+        for penalty, gaussian in kernels:
+            if len(landmarks):
+                ridge, scores = landmark_ridge(X, Y, penalty, landmarks, groups, gaussian)
+            else:
+                ridge, scores = exact_ridge(X, Y, penalty, groups, gaussian)
+            if learners:
+                ridge = ridge.with_anchors_of(learners[0][0])
+            learners.append((ridge, scores))
+        return learners
 
-    def _level_two(self, learners: list[Learner], Y: np.ndarray, known: np.ndarray) -> np.ndarray:
-        """Returns the training rows' log-odds, from their left-out scores."""
+    def _level_two(self, learners: list[Learner], Y: np.ndarray, known: np.ndarray) -> None:
         self.regressors_ = [regressor for regressor, _ in learners]
         left_out = [scores for _, scores in learners]
         self.shared_ = SharedModel().fit(left_out, Y, known)
         log_odds = self.shared_.log_odds(left_out)
         self.corrections_ = Corrections().fit(left_out[0], log_odds, Y, known)
-        return self.corrections_.corrected(left_out[0], log_odds)
 
     def _scores(self, X: Any) -> np.ndarray:
         return np.vstack([self._log_odds(X[block]) for block in gen_batches(X.shape[0], BLOCK)])
@@ -180,11 +185,14 @@ class LOOStack(MultiLabelEstimator):
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
         n_landmarks = self._n_landmarks_for(n_samples)
-        n_ridges = len(self._ridge_penalties)
         n_anchors = n_landmarks or n_samples
         kernel = n_anchors * ((24 if n_landmarks else 5) * n_anchors + 16 * BLOCK)
-        rows = 8 * n_features * ((n_ridges + 1) * n_anchors + 2 * BLOCK)
-        return kernel + rows + n_samples * (144 * n_ridges * n_labels + 512)
+        rows = 8 * n_features * (2 * n_anchors + 2 * BLOCK)
+        n_pairs = n_samples * n_labels
+        scores = n_pairs * (40 + 16 * self._n_learners)
+        # The shared model has four inputs from each learner, which are copied once.
+        design = min(n_pairs, MOST_PAIRS) * (48 + 64 * self._n_learners)
+        return kernel + rows + scores + design + 512 * n_samples
 
     def _sparse_peak_bytes(
         self, n_samples: int, n_features: int, n_labels: int, n_stored: int
@@ -204,6 +212,7 @@ class LOOStackForest(LOOStack):
 
     _takes_sparse = False  # trees grow faster on dense features
     _ridge_penalties = (0.3, 3.0)
+    _n_learners = 3
     _n_trees = 200
 
     def _level_one(
@@ -213,9 +222,10 @@ class LOOStackForest(LOOStack):
         return [*super()._level_one(X, Y, splitter, rng), forest]
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:
-        # A tree has fewer nodes than two thirds of the rows, and each holds a mean for every label.
-        trees = self._n_trees * (2 * n_samples // 3 + 1) * (8 * n_labels + 96)
-        forest = trees + n_samples * (4 * n_features + 128 * n_labels)
+        # A tree has fewer nodes than two thirds of the rows. They are copied once, when joined.
+        node = 48 + (16 * n_labels if n_labels <= FEW_LABELS else 64)
+        trees = self._n_trees * (2 * n_samples // 3 + 1) * node
+        forest = trees + n_samples * (4 * n_features + 16 * n_labels + 2 * self._n_trees)
         return forest + super()._peak_bytes(n_samples, n_features, n_labels)
 
 

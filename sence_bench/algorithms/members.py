@@ -7,7 +7,7 @@ import numpy as np
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.adapter import FittedMethod
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND, gives_scores
-from sence_bench.algorithms.stacks import Stack
+from sence_bench.algorithms.inputs import can_use
 from sence_bench.solvers.shared_calibration import Baseline, as_margins, varying_labels
 from sence_bench.splitting import Splitter
 
@@ -34,26 +34,42 @@ class Member:
         self.estimator = estimator
         self.method: FittedMethod | None = None  # stays None if no label has both classes
 
-    def fit(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> "Member":
-        self.labels = varying_labels(Y, known)
+    def fit(
+        self,
+        X: Any,
+        Y: np.ndarray,
+        splitter: Splitter,
+        known: np.ndarray,
+        wanted: np.ndarray | bool = True,
+    ) -> "Member":
+        """``wanted`` is a mask of the labels to learn."""
+        self.labels = varying_labels(Y, known) & wanted
         if self.labels.any():
             mask = None if known.all() else known
             self.method = FittedMethod.fit(
                 self.estimator, X, Y, self.labels, mask, groups=splitter.groups
             )
-        self.baseline = Baseline.of(self.training_margins(X), Y, known)
+        self._kept = self._margins_kept_by_the_estimator(splitter)
+        self.baseline = Baseline.of(self.margins(X) if self._kept is None else self._kept, Y, known)
         return self
 
-    def training_margins(self, X: Any) -> np.ndarray:
-        """The margins of the training rows. A stack made each without that row's own labels."""
-        if self.method is not None and isinstance(self.estimator, Stack):
-            return self._for_all_labels(self.estimator.left_out_)
-        return self.margins(X)
+    def hand_over_out_of_fold_margins(self) -> np.ndarray | None:
+        """Those that the estimator made in its own fit, if it did. The member forgets them."""
+        margins = self._kept
+        self._kept = None
+        return margins
 
-    def out_of_fold_margins(self) -> np.ndarray | None:
-        """Those of an estimator whose scores are margins, if it has kept them."""
-        scores = None if self.method is None else self.method.out_of_fold_scores()
-        return None if scores is None else self._for_all_labels(scores[:, self.labels])
+    def _margins_kept_by_the_estimator(self, splitter: Splitter) -> np.ndarray | None:
+        is_blind_to_groups = splitter.groups is not None and not can_use(self.estimator, "groups")
+        if self.method is None or is_blind_to_groups:
+            return None
+        scores = self.method.out_of_fold_scores()
+        if scores is None:
+            return None
+        scores = scores[:, self.labels]
+        if _scores_are_probabilities(self.estimator):
+            scores = as_margins(scores)
+        return self._for_all_labels(scores)
 
     def margins(self, X: Any) -> np.ndarray:
         if self.method is None:

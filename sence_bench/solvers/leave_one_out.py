@@ -7,7 +7,7 @@ together, and any other row on its own.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +17,7 @@ from scipy.linalg import blas, get_lapack_funcs
 from sklearn.utils import gen_batches
 
 from sence_bench.solvers.distances import Anchors
+from sence_bench.solvers.sparse_distances import SparseAnchors, anchors_of
 
 BLOCK = 2048
 # Added to the diagonal of the landmarks' kernel matrix, which equal rows would make singular.
@@ -25,14 +26,14 @@ JITTER = 0.01
 
 @dataclass(frozen=True)
 class Kernel:
-    anchors: Anchors
+    anchors: Anchors | SparseAnchors
     width: float
     gaussian: bool = False
 
     @classmethod
     def fit_transform(cls, X: Any, gaussian: bool = False) -> tuple["Kernel", np.ndarray]:
         """The kernel anchored at the rows of ``X``, and its float32 matrix on them."""
-        anchors = Anchors(X)
+        anchors = anchors_of(X)
         n_samples = X.shape[0]
         distances = _distances(anchors.squared_distances(), gaussian)
         total = float(distances.sum(axis=1).sum(dtype=float))
@@ -57,6 +58,10 @@ class Ridge:
 
     def predict(self, X: Any) -> np.ndarray:
         return self.kernel.transform(X).astype(float) @ self.coef + self.means
+
+    def with_anchors_of(self, other: "Ridge") -> "Ridge":
+        """The same model, without its own copy of the rows that ``other`` is anchored at too."""
+        return replace(self, kernel=replace(self.kernel, anchors=other.kernel.anchors))
 
 
 def exact_ridge(
@@ -125,9 +130,8 @@ def landmark_ridge(
 
     for batch in _batches([rows for rows in groups if len(rows) <= BLOCK]):
         whitened = mapped(to_whitened, np.concatenate(batch)).astype(float)
-        for rows, W in zip(
-            batch, np.split(whitened, np.cumsum([*map(len, batch)])[:-1]), strict=True
-        ):
+        ends = np.cumsum([len(rows) for rows in batch])
+        for rows, W in zip(batch, np.split(whitened, ends[:-1]), strict=True):
             residuals = Y[rows] - means - W @ weights
             left_out[rows] = Y[rows] - solve(np.eye(len(rows)) - W @ W.T, residuals)
     for rows in (rows for rows in groups if len(rows) > BLOCK):

@@ -5,7 +5,9 @@ from scipy.special import expit
 
 # A prior: each model starts with the credit for this many pairs, which evens out the weights.
 PRIOR_PAIRS = 10.0
+PRIOR_ROWS = 10.0  # likewise, a label starts with this many rows' credit at the shared weights
 _MAX_STEPS = 500
+_STEPS_FOR_A_LABEL = 100
 _TOL = 1e-5
 
 
@@ -25,7 +27,28 @@ def mixture_weights(log_odds: np.ndarray, y: np.ndarray) -> np.ndarray:
     return weights
 
 
+def label_weights(
+    log_odds: np.ndarray, Y: np.ndarray, usable: np.ndarray, shared: np.ndarray
+) -> np.ndarray:
+    """Each label's own weights, by EM from the ``shared`` ones. Both are models by labels.
+
+    ``log_odds`` is models by rows by labels. A weight that is 0 stays so.
+    """
+    likelihoods = expit(np.where(Y, log_odds, -log_odds))
+    weights = shared
+    for _ in range(_STEPS_FOR_A_LABEL):
+        means = np.einsum("ml,mrl->rl", weights, likelihoods)
+        credit = weights * np.einsum("mrl,rl->ml", likelihoods, usable / means)
+        credit += PRIOR_ROWS * shared
+        weights = credit / credit.sum(axis=0)
+    return weights
+
+
 def mixed(log_odds: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The log-odds of the weighted mean, over the first axis, of the probabilities."""
-    positive, negative = (np.tensordot(weights, expit(side), 1) for side in (log_odds, -log_odds))
+    """The log-odds of the weighted mean of the probabilities. ``weights`` is models by labels."""
+    positive = np.zeros(log_odds.shape[1:])
+    negative = np.zeros(log_odds.shape[1:])
+    for own_log_odds, own_weights in zip(log_odds, weights, strict=True):
+        positive += own_weights * expit(own_log_odds)
+        negative += own_weights * expit(-own_log_odds)
     return np.log(positive / negative)

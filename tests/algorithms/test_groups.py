@@ -99,14 +99,16 @@ def test_lightgbm_stops_by_other_groups(monkeypatch):
 
 def test_a_rows_score_comes_from_the_trees_that_saw_none_of_its_group(monkeypatch):
     samples = []
+    trees = []
 
-    def spy(tree, X, y, sample_weight, fit=ExtraTreeRegressor.fit):
+    def spy(tree, X, y, sample_weight, fit=ExtraTreeRegressor.fit, **options):
         samples.append(GROUPS[sample_weight > 0])
-        return fit(tree, X, y, sample_weight)
+        trees.append(tree)
+        return fit(tree, X, y, sample_weight, **options)
 
     monkeypatch.setattr(ExtraTreeRegressor, "fit", spy)
     forest, out_of_bag = extra_trees(X, Y, Splitter(60, GROUPS), n_trees=25, seed=0)
-    votes = np.array([tree.predict(X) for tree in forest.trees])
+    votes = np.array([tree.predict(X) for tree in trees])
     unseen = np.array([~np.isin(GROUPS, sample) for sample in samples])
     assert_allclose(out_of_bag, votes.mean(axis=0, where=unseen[..., np.newaxis]))
     assert_allclose(forest.predict(X), votes.mean(axis=0))

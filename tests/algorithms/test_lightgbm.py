@@ -4,8 +4,9 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from sence_bench import Ensemble, LightGBM
+from sence_bench import LightGBM
 from sence_bench.algorithms import lightgbm as adapter
+from sence_bench.algorithms.default_members import sharp_trees
 from tests.algorithms.configs import config, require_extra
 from tests.algorithms.toy import toy_problem
 
@@ -67,7 +68,7 @@ def test_every_default_learns_a_columns_highest_value(values):
     features = np.column_stack([column, X[:, :3]])
     labels = column[:, None] == 2
     candidates = [LightGBM(**each) for each in config("lightgbm_tuned")["tuning"]["settings"]]
-    member = Ensemble()._members(n_features=4)[-1]
+    member = sharp_trees(n_features=4)
     for model in [LightGBM(), member, *candidates]:
         model.set_params(random_state=0).fit(features[:200], labels[:200])
         assert roc_auc_score(labels[200:], model.decision_function(features[200:])) == 1, model

@@ -3,9 +3,11 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.metrics import roc_auc_score
 
 from sence_bench import LOOStack, LOOStackForest
+from sence_bench._utils.memory import GIB
 from tests.algorithms.toy import toy_problem
 from tests.reference import loo_stack as reference
 
@@ -31,7 +33,10 @@ def test_it_is_the_slow_twin(n_labels):
 @pytest.mark.slow
 def test_the_forest_variant_is_the_slow_twin():
     model = LOOStackForest(random_state=0).fit(X[:70], Y[:70])
-    forest, queries = model.regressors_[-1], QUERIES[:20]
+    forest = ExtraTreesRegressor(200, min_samples_leaf=2, max_features="sqrt", bootstrap=True)
+    seed = np.random.RandomState(0).randint(2**31 - 1)
+    forest.set_params(oob_score=True, random_state=seed).fit(X[:70], Y[:70])
+    queries = QUERIES[:20]
     learners = [reference.ridge(X[:70], Y[:70], queries, penalty) for penalty in (0.3, 3)]
     learners.append((forest.oob_prediction_, forest.predict(queries)))
     expected = reference.level_two(learners, Y[:70])
@@ -128,3 +133,7 @@ def test_the_estimate_of_memory_is_high_enough(n_samples, n_labels, n_landmarks)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < model._peak_bytes(n_samples, 20, n_labels) < 3 * peak
+
+
+def test_the_estimate_of_memory_admits_thousands_of_labels():
+    assert LOOStack()._peak_bytes(20_000, 500, 3000) < 8 * GIB
