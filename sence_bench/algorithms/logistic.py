@@ -8,10 +8,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from sence_bench._utils.rules import FLAG, POSITIVE
+from sence_bench._utils.rules import FLAG, POSITIVE, Number
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
 from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.algorithms.standardising import standardising_weights, weighted
 from sence_bench.solvers.shared_calibration import varying_labels
 from sence_bench.splitting import Splitter, rows_where
 
@@ -23,28 +24,44 @@ class Logistic(Calibrated):
     Parameters
     ----------
     C : float
-        The weight of the log-loss, once the features' variances sum to 1.
+        The weight of the log-loss.
     calibrate : bool
         Whether the labels share a calibration, which is learnt on held-out rows.
     random_state : int, RandomState or None
         Draws those rows.
+    standardise : float
+        Each feature is first divided by its spread to this power, from 0 to 1. The spread is two
+        standard deviations or, for a feature with only two values, their distance.
+    unit_variance : bool
+        Whether all features are then scaled alike, so that their variances sum to 1. Without it
+        and with ``standardise=0``, ``C`` is scikit-learn's.
     """
 
     _takes_sparse = True
     _leaves_out_unknown = True
     _sensitive_to = Scale.BALANCE
-    _rules: ClassVar = {"C": POSITIVE, "calibrate": FLAG}
+    _rules: ClassVar = {
+        "C": POSITIVE,
+        "calibrate": FLAG,
+        "standardise": Number(0, 1),
+        "unit_variance": FLAG,
+    }
 
     C: float = 2.0
     calibrate: bool = True
     random_state: Any = None
+    standardise: float = 0.0
+    unit_variance: bool = True
 
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
-        # Scaling the features by √C is the same as weighting the loss by C.
         statistics = StandardScaler(with_mean=False).fit(X)
-        scale = np.sqrt(self.C / (statistics.var_.sum() or 1))
+        scale = standardising_weights(X, self.standardise)
+        if self.unit_variance:
+            scale /= np.sqrt(statistics.var_ @ scale**2 or 1)
+        # Scaling the features by √C is the same as weighting the loss by C.
+        scale *= np.sqrt(self.C)
         origin = np.zeros(X.shape[1]) if sparse.issparse(X) else statistics.mean_
-        X = scale * (X if sparse.issparse(X) else X - origin)
+        X = weighted(X if sparse.issparse(X) else X - origin, scale)
         self.coef_ = np.zeros((X.shape[1], Y.shape[1]))
         self.intercept_ = np.where(Y.any(axis=0), LOG_ODDS_BOUND, -LOG_ODDS_BOUND)
         for label in np.flatnonzero(varying_labels(Y, known)):
