@@ -34,11 +34,6 @@ def label_matrix(source: Source, chosen: dict[str, str], recipe: Recipe) -> Labe
             f"dropped {len(dropped)} of {len(chosen)} labels: {quoted(sorted(dropped), 10)}"
         )
     known = np.ascontiguousarray(labels.known)
-    if not known.any():
-        raise InputError(
-            f"{source.path}: every label in {quoted(kept)} is blank or unknown; "
-            "check dataset.labels and dataset.unknown"
-        )
     if n_unknown := np.count_nonzero(~known):
         labels.notes.append(
             f"unknown labels: {n_unknown:,} of {known.size:,}; no metric counts them"

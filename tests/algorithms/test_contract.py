@@ -89,6 +89,8 @@ def test_the_config_lists_the_defaults_of_a_public_class(name):
     }
     if "n_jobs" not in listed:  # it changes no result, so a config need not record it
         defaults.pop("n_jobs", None)
+    if defaults.get("sigmoid") == "rising":  # only the papers' studies set it, to "libsvm"
+        del defaults["sigmoid"]
     if config(name)["_target_"] == "sence_bench.ScikitMultilearn":
         defaults["method"] = listed["method"]
     assert listed == defaults

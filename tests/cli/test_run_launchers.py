@@ -45,5 +45,5 @@ def test_local_jobs_stay_within_cores_and_memory(
     configs = Configs()
     keys = parse_overrides(f"hydra/launcher={words}".split(), False, configs).hydra
     launcher = Launcher(*launcher_config(configs, keys, tmp_path))
-    tasks = [Task(None, 0, fold, "", peak) for fold in range(100)]
+    tasks = [Task(None, 0, fold, "", "", peak) for fold in range(100)]
     assert (launcher.count_jobs(tasks, n_jobs), launcher.workers_per_job) == expected

@@ -238,6 +238,6 @@ def test_na_among_other_values_is_unknown(cells, options):
     assert not load(options, a=[*cells, "NA"]).known[2].any()
 
 
-def test_a_data_set_without_any_known_label_is_refused(read):
-    with pytest.raises(InputError, match="every label in 'tags' is blank or unknown"):
-        read("x.csv", "x,tags\n0.5,\n1.5,\n", labels="tags")
+def test_a_data_set_without_any_known_label_loads_with_a_note(read):
+    data = read("x.csv", "x,tags\n0.5,\n1.5,\n", labels="tags")
+    assert "unknown labels: 2 of 2; no metric counts them" in data.notes
