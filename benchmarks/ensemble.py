@@ -1,111 +1,94 @@
-"""What each of the ensemble's members is worth, on three folds of each set of the suite `core`."""
+"""The ensemble beside its members and beside three libraries' defaults: its loss and its time."""
 
 import time
-from collections import Counter
-from collections.abc import Iterator
+import warnings
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.multiclass import OneVsRestClassifier
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measuring import print_row
-from sence_bench import Ensemble, LightGBM, evaluate
-from sence_bench.algorithms.members import Member
-from sence_bench.config.files import Configs
-from sence_bench.config.request import Request
-from sence_bench.config.resolution import resolve
-from sence_bench.data.loading import load_from_config
-from sence_bench.model.inner_folds import FoldData, fold_data
-from sence_bench.model.rows import Rows
-from sence_bench.solvers.mixing import mixed
-
-_LOSSES = ["ranking_loss", "one_error", "coverage"]
-_GAINS = ["average_precision", "macro_auc"]
-_WHOLE = "ensemble"
-_YARDSTICK = "LightGBM at the library's defaults, stopped early"
-_AT_THE_LIBRARYS_DEFAULTS = LightGBM(
-    learning_rate=0.1,
-    num_leaves=31,
-    min_child_samples=20,
-    max_rounds=1000,
-    validation_fraction=0.1,
-    feature_fraction=1.0,
-    extra_trees=False,
-    reg_lambda=0.0,
-    max_bin=255,
-    calibrate=False,
-    random_state=0,
-)
+from benchmarks.measuring import first_fold, print_row
+from scripts import development
+from sence_bench import Ensemble
+from sence_bench.model.inner_folds import FoldData
 
 
 def ensemble() -> None:
-    """Five losses as multiples of the whole ensemble's, and the seconds for one fold of each set"""
-    # A toy fit imports the library, so that the limit on threads reaches it and the clock does not.
-    Ensemble().fit(np.eye(20), np.tri(20)[:, 9:11])
-    records = []
+    """The loss on the 31 development sets, as a multiple of the whole ensemble's"""
+    losses = {}
     weights = []
-    seconds = Counter[str]()
-    with threadpool_limits(1):
-        for name, fold, data, Y in _folds():
-            model, own_seconds = _timed_fit(data)
-            if fold == 0:
-                started = time.process_time()
-                _AT_THE_LIBRARYS_DEFAULTS.fit(data.X_train, data.Y_train)
-                seconds.update(own_seconds | {_YARDSTICK: time.process_time() - started})
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for name in development.SETS:
+            split = development.split(name)
+            data = split.data
+            model = Ensemble(random_state=0).fit(data.X_train, data.Y_train, data.facts["groups"])
             weights.append(model.weights_)
-            for variant, scores in _variants(model, data.X_test):
-                values = evaluate(Y, scores, scores > 0, metrics=_LOSSES + _GAINS)
-                records.append({"variant": variant, "dataset": name, **values})
+            probabilities = _of_members(model, data.X_test) | _of_libraries(data)
+            probabilities["The ensemble"] = model.predict_proba(data.X_test)
+            losses[name] = {
+                method: development.loss(split.Y_test, each)
+                for method, each in probabilities.items()
+            }
+    table = pd.DataFrame(losses).T
+    table["The best library on each set"] = table.filter(like="library's").min(axis=1)
+    ratios = table.div(table["The ensemble"], axis=0)
+    mean_weights = dict(zip(table.columns, np.mean(weights, axis=0).round(2), strict=False))
+    print_row("Method", "Mean weight", "Mean", "Least", "Most", header=True)
+    for method, column in ratios.items():
+        mean = np.exp(np.log(column).mean())
+        least = f"{column.min():.2f} ({column.idxmin()})"
+        most = f"{column.max():.2f} ({column.idxmax()})"
+        print_row(method, mean_weights.get(method, ""), f"{mean:.3f}", least, most)
 
-    losses = pd.DataFrame(records).groupby(["variant", "dataset"]).mean().drop("genbase", level=1)
-    losses[_GAINS] = 1 - losses[_GAINS]
-    ratios = np.exp(np.log(losses / losses.loc[_WHOLE]).mean(axis=1).groupby("variant").mean())
-    print_row("Member", "Weight", "Loss alone", "Loss without it", "Seconds", header=True)
-    for member, weight in zip(map(_name, model.members_), np.mean(weights, axis=0), strict=True):
-        alone, without = (f"{ratios[f'{kind} {member}']:.3f}" for kind in ("only", "without"))
-        print_row(member, f"{weight:.2f}", alone, without, f"{seconds[member]:.0f}")
-    for name in (_WHOLE, _YARDSTICK):
-        print_row(name, "", "", "", f"{seconds[name]:.0f}")
+
+def ensemble_speed() -> None:
+    """Processor seconds for one fold of each set of `core`, beside LightGBM's library defaults"""
+    models = {"Ensemble": Ensemble(random_state=0), "LightGBM": _library_lightgbm()}
+    rng = np.random.default_rng(0)
+    toy = rng.random((80, 300)) * (rng.random((80, 300)) < 0.05)
+    models["Ensemble"].fit(toy, rng.integers(2, size=(80, 2)))  # to import and to compile
+    print_row("Data set", *models, "Multiple", header=True)
+    totals = np.zeros(2)
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for name in development.CORE:
+            data = first_fold(name, "ensemble")
+            seconds = np.array([_seconds(model, data) for model in models.values()])
+            totals += seconds
+            print_row(name, *seconds.round(1), f"{seconds[0] / seconds[1]:.2f}")
+    print_row("all", *totals.round(), f"{totals[0] / totals[1]:.2f}")
 
 
-def _timed_fit(data: FoldData) -> tuple[Ensemble, dict[str, float]]:
-    """The fitted ensemble, and the processor seconds of the whole and of each member."""
-    seconds: dict[str, float] = {}
-    fit = Member.fit
+def _library_lightgbm() -> Any:
+    from lightgbm import LGBMClassifier
 
-    def timed(member: Member, *arguments: Any) -> Member:
-        started = time.process_time()
-        fit(member, *arguments)
-        seconds[_name(member)] = seconds.get(_name(member), 0) + time.process_time() - started
-        return member
+    return OneVsRestClassifier(LGBMClassifier(n_jobs=1, verbose=-1))
 
+
+def _of_members(model: Ensemble, X: Any) -> dict[str, np.ndarray]:
+    names = [type(member.estimator).__name__ for member in model.members_]
+    return dict(zip(names, expit(model._member_log_odds(X)), strict=True))
+
+
+def _of_libraries(data: FoldData) -> dict[str, np.ndarray]:
+    lightgbm = _library_lightgbm().fit(data.X_train, data.Y_train)
+    logistic = OneVsRestClassifier(LogisticRegression()).fit(data.X_train, data.Y_train)
+    forest = RandomForestClassifier(random_state=0).fit(data.X_train, data.Y_train)
+    by_label = zip(forest.predict_proba(data.X_test), forest.classes_, strict=True)
+    return {
+        "LightGBM, at the library's defaults": lightgbm.predict_proba(data.X_test),
+        "Logistic regression, at the library's defaults": logistic.predict_proba(data.X_test),
+        "Random forest, at the library's defaults": np.column_stack(
+            [votes @ classes for votes, classes in by_label]
+        ),
+    }
+
+
+def _seconds(model: Any, data: FoldData) -> float:
     started = time.process_time()
-    with patch.object(Member, "fit", timed):
-        model = Ensemble(random_state=0).fit(data.X_train, data.Y_train)
-    return model, seconds | {_WHOLE: time.process_time() - started}
-
-
-def _variants(model: Ensemble, X: Any) -> Iterator[tuple[str, np.ndarray]]:
-    """Without a member, the others keep their weights' proportions."""
-    log_odds = model._member_log_odds(X)
-    yield _WHOLE, mixed(log_odds, model.weights_)
-    for place, name in enumerate(map(_name, model.members_)):
-        others = np.arange(len(log_odds)) != place
-        yield f"only {name}", log_odds[place]
-        yield f"without {name}", mixed(log_odds[others], model.weights_[others])
-
-
-def _name(member: Member) -> str:
-    return type(member.estimator).__name__
-
-
-def _folds() -> Iterator[tuple[str, int, FoldData, np.ndarray]]:
-    """Three folds test every row once, which leaves far less noise than three of ten would."""
-    request = Request(experiments=["core"], sweep={"algorithm": [_WHOLE]})
-    for job in resolve(request, Configs()).jobs:
-        rows = Rows.of(load_from_config(job.dataset_config))
-        for number, fold in enumerate(rows.splitter.folds(3, np.random.RandomState(0))):
-            data = fold_data(rows, fold, job.protocol.scaling)
-            yield job.dataset, number, data, rows.Y[fold.test]
+    model.fit(data.X_train, data.Y_train).predict_proba(data.X_test)
+    return time.process_time() - started

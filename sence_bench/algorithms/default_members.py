@@ -18,8 +18,8 @@ from sence_bench.algorithms.views import Columns, Quantiles
 
 WIDE = 5000  # more features than this are too many to make dense
 MANY_LABELS = 64
-_FEWEST_LABELS = 8
-_MOST_WORK = 2**26  # rows × columns × labels
+_FEWEST_LABELS = 4
+_MOST_WORK = 2**25  # rows × columns × labels
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sence_bench.algorithms.copies import keeps_groups_apart, stand_ins, without
 from sence_bench.algorithms.feature_scale import Scale
 from sence_bench.solvers.distances import stays_sparse
 from sence_bench.solvers.leave_one_out import BLOCK, exact_ridge, landmark_ridge
-from sence_bench.solvers.out_of_bag import FEW_LABELS, extra_trees
+from sence_bench.solvers.out_of_bag import FEW_LABELS, extra_trees, is_large
 from sence_bench.solvers.stacking import MOST_PAIRS, Corrections, SharedModel, rebalanced
 from sence_bench.splitting import Splitter
 
@@ -218,7 +218,8 @@ class LOOStackForest(LOOStack):
     def _level_one(
         self, X: Any, Y: np.ndarray, splitter: Splitter, rng: np.random.RandomState
     ) -> list[Learner]:
-        forest = extra_trees(X, Y, splitter, self._n_trees, rng.randint(2**31 - 1))
+        n_trees = self._n_trees // 2 if is_large(*Y.shape) else self._n_trees
+        forest = extra_trees(X, Y, splitter, n_trees, rng.randint(2**31 - 1))
         return [*super()._level_one(X, Y, splitter, rng), forest]
 
     def _peak_bytes(self, n_samples: int, n_features: int, n_labels: int) -> int:

@@ -17,7 +17,6 @@ from sence_bench.solvers.jit import kernel
 from sence_bench.splitting import Splitter
 
 FEW_LABELS = 32
-# With more pairs of a row and a label, trees split on FEW_LABELS random sums of the labels.
 MOST_PAIRS_TO_SPLIT_ON = 2**18
 _BLOCK = 2048
 _NODE = np.dtype([("left", "i4"), ("right", "i4"), ("feature", "i4"), ("threshold", "f8")])
@@ -44,8 +43,8 @@ class Forest:
 
     def predict(self, X: np.ndarray, voters: np.ndarray | None = None) -> np.ndarray:
         """The mean of all trees, or of those that the mask ``voters`` (rows by trees) marks."""
-        leaves = _leaves(self.nodes, self.roots, np.ascontiguousarray(X, np.float32))
-        voters = np.ones(leaves.shape, bool) if voters is None else voters
+        voters = np.ones((len(X), len(self.roots)), bool) if voters is None else voters
+        leaves = _leaves(self.nodes, self.roots, np.ascontiguousarray(X, np.float32), voters)
         n_votes = voters.sum(axis=1)
         starts = np.append(0, n_votes.cumsum())
         shape = len(X), len(self.nodes)
@@ -56,6 +55,11 @@ class Forest:
         return sums / np.maximum(n_votes, 1)[:, np.newaxis]
 
 
+def is_large(n_rows: int, n_labels: int) -> bool:
+    """Whether the trees save time by splitting on ``FEW_LABELS`` random sums of the labels."""
+    return n_labels > FEW_LABELS and n_rows * n_labels > MOST_PAIRS_TO_SPLIT_ON
+
+
 def extra_trees(
     X: np.ndarray, Y: np.ndarray, splitter: Splitter, n_trees: int, seed: int
 ) -> tuple[Forest, np.ndarray]:
@@ -64,7 +68,7 @@ def extra_trees(
     labels = np.ascontiguousarray(Y, float)
     has_many_labels = Y.shape[1] > FEW_LABELS
     targets = labels
-    if has_many_labels and Y.size > MOST_PAIRS_TO_SPLIT_ON:
+    if is_large(*Y.shape):
         # Random sums keep the distances between rows of labels (Joly et al., ECML PKDD 2014).
         targets = labels @ np.random.default_rng(seed).normal(size=(Y.shape[1], FEW_LABELS))
 
@@ -127,11 +131,13 @@ def _samples(
 
 
 @kernel
-def _leaves(nodes: np.ndarray, roots: np.ndarray, X: np.ndarray) -> np.ndarray:
-    """The position in ``nodes`` of each row's leaf in each tree."""
+def _leaves(nodes: np.ndarray, roots: np.ndarray, X: np.ndarray, voters: np.ndarray) -> np.ndarray:
+    """The position in ``nodes`` of each row's leaf in each tree that is among its ``voters``."""
     leaves = np.empty((len(X), len(roots)), np.int64)
     for tree, root in enumerate(roots):
         for row in range(len(X)):
+            if not voters[row, tree]:
+                continue
             place = root
             while nodes[place].left != _LEAF:
                 node = nodes[place]
