@@ -19,7 +19,7 @@ N_FOLDS = 3
 
 def plain_logistic() -> Logistic:
     """The ensemble's logistic regression, which does not follow that class's defaults."""
-    return Logistic(C=2.0, calibrate=False)
+    return Logistic(C=2.0, calibrate=False, standardise=0.0, unit_variance=True)
 
 
 class Stack(LOOStack):

@@ -1,8 +1,8 @@
 # For each name of shipped results: how its data shaped this project's own methods.
 holdout: >-
-  No default or design of ours was chosen on these data sets. Prototypes with fixed settings had run
-  on chess, yelp, plant_go, virus_go, bbc, myocardial and frogs, and the ensemble's recipe draws on
-  their pooled results. plant_go has the proteins of core's plant.
+  The ensemble's design and five rivals' defaults were chosen on these data sets, among others, which
+  favours them. LOOStack's design was not, though prototypes with fixed settings had run on chess, yelp,
+  plant_go, virus_go, bbc, myocardial and frogs. plant_go has the proteins of core's plant.
 core: >-
   These are the data sets that we develop on, which favours our methods. LOOStack was designed on
   flags, emotions, cal500, medical, enron, llog, image, scene and yeast, and its forest was tried on
@@ -10,6 +10,6 @@ core: >-
   on all of these sets.
 large: >-
   LOOStack was designed on arts, business and other versions of slashdot and corel5k, which favours
-  our methods there.
+  our methods there. Our methods' shortcuts for many labels were set by their time on bibtex.
 sence_paper: >-
   They were designed on these data sets, which favours them.
