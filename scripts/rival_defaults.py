@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from scripts.development import SETS
+from scripts.development import N_FOLDS, SETS
 from scripts.rival_candidates import RIVALS
 from scripts.rival_store import in_words, measured
 
 LIMIT = 1.2  # on every data set, a default's loss as a multiple of that of the library's defaults
 N_TUNED = 6
+# Each data set's split 0. One of ai4i tests under 50 positives, so its loss is the mean of three.
+_SPLITS = [(dataset, 0) for dataset in SETS] + [("ai4i", number) for number in range(1, N_FOLDS)]
 
 
 def best_within_limit(losses: pd.DataFrame, library: str) -> str:
@@ -44,11 +46,11 @@ def compared(name: str, store: Path) -> pd.DataFrame:
     parts = []
     for fit in [rival.library, *rival.others]:
         print(name, in_words(fit), flush=True)
-        parts += [measured(rival.estimator, fit, dataset, store) for dataset in SETS]
+        parts += [measured(rival.estimator, fit, *split, store) for split in _SPLITS]
     losses = pd.concat(parts).pivot_table("loss", "dataset", "setting")
     library = in_words(rival.library | {"calibrate": False})
     default = best_within_limit(losses, library)
-    chosen = complementary(losses, [default, library], N_TUNED if rival.is_tuned else 1)
+    chosen = complementary(losses, [default, library], N_TUNED) if rival.is_tuned else [default]
 
     ratios = losses.div(losses[library], axis=0)
     table = pd.DataFrame(

@@ -14,7 +14,6 @@ from sklearn.base import clone
 
 from scripts.development import Split
 from sence_bench import RBFSVM, LightGBM, RandomForest
-from sence_bench._utils.arrays import dense
 from sence_bench.algorithms.calibrated import HELD_OUT, bounded
 from sence_bench.algorithms.copies import without_artificial_copies
 from sence_bench.solvers.platt import fit_rising_sigmoid
@@ -23,7 +22,7 @@ from sence_bench.splitting import Splitter
 
 Setting = dict[str, Any]
 
-_ROUNDS = (50, 100, 150, 200, 300)
+_ROUNDS = (50, 100, 150)
 _ROWS_TO_SPLIT = (2, 3, 5, 8, 12, 20, 32)
 
 
@@ -72,11 +71,6 @@ def outcomes(estimator: Any, split: Split) -> Iterator[Outcome]:
     data = split.data
     Y = data.Y_train
     groups = data.facts.get("groups")
-    if not hasattr(estimator, "calibrate"):
-        model = clone(estimator).fit(dense(data.X_train), Y, groups=groups)
-        yield Outcome({}, model.predict_proba(dense(data.X_test)))
-        return
-
     model = clone(estimator).set_params(calibrate=False).fit(data.X_train, Y, groups=groups)
     stages = list(_stages(model, _below_each_other(data.X_train, data.X_test)))
     is_forest = isinstance(model, RandomForest)

@@ -16,11 +16,11 @@ from sence_bench import evaluate
 _split = cache(split)
 
 
-def measured(rival: type, fit: Setting, dataset: str, store: Path) -> pd.DataFrame:
-    """A row for each setting that is read off this fit."""
-    file = store / rival.__name__ / in_words(fit) / f"{dataset}_0.json"
+def measured(rival: type, fit: Setting, dataset: str, number: int, store: Path) -> pd.DataFrame:
+    """A row for each setting that is read off this fit. ``number`` is that of the split."""
+    file = store / rival.__name__ / in_words(fit) / f"{dataset}_{number}.json"
     if not file.exists():
-        own_split = _split(dataset)
+        own_split = _split(dataset, number)
         started = time.process_time()
         found = list(outcomes(rival(**fit, random_state=0), own_split))
         seconds = time.process_time() - started

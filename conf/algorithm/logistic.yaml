@@ -1,6 +1,6 @@
 _target_: sence_bench.Logistic
 _title_: Logistic regression
-C: 2.0
+C: 5.0
 calibrate: true
-standardise: 0.0
+standardise: 1.0
 unit_variance: true

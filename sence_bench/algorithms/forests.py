@@ -115,8 +115,9 @@ class RandomForest(_Forests):
     ----------
     n_estimators : int
         The number of trees.
-    max_features : "sqrt", "log2", int or float
-        How many features a split chooses from: a rule, a count or a share.
+    max_features : str, int or float
+        How many features a split chooses from: "sqrt", "log2", a multiple such as "3sqrt", a count
+        or a share.
     min_samples_leaf : int
         The fewest rows in a leaf.
     random_state : int, RandomState or None
@@ -154,7 +155,7 @@ class ExtraTrees(RandomForest):
     _forest = ExtraTreesRegressor
 
     n_estimators: int = 300
-    min_samples_split: int = 12
+    max_features: str | float = "3sqrt"
 
     def _tree_bytes(self, most_leaves: float, n_labels: int) -> float:
         return 2 * most_leaves * (_NODE_BYTES + 8 * n_labels)

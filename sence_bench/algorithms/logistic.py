@@ -10,15 +10,14 @@ from sklearn.preprocessing import StandardScaler
 
 from sence_bench._utils.rules import FLAG, POSITIVE, Number
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
-from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.algorithms.feature_scale import Scale
-from sence_bench.algorithms.standardising import standardising_weights, weighted
+from sence_bench.algorithms.standardising import Standardising, weighted
 from sence_bench.solvers.shared_calibration import varying_labels
 from sence_bench.splitting import Splitter, rows_where
 
 
 @dataclass(eq=False, repr=False)
-class Logistic(Calibrated):
+class Logistic(Standardising):
     """A logistic regression with a ridge penalty for each label. Scores are log-odds.
 
     Parameters
@@ -31,7 +30,8 @@ class Logistic(Calibrated):
         Draws those rows.
     standardise : float
         Each feature is first divided by its spread to this power, from 0 to 1. The spread is two
-        standard deviations or, for a feature with only two values, their distance.
+        standard deviations or, for a feature with only two values, their distance. Columns that
+        ``fit`` is told are text stay as they are.
     unit_variance : bool
         Whether all features are then scaled alike, so that their variances sum to 1. Without it
         and with ``standardise=0``, ``C`` is scikit-learn's.
@@ -47,15 +47,15 @@ class Logistic(Calibrated):
         "unit_variance": FLAG,
     }
 
-    C: float = 2.0
+    C: float = 5.0
     calibrate: bool = True
     random_state: Any = None
-    standardise: float = 0.0
+    standardise: float = 1.0
     unit_variance: bool = True
 
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
         statistics = StandardScaler(with_mean=False).fit(X)
-        scale = standardising_weights(X, self.standardise)
+        scale = self._feature_weights(X)
         if self.unit_variance:
             scale /= np.sqrt(statistics.var_ @ scale**2 or 1)
         # Scaling the features by √C is the same as weighting the loss by C.

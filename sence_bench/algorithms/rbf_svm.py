@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy import sparse
 from sklearn.svm import SVC
 from sklearn.utils import gen_batches
 
-from sence_bench._utils.rules import FLAG, POSITIVE
+from sence_bench._utils.rules import FLAG, POSITIVE, Number
 from sence_bench.algorithms.base_learner import LOG_ODDS_BOUND
-from sence_bench.algorithms.calibrated import Calibrated
 from sence_bench.algorithms.feature_scale import Scale
+from sence_bench.algorithms.standardising import Standardising, weighted
 from sence_bench.solvers.distances import Anchors, stays_sparse
 from sence_bench.solvers.shared_calibration import varying_labels
 from sence_bench.splitting import Splitter, rows_where
@@ -18,35 +19,57 @@ from sence_bench.splitting import Splitter, rows_where
 _QUERY_BLOCK = 1024
 
 
+class _Gamma:
+    def accepts(self, value: Any) -> bool:
+        return value == "scale" if isinstance(value, str) else POSITIVE.accepts(value)
+
+    def __str__(self) -> str:
+        return f"{POSITIVE}, or 'scale'"
+
+
 @dataclass(eq=False, repr=False)
-class RBFSVM(Calibrated):
+class RBFSVM(Standardising):
     """An SVM for each label, on one kernel matrix that they share.
 
     Parameters
     ----------
     C : float
         The weight of the hinge loss.
-    gamma : float
+    gamma : float or "scale"
         The kernel is exp(−gamma·‖x − x′‖² / the mean of that square over the training rows).
+        "scale" is scikit-learn's default kernel instead.
     calibrate : bool
         As in ``Logistic``. Without it, scores are margins and there is no ``predict_proba``.
     random_state : int, RandomState or None
+    standardise : float
+        As in ``Logistic``.
     """
 
     _takes_sparse = True
     _leaves_out_unknown = True
     _sensitive_to = Scale.BALANCE
-    _rules: ClassVar = {"C": POSITIVE, "gamma": POSITIVE, "calibrate": FLAG}
+    _rules: ClassVar = {
+        "C": POSITIVE,
+        "gamma": _Gamma(),
+        "calibrate": FLAG,
+        "standardise": Number(0, 1),
+    }
 
     C: float = 3.0
-    gamma: float = 1.0
+    gamma: float | str = 1.0
     calibrate: bool = True
     random_state: Any = None
+    standardise: float = 1.0
 
     def _fit_model(self, X: Any, Y: np.ndarray, splitter: Splitter, known: np.ndarray) -> None:
+        self.scale_ = self._feature_weights(X)
+        X = weighted(X, self.scale_)
         self.anchors_ = Anchors(X)
         squared = self.anchors_.squared_distances()
-        self.gamma_ = self.gamma / (squared.mean(dtype=float) or 1)
+        if isinstance(self.gamma, str):
+            self.gamma_ = 1 / (X.shape[1] * _variance_of_all_values(X) or 1)
+        else:
+            self.gamma_ = self.gamma / (squared.mean(dtype=float) or 1)
         kernel = self._kernel(squared)
         self.dual_coef_ = np.zeros(Y.shape)
         self.intercept_ = np.where(Y.any(axis=0), LOG_ODDS_BOUND, -LOG_ODDS_BOUND)
@@ -60,6 +83,7 @@ class RBFSVM(Calibrated):
             self.intercept_[label] = model.intercept_[0]
 
     def _margins(self, X: Any) -> np.ndarray:
+        X = weighted(X, self.scale_)
         blocks = gen_batches(X.shape[0], _QUERY_BLOCK)
         kernels = (self._kernel(self.anchors_.squared_distances_to(X[rows])) for rows in blocks)
         return np.vstack([kernel.T @ self.dual_coef_ for kernel in kernels]) + self.intercept_
@@ -84,3 +108,7 @@ class RBFSVM(Calibrated):
         if stays_sparse(n_samples, n_features, n_stored):
             return self._peak_bytes(n_samples, 0, n_labels) + 48 * n_stored
         return self._peak_bytes(n_samples, n_features, n_labels)
+
+
+def _variance_of_all_values(X: Any) -> float:
+    return X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()

@@ -1,4 +1,4 @@
-"""Weights that even out the features' spreads, for the rivals with one penalty or one distance.
+"""Evens out the features' spreads, for the rivals with one penalty or one distance for all.
 
 After min-max scaling, a feature with a long tail varies far less than the others, and such a
 method would hardly use it.
@@ -11,13 +11,42 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 from sence_bench._utils.arrays import dense
+from sence_bench._utils.errors import InputError
+from sence_bench.algorithms.calibrated import Calibrated
 
 
-def standardising_weights(X: Any, power: float) -> np.ndarray:
-    """Each feature's spread to the power of −``power``: all 1 for 0, and equal spreads for 1.
+class Standardising(Calibrated):
+    """A method that divides each feature by its spread to the power ``standardise``."""
 
-    The spread is two standard deviations or, for a feature with only two values, their distance.
-    So a rare word or category is not blown up.
+    standardise: float
+
+    def fit(
+        self, X: Any, y: Any, groups: Any = None, known: Any = None, column_kinds: Any = None
+    ) -> "Standardising":
+        """As for any method. ``column_kinds`` has "table", "tfidf" or "embedding" by column."""
+        self._is_text = None if column_kinds is None else np.asarray(column_kinds) != "table"
+        super().fit(X, y, groups, known)
+        return self
+
+    def _feature_weights(self, X: Any) -> np.ndarray:
+        weights = _spreads(X) ** -self.standardise
+        if self._is_text is None:
+            return weights
+        if self._is_text.shape != weights.shape:
+            raise InputError(f"column_kinds must name each of the {len(weights)} columns")
+        # Thousands of standardised terms would drown the other columns.
+        return np.where(self._is_text, 1.0, weights)
+
+
+def weighted(X: Any, weights: np.ndarray) -> Any:
+    """``X`` with each column multiplied by its weight. A sparse matrix stays sparse."""
+    return X @ sparse.diags(weights) if sparse.issparse(X) else X * weights
+
+
+def _spreads(X: Any) -> np.ndarray:
+    """Two standard deviations or, for a feature with only two values, their distance.
+
+    So a rare category is not blown up, and an even one has the same spread by either rule.
     """
     statistics = StandardScaler(with_mean=False).fit(X)
     low = dense(X.min(axis=0)).ravel()
@@ -25,10 +54,4 @@ def standardising_weights(X: Any, power: float) -> np.ndarray:
     # The variance reaches this bound only if every value is the lowest or the highest.
     greatest_variance = (high - statistics.mean_) * (statistics.mean_ - low)
     has_two_values = (high > low) & np.isclose(statistics.var_, greatest_variance, atol=0)
-    spreads = np.where(has_two_values, high - low, 2 * statistics.scale_)
-    return spreads**-power
-
-
-def weighted(X: Any, weights: np.ndarray) -> Any:
-    """``X`` with each column multiplied by its weight. A sparse matrix stays sparse."""
-    return X @ sparse.diags(weights) if sparse.issparse(X) else X * weights
+    return np.where(has_two_values, high - low, 2 * statistics.scale_)

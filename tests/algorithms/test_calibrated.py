@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.svm import SVC
 
 from sence_bench import RBFSVM, ExtraTrees, Logistic
+from sence_bench._utils.errors import InputError
 from sence_bench.solvers.shared_calibration import fit_calibration
 from tests.algorithms.toy import toy_problem
 
@@ -22,16 +24,54 @@ def test_logistic_equals_scikit_learns_with_the_loss_weighted_by_c():
     weights = np.full(150, 3 / X.var(axis=0).sum())
     plain = LogisticRegression(tol=1e-9, max_iter=1000)
     expected = [plain.fit(X, y, weights).decision_function(QUERIES) for y in Y.T]
-    scores = Logistic(3, calibrate=False).fit(X, Y).decision_function(QUERIES)
+    scores = Logistic(3, calibrate=False, standardise=0).fit(X, Y).decision_function(QUERIES)
     assert_allclose(scores, np.transpose(expected), atol=0.02)
 
 
 def test_the_svm_equals_scikit_learns_and_has_no_probabilities_of_its_own():
     plain = SVC(C=3, gamma=2 / cdist(X, X, "sqeuclidean").mean())
     expected = [plain.fit(X, y).decision_function(QUERIES) for y in Y.T]
-    model = RBFSVM(3, 2, calibrate=False).fit(X, Y)
+    model = RBFSVM(3, 2, calibrate=False, standardise=0).fit(X, Y)
     assert_allclose(model.decision_function(QUERIES), np.transpose(expected), atol=0.01)
     assert not hasattr(model, "predict_proba")
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize(
+    ("ours", "plain"),
+    [
+        (Logistic(1, calibrate=False, standardise=0, unit_variance=False), LogisticRegression()),
+        (RBFSVM(1, "scale", calibrate=False, standardise=0), SVC()),
+    ],
+)
+def test_the_librarys_own_defaults_can_be_set(ours, plain, container):
+    shift = np.arange(5) / 4  # unequal means, on which the library's kernel width depends
+    expected = [plain.fit(X + shift, y).decision_function(QUERIES + shift) for y in Y.T]
+    scores = ours.fit(container(X + shift), Y).decision_function(QUERIES + shift)
+    assert_allclose(scores, np.transpose(expected), atol=0.02)
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("kind", [Logistic, RBFSVM])
+def test_standardising_spares_categories_and_text(kind, container):
+    features = np.column_stack([X[:, 0] ** 8, 3.0 * (X[:, 1] > 0.9), X[:, 2], np.ones(150)])
+    kinds = ["table", "table", "tfidf", "table"]
+    by_hand = features / [2 * features[:, 0].std(), 3, 1, 1]
+    expected = kind(calibrate=False, standardise=0).fit(by_hand, Y).decision_function(by_hand)
+    model = kind(calibrate=False).fit(container(features), Y, column_kinds=kinds)
+    assert_allclose(model.decision_function(features), expected, atol=0.02)
+    with pytest.raises(InputError, match="each of the 4 columns"):
+        model.fit(features, Y, column_kinds=kinds[:3])
+
+
+@pytest.mark.parametrize("kind", [Logistic, RBFSVM])
+def test_a_feature_with_a_long_tail_is_used(kind):
+    generator = np.random.default_rng(0)
+    tail = generator.lognormal(size=800)
+    features = np.column_stack([tail / 200, generator.random((800, 10))])
+    labels = np.column_stack([tail > 1])
+    model = kind(random_state=0).fit(features[:300], labels[:300])
+    assert roc_auc_score(labels[300:], model.decision_function(features[300:])) > 0.9
 
 
 def test_extra_trees_equal_scikit_learns_classifier():

@@ -65,7 +65,13 @@ def test_the_memory_estimate_covers_the_trees_of_pure_noise(kind):
     assert used < 5 * model._tree_bytes(400, 20) < 3 * used
 
 
-@pytest.mark.parametrize("value", [0, 0.0, 1.5, True, None, "all"])
+@pytest.mark.parametrize(("value", "expected"), [("sqrt", 3), ("2sqrt", 6), ("8sqrt", 9)])
+def test_a_multiple_of_the_square_root_is_at_most_all_features(value, expected):
+    (forest,) = RandomForest(1, value, calibrate=False).fit(X, Y).forests_
+    assert forest.estimators_[0].max_features_ == expected
+
+
+@pytest.mark.parametrize("value", [0, 0.0, 1.5, True, None, "all", "0sqrt", "sqrt3"])
 def test_bad_max_features_is_refused(value):
     with pytest.raises(InputError, match="max_features"):
         RandomForest(max_features=value).fit(X, Y)

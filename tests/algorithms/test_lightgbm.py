@@ -76,7 +76,7 @@ def test_every_default_learns_a_columns_highest_value(values):
 
 def test_a_model_that_was_saved_with_fewer_parameters_reports_those_of_its_fit():
     state, model = LIBRARY.__getstate__().copy(), LightGBM.__new__(LightGBM)
-    fractions = ("feature_fraction",)
+    fractions = ("feature_fraction", "bagging_fraction")
     for name in (*fractions, "extra_trees", "reg_lambda", "max_bin", "calibrate"):
         del state[name]
     model.__setstate__(state)

@@ -79,9 +79,9 @@ def test_the_shared_fits_give_the_estimators_own_scores(name):
 
 def test_a_stored_fit_is_not_made_again(monkeypatch, tmp_path):
     asked = []
-    monkeypatch.setattr(rival_store, "_split", lambda name: asked.append(name) or SPLIT)
+    monkeypatch.setattr(rival_store, "_split", lambda name, _: asked.append(name) or SPLIT)
     first, again, other = (
-        rival_store.measured(Logistic, {"C": C}, "toy", tmp_path) for C in (1, 1, 100)
+        rival_store.measured(Logistic, {"C": C}, "toy", 0, tmp_path) for C in (1, 1, 100)
     )
     assert len(asked) == 2
     assert first.equals(again)
