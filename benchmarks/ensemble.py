@@ -22,7 +22,8 @@ def ensemble() -> None:
     """The loss on the 31 development sets, as a multiple of the whole ensemble's"""
     losses = {}
     weights = []
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         for name in development.SETS:
             split = development.split(name)
             data = split.data
@@ -54,7 +55,8 @@ def ensemble_speed() -> None:
     models["Ensemble"].fit(toy, rng.integers(2, size=(80, 2)))  # to import and to compile
     print_row("Data set", *models, "Multiple", header=True)
     totals = np.zeros(2)
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
         for name in development.CORE:
             data = first_fold(name, "ensemble")
             seconds = np.array([_seconds(model, data) for model in models.values()])
