@@ -19,6 +19,7 @@ class Standardising(Calibrated):
     """A method that divides each feature by its spread to the power ``standardise``."""
 
     standardise: float
+    _is_text: np.ndarray | None = None  # by column, if `fit` was told
 
     def fit(
         self, X: Any, y: Any, groups: Any = None, known: Any = None, column_kinds: Any = None
