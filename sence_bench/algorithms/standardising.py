@@ -14,6 +14,8 @@ from sence_bench._utils.arrays import dense
 from sence_bench._utils.errors import InputError
 from sence_bench.algorithms.calibrated import Calibrated
 
+_LEAST_SHARE = 0.01  # of the widest spread
+
 
 class Standardising(Calibrated):
     """A method that divides each feature by its spread to the power ``standardise``."""
@@ -54,5 +56,10 @@ def _spreads(X: Any) -> np.ndarray:
     high = dense(X.max(axis=0)).ravel()
     # The variance reaches this bound only if every value is the lowest or the highest.
     greatest_variance = (high - statistics.mean_) * (statistics.mean_ - low)
-    has_two_values = (high > low) & np.isclose(statistics.var_, greatest_variance, atol=0)
-    return np.where(has_two_values, high - low, 2 * statistics.scale_)
+    has_two_values = np.isclose(statistics.var_, greatest_variance, atol=0)
+    spreads = np.where(has_two_values, high - low, 2 * np.sqrt(statistics.var_))
+    varies = high > low
+    widest = spreads[varies].max(initial=0) or 1.0
+    # A feature that varies little or not at all here may vary more in new rows, and must not
+    # then outweigh all others.
+    return np.where(varies, np.maximum(spreads, _LEAST_SHARE * widest), 2 * widest)

@@ -65,6 +65,15 @@ def test_standardising_spares_categories_and_text(kind, container):
 
 
 @pytest.mark.parametrize("kind", [Logistic, RBFSVM])
+@pytest.mark.parametrize("spread", [0, 1e-15])
+def test_a_feature_that_hardly_varied_in_training_does_not_take_over(kind, spread):
+    model = kind(calibrate=False).fit(np.column_stack([X, spread * X[:, 0]]) * 1000, Y)
+    as_before = model.decision_function(np.column_stack([QUERIES, np.zeros(400)]) * 1000)
+    moved = model.decision_function(np.column_stack([QUERIES, np.full(400, 1e-3)]) * 1000)
+    assert_allclose(moved, as_before, atol=0.05)
+
+
+@pytest.mark.parametrize("kind", [Logistic, RBFSVM])
 def test_a_feature_with_a_long_tail_is_used(kind):
     generator = np.random.default_rng(0)
     tail = generator.lognormal(size=800)
