@@ -1,11 +1,12 @@
 import argparse
 import sys
 
-from benchmarks.ensemble import ensemble
+from benchmarks.ensemble import ensemble, ensemble_speed
 from benchmarks.growth import features, rows
 from benchmarks.loading import loading
 from benchmarks.loo_ablation import loo_ablation
 from benchmarks.loo_stack import loo_rows, loo_speed
+from benchmarks.many_labels import many_labels, most_labels
 from benchmarks.metrics import metrics_cost
 from benchmarks.mirrored import mirrored
 from benchmarks.near_copies import near_copies
@@ -20,7 +21,8 @@ from sence_bench._utils.errors import InputError
 _PARTS = {
     part.__name__: part
     for part in (
-        *(speed, sence_bound, threads, literal, features, methods, rows, loading, ensemble),
+        *(speed, sence_bound, threads, literal, features, methods, rows, loading),
+        *(ensemble, ensemble_speed, many_labels, most_labels),
         *(loo_speed, loo_rows, loo_ablation, near_copies),
         *(start_up, predicting, tagging, targets, metrics_cost, mirrored),
         *(reports, leaderboard_page),

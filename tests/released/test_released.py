@@ -187,10 +187,15 @@ def test_the_second_output_opens_and_its_program_runs_into_it(second_program, wo
 
 
 @needs_libraries_as_new
-@pytest.mark.parametrize("name", ["loo_stack", "llsf"])
-def test_a_model_of_format_1_predicts_the_same(tmp_path, name):
-    """They were trained on text, a number with gaps and a category, with some labels unknown."""
-    saved = Path(__file__).with_name("model_format_1")
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(1, "loo_stack"), (1, "llsf"), (2, "loo_stack"), (2, "llsf"), (2, "ensemble")],
+)
+def test_a_model_of_each_format_predicts_the_same(tmp_path, version, name):
+    """They were trained on text, a number and a category, with some labels unknown."""
+    if name == "ensemble":
+        require_extra(*EXTRAS["LightGBM"])
+    saved = Path(__file__).with_name(f"model_format_{version}")
     words = [f"model={saved / name}.joblib", f"rows={saved / 'new.csv'}", f"output={tmp_path}"]
     assert main(["predict", *words]) == 0
     found, expected = pd.read_csv(tmp_path / "predictions.csv"), pd.read_csv(saved / f"{name}.csv")
