@@ -42,7 +42,7 @@ def test_a_fit_that_fails_leaves_the_earlier_model(workspace, saved):
         (["predict", "model=absent", "rows=toy.arff"], "no such file"),
         (["predict", "model=toy.arff", "rows=toy.arff"], "not a saved model"),
         (["predict", "model=tree.joblib", "rows=toy.arff"], "holds a DecisionTreeClassifier"),
-        (["predict", "model=tree.joblib", "rows=toy.arff", "thresholds=f1"], "used as it is"),
+        (["predict", "model=tree.joblib", "rows=toy.arff", "scaling=none"], "used as it is"),
     ],
 )
 def test_a_mistake_is_named_in_one_line(workspace, capsys, words, message):

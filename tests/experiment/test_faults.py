@@ -93,7 +93,8 @@ def test_a_damaged_record_is_refitted(workspace, damage):
 @pytest.mark.slow
 def test_a_damaged_summary_of_the_data_is_not_believed(workspace):
     workspace.run()
-    (summary,) = (workspace.path / "out/records/data").iterdir()
+    memos = (workspace.path / "out/records/data").iterdir()
+    (summary,) = (memo for memo in memos if '"rows"' in memo.read_text())
     workspace.edit(summary, '"rows": 45', '"rows": 46')
     assert workspace.run().fits == 0
     assert {row["rows"] for row in workspace.rows()} == {"45"}

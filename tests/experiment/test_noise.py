@@ -81,4 +81,4 @@ def test_noisy_results_are_not_set_beside_the_published(workspace, real_data):
     assert "published" not in workspace.run(*words).out
     page = sb.load_results("out").report(metrics=["coverage"]).read_text(encoding="utf-8")
     assert "Against the paper" not in page
-    assert "LLSF over noise.level" in page
+    assert "Curves over noise.level" in page
