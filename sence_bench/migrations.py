@@ -136,6 +136,11 @@ def _upgrade_embedding(state: State) -> State:
     return {"probes_": None, "joins_columns_": True} | state if is_fitted else state
 
 
+def _upgrade_tfidf(state: State) -> State:
+    """This was no parameter up to 07442a9, which fitted with this value."""
+    return {"most_terms": 250_000} | state
+
+
 # By module and class, what turns any release's state into today's. Today's it leaves as it is.
 _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.calibrated": {"Calibrated": _upgrade_calibrated},
@@ -147,7 +152,7 @@ _UPGRADES: dict[str, dict[str, Callable[[State], State]]] = {
     "algorithms.members": {"Member": _upgrade_member},
     "algorithms.rbf_svm": {"RBFSVM": _upgrade_rbf_svm},
     "data.dataset": {"Dataset": _upgrade_dataset},
-    "data.text": {"EmbeddingEncoder": _upgrade_embedding},
+    "data.text": {"EmbeddingEncoder": _upgrade_embedding, "TfidfEncoder": _upgrade_tfidf},
 }
 
 

@@ -36,7 +36,7 @@ from sence_bench.data.new_rows import (
 from sence_bench.data.nominal import Categories, ListEncoder, NominalEncoder
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.source import ReadOptions, Source
-from sence_bench.data.text import EmbeddingEncoder, TfidfEncoder
+from sence_bench.data.text import MOST_TERMS, EmbeddingEncoder, TfidfEncoder
 from sence_bench.data.words import quoted
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
@@ -96,6 +96,7 @@ class Encoder:
     groups: str | None = None  # the column of dataset.groups
     time: str | None = None  # the column of dataset.time
     time_order: str | None = None  # of its day, month and year, if the training data settled it
+    most_terms: int = MOST_TERMS  # of each kind, for one column of text
 
     def __post_init__(self) -> None:
         if self.transformer is None and self.categories and not self.learns:
@@ -281,7 +282,7 @@ class Encoder:
             ("nominal", nominal, [*self.categories, *self.learned]),
             ("lists", ListEncoder(self.lists), list(self.lists)),
             ("dates", DateEncoder(self.dates), [column.name for column in self.dates]),
-            ("tfidf", TfidfEncoder(), self.text),
+            ("tfidf", TfidfEncoder(self.most_terms), self.text),
             ("embedding", EmbeddingEncoder(self.embed or ""), self.text if self.embed else []),
         ]
         transformer = ColumnTransformer([kind for kind in kinds if kind[2]], sparse_threshold=1)

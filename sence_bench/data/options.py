@@ -24,6 +24,8 @@ def check_source(recipe: Recipe, has_frame: bool) -> None:
             f"{recipe.built_in} is built in (dataset.built_in), so leave out {keys}; "
             f"it takes only {', '.join(_STEPS)}"
         )
+    if recipe.cut and not recipe.files:
+        raise InputError("dataset.cut is only for the catalogue's own sets; see dataset.sample")
     if recipe.url and not recipe.files:
         raise InputError("dataset.url needs dataset.files, the files to fetch and their checksums")
     # For the catalogue's sets that need the user's own copy, dataset.path says where it is.

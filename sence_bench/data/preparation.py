@@ -11,23 +11,24 @@ from sence_bench.data.checking import encoder_of, index_of
 from sence_bench.data.dataset import Dataset
 from sence_bench.data.encoder import Matrix, Projection
 from sence_bench.data.limits import check_shape
-from sence_bench.data.recipe import Recipe
+from sence_bench.data.recipe import CUT_LABELS, CUT_LEAST_ROWS_OF_A_FEATURE, CUT_ROWS, Recipe
 from sence_bench.data.words import find_name, quoted
 
 
 def apply_steps(dataset: Dataset, recipe: Recipe) -> Dataset:
     """Drop labels, then rows, then project; each step only if the recipe asks for it."""
+    if recipe.cut:
+        dataset = _sample(dataset, CUT_ROWS)
+        dataset = _keep_commonest_labels(dataset, CUT_LABELS)
+        dataset = _drop_rare_features(dataset, CUT_LEAST_ROWS_OF_A_FEATURE)
     if recipe.drop_labels or recipe.min_positives:
         dataset = _drop_labels(dataset, recipe.drop_labels, recipe.min_positives)
     if recipe.drop_unlabelled and not dataset.Y.any(axis=1).all():
         rows = np.flatnonzero(dataset.Y.any(axis=1))
         note = f"dropped {len(dataset.Y) - len(rows):,} rows with no label"
         dataset = _keep_rows(dataset, rows, note)
-    n_rows = len(dataset.Y)
-    if 0 < recipe.sample < n_rows:
-        # RandomState's stream is frozen, so every version of NumPy draws the same rows.
-        rows = np.sort(np.random.RandomState(0).permutation(n_rows)[: recipe.sample])
-        dataset = _keep_rows(dataset, rows, f"sampled {len(rows):,} of {n_rows:,} rows")
+    if recipe.sample:
+        dataset = _sample(dataset, recipe.sample)
     if recipe.pca_variance:
         dataset = _project(dataset, recipe.pca_variance)
     return dataset
@@ -69,8 +70,20 @@ def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Data
     kept = ~is_named & (dataset.Y.sum(axis=0) >= min_positives)
     if not kept.any():
         raise InputError(f"{dataset.name}: drop_labels and min_positives leave no label")
+    return _keep_labels(dataset, kept)
+
+
+def _keep_commonest_labels(dataset: Dataset, n_labels: int) -> Dataset:
+    """Of equally common labels, the earlier one stays."""
+    n_positives = np.count_nonzero(dataset.Y, axis=0)
+    commonest = np.argsort(-n_positives, kind="stable")[:n_labels]
+    return _keep_labels(dataset, np.isin(np.arange(len(n_positives)), commonest))
+
+
+def _keep_labels(dataset: Dataset, kept: np.ndarray) -> Dataset:
     if kept.all():
         return dataset
+    labels = np.array(dataset.label_names)
     note = f"dropped {(~kept).sum()} of {len(kept)} labels: {quoted(labels[~kept], 10)}"
     return replace(
         dataset,
@@ -79,6 +92,33 @@ def _drop_labels(dataset: Dataset, names: list[str], min_positives: int) -> Data
         label_names=labels[kept].tolist(),
         notes=(*dataset.notes, note),
     )
+
+
+def _drop_rare_features(dataset: Dataset, least_rows: int) -> Dataset:
+    """A table with categories or text stays whole, as each training fold encodes it anew."""
+    encoder = encoder_of(dataset)
+    n_rows_with = np.ravel((dataset.X != 0).sum(axis=0))
+    kept = np.flatnonzero(n_rows_with >= least_rows)
+    if encoder.non_numeric or len(kept) == len(n_rows_with):
+        return dataset
+    names = [dataset.feature_names[index] for index in kept]
+    note = f"kept the {len(kept):,} of {len(n_rows_with):,} features in {least_rows} or more rows"
+    return replace(
+        dataset,
+        X=dataset.X[:, kept],
+        feature_names=names,
+        encoder=replace(encoder, features=names),
+        notes=(*dataset.notes, note),
+    )
+
+
+def _sample(dataset: Dataset, size: int) -> Dataset:
+    n_rows = len(dataset.Y)
+    if n_rows <= size:
+        return dataset
+    # RandomState's stream is frozen, so every version of NumPy draws the same rows.
+    rows = np.sort(np.random.RandomState(0).permutation(n_rows)[:size])
+    return _keep_rows(dataset, rows, f"sampled {size:,} of {n_rows:,} rows")
 
 
 def _keep_rows(dataset: Dataset, rows: np.ndarray, note: str) -> Dataset:

@@ -29,7 +29,7 @@ from sence_bench.data.readers.formats import read_features, read_labelled
 from sence_bench.data.readers.frame import read_frame
 from sence_bench.data.readers.libsvm import read_libsvm
 from sence_bench.data.readers.source import Part, ReadOptions, Source, join
-from sence_bench.data.recipe import InMemory, Recipe
+from sence_bench.data.recipe import CUT_TERMS, InMemory, Recipe
 from sence_bench.data.words import find_name, quoted
 
 
@@ -55,6 +55,8 @@ def read_dataset(name: str, files: Files, recipe: Recipe, frame: pd.DataFrame | 
     times, order = (None, UNSETTLED) if roles.time is None else read_times(source, roles.time)
     source, encoder, feature_notes = choose_features(source, roles, recipe, options)
     encoder = replace(encoder, time_order=None if order == UNSETTLED else order)
+    if recipe.cut:
+        encoder = replace(encoder, most_terms=CUT_TERMS)
     notes += feature_notes
 
     table = None

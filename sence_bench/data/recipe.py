@@ -37,6 +37,11 @@ DESCRIPTIVE = (
 )
 # Keys that say where the bytes are. A fingerprint has the bytes themselves instead.
 LOCATIONS = ("path", "test_path", "test_labels", "url", "files", "own_copy")
+# What ``cut`` leaves of a catalogue set.
+CUT_ROWS = 4000
+CUT_LABELS = 30
+CUT_TERMS = 2000  # of each kind, for one column of text
+CUT_LEAST_ROWS_OF_A_FEATURE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,7 @@ class Recipe:
     own_copy: str = ""
     built_in: str = ""
     prepared_by: str = ""  # the catalogue's own: a function of catalogue_tables.py
+    cut: bool = False  # likewise: whether the set is cut to the sizes above
 
     labels: LabelChoice = None
     tag_separator: str | None = None
@@ -173,7 +179,7 @@ def _encoding(value: Any) -> str:
 
 
 _RULES: dict[str, Rule] = {
-    **dict.fromkeys(("header", "multiline", "given_split", "drop_unlabelled"), FLAG),
+    **dict.fromkeys(("header", "multiline", "given_split", "drop_unlabelled", "cut"), FLAG),
     **dict.fromkeys(("min_positives", "sample"), Number(0, whole=True)),
     "built_in": OneOf("digits"),
     "nominal": OneOf("one_hot", "codes"),

@@ -18,7 +18,7 @@ from sence_bench.data.terms import term_settings
 if TYPE_CHECKING:
     from sence_bench.data.encoder import Encoder
 
-_MOST_TERMS = 250_000  # of each kind, for one column
+MOST_TERMS = 250_000  # of each kind, for one column
 
 
 class TfidfEncoder(TransformerMixin, BaseEstimator):
@@ -26,6 +26,9 @@ class TfidfEncoder(TransformerMixin, BaseEstimator):
 
     The characters serve misspellings, emoji and codes.
     """
+
+    def __init__(self, most_terms: int = MOST_TERMS) -> None:
+        self.most_terms = most_terms
 
     def fit(self, table: pd.DataFrame, y: Any = None) -> "TfidfEncoder":
         self.fit_transform(table)
@@ -38,7 +41,7 @@ class TfidfEncoder(TransformerMixin, BaseEstimator):
         for name, names in self.names_.items():
             texts = table[name].tolist()
             for kind, settings in term_settings(texts).items():
-                counter, counts = _count_terms(texts, settings)
+                counter, counts = _count_terms(texts, settings, self.most_terms)
                 counts.sort_indices()  # as transform does, so that both round alike
                 weights = TfidfTransformer(sublinear_tf=True)
                 blocks.append(weights.fit_transform(counts))
@@ -54,7 +57,9 @@ class TfidfEncoder(TransformerMixin, BaseEstimator):
         return sparse.hstack(blocks, format="csr")
 
 
-def _count_terms(texts: list[str], settings: dict[str, Any]) -> tuple[CountVectorizer, Any]:
+def _count_terms(
+    texts: list[str], settings: dict[str, Any], most_terms: int
+) -> tuple[CountVectorizer, Any]:
     """A fitted counter of the commonest terms, and its counts for these texts."""
     counter = CountVectorizer(**settings)
     try:
@@ -62,12 +67,12 @@ def _count_terms(texts: list[str], settings: dict[str, Any]) -> tuple[CountVecto
     except ValueError:  # no term is in enough rows, so one column stays 0
         counter = CountVectorizer(vocabulary=[""])
         return counter, counter.fit_transform(texts)
-    if counts.shape[1] <= _MOST_TERMS:
+    if counts.shape[1] <= most_terms:
         return counter, counts
     # Ties go to the first term in the alphabet. scikit-learn's max_features leaves them to an
     # unstable sort, whose result depends on the processor.
     totals = np.ravel(counts.sum(axis=0))
-    kept = np.sort(np.argsort(-totals, kind="stable")[:_MOST_TERMS])
+    kept = np.sort(np.argsort(-totals, kind="stable")[:most_terms])
     terms = counter.get_feature_names_out()[kept].tolist()
     return CountVectorizer(vocabulary=terms, **settings).fit([]), counts[:, kept]
 

@@ -214,6 +214,13 @@ def check_prepared_by(source):
     source.load(prepared_by="mine")
 
 
+@taken_by({"catalogue"})
+def check_cut(source):
+    rare = source.save(X.assign(feature_4=[0, 0, 1, 0, 1, 0]))
+    options = {"files": [entry(rare)]} if source.kind == "catalogue" else {}
+    assert "feature_4" not in source.load(cut=True, **options).feature_names
+
+
 @taken_by({"built_in"})
 def check_built_in(source):
     assert source.load(built_in="digits").Y.shape == (899, 10)

@@ -67,6 +67,24 @@ DEVELOPMENT = {
     "gnegative_go": (1392, 1717, 8, 1456),
     "guardian": (302, 1000, 6, 340),
 }
+APPLIED = {  # before the cut
+    "h1n1": (26146, 26, 7, 79653),
+    "nhanes": (4093, 57, 6, 8468),
+    "coil2000": (5822, 43, 18, 10566),
+    "stackoverflow": (5594, 8, 13, 10915),
+    "young_people": (990, 140, 10, 2622),
+    "nonvoters": (5716, 107, 10, 3497),
+    "nmes": (4406, 13, 6, 8515),
+    "hiv_pi": (1509, 99, 6, 4789),
+    "bbs_birds": (2752, 10, 90, 96698),
+    "mirflickr": (5000, 100, 7, 8853),
+    "human_go": (3106, 9844, 14, 3681),
+    "chemistry": (6961, 540, 175, 14683),
+    "cooking": (10491, 577, 400, 23340),
+    "sider": (1427, 1, 27, 21868),
+    "toxcast": (3423, 1, 47, 15977),
+    "nlupp_banking": (2071, 1, 48, 4662),
+}
 # Rows, labels and training rows.
 TEXT_SHAPES = {
     "goemotions": (43410 + 5427, 28, 43410),
@@ -89,7 +107,7 @@ def shape(data):
 
 def test_every_set_is_checked_here_and_has_its_standing():
     standing = {name: read_config(name)["standing"] for name in catalogue_names()}
-    checked = {*PAPER, *REBUILT, *OTHER_SHAPES, *DEVELOPMENT, *TEXT_SHAPES}
+    checked = {*PAPER, *REBUILT, *OTHER_SHAPES, *DEVELOPMENT, *APPLIED, *TEXT_SHAPES}
     assert set(standing) == {*checked, "digits", "nus_wide_c"}
     assert [name for name in standing if standing[name] == "paper"] == PAPER
     assert [name for name in standing if standing[name] == "rebuilt"] == list(REBUILT)
@@ -124,6 +142,39 @@ def test_development_sets_have_their_sizes_and_positives(name):
     assert (n_rows, len(data.encoder.features), n_labels, data.Y.sum()) == DEVELOPMENT[name]
     assert data.known is None
     assert data.n_train is None
+
+
+@pytest.mark.parametrize("name", APPLIED)
+def test_applied_sets_have_their_sizes_and_positives_and_are_cut_alike(name):
+    whole = load(name, cut=False)
+    n_rows, n_labels = whole.Y.shape
+    assert (n_rows, len(whole.encoder.features), n_labels, whole.Y.sum()) == APPLIED[name]
+    assert whole.known is None
+    assert (whole.groups is not None) == (name in ("coil2000", "hiv_pi", "toxcast"))
+
+    cut = load(name)
+    assert cut.Y.shape == (min(n_rows, 4000), min(n_labels, 30))
+    sample = np.sort(np.random.RandomState(0).permutation(n_rows)[:4000])
+    labels = pd.DataFrame(whole.Y[sample].astype(int), columns=whole.label_names)
+    assert set(cut.label_names) == set(labels.sum().nlargest(30).index)
+    assert_array_equal(cut.Y, labels[cut.label_names])
+    assert (cut.encoder.features == whole.encoder.features) == (name != "human_go")
+
+
+def test_human_go_keeps_the_features_of_three_or_more_rows():
+    whole = load("human_go", cut=False).X
+    cut = load("human_go")
+    assert (whole[:, whole.getnnz(axis=0) >= 3] != cut.X).nnz == 0
+    published = data_directory() / "human_go" / "HumanGO.arff"
+    assert (cut.encoder.read(published).X != cut.X).nnz == 0
+
+
+def test_the_terms_of_a_cut_set_are_the_commonest_of_the_training_rows():
+    data = load("nlupp_banking")
+    names = data.encoder.fitted_to(data.table.iloc[:1400]).encoded_names()
+    assert sum("characters [" in name for name in names) == 2000
+    assert sum("word [" in name for name in names) <= 2000
+    assert set(names) != set(data.feature_names)
 
 
 @pytest.mark.parametrize("name", TEXT_SHAPES)

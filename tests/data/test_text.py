@@ -111,8 +111,8 @@ def test_an_arff_file_s_string_of_free_text_is_text(read, row):
     assert data.table["note"].tolist() == TEXTS
 
 
-def words_of(texts):
-    names = text.TfidfEncoder().fit(pd.DataFrame({"t": texts * 2})).names_["t"]
+def words_of(texts, **options):
+    names = text.TfidfEncoder(**options).fit(pd.DataFrame({"t": texts * 2})).names_["t"]
     return {name[len("t: word [") : -1] for name in names if name.startswith("t: word")}
 
 
@@ -146,11 +146,10 @@ def test_each_letter_of_a_script_without_spaces_is_a_word_and_others_stay_whole(
     assert words_of(["ดีมาก"]) == {"ดี", "ม", "า", "ก", "ดี ม", "ม า", "า ก"}
 
 
-def test_of_too_many_terms_the_commonest_are_kept_and_ties_go_by_the_alphabet(monkeypatch):
-    monkeypatch.setattr(text, "_MOST_TERMS", 20)
+def test_of_too_many_terms_the_commonest_are_kept_and_ties_go_by_the_alphabet():
     words = [f"w{number:03}" for number in range(300)]
     texts = [*words[::-1], "w250"]
-    assert words_of(texts) == {*words[:19], "w250"}
+    assert words_of(texts, most_terms=20) == {*words[:19], "w250"}
     table = pd.DataFrame({"t": texts * 3})
-    encoder = text.TfidfEncoder()
+    encoder = text.TfidfEncoder(most_terms=20)
     assert_array_equal(encoder.fit_transform(table).toarray(), encoder.transform(table).toarray())
