@@ -128,8 +128,9 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     n_folds = config.tuning["folds"] if config.tuning else _N_INNER_FOLDS
     folds = InnerFolds(rows, n_folds, config.scaling, wanted, seed)
     preprocessor, X = preprocess(rows, config.scaling, wanted)
+    needs_scores = config.needs_out_of_fold
     # A model for new rows also keeps the scores that cost nothing, for thresholds set later.
-    keeps_scores = config.needs_out_of_fold or config.probabilities
+    keeps_scores = needs_scores or config.probabilities
 
     started = time.perf_counter()
     winner = Winner({})
@@ -147,7 +148,7 @@ def _fit_model(config: ModelConfig, rows: Rows, seed: int) -> Model:
     has_probabilities = hasattr(method.estimator, "predict_proba")
     held_out = winner.held_out or _free_scores(method, X, rows)
     if held_out is None:
-        if has_probabilities and not config.needs_out_of_fold:
+        if has_probabilities and not needs_scores:
             return model
         held_out = folds.scores(estimator)
     out_of_fold = OutOfFold.of(held_out, rows)
