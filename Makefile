@@ -9,10 +9,11 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q
 REPORT := $(BIN)/sence-bench report
 SENCE_METRICS := hamming_loss,ranking_loss,one_error,coverage,average_precision,macro_auc
 LLRD_METRICS := one_error,coverage,ranking_loss,average_precision,macro_f1,micro_f1
+TOP_K_METRICS := precision_at_1,precision_at_3,precision_at_5,psp_at_1,psp_at_3,psp_at_5,ndcg_at_3,ndcg_at_5
 STUDIES := sence_paper sence_base_learners sence_ablations sence_sensitivity sence_misses \
 	sence_learner_misses llrd_paper llrd_ties equal_ratio controls stability loo_stack \
-	loo_stack_other_sets noise learning
-SUITES ?= holdout core large
+	loo_stack_other_sets noise learning extreme
+SUITES ?= applied holdout core large
 
 .PHONY: demo test quick verify-results lint format bench report reproduce-tables reproduce-all leaderboard
 
@@ -70,7 +71,7 @@ report: $(INSTALLED)
 report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(SENCE_METRICS)
 
-report-holdout report-core report-large: report-%: $(INSTALLED)
+report-applied report-holdout report-core report-large: report-%: $(INSTALLED)
 	$(BIN)/sence-bench leaderboard --suite $* --output results/$*/leaderboard
 
 # Table VI has only these three metrics.
@@ -79,6 +80,9 @@ report-sence_base_learners: $(INSTALLED)
 
 report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
+
+report-extreme: $(INSTALLED)
+	$(REPORT) results/extreme --metrics $(TOP_K_METRICS)
 
 report-llrd_paper report-llrd_ties report-noise report-learning report-text: report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(LLRD_METRICS)

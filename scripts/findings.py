@@ -1,6 +1,7 @@
 """Answer the leaderboard's questions from the suites' folds, and write results/findings.md.
 
-The pairs of methods and the tests were chosen before `holdout` was run.
+The pairs of methods and the tests were chosen before `holdout` was run. Those of `applied` alone
+are in applied_findings.py.
 """
 
 import argparse
@@ -8,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
+from scripts.applied_findings import applied_answers
+from scripts.entries import default_entries
 from scripts.loss_ratios import ratio_table
 from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
@@ -21,7 +24,7 @@ from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.metrics import USUAL_METRICS
 from sence_bench.report.table import Cell, Table, escape_markdown, line, to_markdown, untitled
 from sence_bench.results.folds_file import read_folds
-from sence_bench.results.shipped import OURS, SHAPED_OURS, SUITES, suite_algorithms
+from sence_bench.results.shipped import OURS, SHAPED_OURS, SUITES, is_complete, suite_algorithms
 
 _LABEL_SPECIFIC = ("sence", "lift", "dela", "clif")
 _GENERAL = ("random_forest", "forest_per_label", "lightgbm", "boomer", "mlp")
@@ -107,6 +110,11 @@ def findings_page(leaderboards: Sequence[Leaderboard]) -> str:
         parts += [
             f"## {board.suite}: {counted(len(board.comparison.datasets), 'data set')}",
             escape_markdown(SHAPED_OURS[board.suite]),
+        ]
+        if board.suite == "applied":
+            earlier = [other for other in leaderboards if other.suite in ("holdout", "core")]
+            parts += applied_answers(board, earlier)
+        parts += [
             *_leaders(board),
             *_ratios(board),
             "### Do label-specific features beat forests, boosting and a plain network?",
@@ -116,7 +124,7 @@ def findings_page(leaderboards: Sequence[Leaderboard]) -> str:
             parts += ["### Does DELA beat its own MLP?", *_answer(board, [("dela", "mlp")])]
         parts += ["### Where does LOOStack lose?", *_answer(board, others)]
         parts += _lost_sets(board, "loo_stack")
-        if "ensemble" in _names(board):
+        if "ensemble" in default_entries(board):
             parts += ["### Where does the ensemble lose?", *_lost_sets(board, "ensemble")]
     return "\n\n".join(parts) + "\n"
 
@@ -125,12 +133,6 @@ def _rankings(board: Leaderboard) -> list[Ranking]:
     """On the metrics that the questions were asked of, before the suites were run."""
     by_name = {ranking.metric.name: ranking for ranking in board.comparison.rankings}
     return [by_name[name] for name in USUAL_METRICS if name in by_name]
-
-
-def _names(board: Leaderboard) -> dict[str, str]:
-    """Each algorithm's shipped entry at its defaults."""
-    entries = board.comparison.entries.loc[board.standings.index[~board.standings["is_own"]]]
-    return {entry.algorithm: entry.method for entry in entries.itertuples() if not entry.variant}
 
 
 def _leaders(board: Leaderboard) -> Iterator[str]:
@@ -160,7 +162,7 @@ def _leaders(board: Leaderboard) -> Iterator[str]:
 
 
 def _ratios(board: Leaderboard) -> Iterator[str]:
-    names = _names(board)
+    names = default_entries(board)
     for question, pairs in _QUESTIONS.items():
         if planned := _planned(board, pairs):
             yield f"### {question}"
@@ -176,13 +178,13 @@ def _planned(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> list[tuple
 
 def _absent(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
     wanted = dict.fromkeys(name for pair in pairs for name in pair)
-    names = _names(board)
+    names = default_entries(board)
     if absent := [name for name in wanted if name not in names]:
         yield f"Not yet run on all sets, and so missing from this answer: {listed(absent, 40)}."
 
 
 def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[str]:
-    names = _names(board)
+    names = default_entries(board)
     planned = _planned(board, pairs)
     results = {
         (names[first], names[second]): duels(_rankings(board), names[first], names[second])
@@ -206,7 +208,7 @@ def _answer(board: Leaderboard, pairs: Sequence[tuple[str, str]]) -> Iterator[st
 
 def _lost_sets(board: Leaderboard, algorithm: str) -> Iterator[str]:
     """For each metric, the data sets on which a rival beats this method of ours."""
-    own = _names(board).get(algorithm)
+    own = default_entries(board).get(algorithm)
     if not own:
         return
     algorithms = board.comparison.entries["algorithm"]
@@ -226,8 +228,8 @@ def _lost_sets(board: Leaderboard, algorithm: str) -> Iterator[str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.parse_args()
-    suites = [suite for suite in SUITES if (RESULTS_DIR / suite).is_dir()] or SUITES
     try:
+        suites = filter(is_complete, SUITES)
         page = findings_page([load_leaderboard([], suite, ReportOptions()) for suite in suites])
         if (RESULTS_DIR / "noise").is_dir():
             page += "\n" + noise_section(read_folds([RESULTS_DIR / "noise"]))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sence_bench.analysis.ranking import Ranking
-from sence_bench.analysis.statistics import bootstrap, wilcoxon_holm
+from sence_bench.analysis.statistics import Difference, bootstrap, wilcoxon_holm
 from sence_bench.report.table import Cell, Table, line, p_value, untitled
 
 _NEARLY_PERFECT = ["genbase"]  # its losses are nearly 0, so their ratios are noise
@@ -28,13 +28,19 @@ def log_ratios(rankings: Sequence[Ranking], first: str, second: str) -> pd.Serie
     return pd.concat(by_metric, axis=1).mean(axis=1)
 
 
+def ratio_tests(rankings: Sequence[Ranking], pairs: Sequence[tuple[str, str]]) -> list[Difference]:
+    """Wilcoxon's test of each pair's log ratios. The sign is 1 if the first has the higher loss."""
+    logs = [log_ratios(rankings, *pair).dropna() for pair in pairs]
+    tested = [own.clip(-_OVER_LIMIT, _OVER_LIMIT).to_numpy() for own in logs]
+    return wilcoxon_holm([(own, 0 * own) for own in tested], rankings[0].alpha)
+
+
 def ratio_table(
     rankings: Sequence[Ranking], pairs: Sequence[tuple[str, str]], seen: Collection[str] = ()
 ) -> Table:
     """A line for each pair. If some data sets were ``seen``, a column gives the others' ratio."""
     logs = [log_ratios(rankings, *pair).dropna() for pair in pairs]
-    tested = [own.clip(-_OVER_LIMIT, _OVER_LIMIT).to_numpy() for own in logs]
-    tests = wilcoxon_holm([(own, 0 * own) for own in tested], rankings[0].alpha)
+    tests = ratio_tests(rankings, pairs)
     lines = []
     for pair, own, test in zip(pairs, logs, tests, strict=True):
         finite = own[np.isfinite(own)]

@@ -1,4 +1,8 @@
 # For each name of shipped results: how its data shaped this project's own methods.
+applied: >-
+  These data sets shaped nothing: every design and default was frozen before they were run. Our methods
+  were designed on core and holdout, which have other sites of Stack Exchange than chemistry and cooking,
+  and other species' proteins than human_go.
 holdout: >-
   The ensemble's design and five rivals' defaults were chosen on these data sets, among others, which
   favours them. LOOStack's design was not, though prototypes with fixed settings had run on chess, yelp,

@@ -7,7 +7,7 @@ such as ``holdout,core``.
 import csv
 import shlex
 from collections.abc import Collection, Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ from sence_bench.results.folds_file import (
 )
 from sence_bench.results.migrations import with_hashes
 
-SUITES = ("holdout", "core", "large")  # the first that has results is the default
+SUITES = ("holdout", "core", "large", "applied")  # the first that has results is the default
 # These studies repeat the folds of core at several levels of some settings.
 _SWEPT = {"noise": ("noise.kind", "noise.level"), "learning": ("cv.train_share",)}
 _SWEPT_SUITE = "core"
@@ -63,6 +63,15 @@ def shipped_datasets(name: str) -> set[str]:
             with file.open(encoding="utf-8", newline="") as stream:
                 datasets.update(row["dataset"] for row in csv.DictReader(stream))
     return datasets
+
+
+def is_complete(suite: str) -> bool:
+    """Whether each of the suite's methods has folds, or a passed limit, on each of its sets."""
+    if not shipped_datasets(suite):
+        return False
+    block = _config(suite)["blocks"][0]
+    present = {(row["dataset"], row["algorithm"]) for row in _read_shipped(suite)}
+    return present >= set(product(block["dataset"], block["algorithm"]))
 
 
 def find_suite(own: Sequence[FoldRow]) -> str:

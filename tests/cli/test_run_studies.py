@@ -56,7 +56,8 @@ def test_the_other_studies_take_no_folds_or_pca_from_the_sence_paper(study, size
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("suite", "n_sets", "n_methods"), [("holdout", 12, 44), ("core", 14, 34), ("large", 10, 13)]
+    ("suite", "n_sets", "n_methods"),
+    [("applied", 16, 44), ("holdout", 12, 44), ("core", 14, 34), ("large", 10, 13)],
 )
 def test_a_suite_takes_nothing_from_a_paper(workspace, suite, n_sets, n_methods):
     jobs = jobs_of(f"experiment={suite}")
