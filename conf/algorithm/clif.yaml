@@ -1,4 +1,4 @@
-# A reconstruction: see docs/rivals.md.
+# A reconstruction: see the class's docstring.
 _target_: sence_bench.CLIF
 _title_: CLIF
 graph_weight: 1.0e-3  # λ

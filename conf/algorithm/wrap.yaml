@@ -1,4 +1,4 @@
-# A reconstruction: see docs/methods.md.
+# A reconstruction: see the class's docstring.
 _target_: sence_bench.WRAP
 _title_: WRAP
 lambda1: 0.5

@@ -33,6 +33,11 @@ class BOOMER(MultiLabelEstimator):
     ----------
     estimator_
         The library's fitted ``BoomerClassifier``.
+
+    Notes
+    -----
+    Features that are constant in training are left out. The library stops learning once a rule's
+    random choice of features holds no other kind.
     """
 
     _extra = ("boosting", "mlrl.boosting")

@@ -33,6 +33,11 @@ class CLIF(NeuralEstimator):
     A reconstruction, from projects that are built on the authors' code. That code chooses the
     number of epochs on the first fold's test rows; here held-out training rows choose it. An epoch
     is often a single step, so the default patience is longer than that of ``MLP``.
+
+    A is the mean of P(j | k) and P(k | j). The authors' λ runs from 0 to 1 by data set, and the
+    default is theirs on scene and yeast. Batch norm uses the labels' own statistics in prediction
+    too, since its batch is always the same labels. Time grows with rows × labels: a fold of 1,500
+    rows and 50 labels takes minutes.
     """
 
     _reconstruction = True

@@ -43,6 +43,9 @@ class CLR(MultiLabelEstimator):
     A pair with no rows casts no vote, and a pair with one class always votes for it. Plain L2
     logistic regression is fitted to its optimum by our own solver, since scikit-learn's checks
     take longer than the fit of a typical pair.
+
+    This follows Mulan, except that after a pair with no rows Mulan drops all later pairs. More than
+    200,000 models, or 632 labels, are refused before any fit.
     """
 
     _needs_unit_range = True

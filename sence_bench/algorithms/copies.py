@@ -5,6 +5,11 @@ labels away. That is fair where rows recur by nature, as on a checklist of a few
 since new rows will have copies in training too. After oversampling they will not, and the method
 would trust its scores too much. So such copies are dropped.
 
+Nature explains a row's copy if their labels differ, since oversampling copies the labels too. It
+explains as many more as would have a copy if the rows' left and right halves were paired at random.
+If most copies are unexplained, rows with the same features and labels count once. A table that was
+repeated as a whole loses its repeats first.
+
 Near copies are not sought here. They arrive as groups, which are left out together.
 """
 

@@ -36,6 +36,9 @@ class DELA(NeuralEstimator):
     change up to eight settings from one data set to the next; here one setting serves all. Their
     package's β is 1, but they use 10⁻⁴ to 10⁻² on most sets, and the default is the middle of that.
     There is no dropout and no schedule of learning rates, which they use on some data sets.
+
+    Expect lower scores than theirs. v is capped at 20, so that unscaled features do not overflow.
+    Time grows with rows × labels; memory does not, as the gradient is summed over chunks.
     """
 
     _reconstruction = True

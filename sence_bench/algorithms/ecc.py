@@ -54,6 +54,11 @@ class ECC(MultiLabelEstimator):
     Attributes
     ----------
     chains_ : list of Chain
+
+    Notes
+    -----
+    The default base learner is the linear SVM, as in the paper. A row's repeats in a sample stay in
+    one of the folds that fit its sigmoid.
     """
 
     _threshold = 0.5

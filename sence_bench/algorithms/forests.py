@@ -130,6 +130,12 @@ class RandomForest(_Forests):
     ----------
     forests_ : list
         The one fitted forest.
+
+    Notes
+    -----
+    The trees are regression trees on the 0/1 labels, which is the Gini criterion in half the
+    memory. They store a number for each node and label, so with many rows and labels they take
+    gigabytes; raise ``min_samples_leaf`` to lower that.
     """
 
     _most_calibration_labels = None

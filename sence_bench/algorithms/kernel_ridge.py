@@ -47,6 +47,10 @@ class KernelRidge(MultiLabelEstimator):
         The mean squared leave-one-out error of each of ``alphas``.
     dual_coef_, intercept_
         The scores are ``kernel @ dual_coef_ + intercept_``.
+
+    Notes
+    -----
+    Time grows with the cube of the rows, and memory with their square.
     """
 
     _threshold = 0.5

@@ -36,6 +36,14 @@ class LIFT(LabelSpecificEstimator):
     ----------
     partitions_ : array, labels by training rows
         Each row's cluster, with the positive side's clusters first.
+
+    Notes
+    -----
+    This follows the authors' program: k-means starts from k-means++ seeds, and takes at most 100
+    steps. A side with fewer distinct rows than clusters gets one cluster for each.
+
+    Memory grows with the square of the rows, and each thread needs its own. Sparse input stays
+    sparse if at most 3% of its values are stored, or it has over 10,000 columns.
     """
 
     ratio: float = 0.1

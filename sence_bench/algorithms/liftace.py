@@ -47,6 +47,9 @@ class LIFTACE(LabelSpecificEstimator):
     -----
     The authors' program takes the centre of a one-row cluster to be the average of that row's
     entries. Here it is the row.
+
+    The rest follows that program. With a few common labels, each label's own vote outweighs all
+    others, and the result is LIFT's.
     """
 
     _leaves_out_unknown = False  # the other labels vote on each label's clusters

@@ -47,6 +47,14 @@ class LinearSVM(ClassifierMixin, BaseEstimator):
         The log-odds are ``slope * margin + offset``.
     n_iter_, converged_
         The SMO steps of the six fits, and whether all six met ``tol``.
+
+    Notes
+    -----
+    For a rare label and few features, the exact optimum is often w = 0. The margins are then only
+    what a solver has left undone, about 10⁻⁴, which Platt's sigmoid stretches into scores. So this
+    departs from LIBSVM in two ways. Of the solutions within ``tol`` it takes one that does not
+    depend on the solver's path: the optimum with the hinge's corner rounded over ``tol / 2``. And
+    the sigmoid allows for an error of that size in each margin.
     """
 
     C: float = 1.0

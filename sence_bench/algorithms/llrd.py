@@ -34,6 +34,10 @@ class LLRD(MLFE):
 
     The paper solves the lasso by ADMM. With the code joined on, ADMM needs hundreds of steps while
     the optimum has few non-zeros, so the default is the exact solver: closer, and faster.
+
+    So by default LLRD and MLFE differ in the solver too. Give both the same one to isolate the
+    code. ``llrd_tuned`` takes 300(q − 1) fits for each fold, and ``llrd_tuned_rank`` searches only
+    the rank, up to 173.
     """
 
     _reconstruction = True

@@ -51,6 +51,9 @@ class LLSF(MultiLabelEstimator):
     of zeros. Here it is always added, so that a row's scores do not depend on the other rows.
 
     The defaults are the SENCE paper's. The authors' demo has α = 2⁻⁵, β = 2⁻³ and γ = 0.1.
+
+    Most of their settings for single data sets have α of 256 or more, which ``llsf_tuned`` tries
+    too.
     """
 
     _needs_unit_range = True  # it has no bias, and fails on centred features

@@ -35,6 +35,10 @@ class Logistic(Standardising):
     unit_variance : bool
         Whether all features are then scaled alike, so that their variances sum to 1. Without it
         and with ``standardise=0``, ``C`` is scikit-learn's.
+
+    Notes
+    -----
+    No spread counts as less than a hundredth of the widest.
     """
 
     _takes_sparse = True

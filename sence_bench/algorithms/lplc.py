@@ -51,6 +51,12 @@ class LPLC(MultiLabelEstimator):
         The variant that was used.
     parents_ : array, rows by labels by 2
         The positive and the negative parent, or −1.
+
+    Notes
+    -----
+    The authors' driver scales rows to unit length. We do not, since the SENCE paper's values fit
+    better without; the boundary of "by_size" is inferred from them too. As in the authors' program,
+    the parents depend on the order of the labels.
     """
 
     _needs_unit_range = True

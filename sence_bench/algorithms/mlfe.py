@@ -41,6 +41,11 @@ class MLFE(MSVR):
     Notes
     -----
     The authors' code rescales the scores by the extremes of the test batch; ours are raw.
+
+    The first two steps follow the authors' code, and the default penalties a third party's script.
+    The authors' stopping rule left the objective 9% above the optimum on 32 rows of arts, and on
+    slashdot ADMM reaches its 1,000 steps on most rows. "exact" is fast when a row has tens of
+    non-zero weights, and slow when it has hundreds. It shares a weight evenly among duplicate rows.
     """
 
     _sensitive_to = Scale.ALL

@@ -33,6 +33,10 @@ class MLkNN(MultiLabelEstimator):
         The k that was used.
     posterior_ : array, k + 1 by labels
         The probability of each label, given how many neighbours have it.
+
+    Notes
+    -----
+    A training row is not its own neighbour, and equal distances go to the earlier row.
     """
 
     _threshold = 0.5

@@ -53,6 +53,11 @@ class MLP(NeuralEstimator):
         The epochs that were run.
     history_
         ``best_epoch``, and each epoch's training ``losses`` and held-out ``precisions``.
+
+    Notes
+    -----
+    The learning rate, weight decay, batch size and most epochs are the authors'; the early stopping
+    is ours. Training is in float32, and has been tried only on the CPU.
     """
 
     _rules: ClassVar = {**NeuralEstimator._rules, "layers": _Layers()}

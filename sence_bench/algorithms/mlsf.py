@@ -67,7 +67,10 @@ class MLSF(MultiLabelEstimator):
     -----
     The authors' code gives only 0/1 predictions, from the sign of the SVM's margin. Here both the
     predictions and the labels passed down a chain follow the log-odds, which can lower macro F1
-    (see docs/methods.md). A group for which the lasso keeps no feature uses them all.
+    (on emotions, from .626 to .601). A group for which the lasso keeps no feature uses them all.
+
+    k-means may take 100 steps, not 20. The seed matters more than for other methods, since it
+    decides the groups and the order of each chain.
     """
 
     _needs_unit_range = True

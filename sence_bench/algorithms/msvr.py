@@ -99,6 +99,13 @@ class MSVR(LabelRegressor):
     -----
     The published code ignores errors below ε = 0.001; we take ε = 0, which needs one factorisation
     instead of one a round.
+
+    We stop at a relative duality gap of 10⁻⁴. The first two penalties follow the code of ML2's
+    authors. The third is our recollection of the MLFE paper, whose regressor is missing from the
+    available code.
+
+    MSVR, MLFE, LLRD and ML2 use a kernel, while RELIAB, RAkEL and CLR are linear. So a gap between
+    the two groups says nothing about label enrichment.
     """
 
     _rules: ClassVar[Mapping[str, Rule]] = {**LabelRegressor._rules, "count_penalty": NON_NEGATIVE}

@@ -38,6 +38,12 @@ class RAkEL(MultiLabelEstimator):
         Learns a subset's patterns as classes; one against the rest, if it is binary only.
     random_state : int, RandomState or None
         Draws the subsets and seeds the base learner.
+
+    Notes
+    -----
+    This follows Mulan, except that Mulan refuses a subset as large as the label set. The LLRD paper
+    names no base learner. The scores are coarse, so ranking metrics depend heavily on the rule for
+    ties.
     """
 
     _needs_unit_range = True

@@ -43,6 +43,10 @@ class RBFSVM(Standardising):
     random_state : int, RandomState or None
     standardise : float
         As in ``Logistic``.
+
+    Notes
+    -----
+    Memory grows with the square of the rows.
     """
 
     _takes_sparse = True

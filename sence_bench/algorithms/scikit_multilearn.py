@@ -71,6 +71,13 @@ class ScikitMultilearn(MultiLabelEstimator):
     ----------
     estimator_
         The library's fitted estimator.
+
+    Notes
+    -----
+    Label powerset predicts the most probable set, and scores a label by the total probability of
+    the sets that hold it. RakelO and MajorityVotingClassifier have no probabilities. RakelD fails
+    on sets of unequal size, so its labels are padded with empty ones. The library's MLkNN, BRkNN,
+    MLARAM and MLTSVM do not run with today's scikit-learn and SciPy, and are refused.
     """
 
     _sensitive_to = Scale.ALL

@@ -55,6 +55,14 @@ class SENCE(MixtureBasedEstimator):
     The paper does not say how EM starts, nor how a covariance of a few points is inverted: the
     consensus start and ``reg`` are ours. Equation 15 gets a pseudo-count of 1/m, so that a zero
     is not permanent, and equation 14 is divided by the side's size, so that it sums to one.
+
+    The start is average linkage on the share of base clusterings that separate two rows, with ties
+    broken by squared distance. The ridge is never below 2·10⁻⁶ of the largest squared distance from
+    the side's mean, or rounding would outweigh it. Responsibilities under 10⁻⁶ count as 0, and an
+    empty cluster is dropped.
+
+    No code by the authors was found. A fold records ``em_rounds``, and as ``em_moved`` the share of
+    rows that EM moved from its start. Both are means over the sides with more than one cluster.
     """
 
     _rules: ClassVar = {

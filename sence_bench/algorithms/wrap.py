@@ -43,6 +43,11 @@ class WRAP(MultiLabelEstimator):
         The objective at the start and after each round.
     n_iter_, converged_
         The rounds run, and whether ``tol`` rather than ``max_iter`` ended them.
+
+    Notes
+    -----
+    The model is recalled; the correlation term, the start and the solver are ours. The kernel form
+    is left out.
     """
 
     _reconstruction = True

@@ -104,7 +104,7 @@ def test_a_round_trip_gives_what_the_same_model_gives_here(workspace, export, fo
 
 @pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
 def test_the_manuals_round_trip_through_octave(workspace, export, real_data):
-    page = (CONF_DIR.parent / "docs/guide.md").read_text("utf-8")
+    page = (CONF_DIR.parent / "docs/other-languages.md").read_text("utf-8")
     workspace.write("ridge.m", re.search(r"```matlab\n(.*?)```", page, re.S)[1])
     sets = ("-cd", "conf", "experiment=core", "dataset=flags,emotions")
     assert export(defaults=sets)[0] == 0
