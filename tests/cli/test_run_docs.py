@@ -1,12 +1,16 @@
 """The manual's examples, run as they are printed."""
 
 import re
+import shlex
 from pathlib import Path
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 
+from sence_bench.cli import main
 from sence_bench.results.columns import FOLD_COLUMNS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -70,3 +74,17 @@ def test_the_readme_quotes_the_leaderboard_as_it_stands():
     board = (DOCS / "../results/holdout/leaderboard/leaderboard.md").read_text("utf-8")
     assert quoted
     assert [line for line in quoted if f"\n{line}" not in board] == []
+
+
+@pytest.mark.slow
+def test_from_a_table_of_tags_to_predictions(workspace):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(140, 2)), columns=["tempo", "crowd"])
+    truth = pd.DataFrame({"live": table["crowd"] > 0, "rock": table["tempo"] > 0})
+    tags = truth.apply(lambda row: "|".join(row.index[row]), axis=1)
+    table.assign(tags=tags)[:100].to_csv("my.csv", index=False)
+    table[100:].to_csv("new.csv", index=False)
+    for command in "".join(examples("own-data.md", "sh")).splitlines():
+        words = shlex.split(command)[1:]
+        assert main([*words, "cv.folds=2"] if words[0] == "run" else words) == 0
+    predicted = pd.read_csv("out/predictions.csv")[["live", "rock"]]
+    assert (predicted.to_numpy() == truth[100:].to_numpy()).mean() > 0.85
