@@ -5,7 +5,7 @@ A fold's method and each member of an ensemble go through this one class.
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
@@ -108,14 +108,19 @@ class FittedMethod:
         return self._for_all_labels(scores, -CERTAIN, CERTAIN)
 
     def has_calibrated_scores(self, X: Any) -> bool:
-        """Whether its scores are its own probabilities, or their log-odds, on the first rows."""
+        return self.meaning_of_scores(X) is not None
+
+    def meaning_of_scores(self, X: Any) -> Literal["log_odds", "probabilities"] | None:
+        """What its own probabilities show its scores to be, on the first rows. None if neither."""
         if not hasattr(self.estimator, "predict_proba"):
-            return False
+            return None
         scores = self.scores(X[:20])
         probabilities = self.probabilities(X[:20])
-        are_probabilities = np.allclose(probabilities, scores.clip(0, 1), atol=1e-6)
-        are_log_odds = np.allclose(probabilities, expit(scores), atol=1e-6)
-        return are_probabilities or are_log_odds
+        if np.allclose(probabilities, expit(scores), atol=1e-6):
+            return "log_odds"
+        if np.allclose(probabilities, scores.clip(0, 1), atol=1e-6):
+            return "probabilities"
+        return None
 
     def _call(self, function: str, X: Any) -> np.ndarray:
         """The output of ``decision_function`` or ``predict_proba``, as rows by fitted labels."""

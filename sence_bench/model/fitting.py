@@ -83,11 +83,10 @@ class Model:
     def given_cuts_as_scores(self, X: Any) -> np.ndarray | None:
         """None if the rows ``X`` show that the probabilities do not follow from the scores."""
         assert self.given_cuts is not None
-        scores = self.scores(X)
-        probabilities = self.probabilities(X)
-        if self.sigmoids is not None or np.allclose(probabilities, expit(scores), atol=1e-6):
+        meaning = self.method.meaning_of_scores(X)
+        if self.sigmoids is not None or meaning == "log_odds":
             return as_scores(logit(self.given_cuts), self.sigmoids)
-        return self.given_cuts if np.allclose(probabilities, scores.clip(0, 1)) else None
+        return self.given_cuts if meaning == "probabilities" else None
 
     def with_thresholds(self, thresholds: str | None, label_names: list[str]) -> "Model":
         """The same fit with other cuts; with None, those of the method itself."""
