@@ -5,5 +5,7 @@ blocks:
   - dataset: &sets [semeval2018, goemotions]
     algorithm: loo_stack
   - dataset: *sets
-    dataset.embed: sentence-transformers/all-MiniLM-L6-v2  # needs the extra `text`
+    dataset.embed: [  # needs the extra `text`
+      sentence-transformers/all-MiniLM-L6-v2, sentence-transformers/all-mpnet-base-v2,
+    ]
     algorithm: ensemble
