@@ -11,4 +11,3 @@ core: [
 ]
 large: [sence, lift, binary_relevance, llsf, lightgbm, ensemble, mlp, loo_stack, loo_stack_forest]
 noise: [lift, llsf]
-text: [loo_stack, ensemble]
