@@ -87,14 +87,15 @@ report-extreme: $(INSTALLED)
 report-llrd_paper report-llrd_ties report-noise report-learning report-text: report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(LLRD_METRICS)
 
-# Python compiles a module when it is first imported, and most of the libraries' never are.
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt \
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
 		--editable ".[$(subst boosting,lightgbm,$(EXTRAS:%=%,))test]"
 # BOOMER asks for an older scikit-learn than constraints.txt does, but runs on ours.
 ifneq (,$(findstring boosting,$(EXTRAS)))
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --no-deps \
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps \
 		$(patsubst %,"mlrl-%; python_version >= '3.11'",boomer common util)
 endif
+# Where Python may not cache bytecode, every worker would otherwise compile the package again.
+	$(BIN)/python -m compileall -q sence_bench
 	touch $@
