@@ -82,7 +82,7 @@ report-controls: $(INSTALLED)
 	$(REPORT) results/controls results/sence_paper --metrics $(SENCE_METRICS)
 
 report-extreme: $(INSTALLED)
-	$(REPORT) results/extreme --metrics $(TOP_K_METRICS)
+	$(REPORT) results/extreme --control ensemble --metrics $(TOP_K_METRICS)
 
 report-llrd_paper report-llrd_ties report-noise report-learning report-text: report-%: $(INSTALLED)
 	$(REPORT) results/$* --metrics $(LLRD_METRICS)
