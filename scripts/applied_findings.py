@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from scripts.entries import default_entries
+from scripts.entries import default_entries, mean_rank_text
 from scripts.loss_ratios import log_ratios, ratio_table, ratio_tests
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
@@ -57,7 +57,8 @@ def rank_correlation(first: pd.DataFrame, second: pd.DataFrame) -> tuple[float, 
 def _against_tuned_rivals(board: Leaderboard) -> Iterator[str]:
     names = default_entries(board)
     pairs = [(names[_CONTROL], names[name]) for name in names if name.endswith("_tuned")]
-    signs = [test.sign for test in ratio_tests(board.rankings, pairs)]
+    logs = [log_ratios(board.rankings, *pair).dropna() for pair in pairs]
+    signs = [test.sign for test in ratio_tests(logs, board.rankings[0].alpha)]
     yield (
         f"Its loss is significantly lower than that of {signs.count(-1)} of the {len(pairs)}, "
         f"and significantly higher than that of {signs.count(1)}."
@@ -117,7 +118,7 @@ def _ranks_among(board: Leaderboard, methods: pd.Index) -> pd.DataFrame:
 def _places_of_the_papers(board: Leaderboard) -> str:
     entries = board.standings[board.standings["algorithm"].isin(_OF_THE_PAPERS)]
     lines = [
-        line(str(method), str(entry["place"]), _mean_rank(entry), f"{entry['gap']:.1%}")
+        line(str(method), str(entry["place"]), mean_rank_text(entry), f"{entry['gap']:.1%}")
         for method, entry in entries.iterrows()
     ]
     header = ["Method", "Place", "Mean rank (95%)", "Gap to the best"]
@@ -135,16 +136,12 @@ def _leaders_by(suite: str, metric: str) -> str:
         test = tests.get((own, method))
         against = Cell("–") if test is None else Cell(p_value(test.p), bold=bool(test.sign))
         mean = f"{ranking.means[method].mean():.4f}"
-        lines.append(line(method, _mean_rank(table.loc[method]), mean, against))
+        lines.append(line(method, mean_rank_text(table.loc[method]), mean, against))
     caption = (
         f"The leaders by {ranking.metric.in_sentence}, of the {len(table)} methods that have it. "
         "p is Wilcoxon's against the ensemble, with Holm's correction over all the others."
     )
     return _markdown(caption, ["Method", "Mean rank (95%)", "Mean", "p"], lines)
-
-
-def _mean_rank(standing: pd.Series) -> str:
-    return "{mean:.1f} ({low:.1f} to {high:.1f})".format(**standing)
 
 
 def _markdown(caption: str, header: list[str], lines: list[Line], n_text_columns: int = 1) -> str:

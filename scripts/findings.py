@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from scripts.applied_findings import applied_answers
-from scripts.entries import default_entries
+from scripts.entries import default_entries, mean_rank_text
 from scripts.loss_ratios import ratio_table
 from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
@@ -145,7 +145,7 @@ def _leaders(board: Leaderboard) -> Iterator[str]:
         line(
             method,
             str(board.standings["place"][method]),
-            "{mean:.1f} ({low:.1f} to {high:.1f})".format(**board.standings.loc[method]),
+            mean_rank_text(board.standings.loc[method]),
             str(unseen["place"][method]),
             f"{unseen['mean'][method]:.1f}",
         )

@@ -28,11 +28,10 @@ def log_ratios(rankings: Sequence[Ranking], first: str, second: str) -> pd.Serie
     return pd.concat(by_metric, axis=1).mean(axis=1)
 
 
-def ratio_tests(rankings: Sequence[Ranking], pairs: Sequence[tuple[str, str]]) -> list[Difference]:
+def ratio_tests(logs: Sequence[pd.Series], alpha: float) -> list[Difference]:
     """Wilcoxon's test of each pair's log ratios. The sign is 1 if the first has the higher loss."""
-    logs = [log_ratios(rankings, *pair).dropna() for pair in pairs]
     tested = [own.clip(-_OVER_LIMIT, _OVER_LIMIT).to_numpy() for own in logs]
-    return wilcoxon_holm([(own, 0 * own) for own in tested], rankings[0].alpha)
+    return wilcoxon_holm([(own, 0 * own) for own in tested], alpha)
 
 
 def ratio_table(
@@ -40,7 +39,7 @@ def ratio_table(
 ) -> Table:
     """A line for each pair. If some data sets were ``seen``, a column gives the others' ratio."""
     logs = [log_ratios(rankings, *pair).dropna() for pair in pairs]
-    tests = ratio_tests(rankings, pairs)
+    tests = ratio_tests(logs, rankings[0].alpha)
     lines = []
     for pair, own, test in zip(pairs, logs, tests, strict=True):
         finite = own[np.isfinite(own)]
