@@ -5,19 +5,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from scripts.entries import default_entries, mean_rank_text
+from scripts.entries import N_LEADERS, OF_THE_PAPERS, default_entries, mean_rank_text
 from scripts.loss_ratios import log_ratios, ratio_table, ratio_tests
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
-from sence_bench.analysis.ranking import standings
+from sence_bench.analysis.ranking import mean_over_metrics, standings
 from sence_bench.analysis.statistics import N_RESAMPLES
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.report.table import Cell, Line, Table, line, p_value, to_markdown, untitled
 
 _CONTROL = "ensemble"
 _MOST_TIMES_THE_BEST = 1.15  # the aim for the ensemble's loss on every set
-_OF_THE_PAPERS = ("sence", "sence_tuned", "lift", "lift_tuned", "llrd")
-_N_LEADERS = 10
 
 
 def applied_answers(board: Leaderboard, earlier: Sequence[Leaderboard]) -> Iterator[str]:
@@ -111,12 +109,11 @@ def _agreement(board: Leaderboard, earlier: Sequence[Leaderboard]) -> str:
 
 def _ranks_among(board: Leaderboard, methods: pd.Index) -> pd.DataFrame:
     """Data sets by methods: the ranks among these methods alone, as a mean over the metrics."""
-    ranks = [ranking.ranks[methods].rank(axis=1) for ranking in board.rankings]
-    return pd.concat(ranks).groupby(level=0).mean()
+    return mean_over_metrics(ranking.ranks[methods].rank(axis=1) for ranking in board.rankings)
 
 
 def _places_of_the_papers(board: Leaderboard) -> str:
-    entries = board.standings[board.standings["algorithm"].isin(_OF_THE_PAPERS)]
+    entries = board.standings[board.standings["algorithm"].isin(OF_THE_PAPERS)]
     lines = [
         line(str(method), str(entry["place"]), mean_rank_text(entry), f"{entry['gap']:.1%}")
         for method, entry in entries.iterrows()
@@ -132,7 +129,7 @@ def _leaders_by(suite: str, metric: str) -> str:
     tests = ranking.wilcoxon_against(own)
     table = standings([ranking])
     lines = []
-    for method in table.index[:_N_LEADERS].union([own], sort=False):
+    for method in table.index[:N_LEADERS].union([own], sort=False):
         test = tests.get((own, method))
         against = Cell("–") if test is None else Cell(p_value(test.p), bold=bool(test.sign))
         mean = f"{ranking.means[method].mean():.4f}"

@@ -4,6 +4,9 @@ import pandas as pd
 
 from sence_bench.analysis.leaderboard import Leaderboard
 
+OF_THE_PAPERS = ("sence", "sence_tuned", "lift", "lift_tuned", "llrd")
+N_LEADERS = 10  # the lines of a table that shows only its head
+
 
 def default_entries(board: Leaderboard) -> dict[str, str]:
     """Each algorithm's shipped entry at its defaults."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from scripts.applied_findings import applied_answers
-from scripts.entries import default_entries, mean_rank_text
+from scripts.entries import N_LEADERS, OF_THE_PAPERS, default_entries, mean_rank_text
 from scripts.loss_ratios import ratio_table
 from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
@@ -44,7 +44,6 @@ _TUNED = (
 )
 _STRONG = (*_OF_TODAY, *(f"{name}_tuned" for name in _OF_TODAY if name in _TUNED))
 _TREES = ("lightgbm", "lightgbm_tuned", "extra_trees", "extra_trees_tuned")
-_OF_THE_PAPERS = ("sence", "sence_tuned", "lift", "lift_tuned", "llrd")
 _QUESTIONS: dict[str, list[tuple[str, str]]] = {
     "How far behind LOOStack are today's rivals?": [
         *product(_STRONG, ["loo_stack_forest"]),
@@ -55,12 +54,11 @@ _QUESTIONS: dict[str, list[tuple[str, str]]] = {
     ],
     "What does tuning buy?": [(f"{name}_tuned", name) for name in _TUNED],
     "Where do SENCE, LIFT and LLRD stand against forests and boosting?": [
-        *product(_OF_THE_PAPERS, _TREES)
+        *product(OF_THE_PAPERS, _TREES)
     ],
 }
 # The sets of a suite on which prototypes had run before the designs were fixed.
 _SEEN = {"holdout": ("chess", "yelp", "plant_go", "virus_go", "bbc", "myocardial", "frogs")}
-_N_LEADERS = 10
 
 _PREFACE = """# What the leaderboard shows
 
@@ -140,7 +138,7 @@ def _leaders(board: Leaderboard) -> Iterator[str]:
     if not (seen := _SEEN.get(board.suite)):
         return
     unseen = standings([replace(r, means=r.means.drop(index=list(seen))) for r in board.rankings])
-    leaders = board.standings.index[:_N_LEADERS].union(unseen.index[:_N_LEADERS], sort=False)
+    leaders = board.standings.index[:N_LEADERS].union(unseen.index[:N_LEADERS], sort=False)
     lines = [
         line(
             method,

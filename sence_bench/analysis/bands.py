@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from sence_bench.analysis.comparison import Comparison
+from sence_bench.analysis.ranking import mean_over_metrics
 from sence_bench.metrics import METRICS
 
 PROPERTIES = ("labels", "rows", "features", "density")
@@ -56,5 +57,5 @@ def gaps_by_dataset(comparison: Comparison) -> tuple[pd.DataFrame, list[str]]:
     ]
     if not rankings:
         return pd.DataFrame(), []
-    gaps = pd.concat([ranking.gaps for ranking in rankings]).groupby(level=0).mean()
+    gaps = mean_over_metrics(ranking.gaps for ranking in rankings)
     return gaps, [ranking.metric.in_sentence for ranking in rankings]

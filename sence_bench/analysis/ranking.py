@@ -1,7 +1,7 @@
 """From a DataFrame of folds to the methods' ranks on a metric, and the tests of those ranks."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -67,11 +67,16 @@ def standings(rankings: Sequence["Ranking"]) -> pd.DataFrame:
 
     Ranks and gaps are averaged over the metrics on each data set, and then over the data sets.
     """
-    ranks = pd.concat([r.ranks for r in rankings]).groupby(level=0, sort=False).mean()
-    gaps = pd.concat([r.gaps for r in rankings]).groupby(level=0, sort=False).mean()
+    ranks = mean_over_metrics(ranking.ranks for ranking in rankings)
+    gaps = mean_over_metrics(ranking.gaps for ranking in rankings)
     table = statistics.bootstrap(ranks).assign(gap=gaps.mean().round(9))
     table["place"] = table["mean"].rank(method="min").astype("Int64")
     return table.sort_values("mean", kind="stable")
+
+
+def mean_over_metrics(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """One table of data sets by methods, from such a table for each metric."""
+    return pd.concat(tables).groupby(level=0, sort=False).mean()
 
 
 def by_cell(

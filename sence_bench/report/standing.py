@@ -7,7 +7,7 @@ import pandas as pd
 
 from sence_bench._utils.wording import listed
 from sence_bench.analysis.comparison import Comparison
-from sence_bench.analysis.ranking import Ranking
+from sence_bench.analysis.ranking import Ranking, mean_over_metrics
 
 Signs = dict[str, int]  # by rival: 1 if the control is significantly better, −1 if worse, else 0
 _MOST_NAMED = 5
@@ -66,7 +66,7 @@ def where_it_loses(comparison: Comparison) -> str:
     """The data sets on which a rival outranks the control; on one data set, the metrics."""
     control = str(comparison.control)
     main = main_rankings_with_control(comparison)
-    ranks = pd.concat([r.ranks for r in main]).groupby(level=0, sort=False).mean().round(9)
+    ranks = mean_over_metrics(ranking.ranks for ranking in main).round(9)
     ranks = ranks.rename(index=comparison.marked)
     things = "data sets"
     if len(ranks) == 1:
