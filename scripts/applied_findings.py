@@ -135,8 +135,9 @@ def _leaders_by(suite: str, metric: str) -> str:
         mean = f"{ranking.means[method].mean():.4f}"
         lines.append(line(method, mean_rank_text(table.loc[method]), mean, against))
     caption = (
-        f"The leaders by {ranking.metric.in_sentence}, of the {len(table)} methods that have it. "
-        "p is Wilcoxon's against the ensemble, with Holm's correction over all the others."
+        f"The leaders by {ranking.metric.in_sentence}, of the {len(table)} methods that have it, "
+        f"on the {len(ranking.datasets)} sets where they all do. p is Wilcoxon's against the "
+        "ensemble, with Holm's correction over all the others."
     )
     return _markdown(caption, ["Method", "Mean rank (95%)", "Mean", "p"], lines)
 
