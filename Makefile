@@ -89,14 +89,13 @@ report-llrd_paper report-llrd_ties report-noise report-learning report-text: rep
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt \
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
 		--editable ".[$(subst boosting,lightgbm,$(EXTRAS:%=%,))test]"
 # BOOMER asks for an older scikit-learn than constraints.txt does, but runs on ours.
 ifneq (,$(findstring boosting,$(EXTRAS)))
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps \
 		$(patsubst %,"mlrl-%; python_version >= '3.11'",boomer common util)
 endif
-# pip would compile on one core, and the libraries' own tests too. Where Python may not cache
-# bytecode, every worker would compile its imports again. A few files are for a newer Python.
-	$(BIN)/python -m compileall -qq -j 0 -x /tests/ .venv sence_bench || true
+# Where Python may not cache bytecode, every worker would otherwise compile the package again.
+	$(BIN)/python -m compileall -q sence_bench
 	touch $@
