@@ -3,6 +3,12 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Extras to install as well, as in `make test EXTRAS=boosting,deep`.
 EXTRAS ?=
 INSTALLED := .venv/installed$(EXTRAS:%=-%)
+# UV=1 installs with uv, which is quicker, but does not read pip's settings, such as a mirror.
+ifdef UV
+INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode
+else
+INSTALL := $(BIN)/python -m pip install
+endif
 # Studies share their folds through one store, which is not committed.
 RUN := $(BIN)/sence-bench run store=out/records
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -q
@@ -89,11 +95,14 @@ report-llrd_paper report-llrd_ties report-noise report-learning report-text: rep
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
+ifdef UV
+	$(BIN)/python -m pip install --quiet uv
+endif
+	$(INSTALL) --quiet --constraint constraints.txt \
 		--editable ".[$(subst boosting,lightgbm,$(EXTRAS:%=%,))test]"
 # BOOMER asks for an older scikit-learn than constraints.txt does, but runs on ours.
 ifneq (,$(findstring boosting,$(EXTRAS)))
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --no-deps \
+	$(INSTALL) --quiet --constraint constraints.txt --no-deps \
 		$(patsubst %,"mlrl-%; python_version >= '3.11'",boomer common util)
 endif
 # Where Python may not cache bytecode, every worker would otherwise compile the package again.
