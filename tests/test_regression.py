@@ -6,6 +6,7 @@ After a change that is meant to move them, run this file alone with UPDATE_EXPEC
 
 import json
 import os
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -17,10 +18,12 @@ from sence_bench.metrics import METRICS
 
 EXPECTED = Path(__file__).with_name("regression_expected.json")
 SIX_METRICS = list(METRICS)[:6]
-SMALL_SETS = ["flags", "emotions", "medical"]
-CASES = [(name, method) for name in [*SMALL_SETS, "scene"] for method in ("sence", "lift")] + [
-    (name, method) for name in SMALL_SETS for method in ("liftace", "llsf", "mlsf", "lplc")
+CASES = [
+    *product(["flags", "emotions", "medical", "scene"], ["sence", "lift"]),
+    *product(["flags", "emotions"], ["liftace", "llsf", "mlsf", "lplc"]),
 ]
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_data", "workspace")]
 
 
 def ten_fold_means(output, dataset, algorithm, *overrides):
@@ -50,9 +53,8 @@ def own_misses(means, dataset, algorithm):
     }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("dataset", "algorithm"), CASES)
-def test_the_means_are_the_papers_and_our_own(dataset, algorithm, real_data, tmp_path):
+def test_the_means_are_the_papers_and_our_own(dataset, algorithm, tmp_path):
     means = ten_fold_means(tmp_path, dataset, algorithm)
     if os.environ.get("UPDATE_EXPECTED"):
         expected = json.loads(EXPECTED.read_text())
@@ -62,13 +64,11 @@ def test_the_means_are_the_papers_and_our_own(dataset, algorithm, real_data, tmp
     assert own_misses(means, dataset, algorithm) == {}
 
 
-@pytest.mark.slow
-def test_the_check_fails_with_one_centre_per_side(real_data, tmp_path):
+def test_the_check_fails_with_one_centre_per_side(tmp_path):
     means = ten_fold_means(tmp_path, "scene", "sence", "algorithm.ratio=0.0001")
     assert list(published_misses(means, "scene", "sence")) == SIX_METRICS
     assert list(own_misses(means, "scene", "sence")) == SIX_METRICS
 
 
-@pytest.mark.slow
-def test_lift_does_not_pass_as_sence(real_data, tmp_path):
+def test_lift_does_not_pass_as_sence(tmp_path):
     assert own_misses(ten_fold_means(tmp_path, "emotions", "lift"), "emotions", "sence")
