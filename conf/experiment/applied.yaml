@@ -1,5 +1,5 @@
-# Surveys, registers, molecules, species and intents: see docs/leaderboard.md. Its sets and folds
-# never change, and no default or design may be chosen on it.
+# The headline suite, of surveys, registers, molecules, species and intents: see docs/leaderboard.md.
+# Its sets and folds never change, and no default or design may be chosen on it.
 settings:
   cv.seed: 0  # whatever the models' seed
   cv.folds: 3

@@ -1,4 +1,4 @@
-# The leaderboard's headline suite: see docs/leaderboard.md. Its sets and folds never change.
+# A second test beside applied: see docs/leaderboard.md. Its sets and folds never change.
 # It has shaped the ensemble and five rivals' defaults; for any other method it is a test.
 settings:
   cv.seed: 0  # whatever the models' seed

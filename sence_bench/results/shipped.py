@@ -29,7 +29,7 @@ from sence_bench.results.folds_file import (
 )
 from sence_bench.results.migrations import with_hashes
 
-SUITES = ("holdout", "core", "large", "applied")  # the first that has results is the default
+SUITES = ("applied", "holdout", "core", "large")  # the first that has results is the default
 # These studies repeat the folds of core at several levels of some settings.
 _SWEPT = {"noise": ("noise.kind", "noise.level"), "learning": ("cv.train_share",)}
 _SWEPT_SUITE = "core"

@@ -71,7 +71,7 @@ def test_what_is_not_there_is_said_plainly(out):
     for name, message in {
         "core": "shares no data set",
         "large": "no results for large yet",
-        "../core": "choose from holdout, core, large, applied, sence_paper",
+        "../core": "choose from applied, holdout, core, large, sence_paper",
     }.items():
         with pytest.raises(InputError, match=message):
             load_results(out, shipped=name)
@@ -172,10 +172,10 @@ def test_suites_with_other_limits_are_not_pooled(tmp_path, monkeypatch):
     [
         (
             "core,cor",
-            "'cor'; choose from holdout, core, large, applied, sence_paper, noise, learning",
+            "'cor'; choose from applied, holdout, core, large, sence_paper, noise, learning",
         ),
         ("core,", "''; choose from"),
-        ("core,noise", "noise cannot be pooled; only holdout, core, large and applied can"),
+        ("core,noise", "noise cannot be pooled; only applied, holdout, core and large can"),
     ],
 )
 def test_a_bad_name_is_refused_with_the_valid_ones(name, message):

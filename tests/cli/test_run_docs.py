@@ -71,7 +71,7 @@ def test_the_tutorial_runs_and_its_model_has_learned(tmp_path):
 
 def test_the_readme_quotes_the_leaderboard_as_it_stands():
     quoted = re.findall(r"^\| \d+ \|.*", (DOCS / "../README.md").read_text("utf-8"), re.M)
-    board = (DOCS / "../results/holdout/leaderboard/leaderboard.md").read_text("utf-8")
+    board = (DOCS / "../results/applied/leaderboard/leaderboard.md").read_text("utf-8")
     assert quoted
     assert [line for line in quoted if f"\n{line}" not in board] == []
 

@@ -206,7 +206,7 @@ def test_pooled_suites_rank_the_methods_that_both_have(core, tmp_path):
 @pytest.mark.parametrize("suite", ["cor", "core,noise", ""])
 def test_a_bad_suite_is_refused_with_the_valid_ones(suite, capsys):
     assert main(["leaderboard", "--suite", suite]) == 2
-    assert "choose from holdout, core, large, applied, or pool" in capsys.readouterr().err
+    assert "choose from applied, holdout, core, large, or pool" in capsys.readouterr().err
 
 
 def test_methods_are_chosen_by_the_names_that_the_table_prints(core, tmp_path):
