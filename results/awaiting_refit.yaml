@@ -5,9 +5,6 @@ holdout: [
   llsf, llsf_tuned, lightgbm, lightgbm_tuned, ensemble, random_forest, mlp, mlp_tuned,
   extra_trees, extra_trees_tuned, logistic, logistic_tuned, rbf_svm, rbf_svm_tuned,
 ]
-core: [
-  sence, lift, liftace, mlsf, binary_relevance, classifier_chain, ecc, llsf, lightgbm, ensemble,
-  mlp, extra_trees, logistic, rbf_svm,
-]
+core: [ecc, mlp]
 large: [sence, lift, binary_relevance, llsf, lightgbm, ensemble, mlp, loo_stack, loo_stack_forest]
 noise: [lift, llsf]
