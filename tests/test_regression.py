@@ -20,7 +20,7 @@ EXPECTED = Path(__file__).with_name("regression_expected.json")
 SIX_METRICS = list(METRICS)[:6]
 CASES = [
     *product(["flags", "emotions", "medical", "scene"], ["sence", "lift"]),
-    *product(["flags", "emotions"], ["liftace", "llsf", "mlsf", "lplc"]),
+    *product(["flags", "emotions", "medical"], ["liftace", "llsf", "mlsf", "lplc"]),
 ]
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_data", "workspace")]

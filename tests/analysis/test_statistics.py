@@ -150,7 +150,7 @@ def test_a_sampled_p_agrees_with_scipys_permutation_test_and_has_no_floor():
     assert 0 < ranking_of([range(7)] * 17 + [range(7, 0, -1)]).friedman.p < 1e-6
 
 
-@pytest.mark.parametrize("k", [2, 3, 5, 8])
+@pytest.mark.parametrize("k", range(2, 9))
 @pytest.mark.slow
 def test_without_any_difference_the_tests_reject_at_most_at_their_level(k):
     generator, n_tables = np.random.default_rng(k), 200
