@@ -6,11 +6,11 @@ are in applied_findings.py.
 
 import argparse
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
 from scripts.applied_findings import applied_answers
-from scripts.entries import N_LEADERS, OF_THE_PAPERS, default_entries, mean_rank_text
+from scripts.entries import OF_THE_PAPERS, default_entries
 from scripts.loss_ratios import ratio_table
 from scripts.noisy_labels import noise_section
 from sence_bench._utils.errors import InputError
@@ -18,7 +18,7 @@ from sence_bench._utils.resources import RESULTS_DIR
 from sence_bench._utils.wording import counted, listed
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
-from sence_bench.analysis.ranking import Ranking, standings
+from sence_bench.analysis.ranking import Ranking
 from sence_bench.analysis.statistics import wilcoxon_holm
 from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.metrics import USUAL_METRICS
@@ -57,8 +57,6 @@ _QUESTIONS: dict[str, list[tuple[str, str]]] = {
         *product(OF_THE_PAPERS, _TREES)
     ],
 }
-# The sets of a suite on which prototypes had run before the designs were fixed.
-_SEEN = {"holdout": ("chess", "yelp", "plant_go", "virus_go", "bbc", "myocardial", "frogs")}
 
 _PREFACE = """# What the leaderboard shows
 
@@ -113,7 +111,6 @@ def findings_page(leaderboards: Sequence[Leaderboard]) -> str:
             earlier = [other for other in leaderboards if other.suite in ("holdout", "core")]
             parts += applied_answers(board, earlier)
         parts += [
-            *_leaders(board),
             *_ratios(board),
             "### Do label-specific features beat forests, boosting and a plain network?",
             *_answer(board, general),
@@ -133,40 +130,13 @@ def _rankings(board: Leaderboard) -> list[Ranking]:
     return [by_name[name] for name in USUAL_METRICS if name in by_name]
 
 
-def _leaders(board: Leaderboard) -> Iterator[str]:
-    """The head of the table, with and without the sets that prototypes had seen."""
-    if not (seen := _SEEN.get(board.suite)):
-        return
-    unseen = standings([replace(r, means=r.means.drop(index=list(seen))) for r in board.rankings])
-    leaders = board.standings.index[:N_LEADERS].union(unseen.index[:N_LEADERS], sort=False)
-    lines = [
-        line(
-            method,
-            str(board.standings["place"][method]),
-            mean_rank_text(board.standings.loc[method]),
-            str(unseen["place"][method]),
-            f"{unseen['mean'][method]:.1f}",
-        )
-        for method in leaders
-    ]
-    others = [name for name in board.comparison.datasets if name not in seen]
-    caption = (
-        f"Mean ranks among {len(unseen)} methods. The unseen sets are {listed(others, 20)}; "
-        "they are too few for an interval."
-    )
-    header = ["Method", "Place", "Mean rank (95%)", "Place on unseen sets", "Mean rank there"]
-    yield "### Which methods lead, and do they without the sets that prototypes had seen?"
-    yield to_markdown(Table("leaders", caption, header, untitled(lines), [])).rstrip()
-
-
 def _ratios(board: Leaderboard) -> Iterator[str]:
     names = default_entries(board)
     for question, pairs in _QUESTIONS.items():
         if planned := _planned(board, pairs):
             yield f"### {question}"
         if run := [(names[a], names[b]) for a, b in planned if a in names and b in names]:
-            table = ratio_table(board.rankings, run, _SEEN.get(board.suite, ()))
-            yield to_markdown(table).strip()
+            yield to_markdown(ratio_table(board.rankings, run)).strip()
         yield from _absent(board, planned)
 
 

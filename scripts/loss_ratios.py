@@ -1,6 +1,6 @@
 """One method's loss as a multiple of another's, over the five metrics that need no threshold."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -34,10 +34,8 @@ def ratio_tests(logs: Sequence[pd.Series], alpha: float) -> list[Difference]:
     return wilcoxon_holm([(own, 0 * own) for own in tested], alpha)
 
 
-def ratio_table(
-    rankings: Sequence[Ranking], pairs: Sequence[tuple[str, str]], seen: Collection[str] = ()
-) -> Table:
-    """A line for each pair. If some data sets were ``seen``, a column gives the others' ratio."""
+def ratio_table(rankings: Sequence[Ranking], pairs: Sequence[tuple[str, str]]) -> Table:
+    """A line for each pair."""
     logs = [log_ratios(rankings, *pair).dropna() for pair in pairs]
     tests = ratio_tests(logs, rankings[0].alpha)
     lines = []
@@ -51,11 +49,9 @@ def ratio_table(
             p_value(test.p),
             f"{_ratio(np.exp(own.max()))} ({own.idxmax()})" if len(own) else "–",
         ]
-        if seen:
-            cells.append(_ratio(np.exp(finite.drop(list(seen), errors="ignore").mean())))
         lines.append(line(*pair, *cells))
     header = ["Method", "Against", "Loss ratio", "95% interval", "Sets", "p", "On its worst set"]
-    return Table("ratios", "", header + ["On unseen sets"] * bool(seen), untitled(lines), [], 2)
+    return Table("ratios", "", header, untitled(lines), [], 2)
 
 
 def _ratio(value: float) -> str:
