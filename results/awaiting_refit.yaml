@@ -2,4 +2,3 @@
 # and names them. Take an entry out when it has been refitted.
 core: [ecc, mlp]
 large: [sence, lift, binary_relevance, llsf, lightgbm, ensemble, mlp, loo_stack, loo_stack_forest]
-noise: [lift, llsf]
