@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from scripts.entries import N_LEADERS, OF_THE_PAPERS, default_entries, mean_rank_text
+from scripts.entries import OF_THE_PAPERS, default_entries
 from scripts.loss_ratios import log_ratios, ratio_table, ratio_tests
 from sence_bench.analysis.leaderboard import Leaderboard
 from sence_bench.analysis.options import ReportOptions
@@ -15,6 +15,7 @@ from sence_bench.api.leaderboard import load_leaderboard
 from sence_bench.report.table import Cell, Line, Table, line, p_value, to_markdown, untitled
 
 _CONTROL = "ensemble"
+_N_LEADERS = 10  # the lines of a table that shows only its head
 _MOST_TIMES_THE_BEST = 1.15  # the aim for the ensemble's loss on every set
 
 
@@ -115,7 +116,7 @@ def _ranks_among(board: Leaderboard, methods: pd.Index) -> pd.DataFrame:
 def _places_of_the_papers(board: Leaderboard) -> str:
     entries = board.standings[board.standings["algorithm"].isin(OF_THE_PAPERS)]
     lines = [
-        line(str(method), str(entry["place"]), mean_rank_text(entry), f"{entry['gap']:.1%}")
+        line(str(method), str(entry["place"]), _mean_rank_text(entry), f"{entry['gap']:.1%}")
         for method, entry in entries.iterrows()
     ]
     header = ["Method", "Place", "Mean rank (95%)", "Gap to the best"]
@@ -129,17 +130,21 @@ def _leaders_by(suite: str, metric: str) -> str:
     tests = ranking.wilcoxon_against(own)
     table = standings([ranking])
     lines = []
-    for method in table.index[:N_LEADERS].union([own], sort=False):
+    for method in table.index[:_N_LEADERS].union([own], sort=False):
         test = tests.get((own, method))
         against = Cell("–") if test is None else Cell(p_value(test.p), bold=bool(test.sign))
         mean = f"{ranking.means[method].mean():.4f}"
-        lines.append(line(method, mean_rank_text(table.loc[method]), mean, against))
+        lines.append(line(method, _mean_rank_text(table.loc[method]), mean, against))
     caption = (
         f"The leaders by {ranking.metric.in_sentence}, of the {len(table)} methods that have it, "
         f"on the {len(ranking.datasets)} sets where they all do. p is Wilcoxon's against the "
         "ensemble, with Holm's correction over all the others."
     )
     return _markdown(caption, ["Method", "Mean rank (95%)", "Mean", "p"], lines)
+
+
+def _mean_rank_text(standing: pd.Series) -> str:
+    return "{mean:.1f} ({low:.1f} to {high:.1f})".format(**standing)
 
 
 def _markdown(caption: str, header: list[str], lines: list[Line], n_text_columns: int = 1) -> str:
