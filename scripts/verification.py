@@ -17,8 +17,6 @@ from pathlib import Path
 from statistics import fmean, median_low
 from typing import Any
 
-import yaml
-
 from scripts.contributions import contributed_jobs
 from sence_bench._utils.errors import InputError
 from sence_bench._utils.wording import counted
@@ -36,8 +34,6 @@ from sence_bench.metrics import METRICS
 from sence_bench.results.folds_file import FOLDS_FILE, FoldRow, configuration_of, read_rows
 from sence_bench.results.records import Store
 from sence_bench.results.shipped import contributed_to
-
-AWAITING_REFIT_FILE = "awaiting_refit.yaml"
 
 _SAME = 1e-6
 _SMALL_ROWS = 1000
@@ -61,19 +57,12 @@ def verify(
     checks = []
     studies = [file.parent for file in sorted(results.glob(f"*/{FOLDS_FILE}"))]
     contributions = [directory for study in studies for directory in contributed_to(study)]
-    awaiting = awaiting_refit(results)
-    n_skipped = 0
     for directory in studies + [d for d in contributions if d.name in algorithms or not algorithms]:
         study = directory.relative_to(results).as_posix()
         rows = read_rows(directory / FOLDS_FILE)
         if directory in studies:
             described = resolve(Request(experiments=[study]), configs).jobs
             rows = [row for row in rows if row["algorithm"] in algorithms or not algorithms]
-            skipped = sorted({row["algorithm"] for row in rows} & set(awaiting.get(study, ())))
-            if skipped:
-                print(f"{study}: skipping {', '.join(skipped)}, which await a refit.")
-                rows = [row for row in rows if row["algorithm"] not in skipped]
-                n_skipped += len(skipped)
         else:
             try:
                 described = contributed_jobs(directory, contributions, configs)
@@ -95,7 +84,7 @@ def verify(
         for row in _sample(chosen, large):
             name = configuration_of(row)
             checks.append(_Check(study, jobs[name], [row], groups[name]))
-    if not (checks or faults or n_skipped):
+    if not (checks or faults):
         raise InputError(f"{results} holds no results to verify")
     n_rounded = 0
     while checks:
@@ -115,14 +104,6 @@ def verify(
             f"{n_rounded} of them may come from another processor, and differ by under {ROUNDING}."
         )
     return faults
-
-
-def awaiting_refit(results: Path) -> dict[str, list[str]]:
-    """By study, the algorithms whose committed rows are known to be of earlier defaults."""
-    file = results / AWAITING_REFIT_FILE
-    if not file.exists():
-        return {}
-    return yaml.safe_load(file.read_text(encoding="utf-8")) or {}
 
 
 def _configuration(job: Job) -> tuple[str, ...]:

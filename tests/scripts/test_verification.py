@@ -41,16 +41,6 @@ def test_the_check_fails_when_a_methods_numbers_change(workspace, faults, file, 
 
 
 @pytest.mark.slow
-def test_only_entries_that_await_a_refit_are_skipped_and_they_are_named(workspace, faults, capsys):
-    workspace.edit("conf/algorithm/toy.yaml", "1.0", "2.0")
-    workspace.write("results/awaiting_refit.yaml", "mine: [mlknn]\nother: [toy]")
-    assert faults() == ["mine: its config does not describe toy on toy"]
-    assert "mine: skipping mlknn, which await a refit." in capsys.readouterr().out
-    workspace.write("results/awaiting_refit.yaml", "mine: [toy, mlknn]")
-    assert faults() == []
-
-
-@pytest.mark.slow
 def test_a_given_split_is_verified_and_a_slow_fold_only_on_request(workspace):
     workspace.write_data("test.arff", seed=1)
     study = "blocks: [{dataset: toy, dataset.test_path: test.arff, algorithm: [toy, mlknn]}]"
