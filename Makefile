@@ -5,9 +5,9 @@ EXTRAS ?=
 INSTALLED := .venv/installed$(EXTRAS:%=-%)
 # UV=1 installs with uv, which is quicker, but does not read pip's settings, such as a mirror.
 ifdef UV
-INSTALL := $(BIN)/uv pip install --python .venv --compile-bytecode
+INSTALL := $(BIN)/uv pip install --python .venv
 else
-INSTALL := $(BIN)/python -m pip install
+INSTALL := $(BIN)/python -m pip install --no-compile
 endif
 # Studies share their folds through one store, which is not committed.
 RUN := $(BIN)/sence-bench run store=out/records
@@ -27,7 +27,9 @@ demo: $(INSTALLED)
 	$(BIN)/sence-bench run experiment=demo output=out/demo
 	$(BIN)/sence-bench report out/demo
 
-test: lint verify-results
+# The lint takes a core that would be idle while verify-results reads the studies.
+test: $(INSTALLED)
+	$(MAKE) -j2 lint verify-results
 	$(PYTEST)
 
 quick: $(INSTALLED)
@@ -105,6 +107,8 @@ ifneq (,$(findstring boosting,$(EXTRAS)))
 	$(INSTALL) --quiet --constraint constraints.txt --no-deps \
 		$(patsubst %,"mlrl-%; python_version >= '3.11'",boomer common util)
 endif
-# Where Python may not cache bytecode, every worker would otherwise compile the package again.
-	$(BIN)/python -m compileall -q sence_bench
+# Where Python may not cache bytecode, every worker would otherwise compile its imports again.
+# This is quicker than the installers' own compiling: it uses all cores, and skips what we hardly import.
+# A few of the libraries' files are for another version of Python, and fail.
+	$(BIN)/python -m compileall -qq -j 0 -x '\btests\b|transformers.models' .venv sence_bench || true
 	touch $@
