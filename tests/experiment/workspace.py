@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from sence_bench.cli import main
 from sence_bench.experiment.workers import process
@@ -70,9 +70,10 @@ class InProcessWorker:
     def send(self, message, on_reply):
         if self._runner is None:
             self._runner = FoldRunner(message)
+            self._thread_pools = ThreadpoolController()  # slow to find, so only once
             on_reply(Signal.READY)
         else:
-            with threadpool_limits(1):
+            with self._thread_pools.limit(limits=1):
                 on_reply(self._runner.run(message, on_reply))
 
     def cause_of_death(self):
