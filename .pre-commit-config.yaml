@@ -14,6 +14,6 @@ repos:
         types: [python]
       - id: yaml
         name: YAML parses
-        entry: .venv/bin/python -c "import sys, yaml; [yaml.safe_load(open(p, 'rb')) for p in sys.argv[1:]]"
+        entry: .venv/bin/python -c "import sys, yaml; [list(yaml.safe_load_all(open(p, 'rb'))) for p in sys.argv[1:]]"
         language: system
         types: [yaml]
