@@ -39,12 +39,13 @@ def ensemble() -> None:
     table["The best library on each set"] = table.filter(like="library's").min(axis=1)
     ratios = table.div(table["The ensemble"], axis=0)
     mean_weights = dict(zip(table.columns, np.mean(weights, axis=0).round(2), strict=False))
-    print_row("Method", "Mean weight", "Mean", "Least", "Most", header=True)
+    print_row("Method", "Mean weight", "Mean", "Median", "Least", "Most", header=True)
     for method, column in ratios.items():
         mean = np.exp(np.log(column).mean())
+        median = f"{column.median():.3f}"
         least = f"{column.min():.2f} ({column.idxmin()})"
         most = f"{column.max():.2f} ({column.idxmax()})"
-        print_row(method, mean_weights.get(method, ""), f"{mean:.3f}", least, most)
+        print_row(method, mean_weights.get(method, ""), f"{mean:.3f}", median, least, most)
 
 
 def ensemble_speed() -> None:
