@@ -5,6 +5,7 @@ Level one is fitted once for each fold, and every variant of level two is tried 
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measuring import print_row
 from sence_bench import LOOStackForest, evaluate
+from sence_bench._utils.arrays import dense
 from sence_bench.algorithms.loo_stack import Learner
 from sence_bench.config.files import Configs
 from sence_bench.config.request import Request
@@ -103,9 +105,10 @@ def _folds(name: str) -> Iterator[tuple[FoldData, np.ndarray]]:
 
 def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarray]]:
     """Each variant's name, and its log-odds for the test rows."""
+    if with_forest:  # it takes no sparse features
+        data = replace(data, X_train=dense(data.X_train), X_test=dense(data.X_test))
     X = data.X_train
     Y = data.Y_train.astype(bool)
-    rng = np.random.RandomState(0)
     splitter = Splitter(len(Y))
     known = np.ones_like(Y)
 
@@ -132,10 +135,11 @@ def _variants(data: FoldData, with_forest: bool) -> Iterator[tuple[str, np.ndarr
     yield "No rebalancing", stacked((left_out, test))
     yield "With three more inputs", stacked(ridge, shared=_WithMoreInputs())
     yield "With votes of 10 and 50 neighbours", stacked(ridge, *_votes(model, data))
-    quarter = rng.choice(len(Y), len(Y) // 4, replace=False)
+    quarter = np.random.RandomState(0).choice(len(Y), len(Y) // 4, replace=False)
     yield "A quarter of the rows as landmarks", stacked(scores(landmark_ridge(X, Y, 0.3, quarter)))
     if with_forest:
-        _, smoother, forest = map(scores, LOOStackForest()._level_one(X, Y, splitter, rng))
+        learners = LOOStackForest()._level_one(X, Y, splitter, np.random.RandomState(0))
+        _, smoother, forest = map(scores, learners)
         yield "With the smoother ridge", stacked(ridge, smoother)
         yield "With the forest", stacked(ridge, forest)
         yield "With both: `loo_stack_forest`", stacked(ridge, smoother, forest)
